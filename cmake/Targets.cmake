@@ -1,0 +1,44 @@
+# The shapes that the project's targets take.
+
+function(pileup_add_parts)
+  foreach(part IN LISTS ARGN)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
+      add_subdirectory(${part})
+    endif()
+  endforeach()
+endfunction()
+
+# pileup_library(NAME [PUBLIC libs...] [PRIVATE libs...])
+# Builds src/ as pileup::NAME. Users see include/ alone, so a wrong include fails the build.
+function(pileup_library name)
+  cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+  add_library(pileup_${name} STATIC ${sources})
+  add_library(pileup::${name} ALIAS pileup_${name})
+  set_target_properties(pileup_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(pileup_${name} PUBLIC cxx_std_20)
+  target_include_directories(pileup_${name}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE src)
+  target_link_libraries(pileup_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# pileup_tests(NAME [LINK libs...] [INSIDE folders...] [RUNS programs...] [LABEL label])
+# Builds this folder's sources as NAME_tests, which CTest runs as one test. INSIDE opens a
+# library's private headers. The label `threads` adds the tests to the TSan run.
+function(pileup_tests name)
+  cmake_parse_arguments(arg "" "LABEL" "LINK;INSIDE;RUNS" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  set_target_properties(${name}_tests PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
+  list(TRANSFORM arg_INSIDE PREPEND "${PROJECT_SOURCE_DIR}/")
+  target_include_directories(${name}_tests PRIVATE ${arg_INSIDE})
+  target_link_libraries(${name}_tests PRIVATE pileup_testing GTest::gmock_main ${arg_LINK})
+  if(arg_RUNS)
+    add_dependencies(${name}_tests ${arg_RUNS})
+  endif()
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABEL}" TIMEOUT 900)
+endfunction()

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace pileup {
+
+inline constexpr int kMaxThreads = 256;
+
+/// A pool of threads, the caller's among them. One caller uses it at a time.
+class Workers {
+ public:
+  /// 1 to kMaxThreads; with 1, no thread is started.
+  explicit Workers(int threads);
+  ~Workers();
+
+  int threads() const;
+
+  /// Calls `work(begin, end, thread)` over [0, count) in runs of `grain`, and returns when all are
+  /// done. `thread` is below threads(), for scratch space. `work` must not throw. A single run
+  /// stays on the calling thread, so small jobs pay nothing.
+  template <class Work>
+  void for_each(std::size_t count, std::size_t grain, const Work& work) {
+    run(count, grain, &work,
+        [](const void* context, std::size_t begin, std::size_t end, int thread) {
+          (*static_cast<const Work*>(context))(begin, end, thread);
+        });
+  }
+
+ private:
+  using Call = void (*)(const void*, std::size_t, std::size_t, int);
+  void run(std::size_t count, std::size_t grain, const void* context, Call call);
+
+  struct Pool;
+  std::unique_ptr<Pool> pool_;
+};
+
+}  // namespace pileup

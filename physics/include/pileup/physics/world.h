@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pileup/physics/cars.h"
+#include "pileup/physics/events.h"
+#include "pileup/physics/ground.h"
+#include "pileup/physics/level.h"
+#include "pileup/physics/workers.h"
+
+namespace pileup {
+
+/// Rises whenever the same inputs may give other results.
+inline constexpr std::uint32_t kPhysicsVersion = 1;
+
+inline constexpr int kMinTickRate = 20;
+inline constexpr int kMaxTickRate = 240;
+
+/// The instruction sets that this machine can run, best first. The last is "scalar".
+std::vector<std::string> instruction_sets();
+
+/// Only `tick_rate` and `sleep` change results.
+struct WorldOptions {
+  int tick_rate = 60;
+  int threads = 1;
+  std::string simd = "best";  ///< Or one of instruction_sets().
+  bool sleep = true;          ///< Whether props at rest stop being simulated.
+};
+
+/// Cars, props and joints on one ground. The same calls give the same bits on every machine.
+class World {
+ public:
+  /// Has the built-in kinds of car, and nothing on the ground.
+  explicit World(std::shared_ptr<const Ground> ground, const WorldOptions& options = {});
+  /// Has the level's kinds, scripted cars, props and joints, whose handles have the same indices
+  /// as in the level. `ground` is the level's, if it is already built.
+  explicit World(const Level& level, const WorldOptions& options = {},
+                 std::shared_ptr<const Ground> ground = nullptr);
+  ~World();
+  World(World&&) noexcept;
+  World& operator=(World&&) noexcept;
+
+  Cars& cars();
+  const Cars& cars() const;
+  const Ground& ground() const;
+  /// Free for other work between steps.
+  Workers& workers();
+
+  void step();
+  /// Steps taken.
+  std::uint64_t tick() const;
+  int tick_rate() const;
+  /// The hits of the last step, in a repeatable order.
+  std::span<const Contact> contacts() const;
+
+  /// Covers every bit of every body's state.
+  std::uint64_t hash() const;
+  /// The instruction set in use.
+  std::string_view simd() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace pileup

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace pileup {
+
+/// Valid UTF-8 with no control, line-breaking or direction-overriding character.
+bool is_plain_text(std::string_view text);
+
+/// `text` with a "?" for all that is not plain text, cut between characters to `max_bytes`.
+std::string plain_text(std::string_view text, std::size_t max_bytes = std::string::npos);
+
+/// The name that takes the fewest edits to reach from `word`; empty if there are no names.
+std::string nearest_name(std::string_view word, std::span<const std::string> names);
+
+}  // namespace pileup

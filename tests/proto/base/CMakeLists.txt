@@ -1,0 +1,1 @@
+pileup_tests(base LINK pileup::base)
