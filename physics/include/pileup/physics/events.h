@@ -19,4 +19,18 @@ struct Contact {
   float impulse = 0;  ///< In N s.
 };
 
+/// A joint that broke by itself in the last tick, and the load that broke it.
+struct JointBreak {
+  JointId joint;
+  float force = 0;   ///< N.
+  float torque = 0;  ///< N m.
+};
+
+/// A trigger that came on or went off in the last tick.
+struct TriggerEvent {
+  std::uint32_t trigger = 0;  ///< Index into World::triggers().
+  bool on = false;
+  BodyId body;  ///< What entered the box; null when it goes off, and for a joint's trigger.
+};
+
 }  // namespace pileup

@@ -9,6 +9,13 @@
 
 namespace pileup {
 
+inline constexpr std::size_t kMaxShapes = 256;      ///< In one prop.
+inline constexpr std::size_t kMaxHullPoints = 128;  ///< In one hull.
+inline constexpr float kMinShapeSize = 0.002F;      ///< Of any size, radius or thickness, in m.
+inline constexpr float kMaxShapeSize = 10000;       ///< Of any size or offset, in m.
+inline constexpr float kMaxPropSpeed = 500;         ///< m/s.
+inline constexpr float kMaxPropSpin = 200;          ///< rad/s.
+
 enum class ShapeType : std::uint8_t { kBox, kSphere, kCapsule, kHull };
 
 /// One convex piece of a prop.
@@ -47,9 +54,15 @@ struct PropDef {
 /// Throws InputError, whose message starts with the key and a colon.
 void validate(const PropDef& def);
 
+/// No part of a valid prop is farther than this from its own origin.
+float bounding_radius(const PropDef& def);
+
+/// How deeply two valid props overlap in their starting poses, in metres; 0 if they do not.
+float overlap_depth(const PropDef& a, const PropDef& b);
+
 struct PropState {
   Pose pose;
-  Vec3 velocity;
+  Vec3 velocity;  ///< Of the centre of mass.
   Vec3 spin;
   bool operator==(const PropState&) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,7 +11,10 @@
 #include "pileup/physics/cars.h"
 #include "pileup/physics/events.h"
 #include "pileup/physics/ground.h"
+#include "pileup/physics/joints.h"
 #include "pileup/physics/level.h"
+#include "pileup/physics/props.h"
+#include "pileup/physics/queries.h"
 #include "pileup/physics/workers.h"
 
 namespace pileup {
@@ -33,11 +37,12 @@ struct WorldOptions {
 };
 
 /// Cars, props and joints on one ground. The same calls give the same bits on every machine.
+/// One thread uses a World at a time, though any number may read states and poses together.
 class World {
  public:
   /// Has the built-in kinds of car, and nothing on the ground.
   explicit World(std::shared_ptr<const Ground> ground, const WorldOptions& options = {});
-  /// Has the level's kinds, scripted cars, props and joints, whose handles have the same indices
+  /// Has the level's kinds, scripted cars, props, joints and triggers, with the same indices
   /// as in the level. `ground` is the level's, if it is already built.
   explicit World(const Level& level, const WorldOptions& options = {},
                  std::shared_ptr<const Ground> ground = nullptr);
@@ -47,6 +52,10 @@ class World {
 
   Cars& cars();
   const Cars& cars() const;
+  Props& props();
+  const Props& props() const;
+  Joints& joints();
+  const Joints& joints() const;
   const Ground& ground() const;
   /// Free for other work between steps.
   Workers& workers();
@@ -57,6 +66,23 @@ class World {
   int tick_rate() const;
   /// The hits of the last step, in a repeatable order.
   std::span<const Contact> contacts() const;
+  std::span<const JointBreak> joint_breaks() const;
+  std::span<const TriggerEvent> trigger_events() const;
+
+  /// Returns its index. The world only reports a trigger; its actions are the game's to take.
+  /// Throws InputError for a bad box or an unknown joint.
+  std::uint32_t add_trigger(const Trigger& trigger);
+  std::span<const Trigger> triggers() const;
+  bool trigger_on(std::uint32_t trigger) const;
+
+  /// The nearest hit along `direction`, which has any non-zero length. A body that the ray starts
+  /// inside is not hit.
+  std::optional<RayHit> cast_ray(Position from, Vec3 direction, float max_distance,
+                                 const QueryFilter& filter = {}) const;
+  /// Replaces `found` with the bodies that overlap `shape` placed at `pose`, in a repeatable
+  /// order. A null one is the ground.
+  void overlap(const Shape& shape, const Pose& pose, std::vector<BodyId>& found,
+               const QueryFilter& filter = {}) const;
 
   /// Covers every bit of every body's state.
   std::uint64_t hash() const;
