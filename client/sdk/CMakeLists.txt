@@ -1,0 +1,1 @@
+pileup_library(sdk PUBLIC pileup::base)
