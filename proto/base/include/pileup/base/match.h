@@ -15,6 +15,14 @@ using PlayerId = std::uint32_t;
 
 inline constexpr std::size_t kMaxNameBytes = 32;
 inline constexpr std::size_t kMaxChatBytes = 240;
+/// For the name of a GameMessage, a Field or a ScreenText's slot.
+inline constexpr std::size_t kMaxLabelBytes = 32;
+inline constexpr std::size_t kMaxGameMessageBytes = 1024;
+inline constexpr std::size_t kMaxFieldBytes = 240;
+inline constexpr std::size_t kMaxFieldsPerBody = 16;
+
+/// Of the balls that players fire, in metres.
+inline constexpr float kBallRadius = 0.125F;
 
 enum class Role : std::uint8_t { kPlayer, kModerator, kAdmin };
 
@@ -74,6 +82,27 @@ struct ChatLine {
   std::string name;
   std::string text;
   bool operator==(const ChatLine&) const = default;
+};
+
+/// A message of a game built on Pileup, in either direction.
+struct GameMessage {
+  std::string name;
+  std::string data;  ///< Any bytes.
+  bool operator==(const GameMessage&) const = default;
+};
+
+/// A value that a game attaches to a car or prop.
+struct Field {
+  std::string name;
+  std::string value;  ///< Any bytes; empty removes the field.
+  bool operator==(const Field&) const = default;
+};
+
+struct ScreenText {
+  std::string slot;   ///< A text replaces the last one in its slot. "banner" is drawn large.
+  std::string text;   ///< Plain text of kMaxChatBytes at most; empty clears the slot.
+  float seconds = 0;  ///< 0: until it is replaced or the round ends.
+  bool operator==(const ScreenText&) const = default;
 };
 
 }  // namespace pileup

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pileup/game/command.h"
+#include "pileup/game/mode.h"
+#include "pileup/game/news.h"
+#include "pileup/game/rules.h"
+
+namespace pileup {
+
+class RoadMap;
+
+/// Rises whenever the same journal may give other results under the same physics.
+inline constexpr std::uint32_t kRulesVersion = 1;
+
+/// A level with all that is slow to work out from it. Make it on any thread.
+struct Venue {
+  explicit Venue(std::shared_ptr<const Level> from, std::shared_ptr<const Ground> built = nullptr);
+
+  std::shared_ptr<const Level> level;
+  std::shared_ptr<const Ground> ground;
+  std::shared_ptr<const RoadMap> map;
+};
+
+struct GameOptions {
+  Rules rules;
+  WorldOptions world;
+  std::vector<CustomMode> modes;
+  /// When a round is over, ask for Request::Kind::kNextLevel and show the results until load() is
+  /// called. Otherwise the next round follows on the same level.
+  bool rotates = false;
+  bool journal = false;  ///< Whether to keep Game::journal().
+};
+
+struct Selection {
+  PropId prop;  ///< Null if there is none.
+  bool pulling = false;
+  bool operator==(const Selection&) const = default;
+};
+
+/// A prop that is not the level's.
+struct AddedProp {
+  PropId id;
+  LevelProp prop;        ///< As it was made.
+  bool ball = false;     ///< A sphere of kBallRadius that was fired.
+  PlayerId shooter = 0;  ///< Of a ball.
+};
+
+/// The players, the world and the rules, with no network, clock or disk. Only load(), apply(),
+/// set_input() and step() change it, and the journal holds all that they were given.
+class Game {
+ public:
+  /// Throws InputError for bad rules, or for a mode that is unknown or cannot be played there.
+  Game(Venue venue, GameOptions options);
+  ~Game();
+
+  /// Begins a round on another level with the next step; everyone stays. An empty `mode` means
+  /// that of the rules. Throws as the constructor does, and then changes nothing.
+  void load(Venue venue, std::string_view mode = {});
+  /// Acts at once. Bad content is refused, never thrown.
+  Reply apply(const Command& command);
+  /// Holds until set again. Bad numbers count as 0, and an unknown player is ignored. Fire shoots
+  /// while held, and reset resets while held, each as often as the rules allow.
+  void set_input(PlayerId player, const Input& input);
+  void step();
+
+  /// Valid until the next step.
+  const News& news() const;
+
+  /// All that came in for the last step, as bytes. If news().new_world, they begin with the rules,
+  /// the tick rate and the players, so that a recording can start there.
+  std::string_view journal() const;
+  /// Takes the step that `journal` describes. Start with one that began a round, on a Game with the
+  /// same level and custom modes. Throws InputError if the bytes are damaged.
+  void replay(std::string_view journal);
+  /// Covers the world, the round and the standings.
+  std::uint64_t hash() const;
+
+  /// Steps taken. Unlike World::tick(), it runs on from round to round.
+  std::uint64_t tick() const;
+  const Venue& venue() const;
+  /// Another object after news().new_world.
+  const World& world() const;
+  /// Free for other work between steps; it changes with the world.
+  Workers& workers();
+  const Rules& rules() const;
+  /// Built-in and custom.
+  std::vector<std::string> mode_names() const;
+
+  const Round& round() const;
+  /// By place. Those who only watch have no row.
+  std::span<const Standing> standings() const;
+  /// Null if there is no row.
+  const Standing* standing(PlayerId id) const;
+
+  /// By rising id, autopilots included.
+  std::span<const PlayerId> players() const;
+  /// Null if there is none.
+  const PlayerInfo* player(PlayerId id) const;
+  /// Null while the player watches.
+  CarId car(PlayerId id) const;
+  /// 0 for a scripted car.
+  PlayerId owner(CarId car) const;
+  /// Whether the rules hold the player's car on its brakes, whatever the input.
+  bool held(PlayerId id) const;
+  Selection selection(CarId car) const;
+  /// Resets of cars since the Game was made, asked for or not.
+  std::uint64_t respawns() const;
+
+  /// What a late joiner needs besides: all of each that there is now.
+  std::span<const AddedProp> added_props() const;
+  std::span<const FieldChange> fields() const;
+  /// Those for everyone that last until replaced.
+  std::span<const ScreenText> texts() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace pileup
