@@ -13,6 +13,23 @@
 
 namespace pileup {
 
+// The most that a level may hold. mesh.h has kMaxTriangles, and cars.h kMaxCarSpecs.
+inline constexpr std::size_t kMaxVertices = 3 * kMaxTriangles;
+inline constexpr std::size_t kMaxMaterials = 16'384;
+inline constexpr std::size_t kMaxTextures = 1024;
+inline constexpr std::uint32_t kMaxTextureSide = 2048;
+inline constexpr std::size_t kMaxTextureBytes = std::size_t{64} << 20;  ///< Of all together.
+inline constexpr std::size_t kMaxRoutePoints = 200'000;
+inline constexpr std::size_t kMaxCheckpoints = 4096;
+inline constexpr std::size_t kMaxSpawns = 65'536;
+inline constexpr std::size_t kMaxLevelProps = 50'000;
+inline constexpr std::size_t kMaxLevelJoints = 50'000;
+inline constexpr std::size_t kMaxTriggers = 1024;
+inline constexpr std::size_t kMaxMotorActions = 64;  ///< In each of a trigger's two lists.
+inline constexpr std::size_t kMaxScriptedCars = 10'000;
+inline constexpr std::size_t kMaxScriptSteps = 100'000;  ///< For each car.
+inline constexpr std::size_t kMaxLevelNameBytes = 128;   ///< For every name in a level.
+
 struct Texture {
   std::uint32_t width = 0, height = 0;
   std::vector<std::uint8_t> rgba;  ///< Top row first; v = 0 is the top.
@@ -110,5 +127,9 @@ struct Level {
   float restore_after_s = 0;  ///< What was cut or broken returns after this long; 0 is never.
   bool operator==(const Level&) const = default;
 };
+
+/// Checks every count, index, name and number, so that a level from a stranger is safe to build a
+/// World from and to draw. Throws InputError, whose message names the part, as "props[3]: mass: …".
+void validate(const Level& level);
 
 }  // namespace pileup
