@@ -63,13 +63,6 @@ struct DownloadProgress {
   std::uint64_t total_bytes = 0;
 };
 
-/// A message of a game built on Pileup.
-struct GameMessage {
-  std::uint32_t type = 0;
-  std::string data;
-  bool operator==(const GameMessage&) const = default;
-};
-
 /// What a driver needs, at a small part of the cost of a Scene. Each car is carried forward from
 /// its last known state to the moment when the next input takes effect.
 struct Surroundings {
@@ -115,14 +108,16 @@ class Client {
   std::shared_ptr<const Level> level() const;
   std::shared_ptr<const Ground> ground() const;
   const Round& round() const;
-  /// What the game attached to a car or prop under `key`.
-  std::optional<std::string> field(BodyId body, std::string_view key) const;
+  /// The player's own row of the scoreboard; null if there is none.
+  const Standing* standing() const;
+  /// What the game attached to a car or prop under `name`.
+  std::optional<std::string> field(BodyId body, std::string_view name) const;
 
   /// A line that starts with "/" is a command. Cut to kMaxChatBytes.
   void send_chat(std::string_view text);
   /// The lines since the last call; at most the newest 256.
   std::vector<ChatLine> take_chat();
-  /// Reliable and in order. Throws InputError if `data` is too large to send.
+  /// Reliable and in order. Throws InputError for a name or data past the limits in match.h.
   void send_message(const GameMessage& message);
   /// The messages since the last call; at most the newest 256.
   std::vector<GameMessage> take_messages();

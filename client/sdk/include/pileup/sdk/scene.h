@@ -48,12 +48,6 @@ struct SceneJoint {
   bool broken = false;          ///< Cut, or broken by force.
 };
 
-/// Text that the game puts on this player's screen.
-struct SceneText {
-  std::uint32_t slot = 0;  ///< A later text in the same slot replaces this one.
-  std::string text;
-};
-
 struct Scene {
   /// Null until a level is loaded, and another object after each change of level.
   std::shared_ptr<const Level> level;
@@ -76,7 +70,7 @@ struct Scene {
   std::vector<Standing> standings;    ///< By place.
   double lap_s = 0;                   ///< Time in the own car's present lap; 0 before the first.
   std::int32_t next_checkpoint = -1;  ///< Index into Level::checkpoints, or -1.
-  std::vector<SceneText> texts;       ///< By rising slot.
+  std::vector<ScreenText> texts;      ///< Those to show now, by slot.
 
   /// Each gives null if there is none.
   const SceneCar* find(CarId car) const;
