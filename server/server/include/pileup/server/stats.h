@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pileup/server/options.h"
+
+namespace pileup {
+
+inline constexpr std::array<std::string_view, 4> kTickStages{"receive", "game", "replicate",
+                                                             "send"};
+/// Upper bounds, in seconds.
+inline constexpr std::array<double, 10> kTickBuckets{0.00025, 0.0005, 0.001, 0.002, 0.004,
+                                                     0.008,   0.012,  0.016, 0.033, 0.1};
+
+struct NamedCount {
+  std::string name;  ///< Such as "server_full".
+  std::uint64_t count = 0;
+};
+
+/// Counts and sums run from the server's start. Bytes are UDP payload.
+struct ServerStats {
+  std::uint64_t ticks = 0;
+  std::uint64_t late_ticks = 0;     ///< Began more than a whole tick after their time.
+  std::uint64_t skipped_ticks = 0;  ///< Given up after a stall.
+  double tick_seconds = 0;
+  std::array<double, kTickStages.size()> stage_seconds{};
+  /// How many ticks fell in each bucket; the last holds those above them all.
+  std::array<std::uint64_t, kTickBuckets.size() + 1> tick_counts{};
+  double tick_p50_ms = 0;  ///< Over the last ten seconds of ticks, as is the next.
+  double tick_p99_ms = 0;
+  /// 1, or more while overload makes snapshots that many times rarer.
+  int snapshot_slowdown = 1;
+
+  std::uint32_t players = 0;     ///< People in the game, those who watch or may resume included.
+  std::uint32_t spectators = 0;  ///< Those of them who have no car.
+  std::uint32_t joining = 0;     ///< Connected, but not yet in the game.
+  std::uint32_t cars = 0;
+
+  std::uint64_t bytes_in = 0;
+  std::uint64_t bytes_out = 0;
+  std::uint64_t datagrams_in = 0;
+  std::uint64_t datagrams_out = 0;
+  std::uint64_t level_bytes_out = 0;
+  std::uint64_t snapshots = 0;
+  std::uint64_t snapshots_lost = 0;  ///< As far as clients' acknowledgements tell.
+
+  std::vector<NamedCount> refusals;     ///< Joins, by reason.
+  std::vector<NamedCount> disconnects;  ///< Of those who were let in, by reason.
+  std::vector<NamedCount> dropped;      ///< Datagrams that were ignored, by cause.
+};
+
+struct PlayerStatus {
+  Visitor who;
+  CarId car;               ///< Null while they watch.
+  bool connected = false;  ///< False while they may resume.
+  double rtt_ms = 0;
+  double loss = 0;  ///< 0 to 1.
+};
+
+}  // namespace pileup
