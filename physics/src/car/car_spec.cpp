@@ -1,0 +1,143 @@
+#include "pileup/physics/car_spec.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "car/shape.h"
+#include "pileup/physics/error.h"
+
+namespace pileup {
+namespace {
+
+constexpr float kShortestCarSide = 0.3F, kLongestCarSide = 20;
+constexpr int kMostIterations = 16;
+constexpr std::size_t kLongestSpecName = 64;
+
+constexpr CarNumber kCarNumbers[] = {
+    {"mass", &CarSpec::mass, 20, 100000, "kg", "The whole car"},
+    {"bottom_mass", &CarSpec::bottom_mass, 0.2F, 0.9F, "share",
+     "The part of the mass on the four bottom points"},
+    {"stiffness", &CarSpec::stiffness, 0, 0.5F, "share",
+     "The part of a line's error that each end takes in one iteration"},
+    {"inertia", &CarSpec::inertia, 0.5F, 1, "share",
+     "The part of its last move that a point repeats"},
+    {"power", &CarSpec::power, 0, 1e7F, "W", "Limits the drive at speed"},
+    {"drive_force", &CarSpec::drive_force, 0, 1e6F, "N", "Limits the drive from a standstill"},
+    {"reverse", &CarSpec::reverse, 0, 100, "m/s", "Top speed backward"},
+    {"brake", &CarSpec::brake, 0, 5, "g", "Braking, where the tyres allow it"},
+    {"handbrake", &CarSpec::handbrake, 0, 1, "share",
+     "The part of the rear tyres' grip that the handbrake uses"},
+    {"steering", &CarSpec::steering, 0, 1, "1/m", "Curvature at full lock and low speed"},
+    {"steering_limit", &CarSpec::steering_limit, 1, 100, "m/s^2",
+     "The cornering that full lock asks for at speed"},
+    {"grip", &CarSpec::grip, 0, 5, "ratio", "The tyres' friction on a road"},
+    {"rear_grip", &CarSpec::rear_grip, 0.5F, 2, "ratio",
+     "Rear grip over front grip; above 1 is stable"},
+    {"wheel_radius", &CarSpec::wheel_radius, 0, 2, "m", "The height of the bottom points at rest"},
+    {"suspension", &CarSpec::suspension, 0, 1, "m",
+     "Travel from rest to the bump stop; 0 is a hard clamp"},
+    {"spring_rate", &CarSpec::spring_rate, 0.5F, 5, "Hz", "The body's bounce on its springs"},
+    {"spring_damping", &CarSpec::spring_damping, 0.05F, 2, "ratio", "1 is critical damping"},
+    {"downforce_front", &CarSpec::downforce_front, 0, 50, "N/(m/s)^2",
+     "Presses the front pair down"},
+    {"downforce_rear", &CarSpec::downforce_rear, 0, 50, "N/(m/s)^2", "Presses the rear pair down"},
+    {"drag", &CarSpec::drag, 0, 50, "N/(m/s)^2", "Air resistance"},
+    {"rolling_resistance", &CarSpec::rolling_resistance, 0, 0.5F, "g",
+     "Slows a coasting car, and holds a parked one"},
+    {"dent_speed", &CarSpec::dent_speed, 1, 100, "m/s",
+     "A hit that changes its speed by more leaves a dent"},
+    {"dent_depth", &CarSpec::dent_depth, 0.01F, 0.4F, "share",
+     "How far a point can yield toward the middle"},
+};
+
+void check_car_points(const CarPoints& points) {
+  for (int i = 0; i < 8; ++i) {
+    if (!(length(points[i]) <= kLongestCarSide)) {
+      throw InputError(fmt::format("points: point {} is not within {} m of the car's origin", i,
+                                   kLongestCarSide));
+    }
+    const bool ordered = points[i & ~1].x - points[i | 1].x >= kShortestCarSide &&
+                         points[i & ~2].z - points[i | 2].z >= kShortestCarSide &&
+                         points[i | 4].y - points[i & ~4].y >= kShortestCarSide;
+    if (!ordered) {
+      throw InputError(
+          fmt::format("points: point {} is out of order; give front left (+X, +Z), front right, "
+                      "rear left and rear "
+                      "right, then the four above them, each at least {} m from the next",
+                      i, kShortestCarSide));
+    }
+  }
+}
+
+/// The rank of the lines' rigidity matrix at the given points.
+int independent_lines(const CarPoints& points, std::uint32_t lines) {
+  using Row = std::array<double, 24>;
+  std::vector<Row> basis;
+  const auto product = [](const Row& a, const Row& b) {
+    double sum = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
+    return sum;
+  };
+  for (const auto [a, b] : soft::kLines) {
+    if ((lines & line_bit(a, b)) == 0) continue;
+    const Vec3 along = normalised(points[a] - points[b]);
+    Row row{};
+    row[a] = along.x, row[8 + a] = along.y, row[16 + a] = along.z;
+    row[b] = -along.x, row[8 + b] = -along.y, row[16 + b] = -along.z;
+    for (const Row& known : basis) {
+      const double share = product(row, known) / product(known, known);
+      for (std::size_t i = 0; i < row.size(); ++i) row[i] -= share * known[i];
+    }
+    if (product(row, row) > 1e-7) basis.push_back(row);
+  }
+  return static_cast<int>(basis.size());
+}
+
+}  // namespace
+
+std::span<const CarNumber> car_numbers() { return kCarNumbers; }
+
+void validate(const CarSpec& spec) {
+  if (spec.name.size() > kLongestSpecName)
+    throw InputError(fmt::format("name: longer than {} bytes", kLongestSpecName));
+  for (const CarNumber& number : kCarNumbers) {
+    const float value = spec.*number.value;
+    if (value >= number.min && value <= number.max) continue;
+    throw InputError(fmt::format("{}: {} is not from {} to {} ({})", number.key, value, number.min,
+                                 number.max, number.unit));
+  }
+  for (const float side : {spec.size.x, spec.size.y, spec.size.z}) {
+    if (side >= kShortestCarSide && side <= kLongestCarSide) continue;
+    throw InputError(
+        fmt::format("size: {} is not from {} to {} (m)", side, kShortestCarSide, kLongestCarSide));
+  }
+  if (spec.points) check_car_points(*spec.points);
+  if (spec.iterations < 1 || spec.iterations > kMostIterations) {
+    throw InputError(
+        fmt::format("iterations: {} is not from 1 to {}", spec.iterations, kMostIterations));
+  }
+  if (spec.lines == 0 || spec.lines > kAllLines)
+    throw InputError("lines: give from 1 to 28 of the lines between points 0 to 7");
+  if (spec.drive > Drive::kRear) throw InputError("drive: not all, front or rear");
+}
+
+bool holds_shape(const CarSpec& spec) {
+  constexpr int kInnerFreedoms = 3 * 8 - 6;
+  return spec.stiffness > 0 && (spec.lines == kAllLines ||
+                                independent_lines(rest_points(spec), spec.lines) >= kInnerFreedoms);
+}
+
+CarPoints rest_points(const CarSpec& spec) {
+  CarPoints points;
+  for (int i = 0; i < 8; ++i) {
+    const Vec3 side = soft::corner_side(i), half = spec.size / 2;
+    points[i] =
+        spec.points ? (*spec.points)[i] : Vec3{side.x * half.x, side.y * half.y, side.z * half.z};
+  }
+  const Vec3 centre = soft::mass_mean(points, spec.bottom_mass);
+  for (Vec3& point : points) point -= centre;
+  return points;
+}
+
+}  // namespace pileup
