@@ -1,0 +1,72 @@
+// The ground in two parts. Gentle, single-layered floor is walked from triangle to triangle by each
+// wheel. The rest are obstacles, in a tree of their own, which a car searches only when near one.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "ground/box_tree.h"
+#include "pileup/physics/ground.h"
+
+namespace pileup {
+namespace terrain {
+
+inline constexpr std::uint32_t kNoTriangle = 0xFFFFFFFF;
+/// Floor with other floor less than this far above or below it, in metres, is an obstacle.
+inline constexpr float kHeadroom = 5;
+
+/// a x + b z + c
+struct Linear {
+  float a = 0, b = 0, c = 0;
+  float at(float x, float z) const { return a * x + b * z + c; }
+};
+
+/// A triangle seen from above, in one cache line.
+struct alignas(64) Floor {
+  Vec3 origin;  ///< Whole metres, so that differences from it are exact. All below is from here.
+  Linear height;
+  Linear u, v;      ///< The weights of corners 1 and 2.
+  float grip = -1;  ///< Negative if it is too steep to walk; then only `next` is set.
+  /// Across the edge from each corner to the following one.
+  std::array<std::uint32_t, 3> next{kNoTriangle, kNoTriangle, kNoTriangle};
+};
+
+struct Face {
+  std::array<std::uint32_t, 3> corners{};
+  std::uint32_t material = 0;
+  Vec3 normal;
+  /// Bit i: the edge from corner i is open or bent, so it can catch a hull. Of two triangles that
+  /// share an edge, only one has the bit.
+  std::uint8_t sharp_edges = 0;
+};
+
+}  // namespace terrain
+
+class GroundIndex {
+ public:
+  explicit GroundIndex(const Mesh& mesh);
+  static const GroundIndex& of(const Ground& ground) { return *ground.index_; }
+
+  std::array<Vec3, 3> corners(std::uint32_t id, Position origin) const {
+    const auto& [a, b, c] = faces[id].corners;
+    return {vertices[a] - origin, vertices[b] - origin, vertices[c] - origin};
+  }
+  /// The normal across an edge, turned to the triangle's own side; zero if there is none.
+  Vec3 neighbour_normal(std::uint32_t id, int edge) const;
+
+  std::vector<Position> vertices;
+  std::vector<terrain::Face> faces;
+  std::vector<terrain::Floor> floors;  ///< One for each face.
+  std::vector<float> grips;            ///< By material.
+  terrain::BoxTree all, obstacles;
+  Bounds bounds;
+};
+
+namespace terrain {
+
+/// Sets Face::sharp_edges, and returns the tree of obstacles. Needs the rest of `ground` complete.
+BoxTree find_obstacles(GroundIndex& ground);
+
+}  // namespace terrain
+}  // namespace pileup
