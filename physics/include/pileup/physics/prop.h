@@ -13,8 +13,10 @@ inline constexpr std::size_t kMaxShapes = 256;      ///< In one prop.
 inline constexpr std::size_t kMaxHullPoints = 128;  ///< In one hull.
 inline constexpr float kMinShapeSize = 0.002F;      ///< Of any size, radius or thickness, in m.
 inline constexpr float kMaxShapeSize = 10000;       ///< Of any size or offset, in m.
-inline constexpr float kMaxPropSpeed = 500;         ///< m/s.
-inline constexpr float kMaxPropSpin = 200;          ///< rad/s.
+inline constexpr float kMinPropMass = 0.001F;       ///< kg.
+inline constexpr float kMaxPropMass = 1e7F;
+inline constexpr float kMaxPropSpeed = 500;  ///< m/s.
+inline constexpr float kMaxPropSpin = 200;   ///< rad/s.
 
 enum class ShapeType : std::uint8_t { kBox, kSphere, kCapsule, kHull };
 

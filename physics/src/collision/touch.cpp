@@ -1,0 +1,282 @@
+#include "collision/touch.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace pileup::rigid {
+namespace {
+
+/// Faces are this much wider for clipping, in metres, so that equal ones keep their corners.
+constexpr float kClipSlack = 0.0005F;
+constexpr int kMaxSweepSteps = 12;
+
+/// Clipping adds at most one corner for each side of the other face.
+struct Polygon {
+  // Left unset: clearing it would cost more than the clipping.
+  union {
+    std::array<Vec3, 2 * kMaxHullPoints> corners;
+  };
+  std::size_t count = 0;
+
+  Polygon() {}
+  void add(Vec3 corner) {
+    if (count < corners.size()) corners[count++] = corner;
+  }
+};
+
+void clip(const Polygon& from, Vec3 out, float offset, Polygon& kept) {
+  kept.count = 0;
+  for (std::size_t i = 0; i < from.count; ++i) {
+    const Vec3 p = from.corners[i], q = from.corners[i + 1 == from.count ? 0 : i + 1];
+    const float p_height = dot(out, p) - offset, q_height = dot(out, q) - offset;
+    if (p_height <= 0) kept.add(p);
+    const bool way_back = from.count == 2 && i == 1;
+    if ((p_height <= 0) != (q_height <= 0) && !way_back) {
+      kept.add(lerp(p, q, p_height / (p_height - q_height)));
+    }
+  }
+}
+
+std::size_t lowest_vertex(const Convex& shape, Vec3 up) {
+  const auto lowest =
+      std::ranges::min_element(shape.vertices, {}, [&](Vec3 v) { return dot(v, up); });
+  return static_cast<std::size_t>(lowest - shape.vertices.begin());
+}
+
+/// The part of `shape` that faces against `up`.
+void underside(const Convex& shape, Vec3 up, Polygon& polygon) {
+  if (shape.round()) {
+    polygon.add(shape.vertices[0] - up * shape.radius);
+    if (shape.vertices[1] != shape.vertices[0]) polygon.add(shape.vertices[1] - up * shape.radius);
+    return;
+  }
+  const std::size_t lowest = lowest_vertex(shape, up);
+  std::size_t best = 0;
+  float most_against = 2;
+  for (std::size_t face = 0; face < shape.planes.size(); ++face) {
+    const float along = dot(shape.planes[face].normal, up);
+    if (along < most_against && std::ranges::count(shape.topology->faces[face], lowest) != 0) {
+      most_against = along, best = face;
+    }
+  }
+  for (const std::uint8_t corner : shape.topology->faces[best]) polygon.add(shape.vertices[corner]);
+}
+
+/// Keeps the deepest point, and those that span the most with it.
+template <class PointAt>
+void keep_widest(std::size_t count, const PointAt& point_at, Touch& touch) {
+  touch.count = 0;
+  const auto keep_best = [&](float least, const auto& score) {
+    std::size_t best = count;
+    for (std::size_t i = 0; i < count; ++i) {
+      const float value = score(point_at(i));
+      if (value > least) least = value, best = i;
+    }
+    if (best < count) touch.points[touch.count++] = point_at(best);
+    return best < count;
+  };
+  // The slight lean picks the same corner of a level face each time, which keeps its warm start.
+  const Vec3 lean = Vec3{0.8F, 0.5F, 0.33F} * 0.001F;
+  keep_best(std::numeric_limits<float>::lowest(), [&](const TouchPoint& p) {
+    return dot(touch.normal, p.on_a - p.on_b) + dot(lean, p.on_b);
+  });
+  if (touch.count == 0) return;
+  const Vec3 first = touch.points[0].on_b;
+  if (!keep_best(4e-6F, [&](const TouchPoint& p) { return length_squared(p.on_b - first); }))
+    return;
+  const Vec3 side = normalised(cross(touch.normal, touch.points[1].on_b - first));
+  keep_best(0.002F, [&](const TouchPoint& p) { return dot(side, p.on_b - first); });
+  if (keep_best(0.002F, [&](const TouchPoint& p) { return -dot(side, p.on_b - first); })) return;
+  if (touch.count < 3) return;
+  // The first two are neighbours, so the fourth lies beyond one of the other two sides.
+  const Vec3 second = touch.points[1].on_b, third = touch.points[2].on_b;
+  const Vec3 past_second = normalised(cross(third - second, touch.normal));
+  const Vec3 past_first = normalised(cross(first - third, touch.normal));
+  keep_best(0.002F, [&](const TouchPoint& p) {
+    return std::max(dot(past_second, p.on_b - third), dot(past_first, p.on_b - third));
+  });
+}
+
+/// Two shapes, as b is carried along its sweep.
+class Encounter {
+ public:
+  Encounter(const Convex& a, Convex& b, const Sweep& sweep) : a_(a), b_(b), sweep_(sweep) {}
+
+  /// Carries b on until it is within the margin. Empty if it never is.
+  std::optional<Gap> approach() {
+    for (int step = 0;; ++step) {
+      const Gap gap = find_gap(a_, b_, remaining(), sweep_.margin);
+      if (gap.after(remaining()) > sweep_.margin) return std::nullopt;
+      if (gap.distance <= sweep_.margin || step == kMaxSweepSteps) return gap;
+      const float closing = -dot(gap.normal, remaining());
+      advance(std::min(1.0F, (gap.distance - sweep_.margin / 4) / closing));
+    }
+  }
+
+  /// The points on a face, but none that starts deeper than `floor`.
+  Touch on_face(const Gap& gap, float floor) {
+    const Touch touch = clip_to_face(gap, floor);
+    if (touch.count != 0 || length_squared(remaining()) < kGraze * kGraze) return touch;
+    // It is about to slide on to the face.
+    advance(1);
+    return clip_to_face(gap, floor);
+  }
+
+  Touch at(const Gap& gap) {
+    if (gap.kind == Gap::Kind::kPoint) {
+      Touch touch{gap.normal, 1, {point(gap.on_b - gap.normal * gap.distance, gap.on_b)}};
+      if (a_.round() && b_.round()) widen_between_capsules(touch);
+      return touch;
+    }
+    const bool collides = gap.after(remaining()) < -kGraze;
+    if (!collides) return on_face(gap, std::numeric_limits<float>::lowest());
+    Touch touch = clip_to_face(gap, std::numeric_limits<float>::lowest());
+    if (touch.count != 0) return touch;
+    // Corner meets corner, just off the face.
+    const bool on_a = gap.kind == Gap::Kind::kFaceOfA;
+    const Convex& other = on_a ? b_ : a_;
+    const Vec3 up = on_a ? gap.normal : -gap.normal;
+    const Vec3 tip = other.vertices[lowest_vertex(other, up)] - up * other.radius;
+    const Vec3 foot = tip - up * gap.distance;
+    return {gap.normal, 1, {on_a ? point(foot, tip) : point(tip, foot)}};
+  }
+
+ private:
+  Vec3 remaining() const { return sweep_.motion - advanced_; }
+  void advance(float share) {
+    const Vec3 step = remaining() * share;
+    b_.translate(step);
+    advanced_ += step;
+  }
+  TouchPoint point(Vec3 on_a, Vec3 on_b) const { return {on_a, on_b - advanced_}; }
+
+  Touch clip_to_face(const Gap& gap, float floor) const {
+    const bool on_a = gap.kind == Gap::Kind::kFaceOfA;
+    const Convex& owner = on_a ? a_ : b_;
+    const Plane& plane = owner.planes[gap.face];
+    std::array<Polygon, 2> polygons;
+    Polygon *polygon = polygons.data(), *spare = &polygons[1];
+    underside(on_a ? b_ : a_, plane.normal, *polygon);
+    const auto& corners = owner.topology->faces[gap.face];
+    Vec3 from = owner.vertices[corners.back()];
+    for (const std::uint8_t corner : corners) {
+      const Vec3 out = normalised(cross(owner.vertices[corner] - from, plane.normal), {});
+      clip(*polygon, out, dot(out, from) + kClipSlack, *spare);
+      std::swap(polygon, spare);
+      from = owner.vertices[corner];
+    }
+    const float ceiling = sweep_.margin + std::max(0.0F, -dot(gap.normal, remaining()));
+    floor += dot(gap.normal, advanced_);
+    spare->count = 0;
+    for (std::size_t i = 0; i < polygon->count; ++i) {
+      const float height = plane.height_of(polygon->corners[i]);
+      if (height <= ceiling && height >= floor) spare->add(polygon->corners[i]);
+    }
+    Touch touch{gap.normal};
+    const auto point_at = [&](std::size_t i) {
+      const Vec3 tip = spare->corners[i], foot = tip - plane.normal * plane.height_of(tip);
+      return on_a ? point(foot, tip) : point(tip, foot);
+    };
+    keep_widest(spare->count, point_at, touch);
+    return touch;
+  }
+
+  /// Capsules that lie side by side touch at both ends of the stretch that they share.
+  void widen_between_capsules(Touch& touch) const {
+    const Vec3 a_from = a_.vertices[0], along_a = a_.vertices[1] - a_from;
+    const Vec3 b_from = b_.vertices[0], along_b = b_.vertices[1] - b_from;
+    const float aa = length_squared(along_a), ab = dot(along_a, along_b);
+    if (ab * ab <= 0.995F * aa * length_squared(along_b)) return;
+    const float start = dot(b_from - a_from, along_a);
+    const std::array<float, 2> ends{std::clamp(start, 0.0F, aa), std::clamp(start + ab, 0.0F, aa)};
+    if (std::abs(ends[1] - ends[0]) < 0.1F * aa) return;
+    touch.count = 0;
+    for (const float end : ends) {
+      touch.points[touch.count++] =
+          point(a_from + along_a * (end / aa) + touch.normal * a_.radius,
+                b_from + along_b * ((end - start) / ab) - touch.normal * b_.radius);
+    }
+  }
+
+  const Convex& a_;
+  Convex& b_;
+  Sweep sweep_;
+  Vec3 advanced_;
+};
+
+/// Whether the ground really faces along `direction` at this triangle's rim. Where it goes on flat
+/// or bends up, the rim is only a seam. `side` is 1 or -1 as the shape is along or against
+/// `normal`.
+bool rim_faces(const GroundTriangle& triangle, const Convex& prism, float side, Vec3 direction) {
+  std::size_t edge = 0;
+  for (std::size_t i = 1; i < 3; ++i) {
+    if (dot(direction, prism.planes[2 + i].normal) >
+        dot(direction, prism.planes[2 + edge].normal)) {
+      edge = i;
+    }
+  }
+  const Vec3 up = triangle.normal * side, beyond = triangle.neighbour_normals[edge] * side;
+  if (dot(direction, up) > 0.9999F) return true;
+  if (beyond == Vec3{}) return dot(direction, up) > -0.9F;
+  return dot(beyond, prism.planes[2 + edge].normal) > 0 &&
+         dot(direction, up) >= dot(beyond, up) - 0.0005F;
+}
+
+float least_distance(const Touch& touch) {
+  return dot(touch.normal, touch.points[0].on_b - touch.points[0].on_a);
+}
+
+}  // namespace
+
+Touch find_touch(const Convex& a, Convex& b, const Sweep& sweep) {
+  Encounter encounter(a, b, sweep);
+  const std::optional<Gap> gap = encounter.approach();
+  return gap ? encounter.at(*gap) : Touch{};
+}
+
+GroundToucher::GroundToucher() {
+  triangle_.reserve();
+  swept_.reserve();
+}
+
+void GroundToucher::add(const GroundTriangle& triangle, const Convex& shape, const Sweep& sweep) {
+  const float side = dot(triangle.normal, shape.centre - triangle.corners[0]) >= 0 ? 1 : -1;
+  const Vec3 up = triangle.normal * side;
+  const Gap face{up, shape.lowest(up) - dot(up, triangle.corners[0]), Gap::Kind::kFaceOfA,
+                 static_cast<std::uint8_t>(side > 0 ? 0 : 1)};
+  if (face.after(sweep.motion) > sweep.margin) return;
+
+  triangle_.set_triangle(triangle.corners, triangle.normal);
+  swept_ = shape;
+  Encounter encounter(triangle_, swept_, sweep);
+  const std::optional<Gap> gap = encounter.approach();
+  if (!gap) return;
+  // Points far deeper than the true overlap belong to a shape that is beside the triangle.
+  const Touch touch = rim_faces(triangle, triangle_, side, gap->normal)
+                          ? encounter.at(*gap)
+                          : encounter.on_face(face, 2 * std::min(gap->distance, 0.0F) - 0.03F);
+  if (touch.count != 0) merge({touch, triangle.grip});
+}
+
+void GroundToucher::merge(const Patch& patch) {
+  const std::span<Patch> kept(patches_.data(), count_);
+  for (Patch& other : kept) {
+    if (dot(other.touch.normal, patch.touch.normal) < 0.9995F) continue;
+    const Touch first = other.touch, &second = patch.touch;
+    const auto point_at = [&](std::size_t i) {
+      return i < first.count ? first.points[i] : second.points[i - first.count];
+    };
+    keep_widest(first.count + second.count, point_at, other.touch);
+    other.grip = std::max(other.grip, patch.grip);
+    return;
+  }
+  if (count_ < patches_.size()) {
+    patches_[count_++] = patch;
+    return;
+  }
+  Patch& farthest =
+      *std::ranges::max_element(kept, {}, [](const Patch& p) { return least_distance(p.touch); });
+  if (least_distance(patch.touch) < least_distance(farthest.touch)) farthest = patch;
+}
+
+}  // namespace pileup::rigid
