@@ -1,0 +1,35 @@
+#pragma once
+
+#include "pileup/transport/listener.h"
+#include "token_bucket.h"
+
+namespace pileup::net {
+
+/// Holds one client to its rates. Only authentic datagrams count, so no one can spend another's.
+class ClientMeter {
+ public:
+  enum class Verdict : std::uint8_t { kPass, kDrop, kEnd };
+
+  Verdict count_datagram(std::size_t size, const ListenerLimits& limits, Time now) {
+    if (datagrams_.take(with_burst(limits.datagrams_per_s), now) &&
+        bytes_.take(with_burst(limits.bytes_per_s), now, static_cast<double>(size)))
+      return Verdict::kPass;
+    return patience_.take(kPatience, now) ? Verdict::kDrop : Verdict::kEnd;
+  }
+
+  /// A reliable message cannot be dropped, so one too many ends the connection.
+  bool count_message(const ListenerLimits& limits, Time now) {
+    return messages_.take(with_burst(limits.messages_per_s), now);
+  }
+
+ private:
+  static constexpr Rate kPatience{.per_s = 50, .burst = 500};
+  static Rate with_burst(double per_s) { return {per_s, 2 * per_s}; }
+
+  TokenBucket datagrams_;
+  TokenBucket bytes_;
+  TokenBucket messages_;
+  TokenBucket patience_;
+};
+
+}  // namespace pileup::net

@@ -1,0 +1,13 @@
+#include "pileup/transport/clock.h"
+
+namespace pileup::net {
+
+const Clock& real_clock() {
+  struct SteadyClock final : Clock {
+    Time now() const override { return std::chrono::steady_clock::now().time_since_epoch(); }
+  };
+  static const SteadyClock clock;
+  return clock;
+}
+
+}  // namespace pileup::net

@@ -1,0 +1,52 @@
+#include "connection_table.h"
+
+namespace pileup::net {
+namespace {
+
+/// ENet allows 4,095, but scans every slot on each call, used or not.
+constexpr std::size_t kPeersPerHost = 128;
+
+}  // namespace
+
+Connection& ConnectionTable::add(std::unique_ptr<Connection> connection) {
+  if (free_slots_.empty()) {
+    free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
+    slots_.emplace_back();
+  }
+  const std::uint32_t index = free_slots_.back();
+  free_slots_.pop_back();
+  if (++last_generation_ == 0) ++last_generation_;
+  connection->id = {index, last_generation_};
+  connection->link.number = index;
+  by_wire_id_[connection->wire_id] = connection.get();
+  slots_[index] = std::move(connection);
+  return *slots_[index];
+}
+
+void ConnectionTable::remove(Connection& connection) {
+  by_wire_id_.erase(connection.wire_id);
+  free_slots_.push_back(connection.id.index);
+  slots_[connection.id.index].reset();
+}
+
+Connection* ConnectionTable::find(ConnectionId id) const {
+  Connection* connection = id.index < slots_.size() ? slots_[id.index].get() : nullptr;
+  return connection != nullptr && connection->id == id ? connection : nullptr;
+}
+
+Connection* ConnectionTable::find(WireId id) const {
+  const auto entry = by_wire_id_.find(id);
+  return entry == by_wire_id_.end() ? nullptr : entry->second;
+}
+
+EnetHost& ConnectionTable::host_with_room(EnetHost::Owner& owner, std::size_t max_waiting_bytes) {
+  for (const auto& host : hosts_)
+    if (!host->full()) return *host;
+  return *hosts_.emplace_back(std::make_unique<EnetHost>(owner, kPeersPerHost, max_waiting_bytes));
+}
+
+void ConnectionTable::remove_empty_hosts() {
+  std::erase_if(hosts_, [](const auto& host) { return host->empty(); });
+}
+
+}  // namespace pileup::net

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "client_meter.h"
+#include "enet_host.h"
+#include "gate.h"
+#include "sealer.h"
+
+namespace pileup::net {
+
+/// A client that has finished its handshake.
+struct Connection {
+  enum class State : std::uint8_t {
+    kOpening,   ///< ENet is connecting; the caller has not heard of it.
+    kOpen,      ///< The only state in which its id is good.
+    kDraining,  ///< Its last reliable messages are on their way.
+    kClosed,    ///< Kept a while, to repeat why.
+  };
+
+  Connection(const Gate::Entrant& entrant, const Address& from)
+      : sealer(Side::kServer, entrant.id, entrant.keys),
+        address(from),
+        wire_id(entrant.id),
+        key(entrant.key) {}
+
+  ConnectionId id;
+  State state = State::kOpening;
+  bool doomed = false;  ///< It ends in the next poll.
+  bool has_left = false;
+  EnetHost* host = nullptr;  ///< Null once closed.
+  EnetLink link;
+  Sealer sealer;
+  ClientMeter meter;
+  Address address;
+  Time heard{};
+  Time deadline{};  ///< When any state but kOpen ends.
+
+  WireId wire_id;
+  PublicKey key;
+  Gate::Source source;
+  Control farewell{.type = ControlType::kClose};
+  Address new_address;  ///< Not yet proven.
+  std::uint64_t challenge = 0;
+  Time next_control{};
+};
+
+/// Finds connections by id and by wire id, and spreads them over ENet hosts.
+class ConnectionTable {
+ public:
+  Connection& add(std::unique_ptr<Connection> connection);
+  void remove(Connection& connection);
+
+  Connection& at(std::uint32_t index) const { return *slots_[index]; }
+  /// In any state.
+  Connection* find(ConnectionId id) const;
+  Connection* find(WireId id) const;
+  /// Some are null.
+  const std::vector<std::unique_ptr<Connection>>& slots() const { return slots_; }
+
+  EnetHost& host_with_room(EnetHost::Owner& owner, std::size_t max_waiting_bytes);
+  void remove_empty_hosts();
+  const std::vector<std::unique_ptr<EnetHost>>& hosts() const { return hosts_; }
+
+ private:
+  std::vector<std::unique_ptr<Connection>> slots_;
+  std::vector<std::uint32_t> free_slots_;
+  std::unordered_map<WireId, Connection*> by_wire_id_;
+  std::uint32_t last_generation_ = 0;
+  std::vector<std::unique_ptr<EnetHost>> hosts_;  ///< Last, since they point to the connections.
+};
+
+}  // namespace pileup::net

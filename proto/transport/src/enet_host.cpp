@@ -1,0 +1,192 @@
+#include "enet_host.h"
+
+#include <fmt/core.h>
+
+#include <new>
+#include <stdexcept>
+
+namespace pileup::net {
+namespace {
+
+constexpr std::size_t kBacklogBytesPerMessage = 64;
+/// Pings ride with messages. ENet sends its own, alone, only on a link that has none.
+constexpr Time kRidingPingInterval = std::chrono::seconds(1);
+constexpr enet_uint32 kLonePingIntervalMs = 1500;
+/// ENet resends after the round trip plus four times its variance, and before it reads what has
+/// come. On a steady link that would send everything twice.
+constexpr enet_uint32 kLeastVarianceMs = 15;
+
+/// ENet frees a slot by itself when a connect times out, and may have given it to another link.
+ENetPeer* live_peer(const EnetLink& link) {
+  const bool live = link.peer != nullptr && link.peer->state != ENET_PEER_STATE_DISCONNECTED &&
+                    link.peer->address.host == link.number;
+  return live ? link.peer : nullptr;
+}
+
+void adopt_peer(EnetLink& link, ENetPeer& peer) {
+  link.peer = &peer;
+  // The throttle drops unreliable messages whenever the round trip rises. The server has its own.
+  peer.packetThrottleDeceleration = 0;
+  const auto timeout_ms = static_cast<enet_uint32>(link.timeout / std::chrono::milliseconds(1));
+  enet_peer_timeout(&peer, 0, timeout_ms, timeout_ms);
+  enet_peer_ping_interval(&peer, kLonePingIntervalMs);
+}
+
+void shrink_backlog(ENetPacket* packet) {
+  static_cast<EnetLink*>(packet->userData)->backlog -= packet->dataLength + kBacklogBytesPerMessage;
+}
+
+}  // namespace
+
+EnetHost::EnetHost(Owner& owner, std::size_t capacity, std::size_t max_waiting_bytes)
+    : owner_(owner) {
+  start_enet();
+  host_ = enet_host_create(nullptr, capacity, 1, 0, 0);
+  if (host_ == nullptr) throw std::bad_alloc();
+  host_->mtu = kEnetMtu;
+  host_->maximumPacketSize = kMaxReliableBytes;
+  host_->maximumWaitingData = max_waiting_bytes;
+}
+
+EnetHost::~EnetHost() { enet_host_destroy(host_); }
+
+void EnetHost::dial(EnetLink& link) {
+  const ENetAddress address{.host = link.number};
+  host_->peers[0].mtu = kEnetMtu;
+  host_->peers[0].packetThrottleDeceleration = 0;  // Before the connect command repeats it.
+  ENetPeer* peer = enet_host_connect(host_, &address, 1, 0);
+  if (peer == nullptr) throw std::bad_alloc();
+  adopt_peer(link, *peer);
+  link.has_opened = may_have_output_ = true;
+  ++link_count_;
+}
+
+void EnetHost::release(EnetLink& link) {
+  if (ENetPeer* peer = live_peer(link)) enet_peer_reset(peer);
+  link.peer = nullptr;
+  for (Arrival& arrival : arrivals_)
+    if (arrival.link == &link) arrival.link = nullptr;
+  --link_count_;
+}
+
+bool EnetHost::deliver(EnetLink& link, Bytes datagram) {
+  EnetPeerView view{.may_connect = !link.has_opened};
+  if (const ENetPeer* peer = live_peer(link)) {
+    view.peer_id = peer->incomingPeerID;
+    view.last_delivered = peer->channels[0].incomingReliableSequenceNumber;
+  }
+  const std::size_t offset = arrival_bytes_.size();
+  arrival_bytes_.resize(offset + datagram.size());
+  const EnetFiltered kept =
+      filter_enet(datagram, link.rules, view, std::span(arrival_bytes_).subspan(offset));
+  arrival_bytes_.resize(offset + kept.size);
+  if (kept.size > 0) arrivals_.push_back({&link, offset, kept.size});
+  link.has_opened |= kept.connects;
+  return !kept.broke_rules;
+}
+
+void EnetHost::service(Time now) {
+  // One call reads at most 256 datagrams, and returns early with a connect or a timeout.
+  for (bool more = true; more;) {
+    // Else ENet shares out bandwidth each second, and tells every peer when one comes or goes.
+    host_->bandwidthThrottleEpoch = enter_enet(*this, now);
+    ENetEvent event;
+    const bool interrupted = enet_host_service(host_, &event, 0) > 0;
+    if (interrupted) report(event);
+    while (enet_host_check_events(host_, &event) > 0) report(event);
+    more = interrupted || next_arrival_ < arrivals_.size();
+  }
+  for (const Arrival& arrival : arrivals_)
+    if (arrival.link != nullptr) settle(*arrival.link);
+  may_have_output_ |= !arrivals_.empty();
+  arrivals_.clear();
+  arrival_bytes_.clear();
+  next_arrival_ = 0;
+}
+
+void EnetHost::settle(EnetLink& link) {
+  if (link.peer == nullptr) {
+    for (ENetPeer& peer : std::span(host_->peers, host_->peerCount))
+      if (peer.state != ENET_PEER_STATE_DISCONNECTED && peer.address.host == link.number)
+        adopt_peer(link, peer);
+  }
+  if (ENetPeer* peer = live_peer(link))
+    peer->roundTripTimeVariance = std::max(peer->roundTripTimeVariance, kLeastVarianceMs);
+}
+
+void EnetHost::report(const ENetEvent& event) {
+  const std::uint32_t link = event.peer->address.host;
+  switch (event.type) {
+    case ENET_EVENT_TYPE_CONNECT: return owner_.on_connected(link);
+    case ENET_EVENT_TYPE_RECEIVE: return owner_.on_message(link, EnetMessage(event.packet));
+    case ENET_EVENT_TYPE_DISCONNECT: return owner_.on_lost(link);
+    case ENET_EVENT_TYPE_NONE: return;
+  }
+}
+
+void EnetHost::send(EnetLink& link, std::string_view message, Delivery delivery, Time now) {
+  ENetPeer* peer = live_peer(link);
+  if (peer == nullptr) return;
+  const bool reliable = delivery == Delivery::kReliable;
+  ENetPacket* packet =
+      enet_packet_create(message.data(), message.size(),
+                         reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
+  if (packet == nullptr) throw std::bad_alloc();
+  if (reliable) {
+    link.backlog += message.size() + kBacklogBytesPerMessage;
+    packet->userData = &link;
+    packet->freeCallback = shrink_backlog;
+  }
+  if (enet_peer_send(peer, 0, packet) < 0) enet_packet_destroy(packet);
+  if (now >= link.next_ping) {
+    if (!reliable) enet_peer_ping(peer);
+    link.next_ping = now + kRidingPingInterval;
+  }
+  may_have_output_ = true;
+}
+
+void EnetHost::flush(Time now) {
+  if (!may_have_output_) return;
+  may_have_output_ = false;
+  enter_enet(*this, now);
+  enet_host_flush(host_);
+}
+
+float EnetHost::round_trip_ms(const EnetLink& link) {
+  const ENetPeer* peer = live_peer(link);
+  return peer != nullptr && peer->lastReceiveTime != 0 ? static_cast<float>(peer->roundTripTime)
+                                                       : 0;
+}
+
+int EnetHost::wire_receive(ENetAddress& from, const ENetBuffer& buffer) {
+  while (next_arrival_ < arrivals_.size()) {
+    const Arrival& arrival = arrivals_[next_arrival_++];
+    if (arrival.link == nullptr) continue;
+    from = {.host = arrival.link->number};
+    std::copy_n(arrival_bytes_.data() + arrival.offset, arrival.size,
+                static_cast<std::uint8_t*>(buffer.data));
+    return static_cast<int>(arrival.size);
+  }
+  return -1;  // With 0, ENet would scan every peer again and send each acknowledgement alone.
+}
+
+void EnetHost::wire_send(const ENetAddress& to, std::span<const ENetBuffer> pieces) {
+  std::array<std::uint8_t, kEnetMtu> datagram;
+  ByteWriter writer(datagram);
+  for (const ENetBuffer& piece : pieces) {
+    if (writer.size() + piece.dataLength > datagram.size()) return;
+    writer.bytes({static_cast<const std::uint8_t*>(piece.data), piece.dataLength});
+  }
+  owner_.transmit(to.host, writer.written());
+}
+
+void check_message_size(std::string_view message, Delivery delivery) {
+  const std::size_t limit =
+      delivery == Delivery::kReliable ? kMaxReliableBytes : kMaxUnreliableBytes;
+  if (message.size() > limit) {
+    throw std::length_error(
+        fmt::format("a message of {} bytes is over the limit of {}", message.size(), limit));
+  }
+}
+
+}  // namespace pileup::net

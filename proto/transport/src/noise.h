@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "crypto.h"
+#include "pileup/transport/keys.h"
+
+namespace pileup::net {
+
+struct SessionKeys {
+  SecretKey to_server{};
+  SecretKey to_client{};
+};
+
+/// One side of Noise_XX_25519_ChaChaPoly_SHA256:
+///
+///     first   -> e
+///     second  <- e, ee, s, es
+///     third   -> s, se
+///
+/// A write gives the message and a read its payload. Either gives nothing on failure and then
+/// spoils the state, so read what may be forged with a copy.
+class NoiseHandshake {
+ public:
+  using Result = std::optional<std::string>;
+
+  NoiseHandshake(const KeyPair& lasting, const KeyPair& ephemeral, Bytes prologue);
+
+  std::string write_first(Bytes payload);
+  Result read_first(Bytes message);
+  Result write_second(Bytes payload);
+  Result read_second(Bytes message);
+  Result write_third(Bytes payload);
+  Result read_third(Bytes message);
+
+  /// Proven once the second (for a client) or third (for a server) message is read.
+  const PublicKey& remote_key() const { return remote_lasting_; }
+  /// After the third message.
+  SessionKeys split() const;
+
+ private:
+  void mix_hash(Bytes data);
+  bool mix_exchange(const KeyPair& ours, const PublicKey& theirs);
+  void write_ephemeral(std::string& message);
+  bool read_ephemeral(ByteReader& message);
+  bool read_lasting(ByteReader& message);
+  void encrypt_and_hash(Bytes plain, std::string& message);
+  Result decrypt_and_hash(Bytes sealed);
+
+  KeyPair lasting_;
+  KeyPair ephemeral_;
+  PublicKey remote_lasting_;
+  PublicKey remote_ephemeral_;
+  std::array<std::uint8_t, 32> hash_{};
+  SecretKey chaining_key_{};
+  SecretKey key_{};
+  std::uint64_t counter_ = 0;
+};
+
+}  // namespace pileup::net

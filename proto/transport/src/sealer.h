@@ -1,0 +1,54 @@
+#pragma once
+
+#include <bitset>
+
+#include "noise.h"
+#include "packets.h"
+
+namespace pileup::net {
+
+/// The most that one sealed datagram carries, in either direction.
+inline constexpr std::size_t kMaxSealedPayload =
+    kMaxDatagramBytes - (1 + kWireIdBytes + 2) - kTagBytes;
+
+enum class Side : std::uint8_t { kClient, kServer };
+
+/// Encrypts one connection's datagrams, and refuses those that are forged or replayed.
+class Sealer {
+ public:
+  enum class Verdict : std::uint8_t { kAuthentic, kForged, kReplayed };
+  struct Opened {
+    Verdict verdict = Verdict::kForged;
+    Bytes payload;  ///< In the caller's buffer.
+  };
+  using Buffer = std::array<std::uint8_t, kMaxDatagramBytes>;
+
+  Sealer(Side side, WireId id, const SessionKeys& keys);
+
+  /// Fills the datagram's bytes.
+  void seal(PacketType type, Bytes payload, Datagram& out);
+  Opened open(const Datagram& datagram, Buffer& buffer);
+
+  /// Of sealed datagrams; inbound, only the authentic.
+  const Traffic& traffic() const { return traffic_; }
+  float loss() const;
+
+ private:
+  /// How far a datagram may be overtaken.
+  static constexpr std::uint64_t kWindow = 512;
+
+  void accept(std::uint64_t counter);
+
+  Side side_;
+  WireId id_;
+  SecretKey sending_key_;
+  SecretKey receiving_key_;
+  std::uint64_t next_sent_ = 0;
+  std::uint64_t next_expected_ = 0;
+  std::bitset<kWindow> seen_;  ///< By counter modulo the window.
+  float recently_expected_ = 0;
+  float recently_received_ = 0;
+  Traffic traffic_;
+};
+
+}  // namespace pileup::net

@@ -1,0 +1,46 @@
+#include "pileup/transport/status.h"
+
+#include <algorithm>
+
+#include "crypto.h"
+#include "packets.h"
+
+namespace pileup::net {
+namespace {
+
+constexpr std::size_t kMaxFoundServers = 256;
+constexpr Time kLatestAnswer = std::chrono::seconds(10);
+
+}  // namespace
+
+Address lan_broadcast(std::uint16_t port) { return Address::v4(255, 255, 255, 255, port); }
+
+StatusQuery::StatusQuery(std::unique_ptr<Socket> socket, const Clock& clock)
+    : socket_(std::move(socket)), clock_(clock), token_(random_number()) {}
+
+// The token is the time of asking plus a secret, so an answer tells its own round trip.
+void StatusQuery::ask(const Address& server) {
+  Datagram question{.peer = server};
+  write_status_question(question, token_ + static_cast<std::uint64_t>(clock_.now().count()));
+  socket_->send({&question, 1});
+}
+
+const std::vector<FoundServer>& StatusQuery::poll() {
+  Datagram answer;
+  for (std::size_t i = 0; i < kMaxFoundServers && socket_->receive({&answer, 1}) == 1; ++i) {
+    std::uint64_t token = 0;
+    std::optional<ServerStatus> status = read_status_answer(answer, token);
+    const std::uint64_t age = token_ + static_cast<std::uint64_t>(clock_.now().count()) - token;
+    if (!status || age > static_cast<std::uint64_t>(kLatestAnswer.count())) continue;
+    FoundServer server{answer.peer, std::move(*status), Time(age)};
+    const auto known = std::ranges::find(found_, answer.peer, &FoundServer::address);
+    if (known != found_.end()) {
+      *known = std::move(server);
+    } else if (found_.size() < kMaxFoundServers) {
+      found_.push_back(std::move(server));
+    }
+  }
+  return found_;
+}
+
+}  // namespace pileup::net

@@ -1,0 +1,94 @@
+#include "pileup/transport/waiter.h"
+
+#include <asio/executor_work_guard.hpp>
+#include <asio/io_context.hpp>
+#include <asio/posix/stream_descriptor.hpp>
+#include <asio/post.hpp>
+#include <asio/signal_set.hpp>
+#include <asio/steady_timer.hpp>
+#include <csignal>
+#include <utility>
+
+namespace pileup::net {
+
+struct Waiter::Parts {
+  static constexpr Time kReadGap = std::chrono::milliseconds(4);
+
+  void await_signal() {
+    signals.async_wait([this](asio::error_code error, int number) {
+      if (error) return;
+      (number == SIGHUP ? reload : stop) = true;
+      await_signal();
+    });
+  }
+
+  /// Returns whether `descriptor`, unless it is -1, became readable.
+  bool sleep_until(Time deadline, int descriptor) {
+    bool done = false;
+    bool readable = false;
+    int waiting = 1;
+    timer.expires_at(asio::steady_timer::time_point(deadline));
+    timer.async_wait([&](asio::error_code) {
+      done = true;
+      --waiting;
+    });
+    // Asio wakes for every datagram on a descriptor that it holds, so it holds it only now.
+    if (descriptor >= 0) {
+      ++waiting;
+      watched.assign(descriptor);
+      watched.async_wait(asio::posix::descriptor_base::wait_read, [&](asio::error_code error) {
+        readable = !error;
+        done = true;
+        --waiting;
+      });
+    }
+    while (!done && !stop && !reload && !interrupted) context.run_one();
+    timer.cancel();
+    if (descriptor >= 0) watched.release();
+    while (waiting > 0) context.run_one();
+    return readable;
+  }
+
+  asio::io_context context{1};
+  asio::executor_work_guard<asio::io_context::executor_type> keep_running{context.get_executor()};
+  asio::steady_timer timer{context};
+  asio::signal_set signals{context};
+  asio::posix::stream_descriptor watched{context};
+  bool stop = false;
+  bool reload = false;
+  bool interrupted = false;
+};
+
+Waiter::Waiter(bool catch_signals) : parts_(std::make_unique<Parts>()) {
+  if (!catch_signals) return;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) parts_->signals.add(number);
+  parts_->await_signal();
+}
+
+Waiter::~Waiter() = default;
+
+Wake Waiter::wait_until(Time deadline, const Socket* socket) {
+  Parts& parts = *parts_;
+  const int descriptor = socket != nullptr ? socket->descriptor() : -1;
+  const Time now = real_clock().now();
+  const Time watch_from = now + Parts::kReadGap;
+  bool readable = false;
+  if (now >= deadline) {
+    parts.context.poll();
+  } else if (descriptor < 0 || watch_from >= deadline) {
+    parts.sleep_until(deadline, -1);
+  } else {
+    parts.sleep_until(watch_from, -1);
+    readable = parts.sleep_until(deadline, descriptor);
+  }
+  if (std::exchange(parts.stop, false)) return Wake::kStop;
+  if (std::exchange(parts.reload, false)) return Wake::kReload;
+  if (std::exchange(parts.interrupted, false)) return Wake::kInterrupted;
+  return readable && real_clock().now() < deadline ? Wake::kReadable : Wake::kDeadline;
+}
+
+void Waiter::interrupt() {
+  asio::post(parts_->context, [this] { parts_->interrupted = true; });
+}
+
+}  // namespace pileup::net
