@@ -1,0 +1,26 @@
+#include "autopilot/handling.h"
+
+#include <algorithm>
+
+namespace pileup::pilot {
+
+Handling::Handling(const CarSpec& spec, float pace)
+    : steering(std::max(spec.steering, 0.01F)),
+      steering_limit(std::max(spec.steering_limit, 0.5F)),
+      rear_drive(spec.drive == Drive::kRear) {
+  Vec3 low, high;
+  for (const Vec3 point : rest_points(spec)) {
+    low = min(low, point);
+    high = max(high, point);
+  }
+  width = high.x - low.x;
+  length = high.z - low.z;
+
+  const float mass_height = std::max(spec.wheel_radius - low.y, 0.1F);
+  const float sliding = kGravity * spec.grip * std::min(spec.rear_grip, 1.0F);
+  const float tipping = 0.7F * kGravity * width / 2 / mass_height;
+  cornering = std::max(pace * std::min({sliding, tipping, steering_limit}), 0.3F);
+  braking = std::max(pace * kGravity * std::min(spec.grip, spec.brake), 0.3F);
+}
+
+}  // namespace pileup::pilot

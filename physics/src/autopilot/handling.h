@@ -1,0 +1,53 @@
+// What the parts of the autopilot share.
+#pragma once
+
+#include <cstdint>
+
+#include "pileup/physics/car.h"
+
+namespace pileup::pilot {
+
+/// What a driver dares to ask of a kind of car.
+struct Handling {
+  /// `pace` is the share of the car's limits that the driver uses.
+  Handling(const CarSpec& spec, float pace);
+
+  float cornering = 0;  ///< m/s^2, as is `braking`.
+  float braking = 0;
+  float width = 0;
+  float length = 0;
+  float steering = 0;        ///< The curvature of full lock at walking pace.
+  float steering_limit = 0;  ///< Full lock asks for no more than this, in m/s^2.
+  bool rear_drive = false;
+};
+
+/// Where a driver wants to go.
+struct Intent {
+  Vec3 aim;  ///< From the car to a point to steer through.
+  float speed = 0;
+  bool waiting = false;  ///< Slow because of a car ahead, which is no sign of being stuck.
+};
+
+/// SplitMix64.
+class Dice {
+ public:
+  explicit Dice(std::uint32_t seed) : state_(seed) {}
+
+  float between(float low, float high) {
+    std::uint64_t z = state_ += 0x9e3779b97f4a7c15;
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
+    return low + (high - low) * static_cast<float>(z >> 40) / (1 << 24);
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+constexpr float square(float x) { return x * x; }
+constexpr Vec3 flat(Vec3 v) { return {v.x, 0, v.z}; }
+/// The level direction to the right of `forward`, and as long as its level part.
+constexpr Vec3 right_of(Vec3 forward) { return {-forward.z, 0, forward.x}; }
+inline Vec3 level_direction(Vec3 v) { return normalised(flat(v), {0, 0, 1}); }
+
+}  // namespace pileup::pilot

@@ -1,0 +1,145 @@
+#include "autopilot/road.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "autopilot/handling.h"
+
+namespace pileup::pilot {
+namespace {
+
+constexpr double kStationSpacing = 2;
+constexpr double kMaxStations = 1 << 20;
+/// Far above any car's top speed, so that it never binds.
+constexpr float kOpenRoad = 1e4F;
+
+float grip_under(Position position, const Ground* ground, std::vector<std::uint32_t>& scratch) {
+  if (!ground) return 1;
+  const auto hit = ground->cast_ray(position + Vec3{0, 1, 0}, {0, -1, 0}, 3);
+  if (!hit) return 1;
+  const Vec3 reach{0.05F, 0.05F, 0.05F};
+  ground->overlap({hit->position - reach, hit->position + reach}, scratch);
+  // Where boxes of verge and road overlap, the road's grip is the one to believe.
+  float grip = 0.05F;
+  for (const std::uint32_t id : scratch) grip = std::max(grip, ground->triangle(id, position).grip);
+  return grip;
+}
+
+}  // namespace
+
+Road::Road(const Route& route, const Ground* ground) : closed_(route.closed) {
+  if (route.points.size() < 2) return;
+  lay_stations(route);
+  if (!empty()) plan_speeds(ground);
+}
+
+int Road::wrap_outside(int index) const {
+  if (!closed_) return std::clamp(index, 0, size() - 1);
+  return (index % size() + size()) % size();
+}
+
+void Road::lay_stations(const Route& route) {
+  const auto& points = route.points;
+  const std::size_t legs = closed_ ? points.size() : points.size() - 1;
+  const auto after = [&](std::size_t leg) { return points[(leg + 1) % points.size()]; };
+  const auto leg_length = [&](std::size_t leg) {
+    return distance(points[leg].position, after(leg).position);
+  };
+  double total = 0;
+  for (std::size_t leg = 0; leg < legs; ++leg) total += leg_length(leg);
+  if (!(total >= 4 * kStationSpacing)) return;
+
+  const int gaps = static_cast<int>(std::min(total / kStationSpacing, kMaxStations));
+  spacing_ = static_cast<float>(total / gaps);
+  per_metre_ = 1 / spacing_;
+  std::vector<float> shifts;  // From the route's line to the middle of the road.
+  std::size_t leg = 0;
+  double leg_start = 0;
+  for (int i = 0; i < (closed_ ? gaps : gaps + 1); ++i) {
+    const double along = total * i / gaps;
+    while (leg + 1 < legs && along >= leg_start + leg_length(leg)) leg_start += leg_length(leg++);
+    const RoutePoint from = points[leg], to = after(leg);
+    const auto t = static_cast<float>((along - leg_start) / std::max(leg_length(leg), 1e-9));
+    const float left = from.left + (to.left - from.left) * t;
+    const float right = from.right + (to.right - from.right) * t;
+    stations_.push_back({lerp(from.position, to.position, t), {}, (left + right) / 2});
+    shifts.push_back((right - left) / 2);
+  }
+
+  const auto point_forward = [&] {
+    for (int i = 0; i < size(); ++i) {
+      stations_[i].forward = level_direction((*this)[i + 2].position - (*this)[i - 2].position);
+    }
+  };
+  point_forward();
+  // Surveyed widths are noisy, and their noise must not look like bends.
+  constexpr int kBlur = 6;
+  for (int i = 0; i < size(); ++i) {
+    float shift = 0;
+    for (int j = -kBlur; j <= kBlur; ++j) shift += shifts[wrap(i + j)] / (2 * kBlur + 1);
+    Station& station = stations_[i];
+    station.position += right_of(station.forward) * shift;
+    station.half_width = std::max(station.half_width - std::abs(shift - shifts[i]), 0.5F);
+  }
+  point_forward();
+}
+
+// Tyres hold v^2 bend <= grip (g - v^2 crest), where bend and crest are curvatures.
+float Road::bend_limit(int index, float grip) const {
+  const Station& here = (*this)[index];
+  const Station &behind = (*this)[index - 2], &ahead = (*this)[index + 2];
+  const float span = std::max(pileup::length(ahead.position - behind.position), spacing_);
+  const float bend = pileup::length(ahead.forward - behind.forward) / span;
+
+  constexpr int kCrestReach = 5;
+  const bool whole = closed_ || (index >= kCrestReach && index + kCrestReach < size());
+  const float rise = (here.position - (*this)[index - kCrestReach].position).y -
+                     ((*this)[index + kCrestReach].position - here.position).y;
+  const float crest = whole ? std::max(rise, 0.0F) / square(kCrestReach * spacing_) : 0;
+  return 1 / std::max(bend / grip + crest, 1 / kOpenRoad);
+}
+
+void Road::plan_speeds(const Ground* ground) {
+  std::vector<float> grips;
+  std::vector<std::uint32_t> scratch;
+  for (int i = 0; i < size(); ++i) {
+    grips.push_back(grip_under(stations_[i].position, ground, scratch));
+    stations_[i].speed_squared = bend_limit(i, grips.back());
+  }
+  if (!closed_) {
+    for (int i = 1; i <= 3; ++i) stations_[size() - i].speed_squared = 0;
+  }
+  // Backward from each bend; twice round a loop, for those just past its start.
+  for (int step = (closed_ ? 2 * size() : size() - 1) - 1; step >= 0; --step) {
+    const int i = wrap(step);
+    const Station& next = (*this)[i + 1];
+    const float climb = (next.position - stations_[i].position).y * per_metre_;
+    const float bend_share = std::min(next.speed_squared / bend_limit(i, grips[i]), 0.9F);
+    const float tyres = kBrakingShare * grips[i] * std::sqrt(1 - square(bend_share));
+    const float slowing = std::max(tyres + 1.2F * std::min(climb, 0.0F), 0.03F);
+    stations_[i].speed_squared =
+        std::min(stations_[i].speed_squared, next.speed_squared + 2 * slowing * spacing_);
+  }
+}
+
+int Road::nearest(Position position, Vec3 facing) const {
+  constexpr int kRun = 16;
+  constexpr float kWrongWayCost = 8;  // Metres, for a station at right angles to `facing`.
+  const auto away = [&](int i) { return pileup::length(stations_[i].position - position); };
+  const auto cost = [&](int i) {
+    return away(i) + kWrongWayCost * (1 - dot(stations_[i].forward, facing));
+  };
+  int best = 0;
+  float least = std::numeric_limits<float>::max();
+  const auto consider = [&](int i) {
+    if (const float c = cost(i); c < least) best = i, least = c;
+  };
+  for (int i = 0; i < size(); i += kRun) consider(i);
+  for (int first = 0; first < size(); first += kRun) {
+    if (away(first) - 1.5F * kRun * spacing_ > least) continue;
+    for (int i = first; i < std::min(first + kRun, size()); ++i) consider(i);
+  }
+  return best;
+}
+
+}  // namespace pileup::pilot

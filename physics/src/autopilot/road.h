@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "pileup/physics/ground.h"
+#include "pileup/physics/level.h"
+
+namespace pileup::pilot {
+
+/// The middle of the road at one place.
+struct Station {
+  Position position;
+  Vec3 forward;  ///< Level, and of unit length.
+  float half_width = 0;
+  /// The square of the fastest speed here that still makes every bend and crest ahead, for a car
+  /// that corners at 1 m/s^2 and brakes at Road::kBrakingShare of that. It scales with the grip.
+  float speed_squared = 0;
+};
+
+/// A route as evenly spaced stations, so that a distance is an index.
+class Road {
+ public:
+  /// The rest of the grip is kept for steering while braking.
+  static constexpr float kBrakingShare = 0.8F;
+
+  Road(const Route& route, const Ground* ground);
+
+  bool empty() const { return stations_.empty(); }
+  bool closed() const { return closed_; }
+  int size() const { return static_cast<int>(stations_.size()); }
+  float spacing() const { return spacing_; }
+  float length() const { return spacing_ * static_cast<float>(closed_ ? size() : size() - 1); }
+  /// How many whole stations there are in a distance.
+  int stations_in(float metres) const { return static_cast<int>(metres * per_metre_); }
+
+  /// Any index is good: a loop wraps it, and a stage clamps it.
+  int wrap(int index) const { return index >= 0 && index < size() ? index : wrap_outside(index); }
+  const Station& operator[](int index) const {
+    return stations_[static_cast<std::size_t>(wrap(index))];
+  }
+
+  /// Searches the whole road. Where it crosses itself, `facing` chooses between the two ways.
+  int nearest(Position position, Vec3 facing = {}) const;
+
+ private:
+  int wrap_outside(int index) const;
+  void lay_stations(const Route& route);
+  void plan_speeds(const Ground* ground);
+  float bend_limit(int index, float grip) const;
+
+  std::vector<Station> stations_;
+  bool closed_;
+  float spacing_ = 1;
+  float per_metre_ = 1;
+};
+
+}  // namespace pileup::pilot

@@ -1,0 +1,185 @@
+#include "autopilot/roamer.h"
+
+#include <algorithm>
+
+namespace pileup::pilot {
+namespace {
+
+constexpr float kChaseSpeed = 24;
+constexpr float kFeelerHeight = 0.45F;  ///< Anything lower is a kerb to climb.
+constexpr float kSteepest = 0.45F;      ///< Rise over run.
+constexpr float kRoamingShare = 0.55F;  ///< Of the car's grip, since the ground is unknown.
+constexpr float kBerth = 0.6F;          ///< Kept between the car's sides and walls or edges.
+
+/// The ways to try when the wanted one is blocked, as the cosine and sine of the turn from it.
+constexpr std::array<std::array<float, 2>, 4> kDetours{
+    {{0.921F, 0.389F}, {0.622F, 0.783F}, {0, 1}, {-0.801F, 0.598F}}};
+
+Vec3 turned_right(Vec3 direction, float cosine, float sine) {
+  return direction * cosine + right_of(direction) * sine;
+}
+
+}  // namespace
+
+Roamer::Roamer(const Ground* ground, const Handling& handling, std::uint32_t seed)
+    : ground_(ground), handling_(handling), dice_(seed), cruise_(dice_.between(12, 17)) {}
+
+std::optional<Position> Roamer::floor_at(Position near, float tolerance) const {
+  if (!ground_) return near;
+  const auto hit = ground_->cast_ray(near + Vec3{0, tolerance, 0}, {0, -1, 0}, 2 * tolerance);
+  if (!hit || hit->normal.y < 0.85F) return {};
+  return hit->position;
+}
+
+std::optional<Position> Roamer::step_to(Position from, Position to) const {
+  if (!ground_) return to;
+  const Vec3 move = to - from;
+  const float tolerance = kSteepest * length(move) + 0.1F;
+  const Vec3 side = right_of(level_direction(move)) * (handling_.width / 2 + kBerth);
+  const auto left = floor_at(to - side, tolerance);
+  if (!left) return {};
+  const auto right = floor_at(to + side, tolerance);
+  if (!right || std::abs((*right - *left).y) > 2 * kSteepest * length(side)) return {};
+
+  // Two feelers fan out from the middle, so between steps they sweep the whole width.
+  const Position eye = from + Vec3{0, kFeelerHeight, 0};
+  for (const Position& corner : {*left, *right}) {
+    const Vec3 ray = corner - from;
+    const auto hit = ground_->cast_ray(eye, normalised(ray), length(ray));
+    if (hit && hit->normal.y < 0.85F) return {};
+  }
+  return lerp(*left, *right, 0.5);
+}
+
+bool Roamer::meets_car(Position where, float in_s, std::span<const CarMotion> others) const {
+  const float berth = square((handling_.width + handling_.length) / 2 + 0.3F);
+  return std::ranges::any_of(others, [&](const CarMotion& other) {
+    // A chaser minds only wrecks, and not even those if they are its target.
+    if (target_ &&
+        (length_squared(other.velocity) > 1 || length_squared(other.position - *target_) < berth)) {
+      return false;
+    }
+    return length_squared(other.position - where + other.velocity * in_s) < berth;
+  });
+}
+
+Roamer::Path Roamer::feel(const CarMotion& self, Vec3 goal,
+                          std::span<const CarMotion> others) const {
+  const float speed = length(self.velocity);
+  Path path;
+  path.step = std::clamp(0.3F * speed, 1.8F, 6.0F);
+  path.radius = std::max(1.15F / handling_.steering,
+                         square(speed) / ((target_ ? 1 : kRoamingShare) * handling_.cornering));
+  const auto hit = ground_ ? ground_->cast_ray(self.position, {0, -1, 0}, 6) : std::nullopt;
+  path.origin = hit ? hit->position : self.position;
+  path.count = 1;
+
+  const float turn = std::min(path.step / path.radius, 0.7F);
+  Vec3 direction = level_direction(self.forward);
+  Position at = path.origin;
+  for (int i = 1; i <= kMaxSteps; ++i) {
+    if (dot(direction, goal) > 1 - square(turn) / 2) {
+      direction = goal;
+    } else {
+      const float way = dot(right_of(direction), goal) < 0 ? -1.0F : 1.0F;
+      direction = normalised(turned_right(direction, 1, way * (i == 1 ? turn / 2 : turn)));
+      path.turning = i;
+    }
+    const auto next = step_to(at, at + direction * path.step);
+    const float in_s = std::min(static_cast<float>(i) * path.step / std::max(speed, 4.0F), 2.0F);
+    if (!next || meets_car(*next, in_s, others)) break;
+    at = *next;
+    path.points[path.count++] = at - path.origin;
+    if (target_ && length_squared(flat(*target_ - at)) < square(path.step + 1)) {
+      path.reaches = true;
+      break;
+    }
+  }
+  return path;
+}
+
+void Roamer::plan(const CarMotion& self, std::span<const CarMotion> others) {
+  const float wander = dice_.between(-0.35F, 0.35F);
+  const Vec3 wanted = target_ ? level_direction(*target_ - self.position)
+                              : normalised(turned_right(level_direction(self.forward), 1, wander));
+  // Keeping to the side of the last turn stops it from dithering in front of a wall.
+  const Vec3 last_goal = path_.count > 1 ? path_.points[path_.count - 1] : wanted;
+  const float first_side = dot(last_goal, right_of(wanted)) + wander < 0 ? -1.0F : 1.0F;
+
+  const auto whole = [&] { return path_.reaches || path_.count > kMaxSteps; };
+  path_ = feel(self, wanted, others);
+  for (const auto& [cosine, sine] : kDetours) {
+    for (const float side : {first_side, -first_side}) {
+      if (whole()) break;
+      const Path other = feel(self, turned_right(wanted, cosine, side * sine), others);
+      if (other.count > path_.count) path_ = other;
+    }
+  }
+  passed_ = 0;
+  planned_s_ = 0;
+}
+
+Autopilot::View Roamer::view(const CarMotion& self) const {
+  return {self.position + self.velocity * 0.8F, 9 + 0.7F * length(self.velocity)};
+}
+
+void Roamer::look(const CarMotion& self, std::span<const CarMotion> others) {
+  // Rays are the dear part, so a good path is kept until it is half used or a car is on it.
+  bool stale = target_ || planned_s_ > 2 || 2 * passed_ >= kMaxSteps ||
+               (path_.count <= kMaxSteps && planned_s_ > 0.4F);
+  const float per_step_s = path_.step / std::max(length(self.velocity), 4.0F);
+  for (int i = passed_ + 1; !stale && !others.empty() && i < path_.count; ++i) {
+    const float in_s = std::min(static_cast<float>(i - passed_) * per_step_s, 2.0F);
+    stale = meets_car(path_.origin + path_.points[i], in_s, others);
+  }
+  if (stale) plan(self, others);
+}
+
+Intent Roamer::drive(const CarMotion& self, float speed, float elapsed_s, float lag_s) {
+  planned_s_ += elapsed_s;
+  if (planned_s_ > 3) plan(self, {});
+  if (path_.count < 2) return {.aim = self.forward};
+
+  const Vec3 at = flat(self.position - path_.origin);
+  const auto past = [&](int i) {
+    return dot(at - path_.points[i], flat(path_.points[i + 1] - path_.points[i])) / path_.step;
+  };
+  while (passed_ + 2 < path_.count && past(passed_) > path_.step) ++passed_;
+  const float done = static_cast<float>(passed_) * path_.step + past(passed_);
+  // Knocked off the path, it no longer knows what is ahead.
+  if (length_squared(at - flat(path_.points[passed_])) > square(path_.step + 2.5F)) planned_s_ = 3;
+
+  const float steps = std::max(done + 3 + std::abs(speed) * (0.3F + lag_s), 0.0F) / path_.step;
+  const int leg = std::min(static_cast<int>(steps), path_.count - 2);
+  Intent intent;
+  intent.aim = lerp(path_.points[leg], path_.points[leg + 1], steps - static_cast<float>(leg)) - at;
+  intent.speed = target_ ? kChaseSpeed : cruise_;
+  if (!path_.reaches) {
+    const float room = path_.length() - done - handling_.length / 2 - speed * (0.2F + lag_s);
+    intent.speed = std::min(
+        intent.speed, std::sqrt(2 * kRoamingShare * handling_.braking * std::max(room, 0.0F)));
+  }
+  if (passed_ + 1 < path_.turning) {
+    // Slowing down in a long turn tightens the next plan's.
+    const float eager = path_.turning - passed_ > 3 ? 0.8F : 1.1F;
+    const float share = target_ ? 1 : kRoamingShare;
+    intent.speed =
+        std::min(intent.speed,
+                 std::max(eager * std::sqrt(share * handling_.cornering * path_.radius), 5.0F));
+  }
+  return intent;
+}
+
+bool Roamer::room_behind(const CarMotion& self) const {
+  if (!ground_) return true;
+  const auto under = ground_->cast_ray(self.position, {0, -1, 0}, 6);
+  const Vec3 back = level_direction(self.forward) * -(handling_.length / 2 + 1.2F);
+  if (!under) return true;
+  // A wall only stops the car, so it is the edges that count.
+  const Vec3 side = right_of(level_direction(back)) * (handling_.width / 2);
+  return std::ranges::all_of(std::array{back - side, back + side}, [&](Vec3 corner) {
+    return ground_->cast_ray(self.position + corner + Vec3{0, 1, 0}, {0, -1, 0}, 5).has_value();
+  });
+}
+
+}  // namespace pileup::pilot
