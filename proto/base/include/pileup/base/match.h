@@ -21,8 +21,11 @@ inline constexpr std::size_t kMaxGameMessageBytes = 1024;
 inline constexpr std::size_t kMaxFieldBytes = 240;
 inline constexpr std::size_t kMaxFieldsPerBody = 16;
 
-/// Of the balls that players fire, in metres.
+/// A fired ball starts kMuzzleHeight above the car's highest point, over its centre of mass, with
+/// the car's velocity plus kBallSpeed along the aim.
 inline constexpr float kBallRadius = 0.125F;
+inline constexpr float kBallSpeed = 15;
+inline constexpr float kMuzzleHeight = 0.5F;
 
 enum class Role : std::uint8_t { kPlayer, kModerator, kAdmin };
 
@@ -62,6 +65,9 @@ struct Standing {
   double finish_s = 0;  ///< From the start of the round to finishing, or to being wrecked.
   bool finished = false;
   bool out = false;
+  /// When the present lap began, or 0. For people only, as is `next_checkpoint`.
+  double lap_start_tick = 0;
+  std::int32_t next_checkpoint = -1;  ///< Index into Level::checkpoints, or -1.
   bool operator==(const Standing&) const = default;
 };
 

@@ -16,7 +16,8 @@ namespace pileup {
 /// In place of a PlayerId that names who is to get something.
 inline constexpr PlayerId kEveryone = 0;
 
-/// The round being played. An unknown player, or text over its limit, throws InputError.
+/// The round being played. An unknown player, or a name or data over its limit, throws InputError.
+/// Text for people to read is made plain, and cut to kMaxChatBytes.
 class Match {
  public:
   virtual const Level& level() const = 0;

@@ -1,0 +1,1 @@
+pileup_library(game PUBLIC pileup::base PRIVATE nlohmann_json::nlohmann_json)

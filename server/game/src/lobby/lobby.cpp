@@ -1,0 +1,62 @@
+#include "lobby/lobby.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "pileup/base/text.h"
+
+namespace pileup::game {
+namespace {
+
+constexpr std::array<Colour, 12> kPaints{{{220, 50, 47},
+                                          {38, 120, 220},
+                                          {245, 190, 30},
+                                          {50, 170, 80},
+                                          {240, 120, 25},
+                                          {140, 80, 200},
+                                          {30, 190, 190},
+                                          {235, 90, 160},
+                                          {235, 235, 230},
+                                          {150, 205, 50},
+                                          {40, 55, 120},
+                                          {130, 85, 50}}};
+
+constexpr std::array kAutopilotNames{"Axle",    "Bumper", "Camber",   "Diesel", "Exhaust",
+                                     "Fender",  "Gasket", "Hubcap",   "Idler",  "Jack",
+                                     "Kingpin", "Lugnut", "Muffler",  "Nitro",  "Octane",
+                                     "Piston",  "Radial", "Sprocket", "Torque", "Valve"};
+
+}  // namespace
+
+std::uint32_t Lobby::spec_index(std::string_view name) const {
+  for (std::uint32_t i = 0; i < specs.size(); ++i) {
+    if (specs[i].name == name) return i;
+  }
+  return 0;
+}
+
+Player& Lobby::admit(Player player, std::optional<Colour> colour) {
+  player.info.id = ++last_id;
+  player.info.colour = player.colour = colour.value_or(kPaints[(last_id - 1) % kPaints.size()]);
+  player.info.car = specs[spec_index(player.info.car)].name;
+  player.info.watching = true;
+  return roster.add(std::move(player));
+}
+
+Player& Lobby::add_autopilot() {
+  const std::size_t count = roster.ids().size() - roster.people().size();
+  Player player;
+  player.info.autopilot = true;
+  player.info.name = kAutopilotNames[count % kAutopilotNames.size()];
+  if (count >= kAutopilotNames.size()) {
+    player.info.name += fmt::format(" {}", count / kAutopilotNames.size() + 1);
+  }
+  return admit(std::move(player));
+}
+
+void tell(News& news, PlayerId to, std::string_view text) {
+  news.chat.push_back({to, {.text = plain_text(text, kMaxChatBytes)}});
+}
+
+}  // namespace pileup::game

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lobby/roster.h"
+#include "pileup/game/news.h"
+#include "pileup/game/rules.h"
+
+namespace pileup::game {
+
+struct Mute {
+  std::string who;  ///< An identity, so that leaving and joining again does not end it.
+  std::uint64_t until_tick = 0;
+};
+
+struct Vote {
+  PlayerId target = 0;      ///< 0 when no vote is open.
+  PlayerId last_voter = 0;  ///< Those who join after it opens have no say.
+  std::uint64_t until_tick = 0;
+  std::vector<PlayerId> ayes;
+};
+
+/// All that lasts from one round to the next. With the level, it decides how a round begins.
+struct Lobby {
+  Rules rules;
+  int tick_rate = 60;
+  bool sleep = true;
+  std::string mode;  ///< Of the round being played.
+  std::uint32_t round_number = 0;
+  std::uint64_t tick = 0;
+  PlayerId last_id = 0;
+  std::vector<CarSpec> specs;  ///< The level's, as retuned.
+  std::vector<Mute> mutes;
+  Vote vote;
+  Roster roster;
+
+  std::uint64_t ticks_in(double seconds) const {
+    return static_cast<std::uint64_t>(std::llround(seconds * tick_rate));
+  }
+  /// The default kind's, if none has that name.
+  std::uint32_t spec_index(std::string_view name) const;
+  bool has_spec(std::string_view name) const { return specs[spec_index(name)].name == name; }
+
+  /// Gives `player` an id, and a colour unless it has `colour`.
+  Player& admit(Player player, std::optional<Colour> colour = {});
+  Player& add_autopilot();
+};
+
+/// A line of chat from the server.
+void tell(News& news, PlayerId to, std::string_view text);
+
+}  // namespace pileup::game

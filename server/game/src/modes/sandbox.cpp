@@ -1,0 +1,36 @@
+#include <fmt/core.h>
+
+#include "modes/modes.h"
+
+namespace pileup::game {
+namespace {
+
+/// Free driving and shooting, with laps timed where there is a course.
+class Sandbox final : public BuiltInMode {
+ public:
+  using BuiltInMode::BuiltInMode;
+
+  void start(Match& match) override {
+    match.allow_shooting(true);
+    session_.drivers().policy.timed = true;
+    session_.scoreboard().rank_by(
+        [](const Player& player) {
+          const Standing& standing = player.entry.standing;
+          return Merit{standing.laps > 0 ? 1.0 : 0.0, -standing.best_lap_s};
+        },
+        false);
+  }
+
+  bool allows_car_change() const override { return true; }
+};
+
+}  // namespace
+
+std::unique_ptr<Mode> make_sandbox(Session& session) { return std::make_unique<Sandbox>(session); }
+
+std::string lap_time_text(double seconds) {
+  const long long ms = std::llround(seconds * 1000);
+  return fmt::format("{}:{:02}.{:03}", ms / 60000, ms / 1000 % 60, ms % 1000);
+}
+
+}  // namespace pileup::game

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "pileup/physics/autopilot.h"
+
+namespace pileup::game {
+
+/// How far one car has come.
+struct LapProgress {
+  std::optional<Position> last;  ///< Empty after a reset, whose jump passes no gate.
+  double last_s = 0;
+  std::uint32_t next_gate = 0;
+  std::uint32_t gates_passed = 0;
+  std::optional<double> lap_began_s;  ///< Empty until it crosses the start line.
+};
+
+struct Passage {
+  std::optional<double> lap_s;  ///< Of the lap that it has just ended.
+  double at_s = 0;              ///< When that lap ended.
+  bool missed_gate = false;     ///< It passed the gate after the one that it needs.
+};
+
+/// The gates of a level, and the timing of laps through them.
+class Course {
+ public:
+  /// A level with a route but no checkpoints gets gates along the route.
+  Course(const Level& level, const RoadMap& map);
+
+  bool empty() const { return gates_.size() < 2; }
+  bool closed() const { return closed_; }
+  /// Along the route, or else from gate to gate.
+  float length() const;
+
+  /// Notes that the car is at `position` at time `now_s`. When `strict`, a lap ends only by going
+  /// through every gate; otherwise crossing the start line begins a new one whatever was missed.
+  Passage follow(LapProgress& progress, Position position, double now_s, bool strict) const;
+  /// Rises as the car gets on: the gates passed, and a share of the way to the next.
+  double advance(const LapProgress& progress) const;
+
+  /// Metres along the route of the point nearest to `position` that lies between the car's last
+  /// gate and its next. Needs a route.
+  float earned_distance(const LapProgress& progress, Position position) const;
+  /// The last gate that the car passed.
+  Spawn last_gate(const LapProgress& progress) const;
+
+ private:
+  struct Gate {
+    Position position;
+    Vec3 forward;
+    float half_width = 0;
+    float along = 0;  ///< On the route, if there is one.
+
+    /// The share of the way from `from` to `to` at which a car goes through.
+    std::optional<float> crossing(Position from, Position to) const;
+  };
+
+  std::uint32_t count() const { return static_cast<std::uint32_t>(gates_.size()); }
+  const Gate& before(std::uint32_t gate) const { return gates_[(gate + count() - 1) % count()]; }
+  void add_gate(const Checkpoint& checkpoint, float along);
+
+  const RoadMap* map_;
+  bool closed_;
+  std::vector<Gate> gates_;
+};
+
+}  // namespace pileup::game

@@ -1,0 +1,190 @@
+#include "round/grid.h"
+
+#include <algorithm>
+
+namespace pileup::game {
+namespace {
+
+constexpr int kMaxTries = 3000;
+constexpr std::size_t kMaxCells = 1 << 18;
+constexpr int kRowPasses = 3;
+/// A cell is this many tight slots wide and long.
+constexpr int kCellColumns = 4, kCellRows = 2;
+
+Vec3 outer_size(const CarSpec& spec) {
+  Vec3 low, high;
+  for (const Vec3 point : rest_points(spec)) {
+    low = min(low, point);
+    high = max(high, point);
+  }
+  return high - low;
+}
+
+}  // namespace
+
+Grid::Grid(const Level& level, const RoadMap& map, const World& world)
+    : level_(level), map_(map), world_(world), slots_(level.spawns) {
+  pitch_ = outer_size(world.cars().specs()[0]) + Vec3{0.7F, 0, 1.1F};
+  if (map.route_length() > 0) {
+    const bool behind_spawns = level.route.closed && !level.spawns.empty();
+    rows_from_ = behind_spawns ? map.distance_along(level.spawns.back().position) : 0;
+    rows_ = static_cast<int>(map.route_length() / (kRowPasses * pitch_.z));
+  }
+
+  const Bounds bounds = world.ground().bounds();
+  std::vector<Position> seeds;
+  for (const Spawn& spawn : level.spawns) seeds.push_back(spawn.position);
+  if (seeds.empty()) {
+    Position above = lerp(bounds.min, bounds.max, 0.5);
+    above.y = bounds.max.y + 1;
+    const auto depth = static_cast<float>(bounds.max.y - bounds.min.y + 2);
+    if (const auto hit = world.ground().cast_ray(above, {0, -1, 0}, depth)) seeds = {hit->position};
+  }
+  if (!seeds.empty()) home_ = seeds.front();
+  for (const Position& seed : seeds) {
+    const Vec3 offset = seed - home_;
+    reach_cell(seed, static_cast<int>(std::lround(offset.x / (kCellColumns * pitch_.x))),
+               static_cast<int>(std::lround(offset.z / (kCellRows * pitch_.z))));
+  }
+}
+
+bool Grid::is_free(const Spawn& spot, std::uint32_t spec, CarId ignored) const {
+  if (!in_world(spot.position) || !world_.cars().has_room(spot, spec, ignored)) return false;
+  if (world_.props().all().empty()) return true;
+  const CarSpec& kind = world_.cars().specs()[spec];
+  const Shape hull{.size = outer_size(kind) + Vec3{0.2F, 0, 0.2F}};
+  const Vec3 lift{0, hull.size.y / 2 + std::max(kind.wheel_radius / 2, 0.15F), 0};
+  world_.overlap(hull, {spot.position + lift, rotation_about({0, 1, 0}, spot.heading)}, found_,
+                 {.ground = false, .cars = false});
+  return found_.empty();
+}
+
+std::optional<Spawn> Grid::next_free(std::uint32_t spec, CarId ignored) {
+  if (cursor_tick_ != world_.tick() && !crowded_) {
+    const std::size_t others = world_.cars().all().size() - level_.cars.size() - (ignored ? 1 : 0);
+    cursor_ = std::min(cursor_, others);
+  }
+  cursor_tick_ = world_.tick();
+  crowded_ = false;
+  for (std::size_t tries = 0; tries < kMaxTries; ++tries) {
+    while (cursor_ >= slots_.size() && extend()) continue;
+    if (cursor_ >= slots_.size()) {
+      if (tries >= slots_.size()) break;
+      cursor_ = 0;
+    }
+    const Spawn& slot = slots_[cursor_++];
+    if (is_free(slot, spec, ignored)) return slot;
+  }
+  crowded_ = true;
+  return {};
+}
+
+std::optional<Spawn> Grid::front_free(std::uint32_t spec, CarId ignored) {
+  for (std::size_t i = 0; i < std::min<std::size_t>(slots_.size(), 64); ++i) {
+    if (is_free(slots_[i], spec, ignored)) return slots_[i];
+  }
+  return next_free(spec, ignored);
+}
+
+std::optional<Spawn> Grid::free_near(const Spawn& wanted, std::uint32_t spec, CarId ignored) const {
+  // The cars' own search knows nothing of props, so it starts again beside any that is in the way.
+  for (int ring = 0; ring <= 4; ++ring) {
+    for (int way = 0; way < (ring == 0 ? 1 : 8); ++way) {
+      const Vec3 offset = heading_direction(wanted.heading + static_cast<float>(way) * kPi / 4) *
+                          (-3.0F * static_cast<float>(ring));
+      const auto start = ring == 0 ? wanted.position
+                                   : drive_to(wanted.position, wanted.position.x + offset.x,
+                                              wanted.position.z + offset.z);
+      if (!start) continue;
+      const auto spot = world_.cars().free_spot({*start, wanted.heading}, spec, ignored);
+      if (!spot) return {};
+      if (is_free(*spot, spec, ignored)) return spot;
+    }
+  }
+  return {};
+}
+
+std::optional<Spawn> Grid::free_on_route(float along, std::uint32_t spec, CarId ignored) const {
+  for (int back = 0; back < 40; ++back) {
+    // At the side first, out of the way of the fastest traffic.
+    for (const float across : {0.6F, -0.6F, 0.0F}) {
+      const Spawn spot = map_.place(along - static_cast<float>(back) * pitch_.z, across);
+      if (is_free(spot, spec, ignored)) return spot;
+    }
+  }
+  return {};
+}
+
+bool Grid::extend() { return add_row() || flood() || fill_cell(); }
+
+// The first pass leaves room between rows for the cars to drive off; later ones fill that in.
+bool Grid::add_row() {
+  if (next_row_ >= kRowPasses * rows_) return false;
+  const int pass = next_row_ / rows_, row = next_row_ % rows_;
+  ++next_row_;
+  const float offset = static_cast<float>(kRowPasses * (row + 1) - pass) * pitch_.z;
+  const float along = level_.route.closed ? rows_from_ - offset : offset;
+  const float half_road = length(map_.place(along, 1).position - map_.place(along).position);
+  const float room = half_road - pitch_.x / 2;
+  const float side = std::min(room, 3.6F) / half_road;
+  if (2 * room >= pitch_.x) {
+    slots_.push_back(map_.place(along, -side));
+    slots_.push_back(map_.place(along, side));
+  }
+  if (room >= pitch_.x || 2 * room < pitch_.x) slots_.push_back(map_.place(along));
+  return true;
+}
+
+bool Grid::flood() {
+  if (flooded_ >= cells_.size()) return false;
+  const Cell cell = cells_[flooded_++];
+  slots_.push_back(slot_at(cell.middle));
+  reach_cell(cell.middle, cell.x + 1, cell.z);
+  reach_cell(cell.middle, cell.x - 1, cell.z);
+  reach_cell(cell.middle, cell.x, cell.z + 1);
+  reach_cell(cell.middle, cell.x, cell.z - 1);
+  return true;
+}
+
+bool Grid::fill_cell() {
+  // Columns and rows from a cell's middle, the roomiest first.
+  static constexpr std::array<std::array<float, 2>, kCellColumns * kCellRows - 1> kOffsets{
+      {{2, 1}, {2, 0}, {0, 1}, {1, 0}, {-1, 1}, {-1, 0}, {1, 1}}};
+  if (filled_ >= kOffsets.size() * cells_.size()) return false;
+  const auto [column, row] = kOffsets[filled_ / cells_.size()];
+  const Position middle = cells_[filled_++ % cells_.size()].middle;
+  if (const auto spot = drive_to(middle, middle.x + column * pitch_.x, middle.z + row * pitch_.z)) {
+    slots_.push_back(slot_at(*spot));
+  }
+  return true;
+}
+
+void Grid::reach_cell(Position from, int x, int z) {
+  const auto key = [&](double y) { return std::array{x, z, static_cast<int>(std::floor(y / 6))}; };
+  if (cells_.size() >= kMaxCells || seen_cells_.contains(key(from.y))) return;
+  const auto middle = drive_to(from, home_.x + static_cast<double>(x) * kCellColumns * pitch_.x,
+                               home_.z + static_cast<double>(z) * kCellRows * pitch_.z);
+  if (middle && seen_cells_.insert(key(middle->y)).second) cells_.push_back({*middle, x, z});
+}
+
+std::optional<Position> Grid::drive_to(Position from, double x, double z) const {
+  const Ground& ground = world_.ground();
+  const float climb = 0.3F * length(Position{x, from.y, z} - from) + 0.5F;
+  const Position above{x, from.y + climb, z};
+  if (!in_world(above)) return {};
+  const auto floor = ground.cast_ray(above, {0, -1, 0}, 2 * climb);
+  if (!floor || floor->normal.y < 0.93F) return {};
+  const Vec3 way = floor->position - from;
+  if (ground.cast_ray(from + Vec3{0, 0.5F, 0}, normalised(way), length(way))) return {};
+  return floor->position;
+}
+
+Spawn Grid::slot_at(Position position) const {
+  if (map_.route_length() > 0) {
+    return {position, map_.place(map_.distance_along(position)).heading};
+  }
+  // Outward, so that a crowd spreads and does not pile up in its middle.
+  return {position, position.z >= home_.z ? 0 : kPi};
+}
+
+}  // namespace pileup::game

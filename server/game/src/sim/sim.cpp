@@ -1,0 +1,150 @@
+#include "pileup/game/sim.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "pileup/base/log.h"
+#include "pileup/physics/error.h"
+#include "sim/plot.h"
+#include "sim/trace.h"
+
+namespace pileup {
+namespace {
+
+/// Gathers the figures of a SimReport, in memory that does not grow with the length of the run.
+class SimTally {
+ public:
+  void add_step(const Game& game, std::chrono::nanoseconds took) {
+    total_ns_ += static_cast<double>(took.count());
+    std::int64_t unit = 1;  // Three figures are kept.
+    while (took.count() / unit >= 1000) unit *= 10;
+    ++steps_taking_ns_[took.count() / unit * unit];
+
+    contacts_ += game.world().contacts().size();
+    for (const PlayerId id : game.news().scores) {
+      const Standing* standing = game.standing(id);
+      if (!standing || standing->laps == 0) continue;
+      lapped_.insert(id);
+      if (best_lap_s_ == 0 || standing->best_lap_s < best_lap_s_)
+        best_lap_s_ = standing->best_lap_s;
+    }
+    if (game.tick() % static_cast<std::uint64_t>(game.world().tick_rate()) != 0) return;
+    const Cars& cars = game.world().cars();
+    for (const CarId car : cars.all()) speed_sum_ += length(cars.motion(car).velocity);
+    speed_samples_ += cars.all().size();
+  }
+
+  SimReport report(const Game& game) const {
+    const double ticks = std::max(static_cast<double>(game.tick()), 1.0);
+    return {.ticks = game.tick(),
+            .cars = game.world().cars().all().size(),
+            .hash = game.hash(),
+            .simd = std::string(game.world().simd()),
+            .mode = game.round().mode,
+            .ms_mean = total_ns_ / ticks / 1e6,
+            .ms_p99 = percentile_ns(0.99 * ticks) / 1e6,
+            .respawns = game.respawns(),
+            .cars_lapped = lapped_.size(),
+            .best_lap_s = best_lap_s_,
+            .mean_speed = speed_sum_ / std::max(static_cast<double>(speed_samples_), 1.0),
+            .contacts_per_tick = static_cast<double>(contacts_) / ticks};
+  }
+
+ private:
+  double percentile_ns(double steps) const {
+    for (const auto& [ns, count] : steps_taking_ns_) {
+      steps -= static_cast<double>(count);
+      if (steps <= 0) return static_cast<double>(ns);
+    }
+    return 0;
+  }
+
+  double total_ns_ = 0;
+  std::map<std::int64_t, std::uint64_t> steps_taking_ns_;
+  std::uint64_t contacts_ = 0;
+  std::set<PlayerId> lapped_;
+  double best_lap_s_ = 0;
+  double speed_sum_ = 0;
+  std::uint64_t speed_samples_ = 0;
+};
+
+void check_everyone_fits(const Game& game) {
+  const auto ids = game.players();
+  const auto placed = std::ranges::count_if(ids, [&](PlayerId id) { return bool{game.car(id)}; });
+  if (static_cast<std::size_t>(placed) == ids.size()) return;
+  log::warn("the level has room for {} of the {} cars; the rest join as room is made", placed,
+            ids.size());
+}
+
+}  // namespace
+
+SimReport simulate(std::shared_ptr<const Level> level, const SimOptions& options) {
+  if (options.trace_every == 0) throw InputError("--trace-every: must be 1 or more");
+  GameOptions game_options = options.game;
+  game_options.rotates = false;
+  Game game(Venue(std::move(level)), std::move(game_options));
+  check_everyone_fits(game);
+
+  std::ofstream trace, plot_file;
+  std::optional<game::Plot> plot;
+  if (!options.trace.empty()) trace = game::create_output(options.trace);
+  if (!options.plot.empty()) {
+    plot_file = game::create_output(options.plot);
+    plot.emplace(game, options.ticks);
+  }
+
+  SimTally tally;
+  while (trace) {
+    if (trace.is_open() && game.tick() % options.trace_every == 0) trace << game::trace_line(game);
+    if (plot) plot->sample();
+    if (game.tick() == options.ticks) break;
+    const auto start = std::chrono::steady_clock::now();
+    game.step();
+    tally.add_step(game, std::chrono::steady_clock::now() - start);
+  }
+
+  if (trace.is_open()) game::close_output(trace, options.trace);
+  if (plot) {
+    plot_file << plot->svg();
+    game::close_output(plot_file, options.plot);
+  }
+  return tally.report(game);
+}
+
+std::string to_json(const SimReport& report) {
+  const nlohmann::ordered_json json{
+      {"ticks", report.ticks},
+      {"cars", report.cars},
+      {"hash", fmt::format("{:016x}", report.hash)},
+      {"simd", report.simd},
+      {"mode", report.mode},
+      {"ms_mean", report.ms_mean},
+      {"ms_p99", report.ms_p99},
+      {"respawns", report.respawns},
+      {"cars_lapped", report.cars_lapped},
+      {"best_lap_s", report.cars_lapped > 0 ? nlohmann::ordered_json(report.best_lap_s) : nullptr},
+      {"mean_speed", report.mean_speed},
+      {"contacts_per_tick", report.contacts_per_tick}};
+  return json.dump() + '\n';
+}
+
+std::string to_text(const SimReport& report) {
+  std::string text = fmt::format(
+      "{} ticks of {} with {} cars\n"
+      "tick      {:.4f} ms mean, {:.4f} ms at the 99th percentile, on {}\n"
+      "driving   {:.1f} m/s mean, {:.2f} contacts a tick, {} respawns\n",
+      report.ticks, report.mode, report.cars, report.ms_mean, report.ms_p99, report.simd,
+      report.mean_speed, report.contacts_per_tick, report.respawns);
+  if (report.cars_lapped > 0) {
+    text += fmt::format("laps      by {} cars, the best in {:.3f} s\n", report.cars_lapped,
+                        report.best_lap_s);
+  }
+  return text + fmt::format("hash      {:016x}\n", report.hash);
+}
+
+}  // namespace pileup
