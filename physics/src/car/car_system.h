@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,7 +16,17 @@
 
 namespace pileup {
 
+namespace soft {
 struct Fleet;
+}
+
+/// Tells cars that look for a spot about the props. Either may be empty.
+struct PropProbes {
+  /// How far below `from` a fixed prop is, if within `depth`.
+  std::function<std::optional<float>(Position from, float depth)> floor_below;
+  /// Whether a box of this full size overlaps a prop.
+  std::function<bool(const Pose& pose, Vec3 size)> overlaps;
+};
 
 /// Steps the cars of a world, and is the props' way to reach them. Cars are named by CarId::index.
 /// `Cars` is its public face, and instruction_sets() is defined with it.
@@ -46,13 +58,19 @@ class CarSystem {
   /// change in the car's velocity that the hit made.
   void dent(std::uint32_t car, Position where, Vec3 normal, float speed);
 
+  /// Those that pushed each other in the last step.
+  std::size_t touching_pairs() const;
   void hash(Hasher& hasher) const;
   std::string_view simd() const;
 
-  Fleet& fleet() { return *fleet_; }
+  void set_prop_probes(PropProbes probes);
+
+  soft::Fleet& fleet() { return *fleet_; }
 
  private:
-  std::unique_ptr<Fleet> fleet_;
+  struct Stages;
+  std::unique_ptr<soft::Fleet> fleet_;
+  std::unique_ptr<Stages> stages_;
 };
 
 }  // namespace pileup

@@ -51,6 +51,14 @@ struct Frame {
   Vec3 to_world(Vec3 v) const { return left * v.x + up * v.y + forward * v.z; }
 };
 
+/// As car_rotation().
+inline Frame frame_of(const CarPoints& p) {
+  const Vec3 forward = normalised((p[0] + p[1]) - (p[2] + p[3]), {0, 0, 1});
+  const Vec3 up = normalised(cross(forward, (p[0] + p[2]) - (p[1] + p[3])),
+                             normalised(cross(forward, {1, 0, 0})));
+  return {cross(up, forward), up, forward};
+}
+
 /// The box round a car's points, along its own axes.
 struct Hull {
   Vec3 middle;

@@ -60,7 +60,7 @@ struct CarSpec {
   float downforce_rear = 0.5F;
   float drag = 0.6F;
   float rolling_resistance = 0.015F;
-  float dent_speed = 5;
+  float dent_speed = 4;
   float dent_depth = 0.25F;
 
   bool operator==(const CarSpec&) const = default;

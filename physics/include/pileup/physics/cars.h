@@ -17,7 +17,7 @@ inline constexpr std::size_t kMaxCarSpecs = 256;
 inline constexpr float kMaxCarSpeed = 300;
 
 /// The cars of one World. A stale handle, NaN or absurd value throws InputError and changes
-/// nothing.
+/// nothing. Between steps, many threads may call the const functions at once, but for free_spot().
 class Cars {
  public:
   std::uint32_t add_spec(const CarSpec& spec);
@@ -71,6 +71,9 @@ class Cars {
   std::optional<Spawn> free_spot(const Spawn& wanted, std::uint32_t spec, CarId ignored = {}) const;
   /// Whether the car's hull overlaps another's, ghost or not.
   bool overlaps_another(CarId car) const;
+
+  /// How many pairs of cars pushed each other in the last tick.
+  std::size_t touching_pairs() const;
 
   /// Replaces `found` with the cars whose centres are within `radius`, in a repeatable order.
   void near(Position centre, float radius, std::vector<CarId>& found) const;

@@ -1,0 +1,171 @@
+// Cars as the vector code holds them: sixteen to a block, one to a lane.
+// Lengths are metres from the car's own origin, and time is counted in ticks.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "car/shape.h"
+
+namespace pileup::soft {
+
+/// The widest vector. Narrower ones take a block in several passes.
+inline constexpr unsigned kBlockCars = 16;
+
+/// One bit for each car of a block.
+using LaneSet = std::uint32_t;
+
+constexpr LaneSet lane_bit(unsigned lane) { return LaneSet{1} << lane; }
+
+template <class Visit>
+void for_each_lane(LaneSet lanes, const Visit& visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
+}
+
+/// A centre is never farther than this from its origin, along any axis.
+inline constexpr float kOriginLag = 0.6F;
+/// A point stays this far from a wall.
+inline constexpr float kSkin = 0.02F;
+/// A wheel that is farther than this beyond its reach no longer trusts the floor that it walked.
+inline constexpr float kHop = 0.25F;
+/// How far a car may stray from its promised course before it must look around again.
+inline constexpr float kSlack = 0.5F;
+/// A wheel has left its triangle when a corner's weight falls below minus this.
+inline constexpr float kEdgeTolerance = 2e-5F;
+/// A wheel rolls on a surface whose normal is within this cosine of the car's up.
+inline constexpr float kRollingCosine = 0.5F;
+/// The offset of the plane under a wheel that has nothing under it.
+inline constexpr float kNoSurface = -1e4F;
+
+struct alignas(64) Row : std::array<float, kBlockCars> {};
+
+struct Row3 {
+  Row x, y, z;
+
+  Vec3 get(unsigned lane) const { return {x[lane], y[lane], z[lane]}; }
+  void set(unsigned lane, Vec3 v) { x[lane] = v.x, y[lane] = v.y, z[lane] = v.z; }
+};
+
+/// a x + b z + c
+struct LinearRows {
+  Row a, b, c;
+};
+
+/// The triangle under a wheel: a terrain::Floor, moved to the car's origin.
+struct FloorRows {
+  LinearRows height, u, v;
+  Row grip;
+};
+
+/// A kind's settings, as the step uses them. Pushes are the move that they give a bottom point.
+enum Setting : std::uint8_t {
+  kBottomShare,  ///< Of the car's mass, on one bottom point.
+  kGravityMove,  ///< 0 in an empty lane, which keeps it still.
+  kInertia,
+  kDrag,
+  kDownforceFront,
+  kDownforceRear,
+  kIterations,
+  kGain,  ///< The stiffness of one iteration.
+  kDriveForce,
+  kPower,
+  kReverse,
+  kFrontDrive,  ///< The share of the drive on one front wheel.
+  kBrake,
+  kHandbrake,
+  kRolling,
+  kCurvature,
+  kCornering,
+  kPivot,  ///< The sideways move of an axle that turns in place.
+  kWheelbase,
+  kHalfTrack,
+  kFrontGrip,
+  kRearGrip,
+  kReach,
+  kStop,
+  kSpring,
+  kDamper,
+  kStabiliser,
+  kLeastVolume,  ///< Below this, the car is taken to be turning inside out.
+  kSettingCount,
+};
+
+struct Block {
+  Row3 origin;  ///< In the world. Whole metres, so that a float holds it exactly.
+  std::array<Row3, 8> points;
+  std::array<Row3, 8> moves;
+
+  // Follow from the points and moves; see Kernels::summarise.
+  Row3 centre, move, forward, up;
+  Row travel;  ///< The longest of the moves.
+
+  // The promise: for a few ticks the centre stays within kSlack of a straight, steady course.
+  Row3 expected, promised_move;
+
+  Row throttle, steer, brake, handbrake;
+  Row grounded;  ///< Cars::grounded_wheels, as a float.
+  std::array<FloorRows, 4> floors;
+  std::array<Row, kSettingCount> settings;
+  std::array<Row, kLineCount> rest_squared;
+  Row3 turning_inertia;  ///< Per unit of mass, about the car's own axes.
+
+  LaneSet alive = 0;
+  LaneSet clear = 0;      ///< No obstacle is near the promised course.
+  LaneSet strayed = 0;    ///< Needs a new promise.
+  LaneSet tall = 0;       ///< Could reach an upper floor that is no obstacle.
+  LaneSet supported = 0;  ///< Has a WheelSupport for the coming tick.
+  LaneSet braced = 0;     ///< The hull touched the ground in the last tick.
+  LaneSet kicked = 0;
+  LaneSet sparse = 0;  ///< Lacks some lines.
+  bool stale = false;  ///< The summary is out of date.
+
+  // Read seldom, so kept out of the way.
+  std::array<std::array<std::array<std::uint32_t, 3>, 4>, kBlockCars> next_floors;
+  std::array<Row, kLineCount> has_line;
+  Row3 kick, kick_spin;  ///< What other cars add to its move and turn in the coming tick.
+};
+
+/// What a wheel stands on in this tick: the plane where dot(normal, p) = offset.
+struct WheelRows {
+  Row3 normal;
+  Row offset;
+  Row grip;
+  Row3 surface_move;
+  Row3 push;  ///< Out: all that the surface added to the point's move.
+  Row3 tyre;  ///< Out: the part of that along the surface.
+};
+
+/// Keeps one spot of the hull from moving more than `gap` against `normal`. A normal of zero
+/// leaves the lane alone.
+struct TouchRows {
+  std::array<Row, 8> weights;
+  Row3 normal;
+  Row gap, friction;
+  Row push;  ///< Out: the move that it gave the spot along the normal.
+  Row3 rub;  ///< Out: and across it.
+};
+
+inline constexpr unsigned kMaxTouches = 24;
+
+/// What one block meets in one tick. Each thread has one.
+struct Footing {
+  std::array<WheelRows, 4> wheels;
+  std::array<TouchRows, kMaxTouches> touches;
+  unsigned touch_rows = 0;
+  bool moving_surfaces = false;  ///< Whether surface_move is set, and push and tyre are wanted.
+};
+
+/// Tells which cars of a block need attention after a step.
+struct Summary {
+  LaneSet left_cell = 0;  ///< Its origin is in another cell of the grid.
+  LaneSet crushed = 0;
+  LaneSet too_fast = 0;
+  LaneSet bad = 0;  ///< Not a number, or outside the world.
+  float longest_travel = 0;
+};
+
+/// The side of a cell of the grid that finds neighbours, in metres.
+inline constexpr float kCellSize = 16;
+
+}  // namespace pileup::soft

@@ -1,0 +1,182 @@
+#include "car/block_stepper.h"
+
+#include "car/blow.h"
+#include "car/floor_walk.h"
+
+namespace pileup::soft {
+namespace {
+
+/// A blow turns the car toward other surfaces, so the search repeats, this often at most.
+constexpr int kSearchRounds = 3;
+/// Springs and tyres take most of a landing.
+constexpr float kLandingHarshness = 0.35F;
+
+}  // namespace
+
+BlockStepper::BlockStepper(Fleet& fleet) : fleet_(fleet), search_(fleet.terrain) {
+  touches_.reserve(kMaxTouches);
+  hits.reserve(1024);
+}
+
+Summary BlockStepper::step(std::uint32_t index) {
+  const Kernels& kernels = fleet_.kernels;
+  Block& block = fleet_.blocks[index];
+  if (block.alive == 0) return {};
+  const std::uint32_t first = index * kBlockCars;
+
+  if (block.kicked != 0) kernels.apply_kicks(block);
+  walk_floors(fleet_.terrain, block, kernels.find_crossings(block));
+  LaneSet careful = kernels.stand_on_floors(block, footing_) | block.tall;
+  for_each_lane(block.alive & ~careful & (block.strayed | ~block.clear), [&](unsigned lane) {
+    if (meets_obstacle(fleet_.terrain, Sweep(fleet_, first + lane))) careful |= lane_bit(lane);
+  });
+
+  footing_.touch_rows = 0;
+  block.braced = 0;
+  LaneSet touching = 0;
+  for_each_lane(careful, [&](unsigned lane) {
+    if (search_ground(first + lane)) touching |= lane_bit(lane);
+  });
+
+  footing_.moving_surfaces = block.supported != 0;
+  if (footing_.moving_surfaces) {
+    for (WheelRows& wheel : footing_.wheels) wheel.surface_move = {};
+    for_each_lane(block.supported, [&](unsigned lane) { stand_on_supports(first + lane); });
+  }
+
+  kernels.step(block, footing_);
+
+  for_each_lane(block.supported, [&](unsigned lane) { report_to_supports(first + lane); });
+  block.supported = 0;
+  for_each_lane(touching, [&](unsigned lane) { keep_on_own_side(first + lane); });
+  return kernels.summarise(block, kMaxCarSpeed * fleet_.dt);
+}
+
+bool BlockStepper::search_ground(std::uint32_t car) {
+  Block& block = fleet_.block_of(car);
+  const unsigned lane = Fleet::lane_of(car);
+  Sweep sweep(fleet_, car);
+  std::array<WheelSurface, 4> wheels;
+  bool struck = false;
+  for (int round = 0; round <= kSearchRounds; ++round) {
+    search_.gather(sweep);
+    for (int i = 0; i < 4; ++i) wheels[i] = search_.surface_under(sweep, i);
+    // Touches are kept from round to round, so that a later blow cannot undo an earlier one.
+    if (round == 0) touches_.clear();
+    search_.touch_faces(sweep, touches_);
+    // Faces come first: once they have turned the car, the seams between them are not in its way.
+    const bool last = round == kSearchRounds,
+               by_faces = round == 0 && take_blow(car, sweep, wheels);
+    if (!by_faces) search_.touch_edges(sweep, touches_);
+    if (!by_faces && (last || !take_blow(car, sweep, wheels))) break;
+    struck = true;
+  }
+
+  if (struck) {
+    for (int i = 0; i < 8; ++i) block.moves[i].set(lane, sweep.moves[i]);
+    block.move.set(lane, mass_mean(sweep.moves, sweep.kind.bottom_mass));
+  }
+  for (int i = 0; i < 4; ++i) {
+    const WheelSurface& surface = wheels[i];
+    const bool found = surface.triangle != terrain::kNoTriangle;
+    WheelRows& rows = footing_.wheels[i];
+    rows.normal.set(lane, surface.normal);
+    rows.offset[lane] = surface.offset;
+    rows.grip[lane] =
+        found ? fleet_.terrain.grips[fleet_.terrain.faces[surface.triangle].material] : 0;
+    if (found) {
+      set_floor(fleet_.terrain, block, lane, i, surface.triangle);
+    } else {
+      lose_floor(block, lane, i);
+    }
+  }
+  write_touches(car);
+  return struck || !touches_.empty();
+}
+
+bool BlockStepper::take_blow(std::uint32_t car, Sweep& sweep,
+                             const std::array<WheelSurface, 4>& wheels) {
+  const std::optional<Blow> blow =
+      take_rigid_blow(sweep, touches_, wheels, kContactEventSpeed * fleet_.dt);
+  if (!blow) return false;
+  const float speed = blow->closing / fleet_.dt;
+  if (fleet_.records[car].ground_hit.is_new(speed, fleet_.tick, fleet_.tick_rate)) {
+    // One for each car: a harder blow in the same tick takes the place of the first.
+    if (!hits.empty() && hits.back().contact.a.car.index == car) hits.pop_back();
+    hits.push_back({{fleet_.id(car),
+                     {},
+                     sweep.origin + blow->place,
+                     blow->normal,
+                     speed,
+                     speed,
+                     blow->impulse / fleet_.dt},
+                    blow->on_wheels ? kLandingHarshness : 1});
+  }
+  return true;
+}
+
+void BlockStepper::write_touches(std::uint32_t car) {
+  const unsigned lane = Fleet::lane_of(car);
+  for (; footing_.touch_rows < touches_.size(); ++footing_.touch_rows)
+    footing_.touches[footing_.touch_rows] = {};
+  Vec3 brace;
+  for (std::size_t t = 0; t < touches_.size(); ++t) {
+    const Touch& touch = touches_[t];
+    TouchRows& rows = footing_.touches[t];
+    for (int i = 0; i < 8; ++i) rows.weights[i][lane] = touch.weights[i];
+    rows.normal.set(lane, touch.normal);
+    rows.gap[lane] = touch.gap;
+    rows.friction[lane] = touch.friction;
+    if (touch.gap < kSkin && touch.friction > 0) brace += touch.normal;
+  }
+  if (length_squared(brace) < 0.25F) return;
+  fleet_.records[car].brace = normalised(brace);
+  fleet_.block_of(car).braced |= lane_bit(lane);
+}
+
+void BlockStepper::stand_on_supports(std::uint32_t car) {
+  const Block& block = fleet_.block_of(car);
+  const unsigned lane = Fleet::lane_of(car);
+  for (int i = 0; i < 4; ++i) {
+    Stand::Wheel& wheel = fleet_.stands[fleet_.records[car].stand].wheels[i];
+    if (!wheel.supported) continue;
+    WheelRows& rows = footing_.wheels[i];
+    const Vec3 end = block.points[i].get(lane) + block.moves[i].get(lane);
+    const float offset = dot(wheel.surface.normal, wheel.surface.point - fleet_.origin(car));
+    wheel.supported = dot(wheel.surface.normal, end) - offset <
+                      dot(rows.normal.get(lane), end) - rows.offset[lane];
+    if (!wheel.supported) continue;
+    rows.normal.set(lane, wheel.surface.normal);
+    rows.offset[lane] = offset;
+    rows.grip[lane] = wheel.surface.grip;
+    rows.surface_move.set(lane, wheel.surface.velocity * fleet_.dt);
+  }
+}
+
+void BlockStepper::report_to_supports(std::uint32_t car) {
+  const Kind& kind = fleet_.kind_of(car);
+  const float to_impulse = kind.mass * mass_share(0, kind.bottom_mass) / fleet_.dt;
+  for (int i = 0; i < 4; ++i) {
+    Stand::Wheel& wheel = fleet_.stands[fleet_.records[car].stand].wheels[i];
+    if (!wheel.supported) continue;
+    wheel.impulse = footing_.wheels[i].push.get(Fleet::lane_of(car)) * to_impulse;
+    wheel.tyre_impulse = footing_.wheels[i].tyre.get(Fleet::lane_of(car)) * to_impulse;
+  }
+}
+
+/// The last word: whatever the lines did, no point has gone through a triangle.
+void BlockStepper::keep_on_own_side(std::uint32_t car) {
+  Block& block = fleet_.block_of(car);
+  const unsigned lane = Fleet::lane_of(car);
+  Sweep sweep(fleet_, car);
+  for (int i = 0; i < 8; ++i) sweep.points[i] -= sweep.moves[i];
+  search_.gather(sweep);
+  for (int i = 0; i < 8; ++i) {
+    const float share = search_.free_share(sweep, i);
+    if (share == 1) continue;
+    block.moves[i].set(lane, sweep.moves[i] * share);
+    block.points[i].set(lane, sweep.points[i] + sweep.moves[i] * share);
+  }
+}
+
+}  // namespace pileup::soft

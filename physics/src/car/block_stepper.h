@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "car/ground_search.h"
+
+namespace pileup::soft {
+
+/// Takes blocks of cars through a tick, against the ground. It writes only to the block in hand
+/// and to that block's cars, so each thread can have one.
+class BlockStepper {
+ public:
+  explicit BlockStepper(Fleet& fleet);
+
+  Summary step(std::uint32_t block);
+
+  /// Hits on the ground since the caller last cleared this.
+  std::vector<Hit> hits;
+
+ private:
+  /// Whether the car has come against anything but the road under its wheels.
+  bool search_ground(std::uint32_t car);
+  bool take_blow(std::uint32_t car, Sweep& sweep, const std::array<WheelSurface, 4>& wheels);
+  void write_touches(std::uint32_t car);
+  void stand_on_supports(std::uint32_t car);
+  void report_to_supports(std::uint32_t car);
+  void keep_on_own_side(std::uint32_t car);
+
+  Fleet& fleet_;
+  Footing footing_{};
+  GroundSearch search_;
+  std::vector<Touch> touches_;
+};
+
+}  // namespace pileup::soft

@@ -1,0 +1,258 @@
+// The checks at every entrance to the cars.
+#include "pileup/physics/cars.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "car/dents.h"
+#include "car/placement.h"
+#include "pileup/physics/error.h"
+
+namespace pileup {
+namespace {
+
+using soft::Fleet;
+
+constexpr std::size_t kLongestCarName = 256;
+constexpr float kFarthestCarPoint = 100;
+
+[[noreturn, gnu::noinline]] void refuse_car_input(const char* why) { throw InputError(why); }
+
+bool is_live(const Fleet& fleet, CarId car) {
+  return car && car.index < fleet.generations.size() &&
+         fleet.generations[car.index] == car.generation;
+}
+
+std::uint32_t index_of(const Fleet& fleet, CarId car) {
+  if (!is_live(fleet, car)) refuse_car_input("car: the handle is null, or its car was removed");
+  return car.index;
+}
+
+void check_kind(const Fleet& fleet, std::uint32_t spec) {
+  if (spec >= fleet.kinds.size())
+    throw InputError(
+        fmt::format("spec: there is no kind {}; the world has {}", spec, fleet.kinds.size()));
+}
+
+void check_car_position(Position position) {
+  if (!in_world(position))
+    throw InputError(fmt::format("position: not a place within {} m of the origin", kWorldLimit));
+}
+
+void check_car_spawn(const Spawn& spawn) {
+  check_car_position(spawn.position);
+  if (!(std::abs(spawn.heading) <= 1e6F)) refuse_car_input("heading: not an angle");
+}
+
+void check_car_velocity(Vec3 velocity) {
+  if (!(length(velocity) <= kMaxCarSpeed))
+    throw InputError(fmt::format("velocity: not a speed of at most {} m/s", kMaxCarSpeed));
+}
+
+std::uint32_t index_or_none(const Fleet& fleet, CarId car) {
+  return is_live(fleet, car) ? car.index : soft::kNoCar;
+}
+
+}  // namespace
+
+std::uint32_t Cars::add_spec(const CarSpec& spec) {
+  Fleet& fleet = system_->fleet();
+  validate(spec);
+  if (fleet.specs.size() == kMaxCarSpecs)
+    throw InputError(fmt::format("spec: a world holds at most {} kinds of car", kMaxCarSpecs));
+  fleet.kinds.emplace_back(spec, fleet.tick_rate);
+  fleet.specs.push_back(spec);
+  return static_cast<std::uint32_t>(fleet.specs.size() - 1);
+}
+
+void Cars::set_spec(std::uint32_t index, const CarSpec& spec) {
+  Fleet& fleet = system_->fleet();
+  check_kind(fleet, index);
+  validate(spec);
+  fleet.specs[index] = spec;
+  const soft::Kind old = std::exchange(fleet.kinds[index], soft::Kind(spec, fleet.tick_rate));
+  const soft::Kind& kind = fleet.kinds[index];
+  for (const CarId car : fleet.ids) {
+    if (fleet.outlines[car.index].kind != index) continue;
+    if (old.rest != kind.rest || old.dent_limit != kind.dent_limit)
+      soft::reshape(fleet, car.index, fleet.records[car.index].dents);
+    fleet.tune(car.index);
+    fleet.block_of(car.index).strayed |= soft::lane_bit(Fleet::lane_of(car.index));
+  }
+}
+
+std::span<const CarSpec> Cars::specs() const { return system_->fleet().specs; }
+
+CarId Cars::add(const CarDef& def) {
+  Fleet& fleet = system_->fleet();
+  check_kind(fleet, def.spec);
+  check_car_spawn(def.spawn);
+  check_car_velocity(def.velocity);
+  if (def.name.size() > kLongestCarName)
+    throw InputError(fmt::format("name: longer than {} bytes", kLongestCarName));
+  if (find(def.name))
+    throw InputError(fmt::format("name: there is already a car called '{}'", def.name));
+  if (fleet.ids.size() == kMaxCars)
+    throw InputError(fmt::format("car: a world holds at most {} cars", kMaxCars));
+  return fleet.id(fleet.add(def));
+}
+
+void Cars::remove(CarId car) { system_->fleet().remove(index_of(system_->fleet(), car)); }
+
+bool Cars::contains(CarId car) const { return is_live(system_->fleet(), car); }
+
+CarId Cars::find(std::string_view name) const {
+  const Fleet& fleet = system_->fleet();
+  const auto found = fleet.names.find(name);
+  return found == fleet.names.end() ? CarId{} : fleet.id(found->second);
+}
+
+std::span<const CarId> Cars::all() const { return system_->fleet().ids; }
+
+void Cars::set_controls(CarId car, const Controls& controls) {
+  Fleet& fleet = system_->fleet();
+  soft::Block& block = fleet.block_of(index_of(fleet, car));
+  if (!is_finite({controls.throttle, controls.steer, controls.brake}))
+    refuse_car_input("controls: throttle, steer and brake must be finite numbers");
+  const unsigned lane = Fleet::lane_of(car.index);
+  block.throttle[lane] = std::clamp(controls.throttle, -1.0F, 1.0F);
+  block.steer[lane] = std::clamp(controls.steer, -1.0F, 1.0F);
+  block.brake[lane] = std::clamp(controls.brake, 0.0F, 1.0F);
+  block.handbrake[lane] = controls.handbrake ? 1 : 0;
+}
+
+Controls Cars::controls(CarId car) const {
+  const Fleet& fleet = system_->fleet();
+  const soft::Block& block = fleet.block_of(index_of(fleet, car));
+  const unsigned lane = Fleet::lane_of(car.index);
+  return {block.throttle[lane], block.steer[lane], block.brake[lane], block.handbrake[lane] != 0};
+}
+
+void Cars::set_filter(CarId car, Filter filter) {
+  system_->fleet().outlines[index_of(system_->fleet(), car)].filter = filter;
+}
+Filter Cars::filter(CarId car) const {
+  return system_->fleet().outlines[index_of(system_->fleet(), car)].filter;
+}
+void Cars::set_ghost(CarId car, bool ghost) {
+  system_->fleet().outlines[index_of(system_->fleet(), car)].ghost = ghost;
+}
+bool Cars::ghost(CarId car) const {
+  return system_->fleet().outlines[index_of(system_->fleet(), car)].ghost;
+}
+std::uint32_t Cars::spec_index(CarId car) const {
+  return system_->fleet().outlines[index_of(system_->fleet(), car)].kind;
+}
+std::string_view Cars::name(CarId car) const {
+  return system_->fleet().records[index_of(system_->fleet(), car)].name;
+}
+
+CarMotion Cars::motion(CarId car) const {
+  const Fleet& fleet = system_->fleet();
+  const soft::Block& block = fleet.block_of(index_of(fleet, car));
+  const unsigned lane = Fleet::lane_of(car.index);
+  return {fleet.position(car.index), block.move.get(lane) * static_cast<float>(fleet.tick_rate),
+          block.forward.get(lane), block.up.get(lane)};
+}
+
+CarPoints Cars::points(CarId car) const {
+  const Fleet& fleet = system_->fleet();
+  CarPoints result = fleet.points(index_of(fleet, car));
+  const Vec3 centre = fleet.block_of(car.index).centre.get(Fleet::lane_of(car.index));
+  for (Vec3& point : result) point -= centre;
+  return result;
+}
+
+CarPoints Cars::dents(CarId car) const {
+  return system_->fleet().records[index_of(system_->fleet(), car)].dents;
+}
+
+CarState Cars::state(CarId car) const {
+  return system_->fleet().state(index_of(system_->fleet(), car));
+}
+
+void Cars::set_state(CarId car, const CarState& state) {
+  Fleet& fleet = system_->fleet();
+  const std::uint32_t index = index_of(fleet, car);
+  check_car_position(state.position);
+  for (int i = 0; i < 8; ++i) {
+    check_car_velocity(state.velocities[i]);
+    if (length(state.points[i]) <= kFarthestCarPoint && length(state.dents[i]) <= kFarthestCarPoint)
+      continue;
+    throw InputError(fmt::format("points: point {} or its dent is not within {} m of the car", i,
+                                 kFarthestCarPoint));
+  }
+  CarState bounded = state;
+  bounded.dents = soft::bounded_dents(fleet.kind_of(index), state.dents);
+  fleet.set_state(index, bounded);
+}
+
+unsigned Cars::grounded_wheels(CarId car) const {
+  const Fleet& fleet = system_->fleet();
+  return static_cast<unsigned>(
+      fleet.block_of(index_of(fleet, car)).grounded[Fleet::lane_of(car.index)]);
+}
+
+void Cars::apply_impulse(CarId car, Vec3 impulse) {
+  Fleet& fleet = system_->fleet();
+  const Vec3 change = impulse / fleet.kind_of(index_of(fleet, car)).mass;
+  if (!(length(change) <= kMaxCarSpeed))
+    throw InputError(fmt::format("impulse: must change the speed by at most {} m/s", kMaxCarSpeed));
+  CarPoints changes;
+  changes.fill(change * fleet.dt);
+  fleet.add_to_moves(car.index, changes);
+  fleet.refresh_stale_blocks();
+}
+
+float Cars::damage(CarId car) const {
+  return system_->fleet().records[index_of(system_->fleet(), car)].damage;
+}
+
+void Cars::repair(CarId car) {
+  if (damage(car) > 0) soft::reshape(system_->fleet(), car.index, {});
+}
+
+void Cars::reset(CarId car, const Spawn& spawn) {
+  check_car_spawn(spawn);
+  soft::reset(system_->fleet(), index_of(system_->fleet(), car), spawn);
+}
+
+std::uint32_t Cars::resets(CarId car) const {
+  return system_->fleet().records[index_of(system_->fleet(), car)].resets;
+}
+
+bool Cars::has_room(const Spawn& spawn, std::uint32_t spec, CarId ignored) const {
+  const Fleet& fleet = system_->fleet();
+  check_kind(fleet, spec);
+  check_car_spawn(spawn);
+  return soft::has_room(fleet, spawn, spec, index_or_none(fleet, ignored));
+}
+
+std::optional<Spawn> Cars::free_spot(const Spawn& wanted, std::uint32_t spec, CarId ignored) const {
+  Fleet& fleet = system_->fleet();
+  check_kind(fleet, spec);
+  check_car_spawn(wanted);
+  return soft::free_spot(fleet, wanted, spec, index_or_none(fleet, ignored));
+}
+
+bool Cars::overlaps_another(CarId car) const {
+  const Fleet& fleet = system_->fleet();
+  const Position centre = fleet.position(index_of(fleet, car));
+  return soft::overlaps_a_car(fleet, centre, fleet.hull(car.index, centre), car.index);
+}
+
+std::size_t Cars::touching_pairs() const { return system_->touching_pairs(); }
+
+void Cars::near(Position centre, float radius, std::vector<CarId>& found) const {
+  const Fleet& fleet = system_->fleet();
+  found.clear();
+  if (!is_finite(centre - Position{}) || std::isnan(radius))
+    refuse_car_input("near: the centre and radius must be numbers");
+  fleet.grid.visit_near(centre.x, centre.z, std::max(radius, 0.0F), [&](std::uint32_t car) {
+    if (length_squared(fleet.position(car) - centre) <= radius * radius)
+      found.push_back(fleet.id(car));
+  });
+}
+
+}  // namespace pileup

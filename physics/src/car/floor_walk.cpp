@@ -1,0 +1,89 @@
+#include "car/floor_walk.h"
+
+namespace pileup::soft {
+namespace {
+
+constexpr int kLongestWalk = 64;
+/// Inside every edge, so that a lost wheel does not walk, and far below, so that it is noticed.
+constexpr terrain::Floor kNoFloor{
+    .height = {0, 0, kNoSurface}, .u = {0, 0, 0.3F}, .v = {0, 0, 0.3F}, .grip = 0};
+
+/// The edge that a spot with these corner weights is farthest beyond.
+int edge_to_cross(float u, float v) {
+  const float w = 1 - u - v;
+  const int of_first_two = w < v ? 1 : 0;
+  return u < std::min(v, w) ? 2 : of_first_two;
+}
+
+/// `shift` is the car's origin from the floor's.
+void copy_floor(Block& block, unsigned lane, int wheel, const terrain::Floor& floor, Vec3 shift) {
+  const auto copy = [&](LinearRows& rows, const terrain::Linear& from, float less) {
+    rows.a[lane] = from.a;
+    rows.b[lane] = from.b;
+    rows.c[lane] = from.at(shift.x, shift.z) - less;
+  };
+  FloorRows& rows = block.floors[wheel];
+  copy(rows.height, floor.height, shift.y);
+  copy(rows.u, floor.u, 0);
+  copy(rows.v, floor.v, 0);
+  rows.grip[lane] = floor.grip;
+  block.next_floors[lane][wheel] = floor.next;
+}
+
+struct Walk {
+  unsigned lane;
+  int wheel;
+  float x, z;
+  std::uint32_t triangle;
+};
+
+void finish_walk(const GroundIndex& ground, Block& block, Walk walk) {
+  const Vec3 origin = block.origin.get(walk.lane);
+  for (int steps = 0; steps < kLongestWalk && walk.triangle != terrain::kNoTriangle; ++steps) {
+    const terrain::Floor& floor = ground.floors[walk.triangle];
+    if (floor.grip < 0) break;
+    const Vec3 shift = origin - floor.origin;
+    const float u = floor.u.at(walk.x + shift.x, walk.z + shift.z),
+                v = floor.v.at(walk.x + shift.x, walk.z + shift.z);
+    if (std::min(std::min(u, v), 1 - u - v) >= -kEdgeTolerance / 2)
+      return copy_floor(block, walk.lane, walk.wheel, floor, shift);
+    walk.triangle = floor.next[edge_to_cross(u, v)];
+  }
+  lose_floor(block, walk.lane, walk.wheel);
+}
+
+}  // namespace
+
+void set_floor(const GroundIndex& ground, Block& block, unsigned lane, int wheel,
+               std::uint32_t triangle) {
+  const terrain::Floor& floor = ground.floors[triangle];
+  if (floor.grip < 0) return lose_floor(block, lane, wheel);
+  copy_floor(block, lane, wheel, floor, block.origin.get(lane) - floor.origin);
+}
+
+void lose_floor(Block& block, unsigned lane, int wheel) {
+  copy_floor(block, lane, wheel, kNoFloor, {});
+}
+
+void walk_floors(const GroundIndex& ground, Block& block, const std::array<LaneSet, 4>& crossing) {
+  // All first steps are taken before any is followed, so that their cache misses overlap.
+  std::array<Walk, 4 * std::size_t{kBlockCars}> walks;
+  std::size_t count = 0;
+  for (int wheel = 0; wheel < 4; ++wheel) {
+    const FloorRows& floor = block.floors[wheel];
+    for_each_lane(crossing[wheel], [&](unsigned lane) {
+      const float x = block.points[wheel].x[lane] + block.moves[wheel].x[lane];
+      const float z = block.points[wheel].z[lane] + block.moves[wheel].z[lane];
+      const auto at = [&](const LinearRows& rows) {
+        return rows.a[lane] * x + rows.b[lane] * z + rows.c[lane];
+      };
+      const std::uint32_t next =
+          block.next_floors[lane][wheel][edge_to_cross(at(floor.u), at(floor.v))];
+      if (next != terrain::kNoTriangle) __builtin_prefetch(&ground.floors[next]);
+      walks[count++] = {lane, wheel, x, z, next};
+    });
+  }
+  for (std::size_t i = 0; i < count; ++i) finish_walk(ground, block, walks[i]);
+}
+
+}  // namespace pileup::soft

@@ -1,0 +1,59 @@
+// Wheels on the floor that they walk: the fast way to meet the ground.
+
+HWY_BEFORE_NAMESPACE();
+namespace pileup::soft::HWY_NAMESPACE {
+
+HWY_INLINE Mask is_off_floor(Lanes at, const FloorRows& floor, V3 point) {
+  const V u = at(floor.u, point), v = at(floor.v, point);
+  return Min(Min(u, v), all(1) - u - v) < all(-kEdgeTolerance);
+}
+
+std::array<LaneSet, 4> find_crossings(const Block& block) {
+  std::array<LaneSet, 4> crossing{};
+  for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
+    if (!at.has_any(block.alive)) continue;
+    for (int i = 0; i < 4; ++i) {
+      const V3 ahead = at(block.points[i]) + at(block.moves[i]);
+      crossing[i] |= at.where(is_off_floor(at, block.floors[i], ahead)) & block.alive;
+    }
+  }
+  return crossing;
+}
+
+LaneSet stand_on_floors(Block& block, Footing& footing) {
+  /// A wheel that would go further past its bump stop is a crash landing.
+  constexpr float kHardLanding = 0.08F;
+  LaneSet unsure = 0;
+  for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
+    if (!at.has_any(block.alive)) continue;
+    const V lowest = at(block.settings[kStop]) - all(kHardLanding);
+    const V highest = at(block.settings[kReach]) + all(kHop);
+    const V3 up = at(block.up);
+    V margin = all(1);  // Negative once any check fails.
+    for (int i = 0; i < 4; ++i) {
+      const FloorRows& floor = block.floors[i];
+      const V slope_x = at(floor.height.a), slope_z = at(floor.height.b);
+      const V level = all(1) / Sqrt(all(1) + slope_x * slope_x + slope_z * slope_z);
+      const V3 normal{Neg(slope_x * level), level, Neg(slope_z * level)};
+      const V offset = at(floor.height.c) * level;
+      at.store(footing.wheels[i].normal, normal);
+      at.store(footing.wheels[i].offset, offset);
+      at.store(footing.wheels[i].grip, at(floor.grip));
+
+      const V wheel = dot(normal, at(block.points[i]) + at(block.moves[i])) - offset;
+      const V roof = dot(normal, at(block.points[i + 4]) + at(block.moves[i + 4])) - offset;
+      margin = Min(margin, Min(Min(wheel - lowest, highest - wheel),
+                               Min(roof - all(0.2F), dot(normal, up) - all(0.8F))));
+    }
+    unsure |= at.where(margin < zero());
+
+    const V3 expected = at(block.expected) + at(block.promised_move);
+    const V3 stray = at(block.centre) + at(block.move) - expected;
+    at.store(block.expected, expected);
+    block.strayed |= at.where(dot(stray, stray) > all(kSlack * kSlack));
+  }
+  return unsure & block.alive;
+}
+
+}  // namespace pileup::soft::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,78 @@
+// The careful way for a car to meet the ground: near walls, crests and overhangs, in the air and
+// when it is not on its wheels.
+#pragma once
+
+#include <vector>
+
+#include "car/fleet.h"
+
+namespace pileup::soft {
+
+/// One car's points over one tick, from its origin.
+struct Sweep {
+  Sweep(const Fleet& fleet, std::uint32_t car);
+
+  /// Holds the points' paths, and all that the wheels could stand on.
+  terrain::Box box() const;
+
+  const Kind& kind;
+  Position origin;
+  Vec3 centre;
+  Frame axes;
+  CarPoints points, moves;
+  /// How near a surface must be to the paths to count: more than a tick's forces can add.
+  float margin;
+};
+
+/// Whether any obstacle is near enough to matter in this tick.
+bool meets_obstacle(const GroundIndex& ground, const Sweep& sweep);
+
+/// Whether a ball that moves in a straight line keeps clear of all obstacles. May err toward no.
+bool is_clear_course(const GroundIndex& ground, Position from, Vec3 run, float radius);
+
+/// Keeps a spot of the hull from moving more than `gap` against `normal`.
+struct Touch {
+  Weights weights{};
+  Vec3 normal;
+  float gap = 0;
+  float friction = 0;
+};
+
+struct WheelSurface {
+  std::uint32_t triangle = terrain::kNoTriangle;
+  Vec3 normal{0, 1, 0};
+  float offset = kNoSurface;
+};
+
+/// Finds what a car touches. Each thread has one.
+class GroundSearch {
+ public:
+  explicit GroundSearch(const GroundIndex& ground);
+
+  /// Collects the triangles near the sweep, which the other calls then use.
+  void gather(const Sweep& sweep);
+  WheelSurface surface_under(const Sweep& sweep, int wheel) const;
+  /// These add to `touches`, which keeps the kMaxTouches nearest.
+  void touch_faces(const Sweep& sweep, std::vector<Touch>& touches) const;
+  void touch_edges(const Sweep& sweep, std::vector<Touch>& touches) const;
+  /// The share of its move that a point can make without going through a triangle.
+  float free_share(const Sweep& sweep, int point) const;
+
+ private:
+  struct Near {
+    std::uint32_t id;
+    std::array<Vec3, 3> corners;
+    Vec3 normal;
+    float offset;
+
+    /// Whether `place` is over the triangle, or at most `tolerance` beyond its edges.
+    bool covers(Vec3 place, float tolerance) const;
+  };
+
+  bool can_push(const Near& triangle, int edge, Vec3 normal) const;
+
+  const GroundIndex& ground_;
+  std::vector<Near> near_;
+};
+
+}  // namespace pileup::soft

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+
+#include "car/block.h"
+
+namespace pileup::soft {
+
+/// The vector code, for one instruction set. A lane's result depends on that lane alone, and only
+/// on exactly rounded operations, so all sets give the same bits.
+struct Kernels {
+  std::string_view name;
+  void (*apply_kicks)(Block&);
+  /// For each wheel, the cars in which it is about to leave its triangle.
+  std::array<LaneSet, 4> (*find_crossings)(const Block&);
+  /// Stands each wheel on its triangle. Returns the cars for which that is not the whole story,
+  /// and adds to `strayed` those about to break their promise.
+  LaneSet (*stand_on_floors)(Block&, Footing&);
+  /// The eight steps of a tick.
+  void (*step)(Block&, Footing&);
+  /// Moves each origin to its car, and works out what follows from the points. `limit` is the
+  /// longest move that a point may make.
+  Summary (*summarise)(Block&, float limit);
+};
+
+/// Throws InputError if this machine cannot run `simd`.
+const Kernels& kernels_for(std::string_view simd);
+
+}  // namespace pileup::soft

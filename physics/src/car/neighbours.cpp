@@ -1,0 +1,134 @@
+#include "car/neighbours.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "car/ground_search.h"
+
+namespace pileup::soft {
+namespace {
+
+constexpr std::size_t kRenewalsPerRun = 64;
+/// Covers the rounding of world floats at the world's edge.
+constexpr float kRounding = 0.15F;
+/// Room is set aside for this many pairs a car: those of a tightly packed heap.
+constexpr std::size_t kPairsPerCar = 16;
+
+}  // namespace
+
+Neighbours::Neighbours(Fleet& fleet, Workers& workers)
+    : fleet_(fleet),
+      workers_(workers),
+      promise_ticks_(std::bit_floor(static_cast<std::uint32_t>(fleet.tick_rate) / 3)),
+      finds_(workers.threads()) {}
+
+/// Blocks take turns, so that every tick has the same share of renewals.
+std::uint32_t Neighbours::ticks_left(std::uint32_t block) const {
+  return promise_ticks_ -
+         ((static_cast<std::uint32_t>(fleet_.tick) + block) & (promise_ticks_ - 1));
+}
+
+std::span<Pair> Neighbours::update() {
+  if (promises_.size() < fleet_.records.size()) {
+    promises_.resize(fleet_.records.size());
+    const std::size_t room =
+        std::bit_ceil(std::min<std::size_t>(promises_.size(), 4096)) * kPairsPerCar;
+    pairs_.reserve(room);
+    merged_.reserve(room);
+    renewing_.reserve(fleet_.blocks.capacity());
+    for (Finds& finds : finds_) finds.list.reserve(2 * room);
+  }
+  renewing_.clear();
+  for (std::uint32_t index = 0; index < fleet_.blocks.size(); ++index) {
+    Block& block = fleet_.blocks[index];
+    block.strayed = ticks_left(index) == promise_ticks_ ? block.alive : block.strayed & block.alive;
+    if (block.strayed != 0) renewing_.push_back(index);
+  }
+  workers_.for_each(renewing_.size(), kRenewalsPerRun,
+                    [&](std::size_t begin, std::size_t end, int) {
+                      for (std::size_t i = begin; i < end; ++i) promise(renewing_[i]);
+                    });
+  workers_.for_each(
+      renewing_.size(), kRenewalsPerRun, [&](std::size_t begin, std::size_t end, int thread) {
+        for (std::size_t i = begin; i < end; ++i) {
+          const std::uint32_t index = renewing_[i];
+          for_each_lane(std::exchange(fleet_.blocks[index].strayed, 0), [&](unsigned lane) {
+            look_around(index * kBlockCars + lane, finds_[thread].list);
+          });
+        }
+      });
+  merge_finds();
+  return pairs_;
+}
+
+void Neighbours::promise(std::uint32_t index) {
+  Block& block = fleet_.blocks[index];
+  const auto ticks = static_cast<float>(ticks_left(index));
+  for_each_lane(block.strayed, [&](unsigned lane) {
+    const std::uint32_t car = index * kBlockCars + lane;
+    const Vec3 centre = block.centre.get(lane), move = block.move.get(lane);
+    const float radius = fleet_.outlines[car].radius + kSlack;
+    block.expected.set(lane, centre);
+    block.promised_move.set(lane, move);
+    promises_[car] = {block.origin.get(lane) + centre, move, radius,
+                      static_cast<std::uint32_t>(fleet_.tick)};
+    const bool clear = is_clear_course(fleet_.terrain, fleet_.position(car), move * ticks, radius);
+    block.clear = clear ? block.clear | lane_bit(lane) : block.clear & ~lane_bit(lane);
+  });
+}
+
+void Neighbours::look_around(std::uint32_t car, std::vector<Found>& found) const {
+  const Promise& own = promises_[car];
+  const std::uint32_t own_ticks = ticks_left(car / kBlockCars);
+  const auto ticks = static_cast<float>(own_ticks);
+  const Vec3 midway = own.start + own.move * (ticks / 2);
+  const float reach =
+      own.radius + fleet_.largest_radius + 2 * kSlack + kRounding +
+      (std::max(std::abs(own.move.x), std::abs(own.move.z)) / 2 + fleet_.longest_travel) * ticks;
+  fleet_.grid.visit_near(midway.x, midway.z, reach, [&](std::uint32_t other) {
+    const Promise& theirs = promises_[other];
+    const std::uint32_t age = own.tick - theirs.tick,
+                        shared = std::min(own_ticks, ticks_left(other / kBlockCars));
+    const Vec3 apart = (theirs.start - own.start) + theirs.move * static_cast<float>(age),
+               drift = theirs.move - own.move;
+    const float when = std::clamp(-dot(apart, drift) / (length_squared(drift) + 1e-12F), 0.0F,
+                                  static_cast<float>(shared));
+    const float range = own.radius + theirs.radius + kRounding;
+    if (length_squared(apart + drift * when) > range * range || other == car) return;
+    found.push_back({Pair{std::min(car, other), std::max(car, other)}.key(), fleet_.tick + shared});
+  });
+}
+
+void Neighbours::merge_finds() {
+  std::vector<Found>& found = finds_[0].list;
+  for (std::size_t thread = 1; thread < finds_.size(); ++thread) {
+    found.insert(found.end(), finds_[thread].list.begin(), finds_[thread].list.end());
+    finds_[thread].list.clear();
+  }
+  std::ranges::sort(found, {}, &Found::key);  // Equal keys are equal entries.
+
+  merged_.clear();
+  auto old = pairs_.begin();
+  const auto keep_old_before = [&](std::uint64_t key) {
+    for (; old != pairs_.end() && old->key() < key; ++old) {
+      if (old->until > fleet_.tick && fleet_.generations[old->a] != 0 &&
+          fleet_.generations[old->b] != 0)
+        merged_.push_back(*old);
+    }
+  };
+  for (const auto [key, until] : found) {
+    if (!merged_.empty() && merged_.back().key() == key) continue;
+    keep_old_before(key);
+    const bool known = old != pairs_.end() && old->key() == key;
+    merged_.push_back(
+        known ? *old++
+              : Pair{static_cast<std::uint32_t>(key >> 32), static_cast<std::uint32_t>(key)});
+    merged_.back().until = until;
+    merged_.back().gap = 0;  // A car may have been put somewhere else.
+  }
+  keep_old_before(UINT64_MAX);
+  found.clear();
+  pairs_.swap(merged_);
+}
+
+}  // namespace pileup::soft

@@ -1,0 +1,60 @@
+// Which cars may touch soon. Each car promises to stay near a straight, steady course for about a
+// quarter of a second, and looks for other cars and for obstacles only when it makes a promise.
+#pragma once
+
+#include <vector>
+
+#include "car/fleet.h"
+
+namespace pileup::soft {
+
+/// Two cars whose promised courses come close.
+struct Pair {
+  std::uint32_t a = 0, b = 0;  ///< a < b
+  std::uint64_t until = 0;     ///< The tick at which the first of their promises ends.
+  float gap = 0;               ///< They are at least this far apart.
+  float impulse = 0;           ///< In the last tick, to start the solver from.
+  HitMemory hit;
+
+  std::uint64_t key() const { return std::uint64_t{a} << 32 | b; }
+};
+
+class Neighbours {
+ public:
+  Neighbours(Fleet& fleet, Workers& workers);
+
+  /// Renews the promises that are broken or ending, and returns the pairs by rising key.
+  std::span<Pair> update();
+
+ private:
+  struct Promise {
+    Vec3 start;  ///< In world floats: coarse far out, which a margin allows for.
+    Vec3 move;
+    float radius = 0;
+    std::uint32_t tick = 0;
+  };
+
+  struct Found {
+    std::uint64_t key;
+    std::uint64_t until;
+  };
+
+  struct alignas(64) Finds {
+    std::vector<Found> list;
+  };
+
+  std::uint32_t ticks_left(std::uint32_t block) const;
+  void promise(std::uint32_t block);
+  void look_around(std::uint32_t car, std::vector<Found>& found) const;
+  void merge_finds();
+
+  Fleet& fleet_;
+  Workers& workers_;
+  std::uint32_t promise_ticks_;
+  std::vector<Promise> promises_;
+  std::vector<std::uint32_t> renewing_;  ///< Blocks.
+  std::vector<Finds> finds_;             ///< By thread.
+  std::vector<Pair> pairs_, merged_;
+};
+
+}  // namespace pileup::soft

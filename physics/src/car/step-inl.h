@@ -1,0 +1,158 @@
+// One tick of the cars. Tyres and ground are resolved inside every relaxation iteration: run one
+// after the other, a braked car creeps downhill and a wall turns it inside out.
+
+HWY_BEFORE_NAMESPACE();
+namespace pileup::soft::HWY_NAMESPACE {
+
+/// Inertia, gravity, drag and downforce.
+HWY_INLINE void coast(Lanes at, const Block& block, const Bearing& car, V3* points) {
+  const auto& settings = block.settings;
+  V3 pull = car.move * Neg(Min(at(settings[kDrag]) * Sqrt(dot(car.move, car.move)), all(0.5F)));
+  pull.y -= at(settings[kGravityMove]);
+  const V inertia = at(settings[kInertia]);
+  for (int i = 0; i < 8; ++i)
+    points[i] = at(block.points[i]) + (at(block.moves[i]) * inertia + pull);
+
+  // Downforce comes from the air under the car, so there is none in flight. The cap keeps it
+  // from feeding on its own speed.
+  const V pressure = IfThenElseZero(at(block.grounded) > zero(), car.speed * car.speed);
+  const V most = at(settings[kGravityMove]) * all(10);
+  const V3 front = car.up * Min(pressure * at(settings[kDownforceFront]), most);
+  const V3 rear = car.up * Min(pressure * at(settings[kDownforceRear]), most);
+  for (int i = 0; i < 4; ++i) points[i] = points[i] - (i < 2 ? front : rear);
+}
+
+/// One pass over the lines. (rest^2 - d^2) / (rest^2 + d^2) stands for (rest - d) / d: it needs no
+/// square root, agrees near rest, and stays bounded in a crash.
+template <bool kSparse>
+HWY_INLINE void relax(Lanes at, const Block& block, V gain, V3* points) {
+  const V top_gain = gain * (all(8) * at(block.settings[kBottomShare])),
+          bottom_gain = gain + gain - top_gain;
+#pragma GCC unroll 28
+  for (int line = 0; line < kLineCount; ++line) {
+    const int a = kLines[line].a, b = kLines[line].b;
+    const V3 span = points[a] - points[b];
+    const V rest = at(block.rest_squared[line]), squared = dot(span, span);
+    V error = (rest - squared) / (rest + squared);
+    if constexpr (kSparse) error = error * at(block.has_line[line]);
+    if ((a < 4) == (b < 4)) {
+      const V3 fix = span * (error * gain);
+      points[a] = points[a] + fix;
+      points[b] = points[b] - fix;
+    } else {
+      points[a] = points[a] + span * (error * bottom_gain);
+      points[b] = points[b] - span * (error * top_gain);
+    }
+  }
+}
+
+HWY_NOINLINE void relax_sparse(Lanes at, const Block& block, const V& gain, V3* points) {
+  relax<true>(at, block, gain, points);
+}
+
+/// One iteration of the hull's touches.
+HWY_NOINLINE void press_hull(Lanes at, const Block& block, Footing& footing, const Mask& active,
+                             V3* points) {
+  const V bottom_share = at(block.settings[kBottomShare]);
+  const V top_lightness = bottom_share / (all(0.25F) - bottom_share);
+  for (unsigned t = 0; t < footing.touch_rows; ++t) {
+    TouchRows& touch = footing.touches[t];
+    const V3 normal = at(touch.normal);
+    const Mask used = And(active, dot(normal, normal) > all(0.5F));
+    if (!any(used)) continue;
+    V3 moved = zero3();
+    V shares[8], give = all(1e-9F);
+    for (int i = 0; i < 8; ++i) {
+      const V weight = at(touch.weights[i]);
+      moved = moved + (points[i] - at(block.points[i])) * weight;
+      shares[i] = i < 4 ? weight : weight * top_lightness;
+      give += shares[i] * weight;
+    }
+    const V approach = dot(normal, moved);
+    const V push = Max(zero(), at(touch.push) - approach - at(touch.gap));
+    const V3 to_stick = at(touch.rub) - (moved - normal * approach);
+    const V3 rub = to_stick * Min(all(1), at(touch.friction) * push /
+                                              Sqrt(dot(to_stick, to_stick) + all(1e-20F)));
+    const V apply = IfThenElseZero(used, all(1));
+    const V more_push = (push - at(touch.push)) * apply;
+    const V3 more_rub = (rub - at(touch.rub)) * apply;
+    at.store(touch.push, at(touch.push) + more_push);
+    at.store(touch.rub, at(touch.rub) + more_rub);
+    const V3 fix = (normal * more_push + more_rub) * (all(1) / give);
+    for (int i = 0; i < 8; ++i) points[i] = points[i] + fix * shares[i];
+  }
+}
+
+/// Relaxation eats spin. Gives a car that touched nothing its angular momentum back.
+HWY_NOINLINE void restore_spin(Lanes at, const Block& block, const Bearing& car, const Mask& flying,
+                               const V3* points, V3* moves) {
+  const V bottom_share = at(block.settings[kBottomShare]), inertia = at(block.settings[kInertia]);
+  V3 lost[8];
+  for (int i = 0; i < 8; ++i)
+    lost[i] =
+        cross(at(block.points[i]) - at(block.centre), at(block.moves[i]) * inertia - moves[i]);
+  const V3 momentum = mean_by_mass(lost, bottom_share), resists = at(block.turning_inertia);
+  const V3 spin = (car.left * (dot(car.left, momentum) / resists.x) +
+                   car.up * (dot(car.up, momentum) / resists.y) +
+                   car.forward * (dot(car.forward, momentum) / resists.z)) *
+                  IfThenElseZero(flying, all(1));
+  const V3 centre = mean_by_mass(points, bottom_share);
+  for (int i = 0; i < 8; ++i) moves[i] = moves[i] + cross(spin, points[i] - centre);
+}
+
+HWY_INLINE void step_lanes(Lanes at, Block& block, Footing& footing) {
+  Bearing car{.up = at(block.up), .forward = at(block.forward), .move = at(block.move)};
+  car.left = cross(car.up, car.forward);
+  car.speed = dot(car.move, car.forward);
+
+  V3 points[8];
+  Tyre tyres[4];
+  coast(at, block, car, points);
+  prepare_tyres(at, block, footing, car, points, tyres);
+  stabilise(at, block, footing, car, tyres, points);
+
+  const V iterations = at(block.settings[kIterations]);
+  for (V done = zero(); any(done < iterations); done += all(1)) {
+    const Mask active = done < iterations;
+    const V gain = IfThenElseZero(active, at(block.settings[kGain]));
+    if (at.has_any(block.sparse)) {
+      relax_sparse(at, block, gain, points);
+    } else {
+      relax<false>(at, block, gain, points);
+    }
+    for (int i = 0; i < 4; ++i) points[i] = grip(tyres[i], points[i], active);
+    if (footing.touch_rows > 0) press_hull(at, block, footing, active, points);
+  }
+
+  V grounded = zero(), touched = zero();
+  for (int i = 0; i < 4; ++i) {
+    const Tyre& tyre = tyres[i];
+    const V load = tyre.spring + tyre.stop_push;
+    grounded += IfThenElseZero(load > zero(), all(static_cast<float>(1 << i)));
+    if (!footing.moving_surfaces) continue;
+    const V3 friction = tyre.along * tyre.along_push + tyre.across * tyre.across_push;
+    at.store(footing.wheels[i].tyre, friction);
+    at.store(footing.wheels[i].push, friction + tyre.normal * load);
+  }
+  for (unsigned t = 0; t < footing.touch_rows; ++t) touched += at(footing.touches[t].push);
+
+  V3 moves[8];
+  for (int i = 0; i < 8; ++i) moves[i] = points[i] - at(block.points[i]);
+  // Last tick's wheels count too, for they brought downforce and the stabiliser.
+  const Mask flying = grounded + touched + at(block.grounded) == zero();
+  if ((at.where(flying) & block.alive) != 0) restore_spin(at, block, car, flying, points, moves);
+  at.store(block.grounded, grounded);
+  for (int i = 0; i < 8; ++i) {
+    at.store(block.points[i], points[i]);
+    at.store(block.moves[i], moves[i]);
+  }
+}
+
+void step(Block& block, Footing& footing) {
+  for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
+    if (at.has_any(block.alive)) step_lanes(at, block, footing);
+  }
+}
+
+}  // namespace pileup::soft::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

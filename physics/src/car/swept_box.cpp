@@ -1,0 +1,127 @@
+#include "car/swept_box.h"
+
+namespace pileup::soft {
+namespace {
+
+/// Keeps the best of the axes offered. One that stays open all tick beats all others, so that
+/// cars that only pass close never touch. Then comes the last to close, then the least overlap.
+class AxisChoice {
+ public:
+  /// `apart` and `move` are along the axis, and `reach` is the two shapes' extent along it.
+  void offer(Vec3 axis, float apart, float move, float reach, float handicap = 0) {
+    const float side = apart < 0 ? -1.0F : 1.0F;
+    const float gap = apart * side - reach, end_gap = gap + move * side;
+    const float closing = gap > 0 && end_gap <= 0 ? gap / (gap - end_gap) : gap;
+    const float score = (gap > 0 && end_gap > 0 ? 2 + std::min(gap, end_gap) : closing) - handicap;
+    if (score <= score_) return;
+    score_ = score;
+    best_ = {axis * side, gap, end_gap};
+  }
+  const Parting& best() const { return best_; }
+
+ private:
+  float score_ = -1e30F;
+  Parting best_;
+};
+
+/// Faces win ties with edges, which would otherwise flicker between them.
+constexpr float kEdgeHandicap = 0.01F;
+
+std::array<Vec3, 3> axes_of(const Hull& hull) {
+  return {hull.axes.left, hull.axes.up, hull.axes.forward};
+}
+
+float extent_along(const Hull& hull, Vec3 axis) {
+  return dot(absolute(hull.axes.to_own(axis)), hull.half);
+}
+
+Vec3 nearest_in(const Hull& hull, Vec3 place) {
+  return hull.middle +
+         hull.axes.to_world(clamped(hull.axes.to_own(place - hull.middle), hull.half));
+}
+
+/// `place` in the hull, slid toward its foremost corner along `toward`. A face that is nearly flat
+/// on slides it only a little, so that the spot does not jump from corner to corner.
+Vec3 foremost_near(const Hull& hull, Vec3 place, Vec3 toward, float softness) {
+  const Vec3 own = clamped(hull.axes.to_own(place - hull.middle), hull.half);
+  const Vec3 slide = scaled(scaled(hull.axes.to_own(toward), hull.half), hull.half) / softness;
+  return hull.middle + hull.axes.to_world(clamped(own + slide, hull.half));
+}
+
+}  // namespace
+
+Parting part(const Hull& a, const Hull& b, Vec3 move) {
+  const Vec3 apart = a.middle - b.middle;
+  const Vec3 x = absolute(b.axes.to_own(a.axes.left)), y = absolute(b.axes.to_own(a.axes.up)),
+             z = absolute(b.axes.to_own(a.axes.forward));
+  AxisChoice choice;
+  const auto offer_faces = [&](const Hull& hull, Vec3 reach) {
+    const Vec3 own_apart = hull.axes.to_own(apart), own_move = hull.axes.to_own(move);
+    choice.offer(hull.axes.left, own_apart.x, own_move.x, reach.x);
+    choice.offer(hull.axes.up, own_apart.y, own_move.y, reach.y);
+    choice.offer(hull.axes.forward, own_apart.z, own_move.z, reach.z);
+  };
+  offer_faces(a, a.half + Vec3{dot(x, b.half), dot(y, b.half), dot(z, b.half)});
+  offer_faces(b, b.half + x * a.half.x + y * a.half.y + z * a.half.z);
+
+  // Between cars that stand the same way up, a face always parts them as well as two edges do.
+  constexpr float kSameWayUp = 0.95F;
+  if (y.y > kSameWayUp) return choice.best();
+  for (const Vec3 edge_a : axes_of(a)) {
+    for (const Vec3 edge_b : axes_of(b)) {
+      const Vec3 across = cross(edge_a, edge_b);
+      if (length_squared(across) < 0.01F) continue;
+      const Vec3 axis = normalised(across);
+      choice.offer(axis, dot(axis, apart), dot(axis, move),
+                   extent_along(a, axis) + extent_along(b, axis), kEdgeHandicap);
+    }
+  }
+  return choice.best();
+}
+
+std::array<Vec3, 2> touch_spots(const Hull& a, const Hull& b, Vec3 move, const Parting& parting) {
+  const Vec3 travelled = move * parting.time();
+  const Hull moved{a.middle + travelled, a.half, a.axes};
+  const float softness = 0.1F - std::min(parting.gap, 0.0F);
+  const Vec3 between = (nearest_in(moved, b.middle) + nearest_in(b, moved.middle)) / 2;
+  // The hull whose face the normal is stays put; the other leads with a corner or an edge.
+  const Vec3 own = absolute(a.axes.to_own(parting.normal));
+  const bool face_of_a = std::max(std::max(own.x, own.y), own.z) > 0.9999F;
+  const Hull &face = face_of_a ? moved : b, &corner = face_of_a ? b : moved;
+  const Vec3 lead =
+      foremost_near(corner, between, face_of_a ? parting.normal : -parting.normal, softness);
+  const Vec3 spot = nearest_in(face, lead);
+  return {spot - travelled, spot};
+}
+
+Parting part(const Hull& hull, Vec3 move, Vec3 from, Vec3 to) {
+  const Vec3 half = (to - from) / 2, apart = hull.middle - (from + half), along = normalised(half);
+  AxisChoice choice;
+  for (const Vec3 axis : axes_of(hull)) {
+    choice.offer(axis, dot(axis, apart), dot(axis, move),
+                 extent_along(hull, axis) + std::abs(dot(axis, half)));
+  }
+  for (const Vec3 edge : axes_of(hull)) {
+    const Vec3 across = cross(edge, along);
+    if (length_squared(across) < 1e-4F) continue;
+    const Vec3 axis = normalised(across);
+    choice.offer(axis, dot(axis, apart), dot(axis, move), extent_along(hull, axis));
+  }
+  return choice.best();
+}
+
+std::optional<std::array<Vec3, 2>> clip(const Hull& hull, float margin, Vec3 from, Vec3 to) {
+  const Vec3 start = hull.axes.to_own(from - hull.middle), run = hull.axes.to_own(to - from);
+  float enter = 0, leave = 1;
+  for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
+    const float reach = hull.half.*axis + margin,
+                rate = std::abs(run.*axis) > 1e-12F ? run.*axis : 1e-12F;
+    const float a = (-reach - start.*axis) / rate, b = (reach - start.*axis) / rate;
+    enter = std::max(enter, std::min(a, b));
+    leave = std::min(leave, std::max(a, b));
+  }
+  if (enter > leave) return std::nullopt;
+  return std::array{lerp(from, to, enter), lerp(from, to, leave)};
+}
+
+}  // namespace pileup::soft

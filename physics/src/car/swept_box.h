@@ -1,0 +1,33 @@
+// Separating-axis tests over one tick of straight motion.
+#pragma once
+
+#include <optional>
+
+#include "car/shape.h"
+
+namespace pileup::soft {
+
+/// The plane that two shapes will meet on, or that keeps them apart.
+struct Parting {
+  Vec3 normal;        ///< Toward the first shape.
+  float gap = 0;      ///< Now; negative when they overlap.
+  float end_gap = 0;  ///< At the end of the tick.
+
+  /// The share of the tick that passes before they touch.
+  float time() const { return gap <= 0 ? 0 : end_gap >= 0 ? 1 : gap / (gap - end_gap); }
+};
+
+/// `move` is a's, less b's.
+Parting part(const Hull& a, const Hull& b, Vec3 move);
+
+/// The middle of the patch where the hulls touch, given their parting, in the hulls' own space at
+/// the start of the tick: on a, and on b.
+std::array<Vec3, 2> touch_spots(const Hull& a, const Hull& b, Vec3 move, const Parting& parting);
+
+/// A hull that moves by `move`, and a still edge.
+Parting part(const Hull& hull, Vec3 move, Vec3 from, Vec3 to);
+
+/// The ends of the part of an edge that is within `margin` of the hull.
+std::optional<std::array<Vec3, 2>> clip(const Hull& hull, float margin, Vec3 from, Vec3 to);
+
+}  // namespace pileup::soft

@@ -1,0 +1,150 @@
+// Steering, drive, brakes, springs and grip.
+
+HWY_BEFORE_NAMESPACE();
+namespace pileup::soft::HWY_NAMESPACE {
+
+/// Drive and brakes are served first from a tyre's grip, but only up to this share, as traction
+/// control and anti-lock brakes would have it. The rest keeps the car steerable.
+constexpr float kLengthwiseGrip = 0.92F;
+/// How far the front wheels follow a slide by themselves, which lets a driver catch it.
+constexpr float kCaster = 0.7F;
+/// The tangent of the widest angle of a front wheel.
+constexpr float kWidestLock = 1.2F;
+/// A wheel that finds itself below its bump stop, as on a step, rises by this share of a tick's
+/// fall under gravity for each tick. Rising at once would throw the car.
+constexpr float kStepUpFalls = 6;
+
+/// A car's own axes and motion at the start of a tick.
+struct Bearing {
+  V3 left, up, forward, move;
+  V speed;  ///< Along `forward`.
+};
+
+/// One wheel through one tick. Pushes add up over the iterations, so that they can be taken back.
+struct Tyre {
+  V3 normal, along, across;
+  V lowest;         ///< dot(normal, point) stays at or above this.
+  V along_anchor;   ///< dot(along, point) if the tyre did not roll.
+  V across_anchor;  ///< dot(across, point) if it did not slide.
+  V spring, friction, drive, brake;
+  V stop_push, along_push, across_push;
+};
+
+HWY_INLINE V drive_push(Lanes at, const Block& block, V speed) {
+  const V throttle = at(block.throttle), reverse = at(block.settings[kReverse]);
+  const V most =
+      Min(at(block.settings[kDriveForce]), at(block.settings[kPower]) / (Abs(speed) + all(1e-6F)));
+  const V room_to_reverse =
+      clamp((speed + reverse) / (reverse * all(0.1F) + all(1e-6F)), zero(), all(1));
+  return throttle * most * IfThenElse(throttle < zero(), room_to_reverse, all(1));
+}
+
+/// Sets up the four tyres, and adds the springs' pushes to the points.
+HWY_INLINE void prepare_tyres(Lanes at, const Block& block, const Footing& footing,
+                              const Bearing& car, V3* points, Tyre* tyres) {
+  const auto& settings = block.settings;
+  const V steer = at(block.steer), handbrake = at(block.handbrake), pivot = at(settings[kPivot]);
+  const V pivoting = IfThenElseZero(
+      pivot > zero(), Max(zero(), all(1) - Abs(car.speed) / (pivot + pivot + all(1e-9F))));
+  const V curvature = Neg(steer) * (all(1) - pivoting) *
+                      Min(at(settings[kCurvature]),
+                          at(settings[kCornering]) / (car.speed * car.speed + all(1e-12F)));
+  const V rear_slide = dot(car.left, at(block.moves[2]) + at(block.moves[3])) * all(0.5F);
+  // The second term fades the caster out below about 3 m/s, where a slide has no direction.
+  const V ahead = Max(car.speed, zero());
+  const V caster = (all(1) - handbrake) * all(kCaster) * rear_slide * ahead /
+                   (ahead * ahead + at(settings[kGravityMove]) + all(1e-9F));
+  const V lock = within(curvature * at(settings[kWheelbase]) + caster, all(kWidestLock));
+  const V inner = within(curvature * at(settings[kHalfTrack]), all(0.6F));
+  const V drive = drive_push(at, block, car.speed);
+  const V brake = at(block.brake) * at(settings[kBrake]) + at(settings[kRolling]);
+
+  for (int i = 0; i < 4; ++i) {
+    const WheelRows& surface = footing.wheels[i];
+    const bool front = i < 2;
+    Tyre& tyre = tyres[i];
+    tyre.normal = at(surface.normal);
+    // Each front wheel aims round the same centre, so that neither scrubs.
+    const V3 aim = front
+                       ? car.forward * (i == 0 ? all(1) - inner : all(1) + inner) + car.left * lock
+                       : car.forward;
+    tyre.across = unit(cross(tyre.normal, aim));
+    tyre.along = cross(tyre.across, tyre.normal);
+
+    const V3 carried = footing.moving_surfaces ? at(surface.surface_move) : zero3();
+    const V3 anchor = at(block.points[i]) + carried;
+    const V offset = at(surface.offset), height = dot(tyre.normal, anchor) - offset;
+    const V swing = steer * pivot * pivoting;
+    tyre.along_anchor = dot(tyre.along, anchor);
+    tyre.across_anchor = dot(tyre.across, anchor) + (front ? Neg(swing) : swing);
+    tyre.lowest =
+        offset + Min(at(settings[kStop]), height + at(settings[kGravityMove]) * all(kStepUpFalls));
+
+    const V squeeze = at(settings[kReach]) - Max(height, at(settings[kStop]));
+    const V rising = dot(tyre.normal, at(block.moves[i]) - carried);
+    tyre.spring = IfThenElseZero(squeeze > zero(), Max(zero(), at(settings[kSpring]) * squeeze -
+                                                                   at(settings[kDamper]) * rising));
+    points[i] = points[i] + tyre.normal * tyre.spring;
+
+    tyre.friction = at(surface.grip) * at(settings[front ? kFrontGrip : kRearGrip]);
+    const V front_drive = drive * at(settings[kFrontDrive]);
+    tyre.drive = front ? front_drive : (drive * all(0.5F) - front_drive) * (all(1) - handbrake);
+    tyre.brake = front ? brake : brake + handbrake * at(settings[kHandbrake]) * tyre.friction;
+    tyre.stop_push = tyre.along_push = tyre.across_push = zero();
+  }
+}
+
+/// One iteration of a tyre: the bump stop, then friction within what the ground pushes with.
+HWY_INLINE V3 grip(Tyre& tyre, V3 point, Mask active) {
+  const V stop_push = Max(zero(), tyre.stop_push + tyre.lowest - dot(tyre.normal, point));
+  const V load = tyre.spring + stop_push, limit = tyre.friction * load, brake = tyre.brake * load;
+  const V to_hold = tyre.along_push + tyre.along_anchor - dot(tyre.along, point);
+  const V along_push =
+      within(clamp(to_hold, tyre.drive - brake, tyre.drive + brake), limit * all(kLengthwiseGrip));
+  const V across_push = within(tyre.across_push + tyre.across_anchor - dot(tyre.across, point),
+                               Sqrt(limit * limit - along_push * along_push));
+
+  const V more_stop = IfThenElseZero(active, stop_push - tyre.stop_push);
+  const V more_along = IfThenElseZero(active, along_push - tyre.along_push);
+  const V more_across = IfThenElseZero(active, across_push - tyre.across_push);
+  tyre.stop_push += more_stop;
+  tyre.along_push += more_along;
+  tyre.across_push += more_across;
+  return point + (tyre.normal * more_stop + tyre.along * more_along + tyre.across * more_across);
+}
+
+/// Rolls a car back toward its wheels while one side of it is off the ground.
+HWY_INLINE void stabilise(Lanes at, const Block& block, const Footing& footing, const Bearing& car,
+                          const Tyre* tyres, V3* points) {
+  /// Sines of the lean at which it starts, and at which it gives its all.
+  constexpr float kLeanFrom = 0.2F, kLeanFull = 0.45F;
+  const V grounded = at(block.grounded);
+  const Mask on_left = Or(Or(grounded == all(1), grounded == all(4)), grounded == all(5));
+  const Mask on_right = Or(Or(grounded == all(2), grounded == all(8)), grounded == all(10));
+  // A car on its side stands on its hull, and then the level is the world's.
+  V floor_touch = zero();
+  for (unsigned t = 0; t < footing.touch_rows; ++t) {
+    const TouchRows& touch = footing.touches[t];
+    floor_touch = Max(floor_touch, IfThenElseZero(at(touch.gap) < all(kSkin), at(touch.normal.y)));
+  }
+  const Mask on_hull = And(floor_touch > all(0.8F), car.up.y > all(-0.3F));
+  const Mask leaning = Or(Or(on_left, on_right), on_hull);
+  if (!any(leaning)) return;
+
+  const V lean = IfThenElse(on_left, dot(car.left, tyres[0].normal),
+                            IfThenElse(on_right, dot(car.left, tyres[1].normal), car.left.y));
+  const V effort =
+      clamp((Abs(lean) - all(kLeanFrom)) * all(1 / (kLeanFull - kLeanFrom)), zero(), all(1));
+  const V strength = IfThenElseZero(leaning, at(block.settings[kStabiliser]) * effort);
+  const V roll = dot(car.up, at(block.moves[0]) + at(block.moves[2]) - at(block.moves[1]) -
+                                 at(block.moves[3])) /
+                 (all(4) * at(block.settings[kHalfTrack]));
+  // It aims for a steady rate, lest the car be thrown over the other way.
+  const V wanted = Sqrt(strength * all(0.1F)) * IfThenElse(lean > zero(), all(-1), all(1));
+  const V3 turn = car.forward * within(wanted - roll, strength);
+  for (int i = 0; i < 8; ++i)
+    points[i] = points[i] + cross(turn, at(block.points[i]) - at(block.centre));
+}
+
+}  // namespace pileup::soft::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
