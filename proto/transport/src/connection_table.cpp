@@ -1,10 +1,12 @@
 #include "connection_table.h"
 
+#include <algorithm>
+
 namespace pileup::net {
 namespace {
 
 /// ENet allows 4,095, but scans every slot on each call, used or not.
-constexpr std::size_t kPeersPerHost = 128;
+constexpr std::size_t kPeersPerHost = 32;
 
 }  // namespace
 
@@ -18,13 +20,13 @@ Connection& ConnectionTable::add(std::unique_ptr<Connection> connection) {
   if (++last_generation_ == 0) ++last_generation_;
   connection->id = {index, last_generation_};
   connection->link.number = index;
-  by_wire_id_[connection->wire_id] = connection.get();
+  by_wire_id_.insert(place_of(connection->wire_id), {connection->wire_id, index});
   slots_[index] = std::move(connection);
   return *slots_[index];
 }
 
 void ConnectionTable::remove(Connection& connection) {
-  by_wire_id_.erase(connection.wire_id);
+  by_wire_id_.erase(place_of(connection.wire_id));
   free_slots_.push_back(connection.id.index);
   slots_[connection.id.index].reset();
 }
@@ -35,8 +37,12 @@ Connection* ConnectionTable::find(ConnectionId id) const {
 }
 
 Connection* ConnectionTable::find(WireId id) const {
-  const auto entry = by_wire_id_.find(id);
-  return entry == by_wire_id_.end() ? nullptr : entry->second;
+  const auto entry = place_of(id);
+  return entry != by_wire_id_.end() && entry->id == id ? slots_[entry->index].get() : nullptr;
+}
+
+auto ConnectionTable::place_of(WireId id) const -> std::vector<WireEntry>::const_iterator {
+  return std::ranges::lower_bound(by_wire_id_, id, {}, &WireEntry::id);
 }
 
 EnetHost& ConnectionTable::host_with_room(EnetHost::Owner& owner, std::size_t max_waiting_bytes) {

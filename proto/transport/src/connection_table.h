@@ -2,7 +2,7 @@
 
 #include <memory>
 #include <optional>
-#include <unordered_map>
+
 #include <vector>
 
 #include "client_meter.h"
@@ -22,23 +22,30 @@ struct Connection {
   };
 
   Connection(const Gate::Entrant& entrant, const Address& from)
-      : sealer(Side::kServer, entrant.id, entrant.keys),
-        address(from),
+      : address(from),
+        sealer(Side::kServer, entrant.id, entrant.keys),
         wire_id(entrant.id),
         key(entrant.key) {}
+
+  void prefetch() const {
+    const auto* end = reinterpret_cast<const char*>(&host);
+    for (const auto* line = reinterpret_cast<const char*>(this); line < end; line += 64)
+      __builtin_prefetch(line);
+  }
 
   ConnectionId id;
   State state = State::kOpening;
   bool doomed = false;  ///< It ends in the next poll.
   bool has_left = false;
-  EnetHost* host = nullptr;  ///< Null once closed.
-  EnetLink link;
-  Sealer sealer;
-  ClientMeter meter;
   Address address;
   Time heard{};
-  Time deadline{};  ///< When any state but kOpen ends.
+  ClientMeter meter;
+  Sealer sealer;
 
+  // An unreliable message touches nothing below.
+  EnetHost* host = nullptr;  ///< Null once closed.
+  EnetLink link;
+  Time deadline{};  ///< When any state but kOpen ends.
   WireId wire_id;
   PublicKey key;
   Gate::Source source;
@@ -66,9 +73,15 @@ class ConnectionTable {
   const std::vector<std::unique_ptr<EnetHost>>& hosts() const { return hosts_; }
 
  private:
+  struct WireEntry {
+    WireId id;
+    std::uint32_t index;
+  };
+  std::vector<WireEntry>::const_iterator place_of(WireId id) const;
+
   std::vector<std::unique_ptr<Connection>> slots_;
   std::vector<std::uint32_t> free_slots_;
-  std::unordered_map<WireId, Connection*> by_wire_id_;
+  std::vector<WireEntry> by_wire_id_;  ///< Sorted: a hash table's nodes would miss the cache.
   std::uint32_t last_generation_ = 0;
   std::vector<std::unique_ptr<EnetHost>> hosts_;  ///< Last, since they point to the connections.
 };

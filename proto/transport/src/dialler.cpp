@@ -4,8 +4,10 @@
 
 #include <optional>
 #include <utility>
+#include <variant>
 
 #include "enet_host.h"
+#include "message_batch.h"
 #include "outbox.h"
 
 namespace pileup::net {
@@ -44,10 +46,14 @@ class Dialler::Parts final : public EnetHost::Owner {
   std::span<const Message> poll() {
     views_.clear();
     messages_.clear();
+    unreliable_.clear();
     if (state == State::kClosed) return {};
     now_ = clock_.now();
     read();
     if (host_) host_->service(now_);
+    unreliable_.for_each([&](std::monostate, std::string_view message) {
+      if (state == State::kConnected) views_.push_back({Delivery::kUnreliable, message});
+    });
     if (!ending_) check_timers();
     if (host_ && state == State::kConnecting) host_->flush(now_);
     if (ending_) end();
@@ -56,7 +62,9 @@ class Dialler::Parts final : public EnetHost::Owner {
   }
 
   void send(std::string_view message, Delivery delivery) {
-    if (state == State::kConnected) host_->send(link, message, delivery, now_);
+    if (state != State::kConnected) return;
+    if (delivery == Delivery::kReliable) return host_->send(link, message);
+    sealer->seal(PacketType::kUnreliable, bytes_of(message), outbox_.next(server_));
   }
 
   void flush() {
@@ -174,13 +182,15 @@ class Dialler::Parts final : public EnetHost::Owner {
 
   void receive_sealed(const Datagram& datagram) {
     const PacketType type = type_of(datagram);
-    if (type != PacketType::kData && type != PacketType::kControl) return;
+    if (!is_sealed(type)) return;
     Sealer::Buffer plain;
     const Sealer::Opened opened = sealer->open(datagram, plain);
     if (opened.verdict != Sealer::Verdict::kAuthentic) return;
     attempt_.reset();
     heard_ = now_;
-    if (type == PacketType::kData) {
+    if (type == PacketType::kUnreliable) {
+      unreliable_.add({}, opened.payload);
+    } else if (type == PacketType::kEnet) {
       if (!host_->deliver(link, opened.payload))
         end_soon(Reason::kProtocol, "a message was malformed or too large");
     } else if (const std::optional<Control> control = read_control(opened.payload)) {
@@ -225,11 +235,11 @@ class Dialler::Parts final : public EnetHost::Owner {
   }
 
   void transmit(std::uint32_t, Bytes datagram) override {
-    sealer->seal(PacketType::kData, datagram, outbox_.next(server_));
+    sealer->seal(PacketType::kEnet, datagram, outbox_.next(server_));
   }
   void on_connected(std::uint32_t) override { state = State::kConnected; }
   void on_message(std::uint32_t, EnetMessage message) override {
-    views_.push_back({delivery_of(message), data_of(message)});
+    views_.push_back({Delivery::kReliable, data_of(message)});
     messages_.push_back(std::move(message));
   }
   void on_lost(std::uint32_t) override { end_soon(Reason::kTimedOut); }
@@ -250,6 +260,7 @@ class Dialler::Parts final : public EnetHost::Owner {
   std::unique_ptr<EnetHost> host_;
   std::vector<Message> views_;
   std::vector<EnetMessage> messages_;
+  MessageBatch<std::monostate> unreliable_;
 };
 
 Dialler::Dialler(std::unique_ptr<Socket> socket, const Clock& clock, const Address& server,

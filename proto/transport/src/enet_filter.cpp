@@ -9,7 +9,6 @@ namespace {
 
 constexpr std::size_t kEnetFragmentBytes =
     kEnetMtu - sizeof(ENetProtocolHeader) - sizeof(ENetProtocolSendFragment);
-static_assert(kEnetFragmentBytes == kMaxUnreliableBytes, "ENet sends larger messages reliably");
 
 enum class Ruling : std::uint8_t { kKeep, kSkip, kBroken };
 
@@ -20,7 +19,7 @@ int enet_kind(const ENetProtocol& command) {
 std::size_t enet_data_size(const ENetProtocol& command) {
   switch (enet_kind(command)) {
     case ENET_PROTOCOL_COMMAND_SEND_RELIABLE: return ntohs(command.sendReliable.dataLength);
-    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: return ntohs(command.sendUnsequenced.dataLength);
+
     case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT: return ntohs(command.sendFragment.dataLength);
     default: return 0;
   }
@@ -62,8 +61,7 @@ Ruling rule_on(ENetProtocol& command, const EnetRules& rules, const EnetPeerView
     case ENET_PROTOCOL_COMMAND_THROTTLE_CONFIGURE:
       command.throttleConfigure.packetThrottleDeceleration = 0;
       return Ruling::kKeep;
-    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED:
-      return message(enet_data_size(command), view.last_delivered);
+
     case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
       return message(enet_data_size(command), ntohs(command.header.reliableSequenceNumber));
     case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:

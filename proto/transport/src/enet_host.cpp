@@ -9,9 +9,11 @@ namespace pileup::net {
 namespace {
 
 constexpr std::size_t kBacklogBytesPerMessage = 64;
-/// Pings ride with messages. ENet sends its own, alone, only on a link that has none.
-constexpr Time kRidingPingInterval = std::chrono::seconds(1);
-constexpr enet_uint32 kLonePingIntervalMs = 1500;
+/// A client shows its round trip to the player, so it measures more often.
+constexpr enet_uint32 kClientPingIntervalMs = 1000;
+constexpr enet_uint32 kServerPingIntervalMs = 2000;
+/// How often a host with nothing to read or send is scanned for its timers.
+constexpr Time kIdleServiceInterval = std::chrono::milliseconds(50);
 /// ENet resends after the round trip plus four times its variance, and before it reads what has
 /// come. On a steady link that would send everything twice.
 constexpr enet_uint32 kLeastVarianceMs = 15;
@@ -25,11 +27,26 @@ ENetPeer* live_peer(const EnetLink& link) {
 
 void adopt_peer(EnetLink& link, ENetPeer& peer) {
   link.peer = &peer;
-  // The throttle drops unreliable messages whenever the round trip rises. The server has its own.
+  // The throttle closes whenever the round trip rises. The server controls its own rate.
   peer.packetThrottleDeceleration = 0;
   const auto timeout_ms = static_cast<enet_uint32>(link.timeout / std::chrono::milliseconds(1));
   enet_peer_timeout(&peer, 0, timeout_ms, timeout_ms);
-  enet_peer_ping_interval(&peer, kLonePingIntervalMs);
+  enet_peer_ping_interval(
+      &peer, link.rules.side == Side::kClient ? kClientPingIntervalMs : kServerPingIntervalMs);
+}
+
+/// ENet doubles its wait for ever, and looks at the timeout only when the wait is over. A link
+/// would take as long to recover as it was down, and twice the timeout to end.
+void limit_backoff(ENetPeer& peer) {
+  if (peer.earliestTimeout == 0) return;
+  const enet_uint32 longest_ms = 500 + 2 * peer.roundTripTime;
+  for (ENetListIterator node = enet_list_begin(&peer.sentReliableCommands);
+       node != enet_list_end(&peer.sentReliableCommands); node = enet_list_next(node)) {
+    auto& command = *reinterpret_cast<ENetOutgoingCommand*>(node);
+    if (command.roundTripTimeout <= longest_ms) continue;
+    command.roundTripTimeout = longest_ms;
+    peer.nextTimeout = command.sentTime;
+  }
 }
 
 void shrink_backlog(ENetPacket* packet) {
@@ -86,6 +103,12 @@ bool EnetHost::deliver(EnetLink& link, Bytes datagram) {
 }
 
 void EnetHost::service(Time now) {
+  if (now >= next_service_) {
+    next_service_ = now + kIdleServiceInterval;
+    for (ENetPeer& peer : std::span(host_->peers, host_->peerCount)) limit_backoff(peer);
+  } else if (arrivals_.empty() && !may_have_output_) {
+    return;
+  }
   // One call reads at most 256 datagrams, and returns early with a connect or a timeout.
   for (bool more = true; more;) {
     // Else ENet shares out bandwidth each second, and tells every peer when one comes or goes.
@@ -98,7 +121,7 @@ void EnetHost::service(Time now) {
   }
   for (const Arrival& arrival : arrivals_)
     if (arrival.link != nullptr) settle(*arrival.link);
-  may_have_output_ |= !arrivals_.empty();
+  may_have_output_ = !arrivals_.empty();
   arrivals_.clear();
   arrival_bytes_.clear();
   next_arrival_ = 0;
@@ -124,24 +147,16 @@ void EnetHost::report(const ENetEvent& event) {
   }
 }
 
-void EnetHost::send(EnetLink& link, std::string_view message, Delivery delivery, Time now) {
+void EnetHost::send(EnetLink& link, std::string_view message) {
   ENetPeer* peer = live_peer(link);
   if (peer == nullptr) return;
-  const bool reliable = delivery == Delivery::kReliable;
   ENetPacket* packet =
-      enet_packet_create(message.data(), message.size(),
-                         reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
+      enet_packet_create(message.data(), message.size(), ENET_PACKET_FLAG_RELIABLE);
   if (packet == nullptr) throw std::bad_alloc();
-  if (reliable) {
-    link.backlog += message.size() + kBacklogBytesPerMessage;
-    packet->userData = &link;
-    packet->freeCallback = shrink_backlog;
-  }
+  link.backlog += message.size() + kBacklogBytesPerMessage;
+  packet->userData = &link;
+  packet->freeCallback = shrink_backlog;
   if (enet_peer_send(peer, 0, packet) < 0) enet_packet_destroy(packet);
-  if (now >= link.next_ping) {
-    if (!reliable) enet_peer_ping(peer);
-    link.next_ping = now + kRidingPingInterval;
-  }
   may_have_output_ = true;
 }
 

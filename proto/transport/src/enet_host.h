@@ -17,7 +17,6 @@ struct EnetLink {
   ENetPeer* peer = nullptr;
   bool has_opened = false;
   std::size_t backlog = 0;  ///< Reliable bytes not yet acknowledged, plus 64 a message.
-  Time next_ping{};
 };
 
 /// Holds a received message.
@@ -29,12 +28,9 @@ using EnetMessage = std::unique_ptr<ENetPacket, EnetPacketDeleter>;
 inline std::string_view data_of(const EnetMessage& message) {
   return text_of({message->data, message->dataLength});
 }
-inline Delivery delivery_of(const EnetMessage& message) {
-  return (message->flags & ENET_PACKET_FLAG_RELIABLE) != 0 ? Delivery::kReliable
-                                                           : Delivery::kUnreliable;
-}
 
-/// An ENet host that takes and gives plain datagrams, in place of using a socket.
+/// An ENet host that takes and gives plain datagrams, in place of using a socket. It carries only
+/// reliable messages: its queues cost an unreliable one more than encryption does.
 class EnetHost final : private EnetWire {
  public:
   /// None of these may call back into the host.
@@ -66,9 +62,9 @@ class EnetHost final : private EnetWire {
   /// Keeps a datagram for service(). False if the sender broke the rules.
   bool deliver(EnetLink& link, Bytes datagram);
   /// Resends, then reads all that was delivered. Acknowledgements wait for flush(), or the next
-  /// call, so that they can share a datagram with a message.
+  /// call, so that they can share a datagram with an answer.
   void service(Time now);
-  void send(EnetLink& link, std::string_view message, Delivery delivery, Time now);
+  void send(EnetLink& link, std::string_view message);
   void flush(Time now);
 
   static float round_trip_ms(const EnetLink& link);
@@ -92,6 +88,7 @@ class EnetHost final : private EnetWire {
   std::vector<std::uint8_t> arrival_bytes_;
   std::size_t next_arrival_ = 0;
   bool may_have_output_ = false;
+  Time next_service_{};
 };
 
 /// Throws std::length_error if no connection can carry the message.

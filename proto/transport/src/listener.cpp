@@ -4,6 +4,7 @@
 
 #include "connection_table.h"
 #include "gate.h"
+#include "message_batch.h"
 
 namespace pileup::net {
 namespace {
@@ -41,7 +42,13 @@ class Listener::Parts final : public EnetHost::Owner {
     const std::size_t most = 2048 + std::size_t{4} * stats.connections;
     for (std::size_t total = 0; total < most; total += inbox_.size()) {
       const std::size_t count = socket->receive(inbox_);
-      for (const Datagram& datagram : std::span(inbox_).first(count)) receive(datagram);
+      // Each sender's state has left the cache since its last datagram, so fetch them all at once.
+      std::array<Connection*, kListenerBatch> senders;
+      for (std::size_t i = 0; i < count; ++i) {
+        senders[i] = table.find(read_wire_id(inbox_[i]));
+        if (senders[i] != nullptr) senders[i]->prefetch();
+      }
+      for (std::size_t i = 0; i < count; ++i) receive(inbox_[i], senders[i]);
       if (count < inbox_.size()) break;
     }
     outbox.flush();
@@ -56,6 +63,12 @@ class Listener::Parts final : public EnetHost::Owner {
       if (find_open(id) != nullptr) events_.push_back({ListenerEvent::Kind::kMoved, {}, {}, id});
     moved_.clear();
     for (const auto& host : table.hosts()) host->service(now_);
+    std::swap(unreliable_, unreliable_reported_);
+    unreliable_.clear();
+    unreliable_reported_.for_each([&](ConnectionId from, std::string_view message) {
+      if (Connection* connection = find_open(from))
+        report(*connection, message, Delivery::kUnreliable);
+    });
     end_doomed();
     outbox.flush();
     return events_;
@@ -63,7 +76,11 @@ class Listener::Parts final : public EnetHost::Owner {
 
   void send(Connection& connection, std::string_view message, Delivery delivery) {
     if (connection.doomed) return;
-    connection.host->send(connection.link, message, delivery, now_);
+    if (delivery == Delivery::kUnreliable) {
+      return connection.sealer.seal(PacketType::kUnreliable, bytes_of(message),
+                                    outbox.next(connection.address));
+    }
+    connection.host->send(connection.link, message);
     if (connection.link.backlog > limits.max_backlog_bytes) doom(connection, Reason::kBacklog);
   }
 
@@ -101,13 +118,15 @@ class Listener::Parts final : public EnetHost::Owner {
  private:
   void drop(Drop why) { ++stats.dropped[static_cast<std::size_t>(why)]; }
 
-  void receive(const Datagram& datagram) {
+  /// `sender` is a guess made before the datagrams ahead of this one were read.
+  void receive(const Datagram& datagram, Connection* sender) {
     ++stats.traffic.datagrams_received;
     stats.traffic.bytes_received += datagram.size;
     if (datagram.peer.port == 0) return drop(Drop::kMalformed);
+    if (is_sealed(type_of(datagram)))
+      return receive_sealed(datagram,
+                            sender != nullptr ? sender : table.find(read_wire_id(datagram)));
     switch (type_of(datagram)) {
-      case PacketType::kData:
-      case PacketType::kControl: return receive_sealed(datagram);
       case PacketType::kKnock: return gate.answer_knock(datagram, now_);
       case PacketType::kStatusQuestion: return gate.answer_status(datagram, now_);
       case PacketType::kFinish:
@@ -137,8 +156,7 @@ class Listener::Parts final : public EnetHost::Owner {
     stats.hosts = static_cast<std::uint32_t>(table.hosts().size());
   }
 
-  void receive_sealed(const Datagram& datagram) {
-    Connection* connection = table.find(read_wire_id(datagram));
+  void receive_sealed(const Datagram& datagram, Connection* connection) {
     if (connection == nullptr) return drop(Drop::kUnknownConnection);
     if (connection->state == State::kClosed && now_ < connection->next_control)
       return drop(Drop::kUnknownConnection);
@@ -156,6 +174,8 @@ class Listener::Parts final : public EnetHost::Owner {
     if (type_of(datagram) == PacketType::kControl)
       return receive_control(*connection, opened.payload, datagram.peer);
     if (datagram.peer != connection->address) challenge(*connection, datagram);
+    if (type_of(datagram) == PacketType::kUnreliable)
+      return unreliable_.add(connection->id, opened.payload);
     if (!connection->host->deliver(connection->link, opened.payload))
       doom(*connection, Reason::kProtocol, "a message was malformed or too large");
   }
@@ -265,9 +285,15 @@ class Listener::Parts final : public EnetHost::Owner {
     }
   }
 
+  void report(Connection& from, std::string_view message, Delivery delivery) {
+    if (from.state != State::kOpen || (from.doomed && !from.has_left)) return;
+    if (!from.meter.count_message(limits, now_)) return doom(from, Reason::kFlooding);
+    events_.push_back({ListenerEvent::Kind::kMessage, delivery, {}, from.id, message});
+  }
+
   void transmit(std::uint32_t link, Bytes datagram) override {
     Connection& connection = table.at(link);
-    connection.sealer.seal(PacketType::kData, datagram, outbox.next(connection.address));
+    connection.sealer.seal(PacketType::kEnet, datagram, outbox.next(connection.address));
   }
 
   void on_connected(std::uint32_t link) override {
@@ -277,12 +303,8 @@ class Listener::Parts final : public EnetHost::Owner {
   }
 
   void on_message(std::uint32_t link, EnetMessage message) override {
-    Connection& connection = table.at(link);
-    if (connection.state != State::kOpen || (connection.doomed && !connection.has_left)) return;
-    if (!connection.meter.count_message(limits, now_)) return doom(connection, Reason::kFlooding);
-    events_.push_back(
-        {ListenerEvent::Kind::kMessage, delivery_of(message), {}, connection.id, data_of(message)});
-    messages_.push_back(std::move(message));
+    report(table.at(link), data_of(messages_.emplace_back(std::move(message))),
+           Delivery::kReliable);
   }
 
   void on_lost(std::uint32_t link) override { doom(table.at(link), Reason::kTimedOut); }
@@ -293,7 +315,9 @@ class Listener::Parts final : public EnetHost::Owner {
   std::array<Datagram, kListenerBatch> inbox_;
   Sealer::Buffer plain_{};
   std::vector<ListenerEvent> events_;
-  std::vector<EnetMessage> messages_;  ///< What the events point into.
+  std::vector<EnetMessage> messages_;  ///< The events point into this and the next.
+  MessageBatch<ConnectionId> unreliable_reported_;
+  MessageBatch<ConnectionId> unreliable_;
   std::vector<ConnectionId> doomed_;
   std::vector<ConnectionId> moved_;
 };

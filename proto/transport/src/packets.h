@@ -25,9 +25,14 @@ enum class PacketType : std::uint8_t {
   kRefusal = 5,
   kStatusQuestion = 6,
   kStatusAnswer = 7,
-  kData = 16,
+  kEnet = 16,
   kControl = 17,
+  kUnreliable = 18,
 };
+
+inline bool is_sealed(PacketType type) {
+  return type >= PacketType::kEnet && type <= PacketType::kUnreliable;
+}
 
 inline PacketType type_of(const Datagram& datagram) {
   return datagram.size == 0 ? PacketType::kNone : PacketType{datagram.data[0]};

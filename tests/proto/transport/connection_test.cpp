@@ -37,13 +37,11 @@ TEST(Connection, AddsTheStatedOverhead) {
     last_size[from == rig.address] = datagram.size;
     return true;
   };
-  for (int i = 0; i < 2; ++i) {  // The first carries a ping too.
-    rig.run(50ms);
-    rig.listener.send(rig.guest(client).id, std::string(100, 'x'), Delivery::kUnreliable);
-    client.dialler->send(std::string(100, 'x'), Delivery::kUnreliable);
-    rig.listener.flush();
-    client.dialler->flush();
-  }
+
+  rig.listener.send(rig.guest(client).id, std::string(100, 'x'), Delivery::kUnreliable);
+  client.dialler->send(std::string(100, 'x'), Delivery::kUnreliable);
+  rig.listener.flush();
+  client.dialler->flush();
   EXPECT_EQ(last_size[true], 100 + kOverheadToClientBytes);
   EXPECT_EQ(last_size[false], 100 + kOverheadToServerBytes);
   rig.network.tap = {};
@@ -189,7 +187,7 @@ TEST(Connection, NoFlippedBitIsAcceptedEvenInTheHandshake) {
   bool injecting = true;
   // Every datagram is preceded by a damaged copy for each of its bytes.
   rig.network.tap = [&](const Address& from, Datagram& datagram) {
-    const bool sealed = type_of(datagram) >= PacketType::kData;
+    const bool sealed = is_sealed(type_of(datagram));
     for (std::size_t i = 0; injecting && i < datagram.size; i += sealed ? 1 : 29) {
       Datagram damaged = datagram;
       damaged.data[i] ^= static_cast<std::uint8_t>(1 << i % 8);
@@ -231,7 +229,7 @@ TEST(Limits, ALittleTooManyBytesOnlySlows) {
   Rig rig({.bytes_per_s = 10'000});
   auto& client = rig.join();
   for (int i = 0; i < 200; ++i) {
-    client.dialler->send(std::string(968, 'x'), Delivery::kUnreliable);
+    client.dialler->send(std::string(978, 'x'), Delivery::kUnreliable);
     rig.run(50ms);
   }
   EXPECT_FALSE(rig.guest(client).ending);
@@ -241,7 +239,10 @@ TEST(Limits, ALittleTooManyBytesOnlySlows) {
 TEST(Limits, ManyMessagesInFewDatagramsAreAFlood) {
   Rig rig;
   auto& client = rig.join();
-  for (int i = 0; i < 3000; ++i) client.dialler->send("", Delivery::kUnreliable);
+  for (int i = 0; i < 30; ++i) {
+    for (int j = 0; j < 200; ++j) client.dialler->send("", Delivery::kReliable);
+    rig.step();
+  }
   EXPECT_EQ(rig.ending_of(client), Reason::kFlooding);
 }
 
@@ -259,8 +260,8 @@ TEST(Limits, AClientThatTalksButNeverAcknowledgesIsCutOff) {
   Rig rig;
   auto [raw, guest] = rig.join_raw();
   raw.acknowledges = false;
-  for (std::uint16_t i = 1; i < 200 && !guest.ending; ++i) {
-    raw.send_commands(testing::enet_unsequenced(i, "alive"));
+  for (int i = 0; i < 130 && !guest.ending; ++i) {
+    raw.send_sealed(PacketType::kUnreliable, "alive");
     rig.run(100ms);
   }
   EXPECT_EQ(guest.ending, Reason::kTimedOut);

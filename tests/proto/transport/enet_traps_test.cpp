@@ -32,12 +32,17 @@ TEST(EnetTrap, MoreThan4095PeersShareOnePort) {
 TEST(EnetTrap, OnePollReadsPast256Datagrams) {
   Rig rig;
   auto& client = rig.join();
-  for (int i = 0; i < 900; ++i) {
+  auto& other = rig.join();
+  for (int i = 0; i < 400; ++i) {
     client.dialler->send("input", Delivery::kUnreliable);
+    for (auto* each : {&client, &other})
+      each->dialler->send("chat", i < 250 ? Delivery::kReliable : Delivery::kUnreliable);
+    other.dialler->flush();
     client.dialler->flush();
   }
   rig.poll_listener();
-  EXPECT_EQ(rig.guest(client).heard.size(), 900U);
+  EXPECT_EQ(rig.guest(client).heard.size(), 800U);
+  EXPECT_EQ(rig.guest(other).heard.size(), 400U);
 }
 
 TEST(EnetTrap, AnUnreliableMessageIsNeverSentReliably) {
@@ -48,7 +53,7 @@ TEST(EnetTrap, AnUnreliableMessageIsNeverSentReliably) {
       rig.listener.send(guest.id, std::string(kMaxUnreliableBytes + 1, 'x'), Delivery::kUnreliable),
       std::length_error);
   rig.step();
-  EXPECT_EQ(times_heard(raw, ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED), 1);
+  EXPECT_EQ(raw.unreliable_heard, 1);
   EXPECT_EQ(times_heard(raw, ENET_PROTOCOL_COMMAND_SEND_FRAGMENT), 0);
 }
 
@@ -59,7 +64,7 @@ TEST(EnetTrap, TheMtuThatAClientNamesIsIgnored) {
     rig.listener.send(guest.id, std::string(1000, 'x'), Delivery::kUnreliable);
     rig.listener.send(guest.id, std::string(3000, 'x'), Delivery::kReliable);
     rig.step();
-    EXPECT_EQ(times_heard(raw, ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED), 1) << mtu;
+    EXPECT_EQ(raw.unreliable_heard, 1) << mtu;
     EXPECT_EQ(times_heard(raw, ENET_PROTOCOL_COMMAND_SEND_FRAGMENT), 3) << mtu;
   }
 }
@@ -78,6 +83,18 @@ TEST(EnetTrap, ARisingRoundTripDropsNothing) {
   rig.run(1s);
   EXPECT_EQ(client.heard.size(), 3600U);
   EXPECT_EQ(rig.guest(client).heard.size(), 3600U);
+}
+
+TEST(EnetTrap, ResendingResumesSoonAfterAnOutage) {
+  for (const Time outage : {5s, 6s, 7s, 8s}) {
+    Rig rig;
+    auto& client = rig.join();
+    client.link->set_conditions({.loss_percent = 100});
+    rig.listener.send(rig.guest(client).id, "late", Delivery::kReliable);
+    rig.run(outage);
+    client.link->set_conditions({});
+    EXPECT_TRUE(rig.run_until([&] { return !client.heard.empty(); }, 700ms));
+  }
 }
 
 TEST(EnetTrap, OthersComingAndGoingSendsNothingToAPeer) {
@@ -99,7 +116,7 @@ TEST(EnetTrap, TheBandwidthThatAClientDeclaresIsIgnored) {
   }
   rig.listener.send(guest.id, std::string(23'000, 'x'), Delivery::kReliable);
   rig.step();
-  EXPECT_EQ(times_heard(raw, ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED), 300);
+  EXPECT_EQ(raw.unreliable_heard, 300);
   EXPECT_EQ(times_heard(raw, ENET_PROTOCOL_COMMAND_SEND_FRAGMENT), 20);
 }
 
@@ -118,7 +135,7 @@ TEST(EnetTrap, AConnectThatIsNeverFinishedHoldsOneSlotBriefly) {
   Rig rig;
   auto [raw, guest] = rig.join_raw(RawClient::Stage::kSealed);
   for (std::uint32_t id = 2; id < 300; ++id)
-    raw.send_sealed(PacketType::kData, testing::enet_connect({.connect_id = id}));
+    raw.send_sealed(PacketType::kEnet, testing::enet_connect({.connect_id = id}));
   rig.join();
   EXPECT_EQ(times_heard(raw, ENET_PROTOCOL_COMMAND_VERIFY_CONNECT), 1);
   rig.run(11s);
@@ -131,12 +148,12 @@ TEST(EnetTrap, AClientWhoseAddressChangesStaysConnected) {
   auto& client = rig.join({}, Address::v4(203, 0, 113, 5));
   const Address elsewhere = parse_address("[2001:db8::5]:999");
   rig.network.move(client.link->local_address(), elsewhere);
-  client.dialler->send("up", Delivery::kUnreliable);
+  client.dialler->send("an input", Delivery::kUnreliable);
   rig.listener.send(rig.guest(client).id, "down", Delivery::kReliable);
   rig.run(1s);
   EXPECT_EQ(rig.listener.address(rig.guest(client).id), elsewhere);
   EXPECT_EQ(rig.guest(client).moves, 1);
-  EXPECT_EQ(rig.guest(client).heard, std::vector<std::string>{"up"});
+  EXPECT_EQ(rig.guest(client).heard, std::vector<std::string>{"an input"});
   EXPECT_EQ(client.heard, std::vector<std::string>{"down"});
 }
 

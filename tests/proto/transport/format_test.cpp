@@ -114,7 +114,7 @@ TEST(Format, IsAsTheManualShows) {
   expect_shown("to_client", hex_of(client.split().to_client));
 
   Sealer up(Side::kClient, kId, client.split());
-  for (int i = 0; i <= 0x0102; ++i) up.seal(PacketType::kData, bytes_of("hello"), out);
+  for (int i = 0; i <= 0x0102; ++i) up.seal(PacketType::kEnet, bytes_of("hello"), out);
   expect_bytes("data");
   Sealer(Side::kServer, kId, client.split())
       .seal(PacketType::kControl,

@@ -14,9 +14,9 @@ enum class Delivery : std::uint8_t {
 inline constexpr std::size_t kMaxUnreliableBytes = 1150;
 /// Of a reliable message from a server. Clients have ListenerLimits::max_message_bytes.
 inline constexpr std::size_t kMaxReliableBytes = 1 << 20;
-/// What the UDP payload adds to an unreliable message that travels alone.
-inline constexpr std::size_t kOverheadToClientBytes = 29;
-inline constexpr std::size_t kOverheadToServerBytes = 32;
+/// What the UDP payload adds to an unreliable message.
+inline constexpr std::size_t kOverheadToClientBytes = 19;
+inline constexpr std::size_t kOverheadToServerBytes = 22;
 /// Of the words that go with a Reason. Longer ones are cut.
 inline constexpr std::size_t kMaxReasonBytes = 400;
 

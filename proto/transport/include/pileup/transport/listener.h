@@ -104,7 +104,7 @@ class Listener {
 
   /// Queues a copy. Throws std::length_error above kMaxUnreliableBytes or kMaxReliableBytes.
   void send(ConnectionId to, std::string_view message, Delivery delivery);
-  /// Seals and sends all that is queued. Messages to one client share datagrams where they fit.
+  /// Sends all that is queued. Reliable messages to one client share datagrams where they fit.
   void flush();
 
   /// Makes the id stale, with no event. Reliable messages already queued get up to 1 s to arrive,

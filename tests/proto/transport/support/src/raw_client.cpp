@@ -48,10 +48,6 @@ std::string enet_reliable(std::uint16_t sequence, std::string_view data) {
   return (command_header(6 | kWantsAck, 0, sequence) + pack({{data.size(), 2}})).append(data);
 }
 
-std::string enet_unsequenced(std::uint16_t group, std::string_view data) {
-  return (command_header(9 | 0x40, 0, 0) + pack({{group, 2}, {data.size(), 2}})).append(data);
-}
-
 std::string enet_fragment(std::uint32_t count, std::uint32_t number, std::uint32_t total,
                           std::uint32_t offset, std::string_view data) {
   return (command_header(8 | kWantsAck, 0, number + 1) +
@@ -84,7 +80,7 @@ void RawClient::poll() {
   }
   if (stage_ == Stage::kHasKeys) {
     send(finish_);
-    send_sealed(net::PacketType::kData, enet_connect(terms_));
+    send_sealed(net::PacketType::kEnet, enet_connect(terms_));
   }
 }
 
@@ -94,8 +90,10 @@ void RawClient::receive(const net::Datagram& datagram) {
     const auto opened = sealer_->open(datagram, plain);
     if (opened.verdict != net::Sealer::Verdict::kAuthentic) return;
     stage_ = std::max(stage_, Stage::kSealed);
-    if (net::type_of(datagram) == net::PacketType::kData) return receive_enet(opened.payload);
-    farewell = net::read_control(opened.payload);
+    if (net::type_of(datagram) == net::PacketType::kEnet) return receive_enet(opened.payload);
+    if (net::type_of(datagram) == net::PacketType::kUnreliable) ++unreliable_heard;
+    if (net::type_of(datagram) == net::PacketType::kControl)
+      farewell = net::read_control(opened.payload);
     return;
   }
   const std::optional<net::Bytes> body = net::read_answer(datagram, knock_);
@@ -124,7 +122,7 @@ void RawClient::receive_enet(net::Bytes payload) {
     const std::uint32_t first = fields.number(2);
     const std::uint32_t second = fields.number(2);
     if (kind == 6) reader.bytes(first);
-    if (kind == 8 || kind == 9) reader.bytes(second);
+    if (kind == 8) reader.bytes(second);
     if (kind == 3 && last_ == Stage::kConnected) {
       enet_header = static_cast<std::uint16_t>(first | (second & 3) << 12);
       stage_ = Stage::kConnected;
@@ -139,7 +137,7 @@ void RawClient::receive_enet(net::Bytes payload) {
 }
 
 void RawClient::send_commands(std::string_view commands) {
-  send_sealed(net::PacketType::kData,
+  send_sealed(net::PacketType::kEnet,
               pack({{enet_header | kHasSentTime, 2}, {0, 2}}).append(commands));
 }
 

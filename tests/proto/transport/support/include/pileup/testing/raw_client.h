@@ -22,7 +22,7 @@ struct EnetTerms {
 // ENet's commands, as they are on the wire.
 std::string enet_connect(const EnetTerms& terms);
 std::string enet_reliable(std::uint16_t sequence, std::string_view data);
-std::string enet_unsequenced(std::uint16_t group, std::string_view data);
+
 std::string enet_fragment(std::uint32_t count, std::uint32_t number, std::uint32_t total,
                           std::uint32_t offset, std::string_view data);
 std::string enet_bandwidth_limit(std::uint32_t bytes_per_s);
@@ -49,6 +49,7 @@ class RawClient {
   bool acknowledges = true;
   std::uint16_t enet_header = 0;             ///< Its slot and session, once connected.
   std::vector<std::uint8_t> commands_heard;  ///< The number of each ENet command.
+  int unreliable_heard = 0;
   std::optional<net::Control> farewell;
 
  private:
