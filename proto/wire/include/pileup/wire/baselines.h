@@ -14,8 +14,9 @@ enum class BodyKind : std::uint8_t { kCar, kProp };
 struct Baseline {
   PackedMotion motion;
   PackedControls controls;
-  std::uint32_t tick = 0;     ///< The low bits.
-  std::uint16_t version = 0;  ///< Only the server uses it: of the traits that the client then had.
+  std::uint32_t tick = 0;  ///< The low bits.
+  /// Only for the server: that of the traits that the client then had, or 1 for a sleeping prop.
+  std::uint16_t version = 0;
   std::uint16_t slot = 0;
   std::uint16_t sequence = 0;
   BodyKind kind = BodyKind::kCar;

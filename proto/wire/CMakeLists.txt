@@ -1,0 +1,23 @@
+find_package(Protobuf REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
+
+pileup_library(wire
+  PUBLIC pileup::base
+  PRIVATE protobuf::libprotobuf-lite PkgConfig::zstd PkgConfig::sodium)
+
+set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
+set(schemas "${CMAKE_CURRENT_SOURCE_DIR}/schema/level.proto"
+            "${CMAKE_CURRENT_SOURCE_DIR}/schema/session.proto")
+set(generated_sources "${generated}/level.pb.cc" "${generated}/session.pb.cc")
+file(MAKE_DIRECTORY "${generated}")
+add_custom_command(
+  OUTPUT ${generated_sources} "${generated}/level.pb.h" "${generated}/session.pb.h"
+  COMMAND protobuf::protoc "-I${CMAKE_CURRENT_SOURCE_DIR}/schema" "--cpp_out=${generated}" ${schemas}
+  DEPENDS ${schemas}
+  VERBATIM)
+target_sources(pileup_wire PRIVATE ${generated_sources})
+target_include_directories(pileup_wire SYSTEM PRIVATE "${generated}")
+# No hot path runs generated code, and optimising it fully takes minutes.
+set_source_files_properties(${generated_sources} PROPERTIES
+  COMPILE_OPTIONS "-w;-O1;-fno-inline" SKIP_UNITY_BUILD_INCLUSION ON)
