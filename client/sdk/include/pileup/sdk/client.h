@@ -31,7 +31,7 @@ struct Ending {
   enum class Cause : std::uint8_t {
     kNone,
     kLeft,           ///< By disconnect().
-    kUnreachable,    ///< Nothing answered at the address.
+    kUnreachable,    ///< The host is unknown, or nothing answered there.
     kKeyChanged,     ///< The server's key is not the one remembered. Nothing was sent to it.
     kRefused,        ///< The server did not let this player in.
     kDismissed,      ///< The server ended the session: a kick, a limit, a shutdown.
@@ -40,7 +40,7 @@ struct Ending {
     kBadServerData,  ///< The server sent something malformed or past a limit.
   };
   Cause cause = Cause::kNone;
-  /// A fixed word for programs to test, such as "full", "banned" or "password".
+  /// A fixed word for programs to test, such as "server_full", "banned" or "password".
   std::string code;
   std::string message;  ///< One line of plain text for the player.
 };
@@ -63,20 +63,21 @@ struct DownloadProgress {
   std::uint64_t total_bytes = 0;
 };
 
-/// What a driver needs, at a small part of the cost of a Scene. Each car is carried forward from
-/// its last known state to the moment when the next input takes effect.
+/// What a driver needs, at a small part of the cost of a Scene: the newest that is known.
 struct Surroundings {
   CarMotion own;
-  std::uint32_t spec = 0;  ///< Index into Level::specs.
-  std::uint32_t resets = 0;
+  std::uint32_t spec = 0;  ///< Index into Level::specs; 0 for a kind that the game added.
+  bool held = false;       ///< The rules hold the car on its brakes, as in a countdown.
+  float delay_s = 0;       ///< From when all this was true until the next input takes effect.
   std::vector<CarMotion> others;
 };
 
-/// One player's session with a server. No call waits for the network. One thread uses a client
-/// and its hub at a time. Requests made before the state is kPlaying are dropped, unless noted.
+/// One player's session with a server. No call waits for the network, but to look up a host name.
+/// One thread uses a client and its hub at a time. Requests made before the server has let the
+/// player in are dropped, unless noted.
 class Client {
  public:
-  /// Starts to connect. Throws InputError for a bad option, an unknown host or a damaged key file.
+  /// Starts to connect. Throws InputError for a bad option or a damaged key file.
   explicit Client(const ClientOptions& options);
   /// Shares `hub`, which must outlive the client, with other clients.
   Client(Hub& hub, const ClientOptions& options);
@@ -102,7 +103,8 @@ class Client {
 
   /// The world at this instant. Valid until the next call of any function that is not const.
   const Scene& scene();
-  /// The own car, and the others within `radius` metres of it. Null without a car. Valid as long.
+  /// The own car, and those of the 16 closest that are within `radius` metres. Null without a
+  /// car. Valid for as long as scene() is.
   const Surroundings* surroundings(float radius);
   /// Null until it is loaded, as is ground().
   std::shared_ptr<const Level> level() const;
@@ -134,6 +136,8 @@ class Client {
   void tune(const CarSpec& spec);
 
   NetStats stats() const;
+  /// How long the server's ticks took, in ms, as reported since the last call; at most 4,096.
+  std::vector<float> take_server_ticks();
   /// The last ten seconds, oldest first, for a graph.
   std::vector<NetSample> history() const;
 

@@ -18,8 +18,8 @@ struct FoundServer {
   std::string mode;
   std::uint32_t players = 0;
   std::uint32_t max_players = 0;
-  bool needs_password = false;
-  bool on_lan = false;  ///< It answered search_lan().
+  bool needs_password = false;  ///< Or a ticket, or a place on the allow list.
+  bool on_lan = false;          ///< It answered search_lan().
   double rtt_ms = 0;
 };
 

@@ -15,8 +15,9 @@ class Hub {
   /// Seconds on a clock that never goes back.
   double now() const;
 
-  /// Opaque outside the library.
+  /// Opaque outside the library and its tests.
   struct Parts;
+  explicit Hub(std::unique_ptr<Parts> parts);
   Parts& parts() { return *parts_; }
 
  private:

@@ -12,7 +12,7 @@ namespace pileup {
 /// Faults to add to a connection, for trying things on a bad link. The default adds none.
 struct LinkFaults {
   double latency_ms = 0;    ///< Added to the round trip.
-  double jitter_ms = 0;     ///< The round trip varies by up to this much more.
+  double jitter_ms = 0;     ///< The round trip varies by up to this much either way.
   double loss_percent = 0;  ///< Each way, as are the rest.
   double burst = 1;         ///< The mean number of datagrams lost in a row.
   double duplicate_percent = 0;
@@ -37,8 +37,9 @@ struct ClientOptions {
   /// The player's key, made if missing. Empty: the one in `data_dir`.
   std::filesystem::path key_file;
 
-  bool predict = true;           ///< False draws the own car in the past, like the others.
-  bool roster = true;            ///< False asks for no other player's name or standing.
+  bool predict = true;  ///< False draws the own car in the past, like the others.
+  bool draws = true;    ///< False saves the work of keeping bodies for scene(), unless predicting.
+  bool roster = true;   ///< False asks for no other player's name or standing.
   bool follow_redirects = true;  ///< False ends the session instead, naming the other server.
   bool resume = true;            ///< Whether to dial again, for the same car, when the link drops.
   int snapshot_rate = 0;         ///< Asks for at most this many a second; 0 is the server's rate.

@@ -68,6 +68,7 @@ struct Scene {
   std::vector<PlayerInfo> players;  ///< By rising id.
   Round round;
   std::vector<Standing> standings;    ///< By place.
+  bool results_final = false;         ///< The round is over, and all of its standings have come.
   double lap_s = 0;                   ///< Time in the own car's present lap; 0 before the first.
   std::int32_t next_checkpoint = -1;  ///< Index into Level::checkpoints, or -1.
   std::vector<ScreenText> texts;      ///< Those to show now, by slot.

@@ -1,0 +1,78 @@
+#include "pileup/sdk/finder.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "hub_parts.h"
+#include "pileup/base/text.h"
+#include "pileup/physics/error.h"
+#include "pileup/transport/status.h"
+
+namespace pileup {
+
+struct ServerFinder::Parts {
+  static constexpr std::size_t kMaxFound = 256;
+
+  void ask(const net::Address& server) {
+    std::optional<net::StatusQuery>& query = server.is_v4() ? over_v4 : over_v6;
+    if (!query) query.emplace(hub->open_socket(server), *hub->clock);
+    query->ask(server);
+  }
+
+  void collect(net::StatusQuery& query) {
+    for (const net::FoundServer& answer : query.poll()) {
+      if (found.size() == kMaxFound) return;
+      const auto name = asked.find(answer.address);
+      const bool on_lan = name == asked.end();
+      found.push_back({.address = on_lan ? answer.address.text() : name->second,
+                       .name = plain_text(answer.status.name),
+                       .level = plain_text(answer.status.level),
+                       .mode = plain_text(answer.status.mode),
+                       .players = answer.status.players,
+                       .max_players = answer.status.max_players,
+                       .needs_password = answer.status.locked,
+                       .on_lan = on_lan,
+                       .rtt_ms = net::to_seconds(answer.round_trip) * 1000});
+    }
+  }
+
+  std::unique_ptr<Hub> own_hub;
+  Hub::Parts* hub = nullptr;
+  std::optional<net::StatusQuery> over_v4, over_v6;
+  std::map<net::Address, std::string> asked;
+  std::vector<FoundServer> found;
+};
+
+ServerFinder::ServerFinder() : parts_(std::make_unique<Parts>()) {
+  parts_->own_hub = std::make_unique<Hub>();
+  parts_->hub = &parts_->own_hub->parts();
+}
+
+ServerFinder::ServerFinder(Hub& hub) : parts_(std::make_unique<Parts>()) {
+  parts_->hub = &hub.parts();
+}
+
+ServerFinder::~ServerFinder() = default;
+
+void ServerFinder::ask(std::string_view address) {
+  try {
+    const net::Address server = parts_->hub->resolve(std::string(address)).front();
+    parts_->asked[server] = address;
+    parts_->ask(server);
+  } catch (const std::runtime_error& error) {
+    throw InputError(error.what());
+  }
+}
+
+void ServerFinder::search_lan(std::uint16_t port) {
+  parts_->ask(net::lan_broadcast(port != 0 ? port : net::kDefaultPort));
+}
+
+const std::vector<FoundServer>& ServerFinder::update() {
+  parts_->found.clear();
+  if (parts_->over_v4) parts_->collect(*parts_->over_v4);
+  if (parts_->over_v6) parts_->collect(*parts_->over_v6);
+  return parts_->found;
+}
+
+}  // namespace pileup

@@ -1,0 +1,144 @@
+#include "level_store.h"
+
+#include <algorithm>
+#include <future>
+
+#include "pileup/base/files.h"
+#include "pileup/base/log.h"
+#include "pileup/physics/error.h"
+#include "pileup/physics/world.h"
+
+namespace pileup::sdk {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kCacheExtension = ".level";
+
+std::shared_ptr<const BuiltLevel> build_level(std::string_view packed) {
+  auto loaded = std::make_shared<BuiltLevel>();
+  loaded->level = std::make_shared<const Level>(wire::unpack_level(packed));
+  loaded->ground = std::make_shared<const Ground>(loaded->level->mesh);
+  if (!loaded->level->joints.empty()) {
+    const World world(*loaded->level, {}, loaded->ground);
+    for (const JointId joint : world.joints().all()) {
+      loaded->joint_ends.push_back(world.joints().ends(joint));
+    }
+  }
+  return loaded;
+}
+
+/// Null if the file is missing or damaged; the level is then downloaded again.
+std::shared_ptr<const BuiltLevel> load_cached(const fs::path& file, const wire::LevelHash& hash) {
+  try {
+    const std::string packed = read_file(file, wire::kMaxPackedLevelBytes);
+    if (wire::hash_level(packed) != hash) return nullptr;
+    std::error_code ignored;
+    fs::last_write_time(file, fs::file_time_type::clock::now(), ignored);
+    return build_level(packed);
+  } catch (const InputError&) {
+    return nullptr;
+  }
+}
+
+void trim_cache(const fs::path& folder) {
+  std::vector<std::pair<fs::file_time_type, fs::path>> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == kCacheExtension) {
+      files.emplace_back(entry.last_write_time(), entry.path());
+    }
+  }
+  std::sort(files.rbegin(), files.rend());
+  constexpr std::uintmax_t kLeastFileCost = 1 << 20;  // Bounds the number of files too.
+  std::uintmax_t total = 0;
+  for (const auto& [time, path] : files) {
+    total += std::max(fs::file_size(path), kLeastFileCost);
+    if (total > kMaxLevelCacheBytes) fs::remove(path);
+  }
+}
+
+std::shared_ptr<const BuiltLevel> load_downloaded(const std::string& packed, const fs::path& file,
+                                                  const wire::LevelHash& hash) {
+  if (wire::hash_level(packed) != hash) throw InputError("the level does not match its hash");
+  std::shared_ptr<const BuiltLevel> loaded = build_level(packed);
+  if (file.empty()) return loaded;
+  try {
+    write_file(file, packed);
+    trim_cache(file.parent_path());
+  } catch (const std::runtime_error& error) {
+    log::warn("cannot keep the level for next time: {}", error.what());
+  }
+  return loaded;
+}
+
+}  // namespace
+
+struct LevelStore::Slot {
+  wire::LevelHash hash{};
+  std::uint64_t size = 0;
+  fs::path file;  ///< Named by the hash alone, so a server cannot choose where it goes.
+  std::launch launch = std::launch::async;
+
+  const LevelFetch* downloader = nullptr;
+  std::string bytes;
+  bool complete = false;
+  std::shared_future<std::shared_ptr<const BuiltLevel>> job;
+  std::shared_ptr<const BuiltLevel> loaded;
+};
+
+LevelFetch::LevelFetch(LevelStore& store, const wire::WorldStart& offer, fs::path cache_dir)
+    : name_(offer.level_name) {
+  if (offer.level_bytes == 0 || offer.level_bytes > wire::kMaxPackedLevelBytes) {
+    throw InputError(fmt::format("a level cannot have {} bytes", offer.level_bytes));
+  }
+  std::erase_if(store.slots_, [](const auto& entry) { return entry.second.expired(); });
+  slot_ = store.slots_[offer.level_hash].lock();
+  if (slot_) return;
+
+  store.slots_[offer.level_hash] = slot_ = std::make_shared<LevelStore::Slot>();
+  slot_->hash = offer.level_hash;
+  slot_->size = offer.level_bytes;
+  slot_->launch = store.in_background ? std::launch::async : std::launch::deferred;
+  if (cache_dir.empty()) return;
+  slot_->file = std::move(cache_dir) / wire::to_hex(slot_->hash).append(kCacheExtension);
+  slot_->job = std::async(slot_->launch, load_cached, slot_->file, slot_->hash);
+}
+
+LevelFetch::~LevelFetch() {
+  if (slot_->downloader == this) slot_->downloader = nullptr;
+}
+
+std::optional<wire::LevelRequest> LevelFetch::poll() {
+  LevelStore::Slot& slot = *slot_;
+  if (slot.job.valid()) {
+    if (slot.job.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) return {};
+    slot.loaded = slot.job.get();
+    slot.job = {};
+  }
+  if (slot.loaded || slot.downloader != nullptr) return {};
+  slot.downloader = this;
+  return wire::LevelRequest{slot.hash, slot.bytes.size()};
+}
+
+void LevelFetch::receive(const wire::LevelPiece& piece) {
+  LevelStore::Slot& slot = *slot_;
+  if (!awaits_server() || piece.offset != slot.bytes.size() ||
+      piece.data.size() > slot.size - piece.offset) {
+    throw InputError("a piece of the level is out of place");
+  }
+  slot.bytes += piece.data;
+  if (slot.bytes.size() < slot.size) return;
+  slot.complete = true;
+  slot.job = std::async(slot.launch, load_downloaded, std::move(slot.bytes), slot.file, slot.hash);
+}
+
+std::shared_ptr<const BuiltLevel> LevelFetch::loaded() const { return slot_->loaded; }
+
+DownloadProgress LevelFetch::progress() const {
+  const bool whole = slot_->complete || slot_->loaded;
+  return {name_, whole ? slot_->size : slot_->bytes.size(), slot_->size};
+}
+
+bool LevelFetch::awaits_server() const { return slot_->downloader == this && !slot_->complete; }
+
+}  // namespace pileup::sdk

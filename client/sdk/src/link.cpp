@@ -1,0 +1,194 @@
+#include "link.h"
+
+#include <fmt/core.h>
+
+#include "pileup/base/log.h"
+#include "pileup/base/text.h"
+#include "pileup/physics/error.h"
+#include "pileup/transport/simulation.h"
+#include "pileup/transport/ticket.h"
+
+namespace pileup::sdk {
+namespace {
+
+net::LinkConditions conditions_of(const LinkFaults& faults) {
+  return {.latency_ms = faults.latency_ms,
+          .jitter_ms = faults.jitter_ms,
+          .loss_percent = faults.loss_percent,
+          .loss_burst = faults.burst,
+          .duplicate_percent = faults.duplicate_percent,
+          .reorder_percent = faults.reorder_percent,
+          .rate_kbit = faults.rate_kbit};
+}
+
+net::KeyPair keys_for(const ClientOptions& options) {
+  if (!options.key_file.empty()) return net::load_or_create_key_file(options.key_file);
+  if (options.data_dir.empty()) return net::KeyPair::generate();
+  return net::load_or_create_key_file(options.data_dir / "player.key");
+}
+
+void add_traffic(net::Traffic& sum, const net::Traffic& more) {
+  sum.datagrams_sent += more.datagrams_sent;
+  sum.datagrams_received += more.datagrams_received;
+  sum.bytes_sent += more.bytes_sent;
+  sum.bytes_received += more.bytes_received;
+}
+
+}  // namespace
+
+Link::Link(Hub::Parts& hub, const ClientOptions& options)
+    : hub_(hub), options_(options), keys_(keys_for(options)) {
+  net::validate(conditions_of(options.faults));
+  if (!options.data_dir.empty()) known_.emplace(options.data_dir / "known_servers");
+}
+
+void Link::dial(const std::string& address, const std::string& ticket) {
+  server_ = net::split_host_port(address).text();
+  key_from_ticket_ = !ticket.empty();
+  if (key_from_ticket_) {
+    expected_key_ = net::read_ticket(ticket).server;
+  } else {
+    expected_key_ = known_ ? known_->find(server_) : std::nullopt;
+  }
+  drop();
+  addresses_.clear();
+  address_index_ = 0;
+  try {
+    addresses_ = hub_.resolve(server_);
+  } catch (const std::runtime_error& error) {
+    failure_ = error.what();
+    return;
+  }
+  open();
+}
+
+void Link::redial() {
+  drop();
+  open();
+}
+
+void Link::trust_shown_key() {
+  if (key_from_ticket_) return;
+  expected_key_ = shown_key_;
+  remember(shown_key_);
+  redial();
+}
+
+void Link::drop() {
+  if (dialler_) add_traffic(earlier_traffic_, dialler_->stats().traffic);
+  dialler_.reset();
+}
+
+void Link::open() {
+  const net::Address& address = addresses_[address_index_];
+  std::unique_ptr<net::Socket> socket;
+  try {
+    socket = hub_.open_socket(address);
+  } catch (const std::runtime_error& error) {
+    failure_ = error.what();
+    return;
+  }
+  if (const net::LinkConditions conditions = conditions_of(options_.faults);
+      !conditions.perfect()) {
+    socket = std::make_unique<net::BadLink>(std::move(socket), *hub_.clock, conditions,
+                                            options_.faults.seed);
+  }
+  net::DialOptions dial;
+  dial.trust = [this](const net::PublicKey& key) { return trust(key); };
+  dial.answer_timeout = net::from_seconds(options_.connect_timeout_s);
+  dialler_.emplace(std::move(socket), *hub_.clock, address, keys_, std::move(dial));
+}
+
+bool Link::trust(const net::PublicKey& key) {
+  shown_key_ = key;
+  if (expected_key_) return key == *expected_key_;
+  expected_key_ = key;
+  remember(key);
+  return true;
+}
+
+void Link::remember(const net::PublicKey& key) const {
+  try {
+    if (known_) known_->remember(server_, key);
+  } catch (const std::runtime_error& error) {
+    log::warn("cannot remember the key of {}: {}", server_, error.what());
+  }
+}
+
+std::span<const net::Message> Link::poll() {
+  if (!dialler_) return {};
+  const std::span<const net::Message> messages = dialler_->poll();
+  const bool unanswered = closed() && dialler_->reason() == net::Reason::kNoAnswer;
+  if (!unanswered || address_index_ + 1 == addresses_.size()) return messages;
+  ++address_index_;
+  redial();
+  return {};
+}
+
+void Link::send(const wire::ClientMessage& message) {
+  if (dialler_) dialler_->send(wire::encode(message), net::Delivery::kReliable);
+}
+
+void Link::send_unreliable(std::string_view message) {
+  if (dialler_) dialler_->send(message, net::Delivery::kUnreliable);
+  next_flush_ = 0;
+}
+
+void Link::flush(double now, bool urgent) {
+  constexpr double kLongestWaitS = 0.05;
+  if (!dialler_ || (!urgent && now < next_flush_)) return;
+  dialler_->flush();
+  next_flush_ = now + kLongestWaitS;
+}
+
+void Link::close(net::Reason reason) {
+  if (!closed()) dialler_->close(reason);
+}
+
+bool Link::connected() const {
+  return dialler_ && dialler_->state() == net::Dialler::State::kConnected;
+}
+
+bool Link::closed() const { return !dialler_ || dialler_->state() == net::Dialler::State::kClosed; }
+
+Ending Link::ending(bool admitted) const {
+  using Cause = Ending::Cause;
+  if (!dialler_) return {Cause::kUnreachable, "unreachable", plain_text(failure_)};
+  const net::Reason reason = dialler_->reason();
+  const std::string code(net::name(reason));
+  switch (reason) {
+    case net::Reason::kNoAnswer:
+      return {Cause::kUnreachable, code,
+              fmt::format("no answer from {}: is a server running there, with its UDP port open?",
+                          server_)};
+    case net::Reason::kTimedOut:
+      return {Cause::kTimedOut, code, fmt::format("lost the connection to {}", server_)};
+    case net::Reason::kKeyRejected:
+      if (key_from_ticket_) {
+        return {Cause::kRefused, code,
+                fmt::format("{} is not the server that the ticket is for", server_)};
+      }
+      return {Cause::kKeyChanged, code,
+              known_ ? known_->change_warning(server_, shown_key_)
+                     : fmt::format("the key of {} has changed to {}", server_, shown_key_.text())};
+    case net::Reason::kRedirected:
+      return {Cause::kRedirected, code, fmt::format("sent on to {}", parting_words())};
+    default: break;
+  }
+  const std::string_view what = net::describe(reason);
+  const std::string said = parting_words();
+  return {admitted ? Cause::kDismissed : Cause::kRefused, code,
+          said.empty() || said == what ? std::string(what) : fmt::format("{}: {}", what, said)};
+}
+
+std::string Link::parting_words() const {
+  return plain_text(dialler_->reason_text(), net::kMaxReasonBytes);
+}
+
+net::LinkStats Link::stats() const {
+  net::LinkStats stats = dialler_ ? dialler_->stats() : net::LinkStats{};
+  add_traffic(stats.traffic, earlier_traffic_);
+  return stats;
+}
+
+}  // namespace pileup::sdk

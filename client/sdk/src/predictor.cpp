@@ -1,0 +1,133 @@
+#include "predictor.h"
+
+#include <algorithm>
+
+#include "neighbours.h"
+
+namespace pileup::sdk {
+namespace {
+
+/// Bounds the work that a server can cause by holding snapshots back.
+constexpr double kMaxPredictionS = 1.5;
+constexpr std::size_t kMaxUntakenContacts = 64;
+constexpr double kCorrectionHalfLifeS = 0.07;
+
+/// Bringing a body forward takes this many times the gap between the two times.
+constexpr double kFadeGaps = 2;
+/// How far past the player's own time neighbours are looked for.
+constexpr float kLookAheadS = 0.6F;
+/// A body this near to where it was drawn anyway needs no fading in.
+constexpr float kSamePlaceM = 0.05F;
+/// Nor does a ball so new that it has not been drawn yet.
+constexpr double kJustFiredS = 0.06;
+
+}  // namespace
+
+Predictor::Predictor(std::shared_ptr<const Ground> ground, int tick_rate)
+    : mirror_(std::move(ground), tick_rate), tick_s_(1.0 / tick_rate) {}
+
+std::vector<BodyId> Predictor::choose_bodies(const Replica& replica, double time, float lead_s) {
+  for (auto& [key, body] : bodies_) body.near = false;
+  for (const BodyId id : find_neighbours(replica, time, lead_s + kLookAheadS)) {
+    Body& body = bodies_[key_of(id)];
+    body.id = id;
+    body.near = true;
+  }
+  std::erase_if(bodies_, [&](const auto& entry) {
+    const Body& body = entry.second;
+    if (body.id.car)
+      return replica.find(body.id.car) == nullptr || (!body.near && body.presence == 0);
+    const ReplicaProp* prop = replica.find(body.id.prop);
+    if (prop == nullptr) return true;
+    const bool in_place =
+        prop->asleep &&
+        distance(body.after.pose.position, prop->track.newest().pose.position) < kSamePlaceM;
+    return !body.near && (body.presence == 0 || in_place);
+  });
+  std::vector<BodyId> ids;
+  for (const auto& [key, body] : bodies_) ids.push_back(body.id);
+  return ids;
+}
+
+float Predictor::correct(const Replica& replica, const Authority& authority,
+                         const InputStream& inputs) {
+  const double time = static_cast<double>(authority.tick) * tick_s_;
+  const auto most_ticks = static_cast<std::uint64_t>(kMaxPredictionS / tick_s_);
+  const std::uint64_t reached = tick_;
+  const std::uint64_t target =
+      std::clamp(std::min(reached, inputs.tick()), authority.tick, authority.tick + most_ticks);
+  const auto lead_s = static_cast<float>(static_cast<double>(target - authority.tick) * tick_s_);
+  own_ = replica.own_car;
+  mirror_.rewind(replica, choose_bodies(replica, time, lead_s), time, authority.car.state);
+
+  std::vector<Pose> believed;
+  for (const auto& [key, body] : bodies_) believed.push_back(body.after.pose);
+  authority_ = authority;
+  tick_ = authority.tick;
+  capture(&Body::before);
+  capture(&Body::after);
+  run_to(target, inputs, /*first_time=*/false);
+
+  float correction_m = 0;
+  auto was = believed.begin();
+  for (auto& [key, body] : bodies_) {
+    const Pose& before = *was++;
+    const ReplicaCar* car = replica.find(body.id.car);
+    const std::uint32_t resets = car != nullptr ? car->traits.resets : 0;
+    const bool jumped = std::exchange(body.resets, resets) != resets || target != reached;
+    if (std::exchange(body.fresh, false)) {
+      const ReplicaProp* prop = replica.find(body.id.prop);
+      const Track& track = car != nullptr ? car->track : prop->track;
+      const bool standing = length(track.newest().velocity) * lead_s < kSamePlaceM;
+      const bool just_fired = prop != nullptr && prop->ball && time - prop->born < kJustFiredS;
+      body.presence = body.id.car == own_ || standing || just_fired ? 1 : 0;
+    } else if (jumped) {
+      body.smoother.clear();
+    } else {
+      body.smoother.absorb(before, body.after.pose);
+      if (body.id.car == own_) correction_m = length(body.after.pose.position - before.position);
+    }
+  }
+  return correction_m;
+}
+
+void Predictor::advance(const InputStream& inputs, double elapsed_s, double gap_s) {
+  const auto most_ticks = static_cast<std::uint64_t>(kMaxPredictionS / tick_s_);
+  run_to(std::min(inputs.tick(), authority_.tick + most_ticks), inputs, /*first_time=*/true);
+  const auto change = static_cast<float>(elapsed_s / (kFadeGaps * std::max(gap_s, 0.1)));
+  for (auto& [key, body] : bodies_) {
+    body.smoother.fade(elapsed_s, kCorrectionHalfLifeS);
+    body.presence = std::clamp(body.presence + (body.near ? change : -change), 0.0F, 1.0F);
+  }
+}
+
+void Predictor::run_to(std::uint64_t tick, const InputStream& inputs, bool first_time) {
+  while (tick_ < tick) {
+    if (tick_ + 1 == tick) capture(&Body::before);
+    ++tick_;
+    mirror_.step(tick_ <= authority_.held_until ? authority_.car.controls
+                                                : inputs.at(tick_).controls);
+    if (first_time && contacts_.size() < kMaxUntakenContacts) {
+      mirror_.collect_own_contacts(contacts_);
+    }
+    if (tick_ == tick) capture(&Body::after);
+  }
+}
+
+void Predictor::capture(Keyframe Body::*keyframe) {
+  for (auto& [key, body] : bodies_) body.*keyframe = mirror_.keyframe(body.id);
+}
+
+std::optional<Keyframe> Predictor::draw(BodyId id, const Keyframe& past, double time) const {
+  const auto found = bodies_.find(key_of(id));
+  if (found == bodies_.end()) return std::nullopt;
+  const Body& body = found->second;
+  const double share = std::clamp(time / tick_s_ - static_cast<double>(tick_) + 1, 0.0, 1.0);
+  Keyframe present = blend(body.before, body.after, static_cast<float>(share));
+  present.pose = body.smoother.apply(present.pose);
+  present.resets = body.resets;
+  if (body.presence == 1 || past.resets != present.resets) return present;
+  return blend(past, present, body.presence);
+}
+
+}  // namespace pileup::sdk
