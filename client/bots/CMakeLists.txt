@@ -1,0 +1,4 @@
+pileup_library(bots PUBLIC pileup::sdk PRIVATE pileup::transport nlohmann_json::nlohmann_json)
+
+add_executable(pileup-bots main.cpp)
+target_link_libraries(pileup-bots PRIVATE pileup::bots pileup::transport)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "pileup/physics/autopilot.h"
+#include "pileup/sdk/client.h"
+
+namespace pileup::bots {
+
+/// Lets all drivers on a level share one RoadMap.
+class RoadMaps {
+ public:
+  std::shared_ptr<const RoadMap> of(const Client& client);
+
+ private:
+  std::weak_ptr<const Level> level_;
+  std::weak_ptr<const RoadMap> map_;
+};
+
+/// Drives a client's car from what that client receives.
+class Driver {
+ public:
+  /// `maps` must outlive it.
+  Driver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed);
+
+  /// Sets the client's input. `now` is its hub's time.
+  void drive(Client& client, double now);
+  /// In m/s, as of the last drive(); empty without a car.
+  std::optional<float> speed() const { return speed_; }
+
+ private:
+  void take_seat(const Client& client, std::uint32_t spec);
+
+  RoadMaps* maps_;
+  DrivingStyle style_;
+  std::uint32_t seed_;
+  std::shared_ptr<const RoadMap> map_;
+  std::optional<Autopilot> autopilot_;
+  std::uint32_t spec_ = 0;
+  std::uint32_t round_ = 0;
+  double last_drive_ = 0;
+  std::optional<float> speed_;
+};
+
+}  // namespace pileup::bots

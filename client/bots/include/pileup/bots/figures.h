@@ -1,0 +1,94 @@
+// What bots measure.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace pileup::bots {
+
+/// Gives percentiles to within 1%, in memory that does not grow with the length of a run.
+class Distribution {
+ public:
+  void add(double value);
+  void add(const Distribution& other);
+  /// `share` is from 0 to 1. Gives 0 when empty.
+  double percentile(double share) const;
+
+ private:
+  std::map<int, std::uint64_t> counts_;
+  std::uint64_t total_ = 0;
+};
+
+/// Sums over a span of time and over all bots that were playing.
+struct Tally {
+  void add(const Tally& other);
+
+  double mean_bots() const;
+  double mean_speed() const;
+  double snapshot_hz() const;
+  double kbit_down() const;
+  double kbit_up() const;
+  double bits_per_car() const;
+  /// Of one core.
+  double cpu_percent() const;
+  /// The share of the bots' turns that this process had no time for.
+  double skipped_percent() const;
+  /// Whether this process, and not the server, held the figures back.
+  bool bots_are_bottleneck() const;
+
+  double seconds = 0;
+  double bot_seconds = 0;
+  double driving_seconds = 0;
+  double metres = 0;
+  std::uint64_t bytes_down = 0, bytes_up = 0;
+  std::uint64_t snapshots = 0, snapshot_bytes = 0, car_updates = 0;
+  Distribution rtt_ms;
+  Distribution server_tick_ms;
+  std::uint64_t late_ticks = 0;
+  double cpu_seconds = 0;
+  double turns = 0, skipped_turns = 0;
+};
+
+/// Who got in and who stayed, since the start.
+struct Attendance {
+  std::uint32_t joined = 0;    ///< Bots that reached the world; replacements are not counted.
+  std::uint32_t failed = 0;    ///< Attempts that did not.
+  std::uint32_t dropped = 0;   ///< Lost their connection afterward, even if they then resumed.
+  std::uint32_t replaced = 0;  ///< Left on purpose, for churn.
+  std::uint32_t lapped = 0;
+  bool unreachable = false;  ///< Nothing has ever answered.
+  bool server_full = false;
+  std::map<std::string, std::uint32_t> reasons;  ///< Of failures and drops, with their counts.
+};
+
+/// One point of the plots.
+struct TimelinePoint {
+  TimelinePoint(double at_s, const Tally& tally);
+
+  double time_s, bots, mean_speed, snapshot_hz, kbit_down, kbit_up;
+  double rtt_p50_ms, rtt_p99_ms, tick_p50_ms, tick_p99_ms, cpu_percent;
+};
+
+/// One count of bots that a search for the capacity tried.
+struct Trial {
+  std::uint32_t count = 0;
+  Tally tally;
+  std::string fault;  ///< Empty if the server kept up.
+};
+
+struct Report {
+  std::string address;
+  std::string server_name;
+  std::string level;
+  std::uint32_t count = 0;  ///< The bots asked for or, after a search, the capacity.
+  Attendance attendance;
+  Tally tally;                   ///< From when all had joined.
+  std::uint64_t late_ticks = 0;  ///< From when the first had.
+  std::vector<TimelinePoint> timeline;
+  std::vector<Trial> trials;  ///< Empty unless it was a search.
+  std::string limit;          ///< What ended the search.
+};
+
+}  // namespace pileup::bots

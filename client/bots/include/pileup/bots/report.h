@@ -1,0 +1,28 @@
+// A Report in its three forms.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pileup/bots/figures.h"
+
+namespace pileup::bots {
+
+struct ReportRow {
+  std::string label;
+  std::string value;
+};
+
+/// The figures in words, as the text and the page show them.
+std::vector<ReportRow> report_rows(const Report& report);
+/// Empty unless the bots' own process held the figures back.
+std::string bottleneck_warning(const Report& report);
+
+std::string report_text(const Report& report);
+std::string report_json(const Report& report);
+/// One page with plots, which needs no script and no other file.
+std::string report_html(const Report& report);
+
+std::string progress_line(const TimelinePoint& point, const Attendance& attendance);
+
+}  // namespace pileup::bots

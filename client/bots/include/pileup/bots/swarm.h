@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "pileup/bots/credentials.h"
+#include "pileup/bots/driver.h"
+#include "pileup/bots/figures.h"
+
+namespace pileup::bots {
+
+/// With fewer snapshots a second than this, a bot cannot drive, and takes fewer turns.
+inline constexpr int kLeastDrivingRate = 10;
+
+struct SwarmOptions {
+  /// For every bot. Each adds its number to the name, and to the seed of its faults.
+  ClientOptions client{.name = "bot", .predict = false, .draws = false, .roster = false};
+  Credentials credentials;
+  std::vector<DrivingStyle> styles{DrivingStyle::kRace};  ///< Dealt out in turn.
+  double joins_per_s = 200;
+  double churn_per_s = 0;  ///< Bots that leave, each to be replaced at once.
+};
+
+/// Many bots on one thread. They take turns, spread evenly over time as real players are.
+class Swarm {
+ public:
+  /// `hub` must outlive it.
+  Swarm(Hub& hub, SwarmOptions options);
+  ~Swarm();
+
+  /// More join at the set rate; those beyond the count leave at once.
+  void set_count(std::uint32_t count);
+  /// Does all that is due. Call it about once a millisecond.
+  void step();
+  /// Whether every bot has joined or failed to.
+  bool settled() const;
+  /// Whether every bot has been disconnected.
+  bool gone() const;
+  /// Lets the first bot that was disconnected, and all after it, join anew.
+  void dismiss_gone();
+
+  /// What was measured since the last call.
+  Tally take_tally();
+  const Attendance& attendance() const { return attendance_; }
+  /// A client that is playing; null if none is.
+  const Client* witness() const;
+
+ private:
+  struct Bot;
+
+  double turns_per_s() const;
+  std::unique_ptr<Bot> make_bot(std::uint32_t number);
+  void launch(double elapsed);
+  void churn(double elapsed);
+  void take_turn(Bot& bot, double now);
+  void note_change(Bot& bot, double now);
+  void collect(Bot& bot, double now);
+  void collect_server_figures();
+
+  Hub& hub_;
+  SwarmOptions options_;
+  RoadMaps maps_;
+  std::vector<std::unique_ptr<Bot>> bots_;
+  std::uint32_t count_ = 0;
+
+  double last_step_;
+  double joins_owed_ = 1, churn_owed_ = 0, turns_owed_ = 0;
+  std::size_t next_turn_ = 0, next_to_leave_ = 0;
+
+  Attendance attendance_;
+  Tally tally_;
+  double tally_start_, tally_start_cpu_;
+  std::optional<std::uint64_t> server_late_ticks_;
+};
+
+}  // namespace pileup::bots

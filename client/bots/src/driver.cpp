@@ -1,0 +1,56 @@
+#include "pileup/bots/driver.h"
+
+#include <algorithm>
+
+namespace pileup::bots {
+
+std::shared_ptr<const RoadMap> RoadMaps::of(const Client& client) {
+  const std::shared_ptr<const Level> level = client.level();
+  std::shared_ptr<const RoadMap> map = map_.lock();
+  if (!map || level_.lock() != level) {
+    map = std::make_shared<const RoadMap>(*level, client.ground());
+    level_ = level;
+    map_ = map;
+  }
+  return map;
+}
+
+Driver::Driver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed)
+    : maps_(&maps), style_(style), seed_(seed) {}
+
+void Driver::take_seat(const Client& client, std::uint32_t spec) {
+  autopilot_.reset();
+  map_ = maps_->of(client);
+  autopilot_.emplace(*map_, client.level()->specs.at(spec), seed_, style_);
+  spec_ = spec;
+  round_ = client.round().number;
+}
+
+void Driver::drive(Client& client, double now) {
+  constexpr double kLongestStepS = 0.25;
+  const auto elapsed = static_cast<float>(std::min(now - last_drive_, kLongestStepS));
+  last_drive_ = now;
+
+  const Surroundings* seen = client.surroundings(0);
+  speed_ = seen != nullptr ? std::optional(length(seen->own.velocity)) : std::nullopt;
+  if (seen == nullptr || seen->held) {
+    // An autopilot that is kept from moving would think itself stuck.
+    autopilot_.reset();
+    client.set_input({});
+    return;
+  }
+  if (!autopilot_ || seen->spec != spec_ || client.round().number != round_) {
+    take_seat(client, seen->spec);
+  }
+  if (autopilot_->wants_look()) {
+    const Autopilot::View view = autopilot_->view(seen->own);
+    seen = client.surroundings(length(view.centre - seen->own.position) + view.radius);
+    autopilot_->look(seen->own, seen->others);
+  }
+  Input input;
+  input.controls = autopilot_->drive(seen->own, elapsed, seen->delay_s);
+  if (autopilot_->wants_reset()) input.buttons = kButtonReset;
+  client.set_input(input);
+}
+
+}  // namespace pileup::bots

@@ -1,0 +1,83 @@
+#include "pileup/bots/figures.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pileup::bots {
+namespace {
+
+constexpr double kBucketsPerE = 100;
+constexpr double kSmallestValue = 1e-3;
+
+constexpr double kBusyCpuPercent = 95;
+constexpr double kTolerableSkippedPercent = 5;
+
+double ratio(double amount, double per) { return per > 0 ? amount / per : 0; }
+
+}  // namespace
+
+void Distribution::add(double value) {
+  ++counts_[static_cast<int>(
+      std::lround(std::log(std::max(kSmallestValue, value)) * kBucketsPerE))];
+  ++total_;
+}
+
+void Distribution::add(const Distribution& other) {
+  for (const auto& [bucket, count] : other.counts_) counts_[bucket] += count;
+  total_ += other.total_;
+}
+
+double Distribution::percentile(double share) const {
+  std::uint64_t seen = 0;
+  for (const auto& [bucket, count] : counts_) {
+    seen += count;
+    if (seen >= share * total_) return std::exp(bucket / kBucketsPerE);
+  }
+  return 0;
+}
+
+void Tally::add(const Tally& other) {
+  seconds += other.seconds;
+  bot_seconds += other.bot_seconds;
+  driving_seconds += other.driving_seconds;
+  metres += other.metres;
+  bytes_down += other.bytes_down;
+  bytes_up += other.bytes_up;
+  snapshots += other.snapshots;
+  snapshot_bytes += other.snapshot_bytes;
+  car_updates += other.car_updates;
+  rtt_ms.add(other.rtt_ms);
+  server_tick_ms.add(other.server_tick_ms);
+  late_ticks += other.late_ticks;
+  cpu_seconds += other.cpu_seconds;
+  turns += other.turns;
+  skipped_turns += other.skipped_turns;
+}
+
+double Tally::mean_bots() const { return ratio(bot_seconds, seconds); }
+double Tally::mean_speed() const { return ratio(metres, driving_seconds); }
+double Tally::snapshot_hz() const { return ratio(snapshots, bot_seconds); }
+double Tally::kbit_down() const { return ratio(bytes_down * 0.008, bot_seconds); }
+double Tally::kbit_up() const { return ratio(bytes_up * 0.008, bot_seconds); }
+double Tally::bits_per_car() const { return ratio(snapshot_bytes * 8.0, car_updates); }
+double Tally::cpu_percent() const { return ratio(cpu_seconds * 100, seconds); }
+double Tally::skipped_percent() const { return ratio(skipped_turns * 100, turns + skipped_turns); }
+
+bool Tally::bots_are_bottleneck() const {
+  return cpu_percent() > kBusyCpuPercent || skipped_percent() > kTolerableSkippedPercent;
+}
+
+TimelinePoint::TimelinePoint(double at_s, const Tally& tally)
+    : time_s(at_s),
+      bots(tally.mean_bots()),
+      mean_speed(tally.mean_speed()),
+      snapshot_hz(tally.snapshot_hz()),
+      kbit_down(tally.kbit_down()),
+      kbit_up(tally.kbit_up()),
+      rtt_p50_ms(tally.rtt_ms.percentile(0.5)),
+      rtt_p99_ms(tally.rtt_ms.percentile(0.99)),
+      tick_p50_ms(tally.server_tick_ms.percentile(0.5)),
+      tick_p99_ms(tally.server_tick_ms.percentile(0.99)),
+      cpu_percent(tally.cpu_percent()) {}
+
+}  // namespace pileup::bots

@@ -1,0 +1,223 @@
+#include "pileup/bots/swarm.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+#include <utility>
+
+namespace pileup::bots {
+namespace {
+
+/// A client sends its inputs this often, so it needs at least as many turns.
+constexpr double kInputsPerS = 30;
+/// A few bots get more turns, which time their round trips and their bad links more finely.
+constexpr double kSpareTurnsPerS = 16000;
+constexpr double kMostTurnsPerInput = 8;
+constexpr std::size_t kMaxReasons = 16;
+
+double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+void note_reason(Attendance& attendance, const std::string& reason) {
+  const bool fits = attendance.reasons.size() < kMaxReasons || attendance.reasons.contains(reason);
+  ++attendance.reasons[fits ? reason : "other reasons"];
+}
+
+}  // namespace
+
+struct Swarm::Bot {
+  Client client;
+  Driver driver;
+  ClientState state = ClientState::kConnecting;
+  bool has_played = false;
+  bool replacement = false;
+  bool lapped = false;
+  double next_drive = 0;
+
+  /// As of the last collect().
+  NetStats counted;
+  double counted_at = 0;
+};
+
+Swarm::Swarm(Hub& hub, SwarmOptions options)
+    : hub_(hub),
+      options_(std::move(options)),
+      last_step_(hub.now()),
+      tally_start_(last_step_),
+      tally_start_cpu_(process_cpu_seconds()) {}
+
+Swarm::~Swarm() = default;
+
+void Swarm::set_count(std::uint32_t count) {
+  count_ = count;
+  if (bots_.size() > count) bots_.resize(count);
+}
+
+std::unique_ptr<Swarm::Bot> Swarm::make_bot(std::uint32_t number) {
+  ClientOptions client = options_.client;
+  client.name = fmt::format("{}-{}", client.name, number);
+  client.faults.seed = client.faults.seed * 1'000'003 + number;
+  options_.credentials.equip(number, client);
+  const DrivingStyle style = options_.styles[(number - 1) % options_.styles.size()];
+  const auto seed = static_cast<std::uint32_t>(client.faults.seed);
+  return std::make_unique<Bot>(Bot{Client(hub_, client), Driver(maps_, style, seed)});
+}
+
+double Swarm::turns_per_s() const {
+  const int rate = options_.client.snapshot_rate;
+  if (rate > 0 && rate < kLeastDrivingRate) return std::max(4, 2 * rate);
+  const double turns_per_input = std::floor(kSpareTurnsPerS / kInputsPerS / std::max(1U, count_));
+  return kInputsPerS * std::clamp(turns_per_input, 1.0, kMostTurnsPerInput);
+}
+
+void Swarm::step() {
+  const double now = hub_.now();
+  const double elapsed = now - std::exchange(last_step_, now);
+  launch(elapsed);
+  churn(elapsed);
+
+  const auto bots = static_cast<double>(bots_.size());
+  turns_owed_ += elapsed * turns_per_s() * bots;
+  // Only a wait longer than the time between two inputs costs a bot anything.
+  const double turns_per_input = std::max(1.0, turns_per_s() / kInputsPerS);
+  tally_.skipped_turns += std::max(0.0, turns_owed_ - bots * turns_per_input);
+  tally_.turns += std::min(elapsed * turns_per_s(), turns_per_input) * bots;
+  for (turns_owed_ = std::min(turns_owed_, bots); turns_owed_ >= 1; turns_owed_ -= 1) {
+    if (next_turn_ >= bots_.size()) next_turn_ = 0;
+    take_turn(*bots_[next_turn_++], now);
+  }
+}
+
+void Swarm::launch(double elapsed) {
+  if (bots_.size() == count_) return;
+  // Joins that a stall put off are not made up for in a burst.
+  constexpr double kLongestBurstS = 0.05;
+  joins_owed_ += std::min(elapsed, kLongestBurstS) * options_.joins_per_s;
+  for (; joins_owed_ >= 1 && bots_.size() < count_; joins_owed_ -= 1) {
+    bots_.push_back(make_bot(static_cast<std::uint32_t>(bots_.size()) + 1));
+  }
+}
+
+void Swarm::churn(double elapsed) {
+  if (bots_.empty()) return;
+  churn_owed_ = std::min<double>(churn_owed_ + elapsed * options_.churn_per_s, bots_.size());
+  for (; churn_owed_ >= 1; churn_owed_ -= 1) {
+    next_to_leave_ = (next_to_leave_ + 1) % bots_.size();
+    std::unique_ptr<Bot>& bot = bots_[next_to_leave_];
+    if (bot->state != ClientState::kPlaying) continue;
+    collect(*bot, last_step_);
+    const bool lapped = bot->lapped;
+    bot.reset();
+    bot = make_bot(static_cast<std::uint32_t>(next_to_leave_) + 1);
+    bot->replacement = true;
+    bot->lapped = lapped;
+    ++attendance_.replaced;
+  }
+}
+
+void Swarm::take_turn(Bot& bot, double now) {
+  if (bot.state == ClientState::kDisconnected) return;
+  if (now >= bot.next_drive) {
+    bot.next_drive = now + 0.5 / kInputsPerS;
+    bot.driver.drive(bot.client, now);
+  }
+  bot.client.update();
+  if (bot.client.state() != bot.state) note_change(bot, now);
+}
+
+void Swarm::note_change(Bot& bot, double now) {
+  collect(bot, now);
+  const ClientState before = std::exchange(bot.state, bot.client.state());
+  if (bot.state == ClientState::kPlaying) {
+    if (!bot.has_played && !bot.replacement) ++attendance_.joined;
+    bot.has_played = true;
+    attendance_.unreachable = false;
+  } else if (bot.state == ClientState::kResuming) {
+    ++attendance_.dropped;
+    note_reason(attendance_, "lost the connection");
+  } else if (bot.state == ClientState::kDisconnected && before != ClientState::kResuming) {
+    const Ending& ending = bot.client.ending();
+    ++(bot.has_played ? attendance_.dropped : attendance_.failed);
+    note_reason(attendance_, ending.message);
+    attendance_.unreachable =
+        attendance_.joined == 0 && ending.cause == Ending::Cause::kUnreachable;
+    attendance_.server_full |= ending.code == "server_full" || ending.code == "address_full";
+  }
+}
+
+void Swarm::collect(Bot& bot, double now) {
+  const NetStats stats = bot.client.stats();
+  const NetStats before = std::exchange(bot.counted, stats);
+  const double seconds = now - std::exchange(bot.counted_at, now);
+  if (bot.state != ClientState::kPlaying) return;
+
+  tally_.bot_seconds += seconds;
+  tally_.bytes_down += stats.bytes_down - before.bytes_down;
+  tally_.bytes_up += stats.bytes_up - before.bytes_up;
+  tally_.snapshots += stats.snapshots - before.snapshots;
+  tally_.snapshot_bytes += stats.snapshot_bytes - before.snapshot_bytes;
+  tally_.car_updates += stats.car_updates - before.car_updates;
+  tally_.rtt_ms.add(stats.rtt_ms);
+  if (const std::optional<float> speed = bot.driver.speed()) {
+    tally_.driving_seconds += seconds;
+    tally_.metres += *speed * seconds;
+  }
+  const Standing* standing = bot.client.standing();
+  if (!bot.lapped && standing != nullptr && standing->laps > 0) {
+    bot.lapped = true;
+    ++attendance_.lapped;
+  }
+}
+
+void Swarm::collect_server_figures() {
+  // Every bot hears the same, so one speaks for all.
+  bool heard = false;
+  for (const std::unique_ptr<Bot>& bot : bots_) {
+    const std::vector<float> ticks = bot->client.take_server_ticks();
+    if (heard || bot->state != ClientState::kPlaying || bot->counted.server_reports == 0) continue;
+    heard = true;
+    for (const float ms : ticks) tally_.server_tick_ms.add(ms);
+    const std::uint64_t late = bot->counted.server_late_ticks;
+    const std::uint64_t before = server_late_ticks_.value_or(late);
+    server_late_ticks_ = std::max(late, before);
+    tally_.late_ticks += *server_late_ticks_ - before;
+  }
+}
+
+Tally Swarm::take_tally() {
+  const double now = hub_.now();
+  for (const std::unique_ptr<Bot>& bot : bots_) collect(*bot, now);
+  collect_server_figures();
+  const double cpu = process_cpu_seconds();
+  tally_.seconds = now - std::exchange(tally_start_, now);
+  tally_.cpu_seconds = cpu - std::exchange(tally_start_cpu_, cpu);
+  return std::exchange(tally_, {});
+}
+
+bool Swarm::settled() const {
+  return bots_.size() == count_ && std::all_of(bots_.begin(), bots_.end(), [](const auto& bot) {
+           return bot->has_played || bot->replacement || bot->state == ClientState::kDisconnected;
+         });
+}
+
+bool Swarm::gone() const {
+  return std::all_of(bots_.begin(), bots_.end(),
+                     [](const auto& bot) { return bot->state == ClientState::kDisconnected; });
+}
+
+void Swarm::dismiss_gone() {
+  bots_.erase(
+      std::find_if(bots_.begin(), bots_.end(),
+                   [](const auto& bot) { return bot->state == ClientState::kDisconnected; }),
+      bots_.end());
+}
+
+const Client* Swarm::witness() const {
+  for (const std::unique_ptr<Bot>& bot : bots_) {
+    if (bot->state == ClientState::kPlaying) return &bot->client;
+  }
+  return nullptr;
+}
+
+}  // namespace pileup::bots
