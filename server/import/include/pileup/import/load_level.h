@@ -48,7 +48,7 @@ struct LoadedLevel {
 LoadedLevel load_level(const std::string& level, const LoadOptions& options = {});
 
 /// Reads `content` as if it were the file `name`, whose extension gives the format. It opens no
-/// file, so only built-in groups and circuits can be named.
+/// file, so it can place built-in groups but name no mesh, circuit or texture.
 LoadedLevel load_level_from_memory(const std::string& name, std::string_view content,
                                    const LoadOptions& options = {});
 

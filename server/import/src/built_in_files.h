@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace pileup::importing {
+
+struct BuiltInFile {
+  std::string_view name;  ///< Its path under levels/.
+  std::string_view content;
+};
+
+/// In alphabetical order. The build generates the definition.
+std::span<const BuiltInFile> built_in_files();
+
+}  // namespace pileup::importing

@@ -1,0 +1,75 @@
+#include "pileup/import/check.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "check/preview.h"
+#include "pileup/base/files.h"
+
+namespace pileup {
+namespace {
+
+std::string check_as_json(const Level& level, const LevelReport& report) {
+  // Adding zero turns -0 into 0.
+  const auto point = [](Position p) { return std::array{p.x + 0.0, p.y + 0.0, p.z + 0.0}; };
+  nlohmann::json result;
+  result["name"] = level.name;
+  result["triangles"] = report.triangles;
+  result["bounds"] = std::array{point(report.bounds.min), point(report.bounds.max)};
+  result["triangles_sent"] = level.mesh.triangles.size();
+  result["materials"] = level.mesh.materials.size();
+  result["textures"] = level.textures.size();
+  result["props"] = level.props.size();
+  result["joints"] = level.joints.size();
+  result["triggers"] = level.triggers.size();
+  result["cars"] = level.cars.size();
+  result["spawns"] = level.spawns.size();
+  result["checkpoints"] = level.checkpoints.size();
+  result["warnings"] = report.warnings;
+  if (report.lap_length_m) {
+    result["lap_length_m"] = *report.lap_length_m;
+    result["closed"] = level.route.closed;
+  }
+  return result.dump() + '\n';
+}
+
+std::string check_as_text(const Level& level, const LevelReport& report) {
+  std::string text = level.name + '\n';
+  const auto row = [&](std::string_view label, const std::string& value) {
+    text += fmt::format("  {:<11}{}\n", label, value);
+  };
+  const auto point = [](Position p) {
+    return fmt::format("({:.2f}, {:.2f}, {:.2f})", p.x + 0.0, p.y + 0.0, p.z + 0.0);
+  };
+  const Vec3 size = report.bounds.max - report.bounds.min;
+  row("triangles",
+      fmt::format("{} as read, {} sent to clients", report.triangles, level.mesh.triangles.size()));
+  row("bounds", fmt::format("{} to {}", point(report.bounds.min), point(report.bounds.max)));
+  row("size", fmt::format("{:.1f} by {:.1f} m, and {:.1f} m tall", size.x, size.z, size.y));
+  row("materials",
+      fmt::format("{}, with {} texture(s)", level.mesh.materials.size(), level.textures.size()));
+  if (report.lap_length_m) {
+    row(level.route.closed ? "lap" : "stage",
+        fmt::format("{:.1f} m, with {} checkpoints", *report.lap_length_m,
+                    level.checkpoints.size()));
+  }
+  row("spawns", std::to_string(level.spawns.size()));
+  row("props", std::to_string(level.props.size()));
+  row("joints", std::to_string(level.joints.size()));
+  if (!level.triggers.empty()) row("triggers", std::to_string(level.triggers.size()));
+  if (!level.cars.empty()) row("cars", std::to_string(level.cars.size()));
+  for (const std::string& warning : report.warnings) text += "warning: " + warning + '\n';
+  return report.warnings.empty() ? text + "Nothing looks wrong.\n" : text;
+}
+
+}  // namespace
+
+std::string check_level(const CheckOptions& options) {
+  const LoadedLevel loaded = load_level(options.level, options.load);
+  if (!options.preview.empty()) write_file(options.preview, importing::preview_png(loaded.level));
+  return options.json ? check_as_json(loaded.level, loaded.report)
+                      : check_as_text(loaded.level, loaded.report);
+}
+
+}  // namespace pileup

@@ -1,0 +1,24 @@
+// A parsed TOML file, in types that spare the other files the parser's header.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pileup::importing {
+
+struct Node {
+  enum class Kind { kNumber, kFlag, kText, kList, kTable, kDate };
+
+  Kind kind = Kind::kNumber;
+  std::string key;  ///< Its name in the table that holds it.
+  int line = 0;
+  double number = 0;  ///< 0 or 1 for a flag.
+  std::string text;
+  std::vector<Node> items;  ///< Of a list or a table, in the order written.
+};
+
+/// Throws InputError with the file and line.
+Node parse_document(std::string_view text, const std::string& file);
+
+}  // namespace pileup::importing

@@ -1,0 +1,222 @@
+// The top of a level file, and the groups that it places.
+#include <algorithm>
+
+#include "level_file/tables.h"
+#include "pileup/base/text.h"
+#include "pileup/physics/error.h"
+
+namespace pileup::importing {
+namespace {
+
+constexpr std::int64_t kLevelFormat = 1;
+constexpr std::size_t kMaxLevelFileBytes = std::size_t{16} << 20;
+constexpr std::size_t kMaxParameters = 256;
+constexpr int kMaxGroupDepth = 16;
+
+Keys group_keys() {
+  return {"format", "params", "let",   "ground",  "spawn", "checkpoint",
+          "prop",   "car",    "joint", "trigger", "place"};
+}
+
+/// A file of tables, or one [group.NAME] in it.
+struct GroupSource {
+  const Node* tables = nullptr;
+  std::string file;
+};
+
+bool is_expression(const Field& field) {
+  try {
+    evaluate(field.node().text, field.scope());
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// Works out a parameter's value. It is of the same kind as `usual`, its default, if that is given.
+Node parameter_value(const Field& field, const Node* usual) {
+  Node value{.key = std::string(field.key()), .line = field.node().line};
+  const Node::Kind written = field.node().kind;
+  const bool wants_number = usual != nullptr && usual->kind == Node::Kind::kNumber;
+  const bool wants_text = usual != nullptr && usual->kind == Node::Kind::kText;
+  if (!wants_number && field.is_list()) {
+    value.kind = Node::Kind::kList;
+    for (const Field& item : field.list()) {
+      if (item.is_list() && item.node().kind == Node::Kind::kText)
+        item.fail("a list parameter cannot go inside another list");
+      value.items.push_back(parameter_value(item, nullptr));
+    }
+  } else if (wants_text ||
+             (!wants_number && written == Node::Kind::kText && !is_expression(field))) {
+    value.kind = Node::Kind::kText;
+    value.text = field.text();
+  } else {
+    value.number = written == Node::Kind::kFlag ? field.flag() : field.number();
+  }
+  return value;
+}
+
+/// Fills the scope of `tables` from its [params], what the placer gave `with`, and its [let].
+void bind_parameters(const Field& tables, const std::optional<Field>& with) {
+  std::vector<Node>& values = tables.scope().values;
+  const auto entries_of = [&](std::string_view key) {
+    return tables.find(key) ? tables.need(key).entries() : std::vector<Field>{};
+  };
+  const std::vector<Field> params = entries_of("params");
+  Keys names;
+  for (const Field& param : params) names.emplace_back(param.key());
+  if (with) with->only(names);
+  for (const Field& param : params) {
+    check_room(param, values.size(), kMaxParameters);
+    Node value = parameter_value(param, nullptr);
+    if (const auto given = with ? with->find(param.key()) : std::nullopt)
+      value = parameter_value(*given, &value);
+    param.blame([&] { tables.scope().spend(value.key.size() + value.text.size()); });
+    values.push_back(std::move(value));
+  }
+  for (const Field& derived : entries_of("let")) {
+    check_room(derived, values.size(), kMaxParameters);
+    const Node number;
+    values.push_back(parameter_value(derived, derived.is_list() ? nullptr : &number));
+  }
+}
+
+void check_format(const Field& tables) {
+  const std::optional<Field> format = tables.find("format");
+  if (format && format->whole(1, 1'000'000) > kLevelFormat)
+    format->fail(fmt::format("this release reads format {}; upgrade it", kLevelFormat));
+}
+
+class LevelReader {
+ public:
+  explicit LevelReader(Draft& draft) : draft_(draft), bodies_(draft) {}
+
+  void read(const std::filesystem::path& path) {
+    Scope scope{.file = path.string(), .steps_left = &steps_left_};
+    const Field level(document(path), scope, "");
+    check_format(level);
+    Keys keys = group_keys();
+    keys.insert(keys.end(), {"name", "mode", "restore_after", "spec", "route", "group"});
+    bind_parameters(level.only(keys), std::nullopt);
+
+    read_settings(level);
+    if (const auto groups = level.find("group")) {
+      for (const Field& group : groups->entries())
+        own_groups_[std::string(group.key())] = {&group.only(group_keys()).node(), scope.file};
+    }
+    if (const auto specs = level.find("spec")) read_specs(*specs, draft_);
+    if (const auto route = level.find("route")) read_route(*route, draft_);
+    read_contents(level, {}, 0);
+    bodies_.link();
+    if (draft_.report.triangles == 0)
+      level.fail("a level needs a [[ground]], such as one with plane = [400, 400]");
+  }
+
+ private:
+  const Node& document(const std::filesystem::path& path) {
+    const std::string name = path.lexically_normal().string();
+    if (!documents_.contains(name)) {
+      const std::string text = draft_.sources.read_text(path, kMaxLevelFileBytes);
+      documents_[name] = parse_document(text, path.string());
+    }
+    return documents_.at(name);
+  }
+
+  void read_settings(const Field& level) {
+    const auto label = [](const Field& field) {
+      if (field.raw_text().size() > kMaxLevelNameBytes || !is_plain_text(field.raw_text()))
+        field.fail(fmt::format("must be one line of at most {} bytes", kMaxLevelNameBytes));
+      return field.raw_text();
+    };
+    if (const auto field = level.find("name")) draft_.level.name = label(*field);
+    if (const auto field = level.find("mode")) {
+      field->choice({"sandbox", "race", "derby"});
+      draft_.level.mode = field->text();
+    }
+    if (const auto field = level.find("restore_after"))
+      draft_.level.restore_after_s = field->real(0, 86'400);
+  }
+
+  void read_contents(const Field& tables, const Site& site, int depth) {
+    const auto each = [&](std::string_view key, const std::function<void(const Field&)>& visit) {
+      if (const auto list = tables.find(key)) list->for_each(visit);
+    };
+    each("ground", [&](const Field& table) { read_ground(table, site, draft_); });
+    each("spawn", [&](const Field& table) { read_spawn(table, site, draft_); });
+    each("checkpoint", [&](const Field& table) { read_checkpoint(table, site, draft_); });
+    each("prop", [&](const Field& table) { bodies_.read_prop(table, site); });
+    each("car", [&](const Field& table) { bodies_.read_car(table, site); });
+    each("joint", [&](const Field& table) { bodies_.read_joint(table, site); });
+    each("trigger", [&](const Field& table) { bodies_.read_trigger(table, site); });
+    each("place", [&](const Field& table) { place_group(table, site, depth + 1); });
+  }
+
+  GroupSource find_group(const Field& field) {
+    const std::string name = field.text();
+    if (const auto own = own_groups_.find(name); own != own_groups_.end()) return own->second;
+    std::filesystem::path path = Sources::named(field.scope().file, name);
+    if (extension_of(path) != ".toml") {
+      Keys known = built_in_names("groups");
+      if (std::find(known.begin(), known.end(), name) == known.end()) {
+        for (const auto& [own_name, source] : own_groups_) known.push_back(own_name);
+        field.fail(
+            fmt::format("no group is named {}{}", in_quotes(name), did_you_mean(name, known)));
+      }
+      path = std::filesystem::path(kBuiltInFolder) / "groups" / (name + ".toml");
+    }
+    if (!documents_.contains(path.lexically_normal().string()))
+      field.blame([&] { draft_.sources.expect(path); });
+    return {&document(path), path.string()};
+  }
+
+  /// Its own name or, failing that, its group's and a count.
+  std::string placing_name(const Field& table, const Site& site) {
+    std::string name = site.name(table);
+    if (name.empty()) {
+      const std::string stem =
+          site.prefix + std::filesystem::path(table.need("group").text()).stem().string();
+      name = fmt::format("{}-{}", stem, ++unnamed_placings_[stem]);
+    }
+    const auto [entry, is_new] = placings_.emplace(name, table.where());
+    if (!is_new) {
+      table.find("name").value_or(table).fail(
+          fmt::format("duplicate: {} is also at {}", in_quotes(name), entry->second));
+    }
+    if (name.size() >= kMaxLevelNameBytes || !is_plain_text(name))
+      table.fail(fmt::format("its name must be one line of under {} bytes", kMaxLevelNameBytes));
+    return name;
+  }
+
+  void place_group(const Field& table, const Site& site, int depth) {
+    table.only({"group", "name", "position", "rotation", "heading", "with"});
+    if (depth > kMaxGroupDepth)
+      table.fail(fmt::format("groups nest over {} deep; does one place itself?", kMaxGroupDepth));
+    check_room(table, placings_.size(), kMaxLevelProps);
+    const GroupSource source = find_group(table.need("group"));
+    const std::string name = placing_name(table, site);
+
+    Scope scope{.file = source.file,
+                .context = fmt::format(" (in {}, placed at {})", name, table.where()),
+                .steps_left = &steps_left_};
+    const Field group(*source.tables, scope, "");
+    check_format(group);
+    bind_parameters(group.only(group_keys()), table.find("with"));
+    read_contents(group, {site.place(table, table.pose()), name + "."}, depth);
+  }
+
+  Draft& draft_;
+  BodyReader bodies_;
+  std::int64_t steps_left_ = kMaxLevelSteps;
+  std::map<std::string, Node> documents_;
+  std::map<std::string, GroupSource> own_groups_;
+  std::map<std::string, std::string> placings_;  ///< Where each name was given.
+  std::map<std::string, int> unnamed_placings_;
+};
+
+}  // namespace
+
+void read_level_file(const std::filesystem::path& path, Draft& draft) {
+  LevelReader(draft).read(path);
+}
+
+}  // namespace pileup::importing

@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "level_file/tables.h"
+#include "pileup/base/text.h"
+#include "pileup/physics/cars.h"
+
+namespace pileup::importing {
+namespace {
+
+Keys spec_keys() {
+  Keys keys{"base",  "size",      "points",        "lines",      "iterations",
+            "drive", "downforce", "turn_in_place", "stabiliser", "dents"};
+  for (const CarNumber& number : car_numbers()) keys.emplace_back(number.key);
+  return keys;
+}
+
+std::uint32_t read_lines(const Field& field) {
+  std::uint32_t lines = 0;
+  for (const Field& line : field.list()) {
+    const std::vector<Field> ends = line.list(2, "a pair of points, as [0, 1]");
+    const auto a = static_cast<int>(ends[0].whole(0, 7)), b = static_cast<int>(ends[1].whole(0, 7));
+    if (a == b) line.fail(fmt::format("a line cannot join point {} to itself", a));
+    lines |= line_bit(a, b);
+  }
+  return lines;
+}
+
+void read_car_shape(const Field& table, CarSpec& spec) {
+  if (!table.find("size") && !table.find("points")) return;
+  const Field shape = table.one_of({"size", "points"});
+  spec.points.reset();
+  if (shape.key() == "size") return table.read("size", spec.size);
+  const std::vector<Field> points = shape.list(8, "eight points [x, y, z]");
+  spec.points = CarPoints{};
+  std::transform(points.begin(), points.end(), spec.points->begin(),
+                 [](const Field& point) { return point.vec3(); });
+}
+
+void read_downforce(const Field& field, CarSpec& spec) {
+  const std::vector<Field> ends = field.list(2, "[front, rear]");
+  for (const CarNumber& number : car_numbers()) {
+    if (number.value == &CarSpec::downforce_front)
+      spec.downforce_front = ends[0].real(number.min, number.max);
+    if (number.value == &CarSpec::downforce_rear)
+      spec.downforce_rear = ends[1].real(number.min, number.max);
+  }
+}
+
+void read_spec(const Field& table, Draft& draft) {
+  std::vector<CarSpec>& specs = draft.level.specs;
+  table.only(spec_keys());
+  Keys names;
+  for (const CarSpec& known : specs) names.push_back(known.name);
+  const std::optional<Field> base = table.find("base");
+  CarSpec spec = specs[base ? base->choice(names) : 0];
+  spec.name = table.key();
+  if (spec.name.empty() || !is_plain_text(spec.name)) table.fail("the name is not plain text");
+
+  read_car_shape(table, spec);
+  if (const auto field = table.find("lines")) spec.lines = read_lines(*field);
+  if (const auto field = table.find("iterations"))
+    spec.iterations = static_cast<int>(field->whole(1, 16));
+  if (const auto field = table.find("drive"))
+    spec.drive = static_cast<Drive>(field->choice({"all", "front", "rear"}));
+  if (const auto field = table.find("downforce")) read_downforce(*field, spec);
+  table.read("turn_in_place", spec.turn_in_place);
+  table.read("stabiliser", spec.stabiliser);
+  table.read("dents", spec.dents);
+  for (const CarNumber& number : car_numbers()) table.read(number.key, spec.*number.value);
+  table.check([&] { validate(spec); });
+
+  if (!holds_shape(spec)) {
+    draft.warn(
+        "{}: the lines of {} cannot hold a shape, so the car will fold up; it takes at "
+        "least 18, with a diagonal across each face",
+        table.find("lines").value_or(table).where(), in_quotes(spec.name));
+  }
+  const auto same = std::find(names.begin(), names.end(), spec.name);
+  if (same == names.end()) {
+    check_room(table, specs.size(), kMaxCarSpecs);
+    specs.push_back(spec);
+  } else {
+    specs[static_cast<std::size_t>(same - names.begin())] = spec;
+  }
+}
+
+}  // namespace
+
+void read_specs(const Field& specs, Draft& draft) {
+  // The default car goes first, wherever it is written, because the others start from it.
+  const std::string default_name = draft.level.specs[0].name;
+  if (const auto table = specs.find(default_name)) read_spec(*table, draft);
+  for (const Field& table : specs.entries()) {
+    if (table.key() != default_name) read_spec(table, draft);
+  }
+}
+
+}  // namespace pileup::importing

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "draft.h"
+
+namespace pileup::importing {
+
+/// The index in draft.level.textures of the PNG, JPEG, WebP, BMP or TGA image that `read` returns,
+/// which is called once for each `key`. A level can do without a texture, so any InputError becomes
+/// a warning about `mesh` and the result is -1.
+std::int32_t add_texture(const std::string& key, const std::function<std::string()>& read,
+                         const std::filesystem::path& mesh, Draft& draft);
+
+/// Likewise for the image file that `mesh` names.
+std::int32_t add_texture_file(const std::string& name, const std::filesystem::path& mesh,
+                              Draft& draft);
+
+}  // namespace pileup::importing

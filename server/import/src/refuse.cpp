@@ -1,0 +1,23 @@
+#include "refuse.h"
+
+#include "pileup/base/text.h"
+#include "pileup/physics/error.h"
+
+namespace pileup::importing {
+
+void refuse_with(fmt::string_view format, fmt::format_args args) {
+  constexpr std::size_t kLongestMessage = 2000;
+  throw InputError(plain_text(fmt::vformat(format, args), kLongestMessage));
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t kShown = 80;
+  return fmt::format("\"{}{}\"", plain_text(text, kShown), text.size() > kShown ? "..." : "");
+}
+
+std::string did_you_mean(std::string_view word, std::span<const std::string> names) {
+  const std::string nearest = nearest_name(word, names);
+  return nearest.empty() ? "" : fmt::format("; did you mean {}?", in_quotes(nearest));
+}
+
+}  // namespace pileup::importing

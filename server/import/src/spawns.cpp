@@ -1,0 +1,199 @@
+#include "spawns.h"
+
+#include <algorithm>
+
+#include "clearance.h"
+#include "drivable_areas.h"
+#include "plan_index.h"
+
+namespace pileup::importing {
+namespace {
+
+/// Past these, the game finds room around the spawns by itself.
+constexpr std::size_t kEnoughSpawns = 1000, kFewSpawns = 64, kLongestGrid = 16'384;
+constexpr double kRoomySpacing = 8.9;
+
+/// Spawns, kept apart from each other.
+class SpawnList {
+ public:
+  /// Whether no car would touch another, and none is within `spacing`.
+  bool has_room(const Spawn& spawn, double spacing = 0) const {
+    const Vec3 ahead = heading_direction(spawn.heading);
+    bool free = true;
+    index_.near(to_vector(spawn.position), [&](std::size_t i) {
+      const Vec3 offset = spawns_[i].position - spawn.position;
+      if (std::abs(offset.y) > 3) return;
+      const bool parallel = std::abs(dot(ahead, headings_[i])) > 0.97F;
+      const bool abreast = parallel && std::abs(cross(ahead, offset).y) > 2.6F;
+      free &= length(offset) >= std::max(spacing, abreast ? 0 : 5.5);
+    });
+    return free;
+  }
+
+  void add(const Spawn& spawn) {
+    index_.add(to_vector(spawn.position), spawns_.size());
+    spawns_.push_back(spawn);
+    headings_.push_back(heading_direction(spawn.heading));
+  }
+
+  const std::vector<Spawn>& spawns() const { return spawns_; }
+
+ private:
+  PlanIndex index_{kRoomySpacing};
+  std::vector<Spawn> spawns_;
+  std::vector<Vec3> headings_;
+};
+
+/// Judges places against the ground and the props.
+class SpotJudge {
+ public:
+  SpotJudge(const Ground& ground, const Level& level)
+      : ground_(ground), spec_(level.specs[0]), props_(level.props) {}
+
+  /// Whether all four wheels are within `bumps` of one plane, with the body clear of everything.
+  bool fits(const Spawn& spawn, Vec3 normal, float bumps) const {
+    const PropDef body = car_body(spec_, spawn, normal, 0.3F);
+    const Vec3 size = body.shapes[0].size;
+    for (const float x : {-size.x / 2, size.x / 2}) {
+      for (const float z : {-size.z / 2, size.z / 2}) {
+        if (!ground_at(ground_, spawn.position + rotate(body.pose.rotation, {x, 0, z}), bumps,
+                       bumps))
+          return false;
+      }
+    }
+    return !box_meets_ground(ground_, body.pose, size) && !props_.blocking(body);
+  }
+
+  /// The way with the longest run before a wall or a drop.
+  float best_heading(Position place) const {
+    constexpr float kStride = 5;
+    constexpr int kFarEnough = 6;
+    float best = 0;
+    int longest = -1;
+    for (const float eighths : {0, 4, 2, 6, 1, 5, 3, 7}) {
+      const float heading = eighths * kPi / 4;
+      int strides = 0;
+      for (std::optional<Position> at = place; strides < kFarEnough; ++strides) {
+        const auto next = drive_to(ground_, *at, *at + heading_direction(heading) * kStride);
+        if (!next) break;
+        at = next->position;
+      }
+      if (strides > longest) best = heading;
+      longest = std::max(longest, strides);
+      if (longest == kFarEnough) break;
+    }
+    return best;
+  }
+
+ private:
+  const Ground& ground_;
+  const CarSpec& spec_;
+  PropObstacles props_;
+};
+
+std::vector<Spawn> spawns_on_open_ground(const Ground& ground, const Level& level) {
+  struct Standard {
+    double spacing;
+    float least_upness, bumps;
+    std::size_t wanted;
+  };
+  // Roomy and level places first; tighter and rougher ones only while there are too few.
+  constexpr Standard kStandards[] = {{kRoomySpacing, 0.985F, 0.12F, kEnoughSpawns},
+                                     {0, 0.985F, 0.12F, 4 * kFewSpawns},
+                                     {0, 0.94F, 0.28F, kFewSpawns}};
+  const SpotJudge judge(ground, level);
+  const std::vector<GroundHit> places = drivable_places(ground);
+  SpawnList list;
+  for (const ScriptedCar& car : level.cars) list.add(car.spawn);
+  for (const Standard& standard : kStandards) {
+    for (const GroundHit& place : places) {
+      if (list.spawns().size() >= level.cars.size() + standard.wanted) break;
+      if (place.normal.y < standard.least_upness) continue;
+      if (!list.has_room({place.position}, standard.spacing) &&
+          (standard.spacing > 0 || !list.has_room({place.position, kPi / 2}))) {
+        continue;
+      }
+      const Spawn spawn{place.position, judge.best_heading(place.position)};
+      if (list.has_room(spawn) && judge.fits(spawn, place.normal, standard.bumps)) list.add(spawn);
+    }
+  }
+  return {list.spawns().begin() + static_cast<std::ptrdiff_t>(level.cars.size()),
+          list.spawns().end()};
+}
+
+std::vector<Spawn> marked_spawns(const Ground& ground, const Draft& draft) {
+  const SpotJudge judge(ground, draft.level);
+  std::vector<Spawn> spawns;
+  for (const SpawnMarker& marker : draft.markers) {
+    const std::optional<GroundHit> hit = ground_at(ground, marker.position, 1.5F, 5);
+    const Position place = hit ? hit->position : marker.position;
+    spawns.push_back({place, marker.heading ? *marker.heading : judge.best_heading(place)});
+  }
+  return spawns;
+}
+
+/// Those of `grid` where a car can stand, set down on the ground.
+std::vector<Spawn> usable_grid(const std::vector<Spawn>& grid, const Ground& ground,
+                               const Level& level) {
+  const SpotJudge judge(ground, level);
+  std::vector<Spawn> spawns;
+  for (const Spawn& wanted : grid) {
+    const std::optional<GroundHit> hit = ground_at(ground, wanted.position, 2, 3);
+    if (!hit) continue;
+    const Spawn spawn{hit->position, wanted.heading};
+    if (judge.fits(spawn, hit->normal, 0.28F)) spawns.push_back(spawn);
+  }
+  return spawns;
+}
+
+}  // namespace
+
+std::vector<Spawn> starting_grid(const Route& route, double start) {
+  constexpr double kFirstRow = 8, kStagger = 4, kWideEnoughForTwo = 6, kWideEnoughForThree = 11;
+  const std::vector<RoutePoint>& points = route.points;
+  std::vector<double> along{0};
+  for (std::size_t i = 1; i < points.size() + (route.closed ? 1 : 0); ++i)
+    along.push_back(along.back() +
+                    distance(points[i - 1].position, points[i % points.size()].position));
+  const double total = along.back();
+
+  SpawnList list;
+  // `lane` is 1 for the left, -1 for the right and 0 for between them.
+  const auto add = [&](double behind, double lane) {
+    double at = start - behind;
+    if (at < (route.closed ? 0 : kStagger)) at = route.closed ? at + total : behind + kFirstRow;
+    if (at >= total) return;
+    const auto i = static_cast<std::size_t>(std::upper_bound(along.begin(), along.end(), at) -
+                                            along.begin() - 1);
+    const RoutePoint &from = points[i], &to = points[(i + 1) % points.size()];
+    const double width = from.left + from.right;
+    if (lane == 0 && width < kWideEnoughForThree) return;
+    const Vector ahead = unit(from_above(to_vector(to.position) - to_vector(from.position)));
+    const double left = (from.left - from.right) / 2 +
+                        (width < kWideEnoughForTwo ? 0 : lane * std::min(width / 4, 4.0));
+    const Position middle =
+        lerp(from.position, to.position, (at - along[i]) / (along[i + 1] - along[i]));
+    const Spawn spawn{to_position(to_vector(middle) + left_of(ahead) * left),
+                      heading_of(to_vec3(ahead))};
+    if (in_world(spawn.position) && list.has_room(spawn)) list.add(spawn);
+  };
+  const auto slots = std::min(
+      static_cast<std::size_t>(std::max(0.0, total - 3 * kFirstRow) / kStagger), kLongestGrid);
+  for (std::size_t i = 0; i < slots; ++i)
+    add(kFirstRow + kStagger * static_cast<double>(i), i % 2 == 0 ? 1 : -1);
+  for (std::size_t i = 0; i < slots; i += 2)
+    add(kFirstRow + kStagger * (static_cast<double>(i) + 0.5), 0);
+  return list.spawns();
+}
+
+void choose_spawns(const Ground& ground, Draft& draft) {
+  Level& level = draft.level;
+  if (level.spawns.empty()) level.spawns = marked_spawns(ground, draft);
+  if (level.spawns.empty() && !level.route.points.empty()) {
+    level.spawns = usable_grid(draft.course ? draft.course->grid : starting_grid(level.route, 0),
+                               ground, level);
+  }
+  if (level.spawns.empty()) level.spawns = spawns_on_open_ground(ground, level);
+}
+
+}  // namespace pileup::importing
