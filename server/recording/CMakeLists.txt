@@ -1,0 +1,1 @@
+pileup_library(recording PUBLIC pileup::game PRIVATE pileup::replay)
