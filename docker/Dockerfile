@@ -1,0 +1,30 @@
+# pileup-server and pileup-bots. From the top of the tree:
+#   docker build -f docker/Dockerfile -t pileup .
+ARG BASE=docker.io/library/debian:bookworm-slim
+
+FROM ${BASE} AS build
+WORKDIR /src
+COPY scripts/setup scripts/packages.txt scripts/
+RUN scripts/setup server package
+COPY . .
+# How many compilers run at once; empty suits the machine.
+ARG JOBS=
+RUN scripts/build --server-only && cd build && cpack -D CPACK_COMPONENTS_ALL=server
+
+FROM ${BASE}
+# The package names the libraries that it needs. The certificates are for an https webhook.
+RUN --mount=type=bind,from=build,source=/src/build/packages,target=/packages \
+    apt-get -qq update \
+ && DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends \
+      /packages/pileup-server_*.deb ca-certificates \
+ && apt-get clean && rm -rf /var/lib/apt/lists/* /var/cache/debconf/*-old \
+ && install -d -o 10001 -g 10001 -m 700 /data
+
+USER 10001:10001
+WORKDIR /data
+VOLUME /data
+# Publish the admin port to the host's loopback only.
+ENV PILEUP_DATA=/data PILEUP_ADMIN_BIND=0.0.0.0
+EXPOSE 7454/udp 7455/tcp
+HEALTHCHECK --interval=10s --timeout=5s --start-period=30s CMD ["pileup-server", "admin", "health"]
+ENTRYPOINT ["pileup-server"]

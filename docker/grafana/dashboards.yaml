@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: pileup
+    type: file
+    options: {path: /dashboards}
