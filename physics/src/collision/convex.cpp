@@ -176,4 +176,13 @@ std::optional<ConvexHit> cast_ray(const Convex& convex, Vec3 from, Vec3 directio
   return entry && entry->distance <= limit ? entry : std::nullopt;
 }
 
+std::optional<ConvexHit> cast_ray(const Convex& convex, const Pose& pose, Position from,
+                                  Vec3 direction, float limit) {
+  const Quat to_own = inverse(pose.rotation);
+  std::optional<ConvexHit> hit =
+      cast_ray(convex, rotate(to_own, from - pose.position), rotate(to_own, direction), limit);
+  if (hit) hit->normal = rotate(pose.rotation, hit->normal);
+  return hit;
+}
+
 }  // namespace pileup::rigid

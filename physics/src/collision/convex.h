@@ -99,5 +99,8 @@ struct ConvexHit {
 
 /// `direction` has unit length. A ray from inside hits nothing.
 std::optional<ConvexHit> cast_ray(const Convex& convex, Vec3 from, Vec3 direction, float limit);
+/// The same in the world, where `convex` stands at `pose`.
+std::optional<ConvexHit> cast_ray(const Convex& convex, const Pose& pose, Position from,
+                                  Vec3 direction, float limit);
 
 }  // namespace pileup::rigid

@@ -65,6 +65,10 @@ void check_state(const PropState& state) {
   check_length("spin", state.spin, kMaxPropSpin);
 }
 
+void check_motion(Motion motion) {
+  if (motion > Motion::kKinematic) refuse("motion", "is not moving, fixed or kinematic");
+}
+
 void check_shape(const Shape& shape) {
   check_length("position", shape.position, kMaxShapeSize);
   check_rotation(shape.rotation);

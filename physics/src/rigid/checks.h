@@ -13,6 +13,7 @@ void check_length(std::string_view key, Vec3 value, float most);
 void check_position(std::string_view key, Position position);
 void check_pose(const Pose& pose);
 void check_state(const PropState& state);
+void check_motion(Motion motion);
 void check_shape(const Shape& shape);
 
 }  // namespace pileup::rigid

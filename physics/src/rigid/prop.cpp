@@ -15,7 +15,7 @@ void validate(const PropDef& def) {
                   fmt::format("a prop needs 1 to {}, not {}", kMaxShapes, def.shapes.size()));
   }
   for (const Shape& shape : def.shapes) rigid::check_shape(shape);
-  if (def.motion > Motion::kKinematic) rigid::refuse("motion", "is not moving, fixed or kinematic");
+  rigid::check_motion(def.motion);
   rigid::check_state({def.pose, def.velocity, def.spin});
   rigid::check_range("mass", def.mass, def.motion == Motion::kMoving ? kMinPropMass : 0,
                      kMaxPropMass);

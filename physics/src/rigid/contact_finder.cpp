@@ -1,0 +1,207 @@
+#include "rigid/contact_finder.h"
+
+namespace pileup::rigid {
+namespace {
+
+/// Points are found afresh once a surface has moved this far, in metres.
+constexpr float kStanceDrift = 0.001F;
+/// A new point takes the impulse of an old one this near, in metres.
+constexpr float kSamePoint = 0.05F;
+constexpr std::size_t kPairsPerRun = 256;
+constexpr std::size_t kTrianglesExpected = 1024;
+
+bool still_holds(const Stance& old, const Stance& now, const Collider& b) {
+  if (!old.valid || !now.valid) return false;
+  const Quat turn = now.rotation * inverse(old.rotation);
+  const float swing = 2 * (b.lever + b.solid.radius);
+  return length_squared(now.offset - old.offset) +
+             length_squared({turn.x, turn.y, turn.z}) * swing * swing <
+         kStanceDrift * kStanceDrift;
+}
+
+/// Swept points are good for one tick only.
+bool is_slow(Vec3 motion) { return length_squared(motion) < 4 * kStanceDrift * kStanceDrift; }
+
+/// Gives `manifold` the points of `touch`, with what `old` knew of them. `b` stands in the touch's
+/// frame as `stance` says.
+void renew(Manifold& manifold, const Manifold& old, const Touch& touch, const Stance& stance) {
+  manifold.count = touch.count;
+  manifold.normal = touch.normal;
+  manifold.friction_impulse = old.count != 0 ? old.friction_impulse : Vec3{};
+  manifold.twist_impulse = old.count != 0 ? old.twist_impulse : 0;
+  unsigned taken = 0;
+  for (std::uint32_t i = 0; i < touch.count; ++i) {
+    Manifold::Point& point = manifold.points[i];
+    point = {touch.points[i].on_a,
+             rotate(inverse(stance.rotation), touch.points[i].on_b - stance.offset)};
+    float nearest = touch.count == 1 && old.count == 1 ? 1e30F : kSamePoint * kSamePoint;
+    unsigned match = 0;
+    for (std::uint32_t j = 0; j < old.count; ++j) {
+      // A point that rolls or slides stays put on at least one of the two.
+      const float squared = std::min(length_squared(old.points[j].on_a - point.on_a),
+                                     length_squared(old.points[j].on_b - point.on_b));
+      if (squared >= nearest || (taken >> j & 1) != 0) continue;
+      nearest = squared, match = 1U << j;
+      point.impulse = old.points[j].impulse;
+    }
+    taken |= match;
+  }
+}
+
+}  // namespace
+
+ContactFinder::ContactFinder(Scene& scene, Workers& workers)
+    : scene_(scene), workers_(workers), scratch_(static_cast<std::size_t>(workers.threads())) {
+  for (Scratch& scratch : scratch_) {
+    scratch.placed.reserve();
+    scratch.triangles.reserve(kTrianglesExpected);
+  }
+  if (scene.ground.triangle_count() == 0) return;
+  const Bounds bounds = scene.ground.bounds();
+  ground_box_ = Box::around(bounds.min, 0).joined(Box::around(bounds.max, 0));
+}
+
+void ContactFinder::update() {
+  find_pairs();
+  manifolds_.clear();
+  make_room(pairs_, scene_.pairs.capacity());
+  make_room(footings_, scene_.colliders.size());
+  make_room(manifolds_, scene_.pairs.capacity() + scene_.colliders.size());
+  // Each round takes the bodies that the last one woke.
+  for (std::size_t done = 0; done < scene_.awake.size();) {
+    pairs_.clear();
+    footings_.clear();
+    for (; done < scene_.awake.size(); ++done) list_work(scene_.awake[done]);
+    workers_.for_each(pairs_.size() + footings_.size(), kPairsPerRun,
+                      [&](std::size_t begin, std::size_t end, int thread) {
+                        Scratch& scratch = scratch_[static_cast<std::size_t>(thread)];
+                        for (std::size_t i = begin; i < end; ++i) {
+                          if (i < pairs_.size()) {
+                            update_pair(scene_.pairs[pairs_[i]], scratch);
+                          } else {
+                            update_footing(footings_[i - pairs_.size()], scratch);
+                          }
+                        }
+                      });
+    collect();
+  }
+}
+
+void ContactFinder::find_pairs() {
+  for (const std::uint32_t index : scene_.seekers) {
+    Collider& collider = scene_.colliders[index];
+    collider.seeking = false;
+    if (collider.leaf == kNone) continue;
+    const bool fixed = scene_.bodies[collider.body].motion == Motion::kFixed;
+    scene_.tree.overlap(scene_.tree.box(collider.leaf), [&](std::uint32_t other) {
+      scene_.pair_up(index, other);
+      const Collider& neighbour = scene_.colliders[other];
+      if (fixed && neighbour.box.touches(collider.box)) rouse(neighbour.body);
+    });
+  }
+  scene_.seekers.clear();
+}
+
+void ContactFinder::list_work(std::uint32_t index) {
+  const Body& body = scene_.bodies[index];
+  scene_.for_each_joint(index, [&](std::uint32_t, std::uint32_t other) { rouse(other); });
+  if (!body.tangible()) return;
+  scene_.for_each_collider(index, [&](std::uint32_t at) {
+    const Collider& collider = scene_.colliders[at];
+    for_each_end(scene_.pairs, collider.first_pair,
+                 [&](std::uint32_t pair, std::uint32_t) { list_pair(pair); });
+    if (!ground_box_ || !body.moves() || body.id.car) return;
+    if (ground_box_->touches(collider.box)) footings_.push_back(at);
+  });
+}
+
+void ContactFinder::list_pair(std::uint32_t index) {
+  Pair& pair = scene_.pairs[index];
+  if (std::exchange(pair.updated, scene_.tick) == scene_.tick) return;
+  const Collider &a = scene_.colliders[pair.colliders[0]], &b = scene_.colliders[pair.colliders[1]];
+  pair.was_touching = pair.manifold.count != 0;
+  const auto loose = [&](const Collider& c) {
+    return c.leaf == kNone ? c.box : scene_.tree.box(c.leaf);
+  };
+  if (a.box.touches(b.box) || pair.was_touching) {
+    pairs_.push_back(index);
+  } else if (!loose(a).touches(loose(b))) {
+    scene_.remove_pair(index);
+  }
+}
+
+void ContactFinder::update_pair(Pair& pair, Scratch& scratch) const {
+  const Collider &one = scene_.colliders[pair.colliders[0]],
+                 &other = scene_.colliders[pair.colliders[1]];
+  const Body &a = scene_.bodies[one.body], &b = scene_.bodies[other.body];
+  const Quat to_a = inverse(a.rotation);
+  const Vec3 motion = (b.velocity - a.velocity) * scene_.dt;
+  // A car's shape changes from tick to tick.
+  const Stance stance{rotate(to_a, b.centre - a.centre), to_a * b.rotation,
+                      is_slow(motion) && !a.id.car && !b.id.car};
+  if (still_holds(pair.stance, stance, other)) return;
+  pair.stance = stance;
+  scratch.placed.place(other.solid, stance.rotation, stance.offset);
+  const Touch touch =
+      find_touch(one.solid, scratch.placed, {rotate(to_a, motion), one.margin + other.margin});
+  if (touch.count == 0) {
+    pair.manifold.count = 0;
+  } else {
+    renew(pair.manifold, Manifold(pair.manifold), touch, stance);
+  }
+}
+
+void ContactFinder::update_footing(std::uint32_t index, Scratch& scratch) const {
+  const Collider& collider = scene_.colliders[index];
+  const Body& body = scene_.bodies[collider.body];
+  Footing& footing = scene_.footings[index];
+  const Sweep sweep{body.velocity * scene_.dt, collider.margin};
+  const bool slow = is_slow(sweep.motion);
+  if (still_holds(footing.stance, {body.centre - footing.centre, body.rotation, slow}, collider))
+    return;
+  footing.centre = body.centre;
+  footing.stance = {{}, body.rotation, slow};
+
+  scene_.ground.overlap(collider.box.bounds(), scratch.triangles);
+  scratch.toucher.clear();
+  if (!scratch.triangles.empty()) scratch.placed.place(collider.solid, body.rotation, {});
+  for (const std::uint32_t triangle : scratch.triangles) {
+    scratch.toucher.add(scene_.ground.triangle(triangle, body.centre), scratch.placed, sweep);
+  }
+  const std::uint32_t old_count = std::exchange(footing.count, 0);
+  if (scratch.toucher.patches().empty()) return;
+  std::array<Manifold, kMaxGroundTouches> old = footing.manifolds;
+  for (const GroundToucher::Patch& patch : scratch.toucher.patches()) {
+    Manifold none, *match = &none;
+    float closest = 0.9F;
+    for (Manifold& candidate : std::span(old).first(old_count)) {
+      const float alike = dot(candidate.normal, patch.touch.normal);
+      if (candidate.count != 0 && alike > closest) closest = alike, match = &candidate;
+    }
+    Manifold& manifold = footing.manifolds[footing.count++];
+    manifold = {
+        .b = collider.body, .friction = body.friction * patch.grip, .ground_origin = body.centre};
+    renew(manifold, *match, patch.touch, footing.stance);
+    match->count = 0;
+  }
+}
+
+void ContactFinder::collect() {
+  for (const std::uint32_t index : pairs_) {
+    Pair& pair = scene_.pairs[index];
+    if (pair.manifold.count == 0 && !pair.was_touching) continue;
+    rouse(pair.manifold.a);
+    rouse(pair.manifold.b);
+    if (pair.manifold.count != 0) manifolds_.push_back(&pair.manifold);
+  }
+  for (const std::uint32_t index : footings_) {
+    Footing& footing = scene_.footings[index];
+    for (std::uint32_t i = 0; i < footing.count; ++i) manifolds_.push_back(&footing.manifolds[i]);
+  }
+}
+
+void ContactFinder::rouse(std::uint32_t body) {
+  if (!scene_.bodies[body].awake() && scene_.bodies[body].moves()) scene_.wake(body);
+}
+
+}  // namespace pileup::rigid

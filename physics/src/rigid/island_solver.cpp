@@ -1,0 +1,160 @@
+#include "rigid/island_solver.h"
+
+#include <algorithm>
+
+namespace pileup::rigid {
+namespace {
+
+/// Sub-steps come at least this often, in Hz, whatever the tick rate.
+constexpr float kSubStepRate = 240;
+/// One sweep in each pass is enough among bodies of like mass. Past this ratio, it is not.
+constexpr float kEasyMassRatio = 20;
+constexpr int kHardSweeps = 4;
+/// An island sleeps when no point of it has moved faster than this, in m/s, for this many seconds.
+constexpr float kRestSpeed = 0.02F;
+constexpr float kRestTime = 0.5F;
+
+}  // namespace
+
+IslandSolver::IslandSolver(Scene& scene)
+    : scene_(scene), sub_steps_(static_cast<int>(kSubStepRate * scene.dt + 0.999F)) {}
+
+void IslandSolver::reserve(const IslandSizes& sizes) {
+  // Each manifold and joint may bring a copy of a kinematic body.
+  bodies_.reserve(sizes.bodies + sizes.manifolds + sizes.joints);
+  contacts_.reserve(sizes.manifolds);
+  joints_.reserve(sizes.joints, sizes.cells);
+  wheels_.reserve(sizes.wheels);
+}
+
+void IslandSolver::solve(Island& island) {
+  const bool free = island.manifolds.empty() && island.groups.empty() && island.wheels.empty();
+  if (free && scene_.bodies[island.bodies[0]].id.car) return;
+  bodies_.load(scene_, island.bodies, scene_.dt / static_cast<float>(sub_steps_));
+  bool busy = !island.wheels.empty();
+  if (free) {
+    bodies_[1].leverage = 0;
+    for (int i = 0; i < sub_steps_; ++i) {
+      bodies_.accelerate();
+      bodies_.advance_freely();
+    }
+  } else {
+    solve_constraints(island);
+    const JointSolver::Outcome outcome = joints_.store();
+    joints_.close_gaps();
+    island.broke = outcome.broke;
+    busy = busy || outcome.driving;
+  }
+
+  island.rested = !busy;
+  std::uint32_t slot = 0;
+  for (const std::uint32_t index : island.bodies) {
+    Body& body = scene_.bodies[index];
+    store(bodies_[++slot], body);
+    const float squared = length_squared(body.velocity) + length_squared(body.spin * body.extent);
+    body.rest_time =
+        squared > kRestSpeed * kRestSpeed || body.id.car ? 0 : body.rest_time + scene_.dt;
+    island.rested = island.rested && body.rest_time >= kRestTime;
+  }
+}
+
+void IslandSolver::solve_constraints(const Island& island) {
+  contacts_.load(scene_, island.manifolds);
+  joints_.load(scene_, island.groups);
+  wheels_.load(scene_, island.wheels);
+  const int sweeps = sweeps_for(island);
+  // One group alone is solved exactly, with no need of a guess.
+  const bool exact = island.manifolds.empty() && island.wheels.empty() && island.groups.size() == 1;
+  for (int step = 0; step < sub_steps_; ++step) {
+    contacts_.watch_approach();
+    bodies_.accelerate();
+    const bool strained = joints_.linearise();
+    contacts_.warm_start();
+    wheels_.warm_start();
+    joints_.warm_start();
+    for (int sweep = 0; sweep < (exact ? 1 : sweeps); ++sweep) {
+      wheels_.solve();
+      contacts_.solve(Pass::kPush);
+      joints_.solve(Pass::kPush);
+    }
+    wheels_.advance();
+    joints_.advance();
+    bodies_.advance();
+    contacts_.measure_gaps();
+    if (exact && !strained) continue;
+    for (int sweep = 0; sweep < (exact ? 1 : sweeps); ++sweep) {
+      contacts_.solve(Pass::kRelax);
+      joints_.solve(Pass::kRelax);
+    }
+    contacts_.bounce();
+  }
+  contacts_.store();
+  wheels_.store();
+}
+
+int IslandSolver::sweeps_for(const Island& island) {
+  const auto [least, most] =
+      std::ranges::minmax_element(bodies_.moving(), {}, &SolverBody::inverse_mass);
+  const bool hard =
+      most->inverse_mass > kEasyMassRatio * least->inverse_mass || !island.wheels.empty();
+  return hard ? kHardSweeps : 1;
+}
+
+void IslandSolver::store(const SolverBody& copy, Body& body) const {
+  const Pose before{body.centre, body.rotation};
+  const Vec3 expected = body.velocity * scene_.dt;
+  body.centre += narrow(copy.moved);
+  body.rotation = narrow(copy.rotation * reversed(wide(body.spread.axes)));
+  body.velocity = narrow(capped(copy.velocity, kMaxPropSpeed));
+  body.spin = narrow(capped(copy.spin, kMaxPropSpin));
+  body.leverage = copy.leverage;
+  const float all = sum(copy.velocity + copy.spin + copy.rotation.axis) + copy.leverage;
+  if (!std::isfinite(all) || !in_world(body.centre + Vec3{0, -body.extent, 0})) {
+    // It has gone bad or reached the end of the world, and stops where it was.
+    body.centre = before.position;
+    body.rotation = before.rotation;
+    body.velocity = body.spin = {};
+    body.leverage = 0;
+  } else if (body.tangible() && !body.id.car) {
+    keep_outside(body, before, expected, copy.sunk);
+  }
+}
+
+void IslandSolver::keep_outside(Body& body, const Pose& before, Vec3 expected, float sunk) const {
+  scene_.for_each_collider(body.index, [&](std::uint32_t at) {
+    const Collider& collider = scene_.colliders[at];
+    const Position from = before.position + rotate(before.rotation, collider.solid.centre);
+    const Vec3 move = body.centre + rotate(body.rotation, collider.solid.centre) - from;
+    // Contacts were found along the expected path, and hold unless they are overpowered.
+    const float leeway = collider.inner_radius / 2;
+    if (length_squared(move - expected) < leeway * leeway && sunk < leeway) return;
+    const std::optional<ConvexHit> hit = first_fixed_hit(body, from, move);
+    if (!hit) return;
+    body.centre += hit->normal * (leeway / 2) - normalised(move) * (length(move) - hit->distance);
+    body.velocity -= hit->normal * std::min(dot(hit->normal, body.velocity), 0.0F);
+  });
+}
+
+std::optional<ConvexHit> IslandSolver::first_fixed_hit(const Body& body, Position from,
+                                                       Vec3 move) const {
+  const Vec3 direction = normalised(move);
+  float limit = length(move);
+  std::optional<ConvexHit> first;
+  if (const auto hit = scene_.ground.cast_ray(from, direction, limit)) {
+    first = {hit->distance, hit->normal};
+    limit = hit->distance;
+  }
+  scene_.tree.overlap(Box::around(from, 0).swept(move), [&](std::uint32_t at) {
+    const Collider& collider = scene_.colliders[at];
+    const Body& other = scene_.bodies[collider.body];
+    if (other.motion != Motion::kFixed || !scene_.may_collide(body.index, collider.body)) return;
+    if (const auto hit =
+            cast_ray(collider.solid, {other.centre, other.rotation}, from, direction, limit)) {
+      first = hit;
+      limit = hit->distance;
+    }
+  });
+  return first;
+}
+
+}  // namespace pileup::rigid

@@ -1,0 +1,108 @@
+#include "rigid/islands.h"
+
+#include <numeric>
+
+namespace pileup::rigid {
+
+void Islands::build(Scene& scene, std::span<Manifold* const> manifolds,
+                    std::span<WheelLoad* const> wheels) {
+  for (auto* list : {&parents_, &numbers_, &ends_, &moving_, &bodies_})
+    make_room(*list, scene.bodies.size());
+  for (auto* list : {&gathered_, &groups_}) make_room(*list, scene.joints.all().size());
+  make_room(islands_, scene.bodies.size());
+  make_room(manifolds_, scene.pairs.capacity() + scene.colliders.size());
+
+  parents_.resize(scene.awake.size());
+  std::iota(parents_.begin(), parents_.end(), 0U);
+  for (const Manifold* manifold : manifolds) link(scene, manifold->a, manifold->b);
+  gather_joints(scene);
+
+  islands_.clear();
+  moving_.clear();
+  numbers_.resize(scene.awake.size());
+  for (std::uint32_t slot = 0; slot < scene.awake.size(); ++slot) {
+    if (!scene.bodies[scene.awake[slot]].moves()) continue;
+    moving_.push_back(scene.awake[slot]);
+    const std::uint32_t root = root_of(slot);
+    numbers_[slot] = root == slot ? static_cast<std::uint32_t>(islands_.size()) : numbers_[root];
+    if (root == slot) islands_.emplace_back();
+  }
+
+  const auto mover = [&](std::uint32_t a, std::uint32_t b) {
+    return scene.bodies[b].moves() ? b : a;
+  };
+  deal<std::uint32_t>(
+      scene, moving_, [](std::uint32_t body) { return body; }, bodies_, &Island::bodies);
+  deal(
+      scene, manifolds, [&](const Manifold* m) { return mover(m->a, m->b); }, manifolds_,
+      &Island::manifolds);
+  deal(
+      scene, wheels, [](const WheelLoad* wheel) { return wheel->body; }, wheels_, &Island::wheels);
+  const auto body_of_group = [&](std::uint32_t group) {
+    const Joint& joint = scene.joints[scene.groups[group].joints[0]];
+    return mover(joint.bodies[0], joint.bodies[1]);
+  };
+  deal<std::uint32_t>(scene, gathered_, body_of_group, groups_, &Island::groups);
+  measure(scene);
+}
+
+std::uint32_t Islands::root_of(std::uint32_t slot) {
+  while (parents_[slot] != slot) slot = parents_[slot] = parents_[parents_[slot]];
+  return slot;
+}
+
+void Islands::link(const Scene& scene, std::uint32_t a, std::uint32_t b) {
+  if (!scene.bodies[a].moves() || !scene.bodies[b].moves()) return;
+  const std::uint32_t one = root_of(scene.bodies[a].awake_slot),
+                      other = root_of(scene.bodies[b].awake_slot);
+  parents_[std::max(one, other)] = std::min(one, other);
+}
+
+void Islands::gather_joints(Scene& scene) {
+  gathered_.clear();
+  for (const std::uint32_t body : scene.awake) {
+    if (!scene.bodies[body].moves()) continue;
+    scene.for_each_joint(body, [&](std::uint32_t joint, std::uint32_t other) {
+      if (other < body) link(scene, body, other);
+      if (scene.joints[joint].group == kNone) planner_.group_from(scene, joint);
+      const std::uint32_t group = scene.joints[joint].group;
+      if (std::exchange(scene.groups[group].gathered, scene.tick) != scene.tick)
+        gathered_.push_back(group);
+    });
+  }
+}
+
+template <class Item, class BodyOf>
+void Islands::deal(const Scene& scene, std::span<const Item> items, const BodyOf& body_of,
+                   std::vector<Item>& sorted, std::span<const Item> Island::*part) {
+  if (items.empty()) return;
+  const auto island_of = [&](const Item& item) {
+    return numbers_[scene.bodies[body_of(item)].awake_slot];
+  };
+  make_room(sorted, items.size());
+  sorted.resize(items.size());
+  ends_.assign(islands_.size(), 0);
+  for (const Item& item : items) ++ends_[island_of(item)];
+  std::uint32_t start = 0;
+  for (std::size_t i = 0; i < islands_.size(); ++i) {
+    islands_[i].*part = std::span(sorted).subspan(start, ends_[i]);
+    start += std::exchange(ends_[i], start);
+  }
+  for (const Item& item : items) sorted[ends_[island_of(item)]++] = item;
+}
+
+void Islands::measure(const Scene& scene) {
+  for (const Island& island : islands_) {
+    std::size_t joints = 0, cells = 0;
+    for (const std::uint32_t group : island.groups) {
+      joints += scene.groups[group].joints.size();
+      cells += scene.groups[group].rows.size();
+    }
+    largest_ = {std::max(largest_.bodies, island.bodies.size()),
+                std::max(largest_.manifolds, island.manifolds.size()),
+                std::max(largest_.joints, joints), std::max(largest_.cells, cells),
+                std::max(largest_.wheels, island.wheels.size())};
+  }
+}
+
+}  // namespace pileup::rigid

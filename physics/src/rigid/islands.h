@@ -1,0 +1,50 @@
+#pragma once
+
+#include "joints/joint_planner.h"
+
+namespace pileup::rigid {
+
+/// Moving bodies that contacts and joints link, and that nothing outside can move within a tick.
+struct Island {
+  std::span<const std::uint32_t> bodies;
+  std::span<Manifold* const> manifolds;
+  std::span<const std::uint32_t> groups;
+  std::span<WheelLoad* const> wheels;
+  bool rested = false;  ///< Set by the solver, as is `broke`.
+  bool broke = false;
+};
+
+/// The most that any one island has had of each thing.
+struct IslandSizes {
+  std::size_t bodies = 0, manifolds = 0, joints = 0, cells = 0, wheels = 0;
+};
+
+/// Sorts the awake bodies into islands.
+class Islands {
+ public:
+  void build(Scene& scene, std::span<Manifold* const> manifolds,
+             std::span<WheelLoad* const> wheels);
+  std::span<Island> all() { return islands_; }
+  const IslandSizes& largest() const { return largest_; }
+
+ private:
+  std::uint32_t root_of(std::uint32_t slot);
+  void link(const Scene& scene, std::uint32_t a, std::uint32_t b);
+  void gather_joints(Scene& scene);
+  void measure(const Scene& scene);
+  /// Copies `items` into `sorted` by the island of `body_of(item)`, and points `part` at each run.
+  template <class Item, class BodyOf>
+  void deal(const Scene& scene, std::span<const Item> items, const BodyOf& body_of,
+            std::vector<Item>& sorted, std::span<const Item> Island::*part);
+
+  JointPlanner planner_;
+  std::vector<Island> islands_;
+  IslandSizes largest_;
+  std::vector<std::uint32_t> parents_, numbers_;  ///< By awake slot.
+  std::vector<std::uint32_t> ends_;               ///< By island.
+  std::vector<std::uint32_t> moving_, gathered_, bodies_, groups_;
+  std::vector<Manifold*> manifolds_;
+  std::vector<WheelLoad*> wheels_;
+};
+
+}  // namespace pileup::rigid

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "joints/joint_record.h"
+#include "pileup/physics/props.h"
+#include "rigid/body.h"
+
+namespace pileup::rigid {
+
+struct Prop {
+  PropDef def;
+  std::uint32_t body = kNone;
+};
+
+/// Every body, collider, pair and joint of a world, and the edits that keep them in step with
+/// each other. Arguments are already checked.
+struct Scene {
+  Scene(const Ground& world_ground, int tick_rate);
+
+  PropId add_prop(const PropDef& wanted);
+  void remove_prop(std::uint32_t prop);
+  void set_state(std::uint32_t body, const PropState& state);
+  void set_motion(std::uint32_t body, Motion motion);
+  void set_filter(std::uint32_t body, Filter filter);
+
+  /// Has no colliders and is asleep.
+  std::uint32_t add_body();
+  /// Its solid is left for the caller to set.
+  std::uint32_t add_collider(std::uint32_t body);
+  /// With its colliders, pairs and joints.
+  void remove_body(std::uint32_t body);
+
+  /// Does nothing to a fixed body.
+  void wake(std::uint32_t body);
+  void put_to_sleep(std::uint32_t body);
+  /// Brings its colliders' boxes up to date with its pose and velocity.
+  void update_boxes(std::uint32_t body);
+  /// For a collider whose solid has just been set.
+  void measure(std::uint32_t collider);
+
+  /// Whether two bodies' motions, masks and joints let them collide.
+  bool may_collide(std::uint32_t a, std::uint32_t b) const;
+  /// Does nothing if the two have a pair already, or may not collide.
+  void pair_up(std::uint32_t collider, std::uint32_t other);
+  /// Wakes what the pair held.
+  void remove_pair(std::uint32_t pair);
+
+  JointId add_joint(JointDef def, const std::array<JointEnd, 2>& ends,
+                    std::array<std::uint32_t, 2> joined);
+  void remove_joint(std::uint32_t joint);
+  void set_broken(std::uint32_t joint, bool broken);
+  /// Wakes its bodies and forgets what its axes were doing.
+  void restart_joint(std::uint32_t joint);
+
+  template <class Visit>
+  void for_each_collider(std::uint32_t body, const Visit& visit) const {
+    for (std::uint32_t at = bodies[body].first_collider; at != kNone; at = colliders[at].next) {
+      visit(at);
+    }
+  }
+  /// Calls `visit(joint, other body)` for the joints that hold.
+  template <class Visit>
+  void for_each_joint(std::uint32_t body, const Visit& visit) const {
+    for_each_end(joints, bodies[body].first_joint, [&](std::uint32_t joint, std::uint32_t side) {
+      if (!joints[joint].broken) visit(joint, joints[joint].bodies[1 - side]);
+    });
+  }
+
+  const Ground& ground;
+  const float dt;
+  std::uint64_t tick = 0;  ///< Counts from 1 during the first step.
+
+  Register<PropId, Prop> props;
+  Register<JointId, Joint> joints;
+  Pool<Body> bodies;
+  Pool<Collider> colliders;
+  std::vector<Footing> footings;  ///< By collider.
+  Pool<Pair> pairs;
+  /// The joints that moving bodies link are either all in groups or all out of them.
+  Pool<JointGroup> groups;
+  BoxTree tree;  ///< Of the props' colliders.
+  std::vector<std::uint32_t> awake;
+  std::vector<std::uint32_t> seekers;  ///< Colliders that may have new neighbours.
+
+ private:
+  void seek(std::uint32_t collider);
+  /// Drops its pairs, to find them afresh.
+  void forget_pairs(std::uint32_t body);
+  void ungroup_from(std::uint32_t body);
+  void joint_changed(std::uint32_t joint);
+
+  PropDef adding_;
+  std::vector<std::uint32_t> pending_;
+};
+
+}  // namespace pileup::rigid

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "pileup/physics/joints.h"
+#include "pileup/physics/level.h"
+#include "rigid/searcher.h"
+
+namespace pileup::rigid {
+
+/// Watches boxes and joint positions, and reports when they come on or go off.
+class Triggers {
+ public:
+  Triggers(Searcher& searcher, const Joints& joints) : searcher_(searcher), joints_(joints) {}
+
+  std::uint32_t add(const Trigger& trigger);
+  void update();
+
+  std::span<const Trigger> all() const { return triggers_; }
+  bool on(std::uint32_t trigger) const;
+  std::span<const TriggerEvent> events() const { return events_; }
+
+ private:
+  struct Watch {
+    JointId joint;
+    bool on = false;
+  };
+
+  bool in_range(const Watch& watch, JointLimits range) const;
+
+  Searcher& searcher_;
+  const Joints& joints_;
+  std::vector<Trigger> triggers_;
+  std::vector<Watch> watches_;
+  std::vector<TriggerEvent> events_;
+  std::vector<BodyId> inside_;
+};
+
+}  // namespace pileup::rigid
