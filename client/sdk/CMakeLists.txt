@@ -1,1 +1,1 @@
-pileup_library(sdk PUBLIC pileup::base PRIVATE pileup::transport pileup::wire)
+pileup_library(sdk PUBLIC pileup::base PRIVATE pileup::transport pileup::wire pileup::replay)

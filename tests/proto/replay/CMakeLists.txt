@@ -1,0 +1,1 @@
+pileup_tests(replay LINK pileup::replay LABEL threads)

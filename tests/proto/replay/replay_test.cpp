@@ -1,0 +1,186 @@
+#include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include <thread>
+
+#include "pileup/physics/error.h"
+#include "pileup/replay/ledger.h"
+#include "pileup/replay/reader.h"
+#include "pileup/replay/recorder.h"
+#include "pileup/replay/writer.h"
+#include "pileup/testing/files.h"
+
+namespace pileup::replay {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+constexpr std::uint64_t kFirstTick = 1000;
+
+/// A car that circles far from the origin, a crate that moves once, and a player who comes and
+/// goes.
+Frame frame_number(std::uint32_t number, std::uint32_t cars = 1) {
+  Frame frame{.tick = kFirstTick + 2 * number};
+  for (std::uint64_t tick = frame.tick - (number == 0 ? 0 : 1); tick <= frame.tick; ++tick) {
+    frame.journals.add(std::to_string(tick));
+    frame.hashes.push_back(tick * 0x9E3779B97F4A7C15);
+  }
+  for (std::uint32_t index = 0; index < cars; ++index) {
+    const double angle = 0.01 * number * (index + 1);
+    CarSample& car = frame.cars.emplace_back(CarSample{.id = {index, 7}, .owner = 3});
+    car.pose = {{90'000 + 50 * exact::sin(angle), 1, -50 * exact::cos(angle)},
+                rotation_about({0, 1, 0}, static_cast<float>(angle))};
+    car.shape[5] = {0.9F, 0.6F, -2};
+  }
+  if (number == 5) frame.props.push_back({.id = {4, 1}, .pose = {{1, 2, 3}}});
+  if (number == 10) frame.events.emplace_back(PlayerInfo{.id = 3, .name = "Ada", .car = "default"});
+  if (number == 200) frame.events.emplace_back(wire::PlayerLeft{3});
+  return frame;
+}
+
+std::string ten_second_file() {
+  std::string bytes;
+  Writer writer({.first_tick = kFirstTick}, "level", bytes);
+  for (std::uint32_t number = 0; number <= 300; ++number) {
+    Frame frame = frame_number(number);
+    writer.add(frame, bytes);
+  }
+  writer.finish(bytes);
+  return bytes;
+}
+
+/// Checks each frame that it reads, and returns how many.
+std::uint32_t read_and_check(Reader& reader) {
+  std::uint32_t count = 0;
+  for (Frame frame; reader.next(frame); ++count) {
+    const Frame expected = frame_number(static_cast<std::uint32_t>(frame.tick - kFirstTick) / 2);
+    EXPECT_EQ(frame.hashes, expected.hashes);
+    EXPECT_EQ(frame.journals.bytes(), expected.journals.bytes());
+    const CarSample& car = frame.cars.at(0);
+    EXPECT_EQ(car.id, expected.cars[0].id);
+    EXPECT_LT(distance(car.pose.position, expected.cars[0].pose.position), 0.001);
+    EXPECT_GT(dot(car.pose.rotation, expected.cars[0].pose.rotation), 0.999999);
+    EXPECT_LT(length(car.shape[5] - expected.cars[0].shape[5]), 0.002);
+  }
+  return count;
+}
+
+TEST(ReplayFile, GivesBackWhatWasWritten) {
+  const testing::TempDir dir;
+  Reader reader(dir.write("a.replay", ten_second_file()));
+  EXPECT_FALSE(reader.cut_short());
+  EXPECT_EQ(reader.last_tick(), kFirstTick + 600);
+  EXPECT_EQ(read_and_check(reader), 301U);
+}
+
+TEST(ReplayFile, AKeyFrameRestatesWhatCameBefore) {
+  const testing::TempDir dir;
+  Reader reader(dir.write("a.replay", ten_second_file()));
+  for (const auto& [second, players] : {std::pair{9U, 0U}, {5U, 1U}}) {
+    reader.seek(kFirstTick + 60 * second);
+    Frame frame;
+    ASSERT_TRUE(reader.next(frame));
+    EXPECT_EQ(frame.tick, kFirstTick + 60 * (second - 1));
+    Ledger ledger;
+    ledger.apply(frame, 60);
+    EXPECT_EQ(ledger.players.size(), players);
+    EXPECT_EQ(ledger.props.at(4).pose.position, (Position{1, 2, 3}));
+    read_and_check(reader);
+  }
+}
+
+TEST(ReplayFile, CutAnywhereItReadsUpToTheCut) {
+  const testing::TempDir dir;
+  const std::string whole = ten_second_file();
+  const auto path = dir.write("cut.replay", whole);
+  std::uint32_t longer = 301;
+  for (std::size_t size = whole.size() - 1; size > 1000; size -= 197) {
+    std::filesystem::resize_file(path, size);
+    Reader reader(path);
+    const std::uint32_t count = read_and_check(reader);
+    EXPECT_TRUE(reader.cut_short());
+    EXPECT_LE(longer - count, 18U);
+    longer = count;
+  }
+  std::filesystem::resize_file(path, 100);
+  EXPECT_THAT([&] { Reader{path}; },
+              ThrowsMessage<InputError>(HasSubstr("cut.replay: the replay is cut short")));
+}
+
+TEST(ReplayFile, DamageIsNeverMisread) {
+  const testing::TempDir dir;
+  const std::string whole = ten_second_file();
+  int refused = 0;
+  for (std::size_t at = 0; at < whole.size(); at += 211) {
+    std::string damaged = whole;
+    damaged[at] ^= 0x10;
+    try {
+      Reader reader(dir.write("bad.replay", damaged));
+      read_and_check(reader);
+    } catch (const InputError& error) {
+      EXPECT_THAT(error.what(), HasSubstr("bad.replay: "));
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 30);
+}
+
+TEST(ReplayFile, SaysWhatElseAFileIs) {
+  const testing::TempDir dir;
+  std::string later = ten_second_file();
+  later[8] = 2;
+  EXPECT_THAT([&] { Reader(dir.write("a", later)); },
+              ThrowsMessage<InputError>(HasSubstr("a replay of format 2")));
+  EXPECT_THAT([&] { Reader(dir.write("b", "format = 1")); },
+              ThrowsMessage<InputError>(HasSubstr("not a Pileup replay")));
+  EXPECT_THAT([&] { Reader(dir.path() / "c"); },
+              ThrowsMessage<InputError>(HasSubstr("No such file")));
+  ASSERT_EQ(mkfifo((dir.path() / "pipe").c_str(), 0600), 0);
+  EXPECT_THROW(Reader(dir.path() / "pipe"), InputError);
+  EXPECT_FALSE(has_replay_signature(dir.path() / "pipe"));
+}
+
+void record_frames(Recorder& recorder, std::uint32_t frames, std::uint32_t cars) {
+  recorder.begin({.first_tick = kFirstTick}, std::make_shared<const std::string>("level"),
+                 "race-../Spa");
+  for (std::uint32_t number = 0; number < frames; ++number) {
+    Frame frame = frame_number(number, cars);
+    recorder.add(frame);
+  }
+}
+
+TEST(Recorder, KeepsWithinItsQuotaAndDeletesOnlyItsOwn) {
+  constexpr std::uint64_t kQuota = 100'000;
+  const testing::TempDir dir;
+  const auto kept = dir.write("best lap.replay", std::string(kQuota, 'x'));
+  {
+    Recorder recorder(dir.path(), kQuota);
+    for (int round = 0; round < 8; ++round) record_frames(recorder, 300, 30);
+  }
+  EXPECT_TRUE(std::filesystem::remove(kept));
+  std::uint64_t total = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(dir.path())) {
+    EXPECT_THAT(entry.path().filename().string(), HasSubstr("-race----Spa"));
+    total += entry.file_size();
+    Reader reader(entry.path());
+    EXPECT_FALSE(reader.cut_short());
+    EXPECT_GT(read_and_check(reader), 30U);
+  }
+  EXPECT_LE(total, kQuota);
+  EXPECT_GT(total, kQuota / 2);
+}
+
+TEST(Recorder, AFolderThatCannotBeWrittenEndsOnlyTheRecording) {
+  const testing::TempDir dir;
+  Recorder recorder(dir.write("file", "") / "replays", 1 << 20);
+  record_frames(recorder, 1, 1);
+  std::uint32_t number = 1;
+  for (Frame frame = frame_number(1); recorder.add(frame); frame = frame_number(++number)) {
+    ASSERT_LT(number, 20'000U);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+}  // namespace
+}  // namespace pileup::replay
