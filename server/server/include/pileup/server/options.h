@@ -81,6 +81,7 @@ struct ServerOptions {
   std::vector<CustomMode> modes;
   /// Each round that has players is recorded in a file of its own here. Empty: none is.
   std::filesystem::path replay_dir;
+  std::uint64_t replay_quota_bytes = std::uint64_t{1} << 30;  ///< Past it, the oldest are deleted.
   /// Whether run() takes SIGINT and SIGTERM to mean stop().
   bool stop_on_signals = false;
 

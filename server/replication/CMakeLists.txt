@@ -1,0 +1,1 @@
+pileup_library(replication PUBLIC pileup::game pileup::wire)

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "pileup/game/game.h"
+#include "pileup/replication/change_log.h"
+#include "pileup/wire/messages.h"
+
+namespace pileup::replication {
+
+/// All that clients must reliably learn of a game: the round, players, standings, chat, joints,
+/// fields and resting props. It is kept once, and each client reads it as its bandwidth allows.
+class Bulletin {
+ public:
+  /// The topics take turns, so that a long one holds up no other.
+  enum Topic : std::uint8_t { kRules, kBodies, kPoses, kRoster, kStandings, kTopics };
+
+  /// One client's place in it.
+  class Reader {
+   public:
+    /// More than this waiting for one client ends its connection.
+    static constexpr std::size_t kMostMailBytes = 1 << 20;
+
+    /// Queues encoded events that must all arrive, in order.
+    void mail(std::string_view events);
+    /// Appends what is queued until `out` has `limit` bytes, and returns whether there was any.
+    bool take_mail(std::size_t limit, std::string& out);
+
+   private:
+    friend class Bulletin;
+
+    PlayerId player_ = 0;
+    bool roster_ = false;
+    bool overflowed_ = false;
+    std::uint64_t edition_ = 0;  ///< That of the bulletin when this last had read it all.
+    std::array<ChangeLog::Cursor, kTopics> cursors_{};
+    std::uint64_t chat_ = 0;
+    std::uint64_t next_standings_ = 0;
+    std::int64_t debt_ = 0;  ///< Bytes by which a large event overran an allowance.
+    std::optional<std::uint32_t> results_round_;
+    PlayerInfo own_info_;
+    Standing own_standing_;
+    std::vector<Standing> leaders_;
+    int next_source_ = 0;
+    std::string mail_;
+    std::vector<std::uint32_t> mail_sizes_;
+  };
+
+  explicit Bulletin(const Game& game);
+  Bulletin(const Bulletin&) = delete;
+  Bulletin& operator=(const Bulletin&) = delete;
+
+  /// Call it after every step of the game. After a new world, restart() every reader.
+  void update();
+  void post(const wire::ServerLoad& load);
+
+  /// With `roster`, it gets every player's row and not only its own.
+  Reader new_reader(PlayerId player, bool roster) const;
+  void restart(Reader& reader) const;
+  bool has_news(const Reader& reader) const {
+    return reader.edition_ != edition_ || !reader.mail_.empty();
+  }
+  /// Appends about `allowance` bytes of events. Whatever is over that, later calls make up for.
+  void read(Reader& reader, std::int64_t allowance, std::string& out);
+
+  /// Frees what all of `readers`, which are all that there are, have read.
+  void tidy(std::span<const Reader* const> readers);
+  /// Whether the reader fell so far behind that it cannot be brought up to date.
+  bool left_behind(const Reader& reader) const;
+
+ private:
+  void start_world();
+  void note_players(const News& news);
+  void note_bodies(const News& news);
+  void note_field(const FieldChange& change);
+  void note_poses();
+  void note_joint(JointId joint);
+  void note_standings();
+  void describe(const ChangeLog::Key& key, std::string& out) const;
+  void read_own_rows(Reader& reader, std::string& out) const;
+  bool read_shared(Reader& reader, std::size_t limit, std::string& out);
+
+  const Game& game_;
+  std::vector<ChangeLog> logs_;  ///< By Topic.
+  std::uint64_t edition_ = 1;
+  std::uint64_t changes_ = 0;
+
+  std::deque<std::string> chat_;
+  std::uint64_t chat_end_ = 0;
+
+  bool standings_stale_ = true;
+  std::unordered_map<PlayerId, Standing> standings_;  ///< As the log knows them.
+  std::vector<Position> logged_places_;               ///< By prop index.
+  std::map<std::uint32_t, JointId> logged_joints_;    ///< By index.
+  std::map<ChangeLog::Key, BodyId> fields_;
+};
+
+}  // namespace pileup::replication

@@ -1,0 +1,383 @@
+#include "pileup/replication/bulletin.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace pileup::replication {
+namespace {
+
+enum FactKind : std::uint32_t {
+  kRoundFact,
+  kLoadFact,
+  kSpecFact,
+  kPlayerFact,
+  kStandingFact,
+  kPropFact,
+  kPoseFact,
+  kJointFact,
+  kCarFieldFact,
+  kPropFieldFact,
+};
+
+/// A reader that is further behind than this misses the oldest lines.
+constexpr std::size_t kChatLinesKept = 64;
+/// These places go ahead of the rest, which in a large field change faster than they can be sent.
+constexpr std::size_t kLeadingPlaces = 10;
+/// Twice a second, until the results.
+constexpr std::size_t kStandingsBytes = 600;
+/// Keeps one message within wire::kMaxEventsPerMessage.
+constexpr std::int64_t kLargestAllowance = 8192;
+
+/// A prop on the move is logged now and then, for those too far away to have it in snapshots.
+constexpr std::uint64_t kMovingPoseSeconds = 5;
+constexpr double kMovingPoseMetres = 5;
+/// Props that only settle when a round begins are not news.
+constexpr std::uint64_t kSettlingSeconds = 5;
+constexpr double kSettlingMetres = 0.005;
+
+template <class Id>
+std::uint64_t id_number(Id id) {
+  return std::uint64_t{id.generation} << 32 | id.index;
+}
+
+const AddedProp* find_added(const Game& game, PropId id) {
+  const std::span<const AddedProp> added = game.added_props();
+  const auto found = std::ranges::lower_bound(added, id.index, {},
+                                              [](const AddedProp& prop) { return prop.id.index; });
+  return found != added.end() && found->id == id ? &*found : nullptr;
+}
+
+}  // namespace
+
+void Bulletin::Reader::mail(std::string_view events) {
+  overflowed_ = overflowed_ || mail_.size() + events.size() > kMostMailBytes;
+  if (overflowed_) return;
+  mail_ += events;
+  mail_sizes_.push_back(static_cast<std::uint32_t>(events.size()));
+}
+
+bool Bulletin::Reader::take_mail(std::size_t limit, std::string& out) {
+  std::size_t bytes = 0;
+  auto size = mail_sizes_.begin();
+  while (size != mail_sizes_.end() && out.size() + bytes < limit) bytes += *size++;
+  out.append(mail_, 0, bytes);
+  mail_.erase(0, bytes);
+  mail_sizes_.erase(mail_sizes_.begin(), size);
+  return bytes != 0;
+}
+
+Bulletin::Bulletin(const Game& game) : game_(game) {
+  for (int topic = 0; topic < kTopics; ++topic) {
+    logs_.emplace_back([this](const ChangeLog::Key& key, std::string& out) { describe(key, out); });
+  }
+}
+
+void Bulletin::update() {
+  const News& news = game_.news();
+  if (news.new_world) start_world();
+  if (news.round) logs_[kRules].touch({kRoundFact});
+  for (const std::uint32_t spec : news.specs) logs_[kRules].touch({kSpecFact, spec});
+  note_players(news);
+  note_bodies(news);
+  note_poses();
+
+  const bool own_rows = news.standings || !news.scores.empty();
+  for (const Addressed<ChatLine>& line : news.chat) {
+    if (line.to != kEveryone) continue;
+    if (chat_.size() == kChatLinesKept) chat_.pop_front();
+    wire::append(line.content, chat_.emplace_back());
+    ++chat_end_;
+  }
+  std::uint64_t changes = chat_end_;
+  for (const ChangeLog& log : logs_) changes += log.new_cursor().since;
+  if (std::exchange(changes_, changes) != changes || own_rows || news.new_world) ++edition_;
+}
+
+void Bulletin::post(const wire::ServerLoad& load) {
+  wire::append(load, logs_[kRules].set({kLoadFact}));
+}
+
+void Bulletin::start_world() {
+  for (const Topic topic : {kRules, kBodies, kPoses, kStandings}) logs_[topic].clear();
+  standings_.clear();
+  logged_places_.clear();
+  logged_joints_.clear();
+  fields_.clear();
+  standings_stale_ = true;
+
+  logs_[kRules].touch({kRoundFact});
+  const std::vector<CarSpec>& given = game_.venue().level->specs;
+  const std::span<const CarSpec> tuned = game_.world().cars().specs();
+  for (std::size_t i = 0; i < tuned.size(); ++i) {
+    if (i >= given.size() || tuned[i] != given[i]) logs_[kRules].touch({kSpecFact, i});
+  }
+  for (const PlayerId id : game_.players()) logs_[kRoster].touch({kPlayerFact, id});
+}
+
+void Bulletin::note_players(const News& news) {
+  for (const PlayerId id : news.players) {
+    if (game_.player(id)) logs_[kRoster].touch({kPlayerFact, id});
+  }
+  for (const PlayerId id : news.left) {
+    wire::append(wire::PlayerLeft{id}, logs_[kRoster].end({kPlayerFact, id}));
+    if (standings_.erase(id) != 0) logs_[kStandings].end({kStandingFact, id});
+  }
+  standings_stale_ = standings_stale_ || news.standings;
+  for (const PlayerId id : news.scores) {
+    const auto known = standings_.find(id);
+    const Standing* row = game_.standing(id);
+    if (known == standings_.end() || !row) continue;
+    known->second = *row;
+    logs_[kStandings].touch({kStandingFact, id});
+  }
+}
+
+void Bulletin::note_bodies(const News& news) {
+  ChangeLog& log = logs_[kBodies];
+  for (const PropId id : news.props_removed) {
+    if (!log.contains({kPropFact, id_number(id)})) continue;
+    wire::append(wire::PropRemoved{id}, log.end({kPropFact, id_number(id)}));
+    log.end({kPoseFact, id_number(id)});
+  }
+  for (const PropId id : news.props_added) {
+    const AddedProp* added = find_added(game_, id);
+    if (!added || added->ball) continue;
+    wire::append(wire::PropAdded{id, added->prop}, log.set({kPropFact, id_number(id)}));
+  }
+  for (const JointId id : game_.world().joints().changed()) note_joint(id);
+  for (const FieldChange& change : news.fields) note_field(change);
+}
+
+void Bulletin::note_field(const FieldChange& change) {
+  const BodyId body = change.body;
+  const ChangeLog::Key key{body.car ? kCarFieldFact : kPropFieldFact,
+                           body.car ? id_number(body.car) : id_number(body.prop),
+                           change.field.name};
+  const bool removed = change.field.value.empty();
+  if (removed) {
+    fields_.erase(key);
+  } else {
+    fields_.try_emplace(key, body);
+  }
+  ChangeLog& log = logs_[kBodies];
+  wire::append(wire::FieldUpdate{body, change.field}, removed ? log.end(key) : log.set(key));
+}
+
+void Bulletin::note_joint(JointId id) {
+  const Joints& joints = game_.world().joints();
+  const ChangeLog::Key key{kJointFact, id.index};
+  const bool logged = logs_[kBodies].contains(key);
+  if (!joints.contains(id)) {
+    const std::span<const JointId> all = joints.all();
+    if (std::ranges::binary_search(all, id.index, {}, &JointId::index)) return;  // Replaced.
+    return wire::append(wire::JointUpdate{id, true}, logs_[kBodies].set(key));
+  }
+  const std::vector<LevelJoint>& given = game_.venue().level->joints;
+  if (!logged && game_.news().new_world && id.index < given.size() && !joints.broken(id) &&
+      joints.def(id) == given[id.index].def) {
+    return;
+  }
+  wire::append(wire::JointUpdate{id, false, joints.broken(id), joints.def(id), joints.ends(id)},
+               logs_[kBodies].set(key));
+  logged_joints_[id.index] = id;
+}
+
+void Bulletin::note_poses() {
+  const World& world = game_.world();
+  const Props& props = world.props();
+  const std::size_t level_props = game_.venue().level->props.size();
+  const auto second = static_cast<std::uint64_t>(world.tick_rate());
+  for (const PropId id : props.moved()) {
+    if (!props.contains(id)) continue;
+    const bool asleep = props.asleep(id);
+    if (!asleep && (world.tick() + id.index) % (kMovingPoseSeconds * second) != 0) continue;
+    // A mode's prop shares a log with its PropAdded, so that it cannot overtake that.
+    const bool added = id.index >= level_props;
+    if (added && !logs_[kBodies].contains({kPropFact, id_number(id)})) continue;
+    ChangeLog& log = logs_[added ? kBodies : kPoses];
+    const ChangeLog::Key key{kPoseFact, id_number(id)};
+
+    if (id.index >= logged_places_.size()) logged_places_.resize(id.index + std::size_t{1});
+    const bool logged = log.contains(key);
+    const Pose pose = props.pose(id), first = props.def(id).pose;
+    const double moved =
+        distance(pose.position, logged ? logged_places_[id.index] : first.position);
+    const bool settling = !logged && world.tick() < kSettlingSeconds * second &&
+                          moved < kSettlingMetres &&
+                          std::abs(dot(pose.rotation, first.rotation)) > 0.999999F;
+    if (asleep ? settling : moved < kMovingPoseMetres) continue;
+    logged_places_[id.index] = pose.position;
+    log.touch(key);
+  }
+}
+
+void Bulletin::note_standings() {
+  standings_stale_ = false;
+  const auto lost_its_row = [&](const auto& entry) {
+    if (game_.standing(entry.first)) return false;
+    wire::append(Standing{entry.first}, logs_[kStandings].end({kStandingFact, entry.first}));
+    return true;
+  };
+  std::erase_if(standings_, lost_its_row);
+  for (const Standing& row : game_.standings()) {
+    Standing& known = standings_[row.player];
+    if (known == row) continue;
+    known = row;
+    logs_[kStandings].touch({kStandingFact, row.player});
+  }
+}
+
+void Bulletin::describe(const ChangeLog::Key& key, std::string& out) const {
+  const auto index = static_cast<std::uint32_t>(key.id);
+  switch (key.kind) {
+    case kRoundFact: return wire::append(game_.round(), out);
+    case kSpecFact:
+      return wire::append(wire::SpecChange{index, game_.world().cars().specs()[index]}, out);
+    case kPlayerFact:
+      if (const PlayerInfo* player = game_.player(index)) wire::append(*player, out);
+      return;
+    case kStandingFact:
+      if (const auto row = standings_.find(index); row != standings_.end()) {
+        wire::append(row->second, out);
+      }
+      return;
+    case kPoseFact: {
+      const Props& props = game_.world().props();
+      const PropId id{index, static_cast<std::uint32_t>(key.id >> 32)};
+      if (!props.contains(id)) return;
+      return wire::append(wire::PropPose{id, game_.tick(), props.pose(id), props.asleep(id)}, out);
+    }
+    default: return;
+  }
+}
+
+Bulletin::Reader Bulletin::new_reader(PlayerId player, bool roster) const {
+  Reader reader;
+  reader.player_ = player;
+  reader.roster_ = roster;
+  reader.chat_ = chat_end_;
+  reader.cursors_[kRoster] = logs_[kRoster].new_cursor();
+  restart(reader);
+  std::string text;
+  for (const ScreenText& lasting : game_.texts()) {
+    text.clear();
+    wire::append(lasting, text);
+    reader.mail(text);
+  }
+  return reader;
+}
+
+void Bulletin::restart(Reader& reader) const {
+  for (int topic = 0; topic < kTopics; ++topic) {
+    if (topic != kRoster) reader.cursors_[topic] = logs_[topic].new_cursor();
+  }
+  reader.edition_ = 0;
+  reader.own_standing_ = {reader.player_};
+  reader.leaders_.clear();
+  reader.results_round_.reset();
+}
+
+void Bulletin::read(Reader& reader, std::int64_t allowance, std::string& out) {
+  const std::int64_t usable = std::min(allowance, kLargestAllowance) - reader.debt_;
+  const std::size_t start = out.size();
+  if (usable > 0) {
+    if (reader.roster_ && standings_stale_) note_standings();
+    read_own_rows(reader, out);
+    if (read_shared(reader, start + static_cast<std::size_t>(usable), out)) {
+      reader.edition_ = edition_;
+    }
+  }
+  reader.debt_ = std::max<std::int64_t>(0, static_cast<std::int64_t>(out.size() - start) - usable);
+}
+
+void Bulletin::read_own_rows(Reader& reader, std::string& out) const {
+  const PlayerInfo* info = game_.player(reader.player_);
+  if (info && *info != reader.own_info_) wire::append(reader.own_info_ = *info, out);
+  const Standing* row = game_.standing(reader.player_);
+  const Standing standing = row ? *row : Standing{reader.player_};
+  if (standing != reader.own_standing_) wire::append(reader.own_standing_ = standing, out);
+
+  const std::span<const Standing> rows = game_.standings();
+  if (!reader.roster_ || rows.size() <= 2 * kLeadingPlaces) return;
+  reader.leaders_.resize(kLeadingPlaces);
+  for (std::size_t i = 0; i < kLeadingPlaces; ++i) {
+    if (rows[i] != reader.leaders_[i]) wire::append(reader.leaders_[i] = rows[i], out);
+  }
+}
+
+/// Returns whether there is no more to read.
+bool Bulletin::read_shared(Reader& reader, std::size_t limit, std::string& out) {
+  const Round& round = game_.round();
+  const bool results = round.phase == Phase::kResults;
+  const auto waiting = [&](int topic) {
+    return (reader.roster_ || topic < kRoster) && logs_[topic].has_news(reader.cursors_[topic]);
+  };
+  std::size_t standings_left = limit;
+  if (!results) standings_left = game_.tick() >= reader.next_standings_ ? kStandingsBytes : 0;
+  reader.chat_ = std::max(reader.chat_, chat_end_ - chat_.size());
+
+  constexpr int kMail = kTopics, kChat = kTopics + 1, kSources = kTopics + 2;
+  for (int idle = 0; idle < kSources && out.size() < limit;) {
+    const int source = reader.next_source_;
+    reader.next_source_ = (source + 1) % kSources;
+    const std::size_t before = out.size();
+    if (source == kMail && !reader.mail_.empty()) {
+      reader.take_mail(before + (limit - before + 1) / 2, out);
+    } else if (source == kChat && reader.chat_ < chat_end_) {
+      out += chat_[chat_.size() - (chat_end_ - reader.chat_++)];
+    } else if (source < kTopics && waiting(source) &&
+               (source != kStandings || standings_left > 0)) {
+      logs_[source].read_one(reader.cursors_[source], out);
+      if (source == kStandings) {
+        standings_left -= std::min(standings_left, out.size() - before);
+        reader.next_standings_ =
+            game_.tick() + static_cast<std::uint64_t>(game_.world().tick_rate() / 2);
+      }
+    } else {
+      ++idle;
+      continue;
+    }
+    idle = 0;
+  }
+
+  const bool rows_waiting = waiting(kRules) || waiting(kRoster) || waiting(kStandings);
+  if (results && !rows_waiting && reader.results_round_ != round.number) {
+    reader.results_round_ = round.number;
+    wire::append(wire::ResultsComplete{round.number}, out);
+  }
+  return !rows_waiting && !waiting(kBodies) && !waiting(kPoses) && reader.chat_ == chat_end_;
+}
+
+void Bulletin::tidy(std::span<const Reader* const> readers) {
+  const World& world = game_.world();
+  std::vector<FieldChange> orphans;
+  for (const auto& [key, body] : fields_) {
+    if (!(body.car ? world.cars().contains(body.car) : world.props().contains(body.prop))) {
+      orphans.push_back({body, {key.name, {}}});
+    }
+  }
+  for (const FieldChange& orphan : orphans) note_field(orphan);
+  std::erase_if(logged_joints_, [&](const auto& entry) {
+    const bool gone = !world.joints().contains(entry.second);
+    if (gone) note_joint(entry.second);
+    return gone;
+  });
+
+  for (int topic = 0; topic < kTopics; ++topic) {
+    std::uint64_t passed = logs_[topic].new_cursor().since;
+    for (const Reader* reader : readers) {
+      if (!reader->roster_ && topic >= kRoster) continue;
+      passed = std::min(passed, reader->cursors_[topic].passed());
+    }
+    logs_[topic].forget(passed);
+  }
+}
+
+bool Bulletin::left_behind(const Reader& reader) const {
+  for (int topic = 0; topic < (reader.roster_ ? kTopics : kRoster); ++topic) {
+    if (logs_[topic].left_behind(reader.cursors_[topic])) return true;
+  }
+  return reader.overflowed_;
+}
+
+}  // namespace pileup::replication

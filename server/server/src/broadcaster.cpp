@@ -1,0 +1,104 @@
+#include "broadcaster.h"
+
+namespace pileup::server {
+namespace {
+
+constexpr int kDatagramOverhead = static_cast<int>(net::kOverheadToClientBytes);
+/// Of a budget, while the bulletin has news. It also gets whatever the snapshot leaves.
+constexpr int kBulletinPercent = 25;
+/// The bulletin waits while the transport has more than this to deliver.
+constexpr std::size_t kBulletinBacklogBytes = 8 << 10;
+/// Fewer snapshots than this are not worth waking a thread for.
+constexpr std::size_t kSnapshotsPerJob = 32;
+
+}  // namespace
+
+void Broadcaster::prepare(std::span<const std::unique_ptr<Session>> sessions, int slowdown) {
+  frame_.begin();
+  turn_count_ = 0;
+  for (const std::unique_ptr<Session>& session : sessions) {
+    if (!session || session->state != Session::State::kPlaying) continue;
+    if (session->next_turn > frame_.tick()) continue;
+    if (turn_count_ == turns_.size()) turns_.emplace_back();
+    if (plan(*session, slowdown, turns_[turn_count_])) ++turn_count_;
+  }
+  if (turn_count_ == 0) return;
+
+  Workers& workers = context_.game.workers();
+  scratch_.resize(static_cast<std::size_t>(workers.threads()));
+  workers.for_each(turn_count_, kSnapshotsPerJob,
+                   [&](std::size_t begin, std::size_t end, int thread) {
+                     for (Turn& turn : std::span(turns_).subspan(begin, end - begin)) {
+                       const std::string_view snapshot = turn.session->view.snapshot(
+                           frame_, turn.request, scratch_[static_cast<std::size_t>(thread)]);
+                       turn.size = snapshot.copy(turn.snapshot.data(), turn.snapshot.size());
+                     }
+                   });
+}
+
+bool Broadcaster::plan(Session& session, int slowdown, Turn& turn) {
+  const ServerOptions& options = context_.options;
+  const std::uint64_t tick = frame_.tick();
+  const std::uint64_t sent = context_.listener.stats(session.connection).traffic.bytes_sent;
+  turn.allowance = session.pace.begin_turn(tick, sent, options.settings.client_kbit * 125);
+
+  const int wanted = std::min(session.snapshot_interval(options) * slowdown, options.tick_rate);
+  const auto interval =
+      static_cast<std::uint32_t>(session.pace.interval(wanted, session.last_snapshot_bytes));
+  session.next_turn = tick + interval - (tick + session.connection.index) % interval;
+  if (turn.allowance <= kDatagramOverhead) return false;
+
+  turn.session = &session;
+  turn.bulletin = context_.bulletin.has_news(session.reader) &&
+                  context_.listener.backlog(session.connection) < kBulletinBacklogBytes;
+  const int kept = turn.bulletin ? turn.allowance * kBulletinPercent / 100 : 0;
+  replication::ViewRequest& request = turn.request;
+  request.header = {context_.world, tick, interval, session.input_ack,
+                    context_.game.held(session.player)};
+  request.predicts = session.has(wire::kCapabilityPrediction);
+  request.impacts = session.has(wire::kCapabilityImpacts);
+  request.budget = static_cast<std::size_t>(std::max(0, turn.allowance - kept - kDatagramOverhead));
+  aim(session, request);
+  return true;
+}
+
+void Broadcaster::aim(Session& session, replication::ViewRequest& request) const {
+  const Game& game = context_.game;
+  request.own = game.car(session.player);
+  request.followed = {};
+  if (request.own) return;
+  if (session.focus.place) {
+    request.place = *session.focus.place;
+    return;
+  }
+  request.followed = game.car(session.focus.player);
+  const std::span<const Standing> leaders = game.standings();
+  for (std::size_t i = 0; !request.followed && i < std::min<std::size_t>(leaders.size(), 16); ++i) {
+    request.followed = game.car(leaders[i].player);
+  }
+  const std::vector<Spawn>& spawns = game.venue().level->spawns;
+  request.place = spawns.empty() ? Position{} : spawns.front().position;
+}
+
+void Broadcaster::send() {
+  net::Listener& listener = context_.listener;
+  for (const Turn& turn : std::span(turns_).first(turn_count_)) {
+    Session& session = *turn.session;
+    session.last_snapshot_bytes = turn.size + net::kOverheadToClientBytes;
+    if (session.unanswered_since == 0) session.unanswered_since = frame_.tick();
+    if (turn.bulletin) {
+      // The near cars may overrun a tight budget, and must not starve the bulletin.
+      const int left = turn.allowance - static_cast<int>(session.last_snapshot_bytes);
+      events_.clear();
+      context_.bulletin.read(
+          session.reader,
+          std::max(left - kDatagramOverhead, turn.allowance * kBulletinPercent / 200), events_);
+      if (!events_.empty()) listener.send(session.connection, events_, net::Delivery::kReliable);
+    }
+    listener.send(session.connection, {turn.snapshot.data(), turn.size},
+                  net::Delivery::kUnreliable);
+  }
+  snapshots_ += turn_count_;
+}
+
+}  // namespace pileup::server

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "pileup/server/stats.h"
+#include "pileup/transport/clock.h"
+
+namespace pileup::server {
+
+enum class Stage : std::uint8_t { kReceive, kGame, kReplicate, kSend };
+
+/// Says when each tick is due, times it, and tells when the server has more than it can do.
+class TickClock {
+ public:
+  /// After a stall, at most this much time is made up for. The rest is skipped.
+  static constexpr double kCatchUpSeconds = 0.25;
+  static constexpr int kMostSlowdown = 5;
+
+  TickClock(const net::Clock& clock, int tick_rate);
+
+  /// The next tick is due now, and none before it was missed.
+  void resume();
+  net::Time due() const;
+  net::Time period() const { return net::Time(std::chrono::seconds(1)) / tick_rate_; }
+
+  void begin_tick();
+  /// Begins work that is not part of a tick. It counts for its stage, but not for a tick's time.
+  void begin_work() { stage_start_ = clock_.now(); }
+  void end_stage(Stage stage);
+  void end_tick();
+
+  /// How many times rarer snapshots should be.
+  int slowdown() const { return slowdown_; }
+  /// Fills in all that concerns ticks.
+  void report(ServerStats& stats) const;
+
+ private:
+  void review_load();
+
+  const net::Clock& clock_;
+  int tick_rate_;
+  /// Ticks are due at whole fractions of a second from here, so that no error adds up.
+  net::Time epoch_{};
+  std::int64_t since_epoch_ = 0;
+  net::Time tick_start_{};
+  net::Time stage_start_{};
+  ServerStats totals_;
+  std::vector<float> recent_ms_;
+
+  int slowdown_ = 1;
+  int window_ticks_ = 0;
+  int calm_windows_ = 0;
+  double window_seconds_ = 0;
+  double window_snapshot_seconds_ = 0;
+};
+
+}  // namespace pileup::server
