@@ -17,5 +17,8 @@ pileup_library(transport PUBLIC pileup::base
   PRIVATE PkgConfig::ENET PkgConfig::SODIUM Threads::Threads)
 target_include_directories(pileup_transport SYSTEM PRIVATE "${ASIO_INCLUDE_DIR}")
 # A pool would hide ENet's blocks from the sanitizers.
-target_compile_definitions(pileup_transport PRIVATE
-  PILEUP_POOL_ENET=$<IF:$<BOOL:${PILEUP_SANITIZE}>,false,true>)
+set(pool_enet true)
+if(PILEUP_SANITIZE)
+  set(pool_enet false)
+endif()
+target_compile_definitions(pileup_transport PRIVATE PILEUP_POOL_ENET=${pool_enet})

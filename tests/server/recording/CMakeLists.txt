@@ -1,0 +1,1 @@
+pileup_tests(recording LINK pileup::recording pileup::replay pileup::sdk pileup::import)
