@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+find_package(glm REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(viewer_libraries REQUIRED IMPORTED_TARGET GLOBAL sdl2 epoxy imgui stb)
+
+# Nothing is public: the library exists so that tests can link what the program does.
+pileup_library(viewer
+  PUBLIC pileup::sdk PkgConfig::viewer_libraries
+  PRIVATE glm::glm tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+
+file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)
+add_custom_command(OUTPUT shaders.inc
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/shaders" -DOUTPUT=shaders.inc
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/embed_shaders.cmake"
+  DEPENDS ${shaders} embed_shaders.cmake
+  VERBATIM)
+target_sources(pileup_viewer PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/shaders.inc")
+target_include_directories(pileup_viewer PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+add_executable(pileup-client main.cpp)
+target_include_directories(pileup-client PRIVATE src)
+target_link_libraries(pileup-client PRIVATE pileup::viewer CLI11::CLI11)

@@ -1,0 +1,382 @@
+#include "app/app.h"
+
+#include <SDL_events.h>
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "app/cockpit.h"
+#include "app/frame_clock.h"
+#include "app/picture_file.h"
+#include "app/profile.h"
+#include "app/showroom.h"
+#include "audio/ears.h"
+#include "audio/speaker.h"
+#include "pileup/base/log.h"
+#include "pileup/physics/error.h"
+#include "stage/stage.h"
+#include "ui/gui.h"
+#include "ui/menus.h"
+
+namespace pileup::viewer {
+namespace {
+
+constexpr float kSearchInterval = 4;
+/// A break in play that is shorter than this, as between rounds, shows no dialog.
+constexpr float kUnnoticedBreak = 0.6F;
+/// With --frames, all that is not live moves by this much a frame, so that pictures repeat.
+constexpr float kFixedStep = 1.0F / 60;
+constexpr Colour kShowroomColour{226, 44, 36};
+
+std::optional<ReplayPlayer> open_replay(const Options& options) {
+  const std::string& target = options.target;
+  if (!target.ends_with(".replay") && target.find('/') == std::string::npos &&
+      !is_replay_file(target)) {
+    return std::nullopt;
+  }
+  ReplayPlayer replay(target);
+  if (!replay.warning().empty()) log::warn("{}", replay.warning());
+  replay.seek(options.seek_s);
+  replay.set_speed(options.speed);
+  return replay;
+}
+
+class App {
+ public:
+  explicit App(const Options& options)
+      : options_(options), replay_(open_replay(options)), window_(options.size) {
+    if (!options.mute && options.frames == 0) speaker_.emplace();
+    form_ = {.password = options.client.password,
+             .ticket = options.client.ticket,
+             .spectate = options.client.spectate,
+             .problem = profile_.problem()};
+    if (!settings_.recent.empty()) form_.address = settings_.recent[0];
+    if (options.benchmark_cars > 0)
+      showroom_.emplace(Showroom::Use::kBenchmark, options.benchmark_cars);
+    if (options.benchmark_cars > 0 || replay_) {
+      cockpit_.emplace(options.view, settings_, devices_);
+    } else if (!options.target.empty()) {
+      form_.address = options.target;
+      failure_is_fatal_ = true;
+      connect();
+    }
+  }
+
+  void run() {
+    while (!done_) {
+      const bool idle = window_.hidden() || (window_.draws_in_software() && !cockpit_);
+      frame(clock_.tick(idle ? 1.0 / 30 : window_.draws_in_software() ? 1.0 / 60 : 1.0 / 300));
+    }
+    profile_.save();
+    if (options_.json) fmt::print("{}\n", report_.json(window_.device()));
+  }
+
+ private:
+  enum class Menu : std::uint8_t { kNone, kPause, kSettings };
+
+  void frame(float seconds) {
+    const auto started = std::chrono::steady_clock::now();
+    const double cpu_before = thread_cpu_ms();
+    cost_ = {};
+    if (options_.frames > 0 && !client_) seconds = kFixedStep;
+    take_events();
+    if (client_) follow_session(seconds);
+    window_.set_full_screen(settings_.full_screen);
+    in_driver([&] { gui_.begin_frame(settings_.ui_scale, in_menus()); });
+
+    const Scene& scene = next_scene(seconds);
+    const bool has_world = scene.level && scene.ground;
+    has_world ? draw_world(scene, seconds) : clear_picture();
+    if (cockpit_ && has_world && !in_menus()) {
+      cockpit_->draw_display(scene, client_ ? &*client_ : nullptr, replay_ ? &*replay_ : nullptr,
+                             seconds, clock_.frames_per_second());
+    }
+    // A newcomer's car may take a moment to appear.
+    const bool settled = !client_ || (playing() && (cockpit_->subject() || playing_s_ > 2));
+    act_on(draw_menus(scene, seconds));
+    gui_.end_frame();
+    if (settled && ++frames_ == options_.frames) done_ = true;
+    in_driver([&] {
+      gui_.draw();
+      save_screenshots();
+      window_.show_frame();
+    });
+    if (settled && frames_ == 1) log::debug("drawing with {}", window_.device());
+    cost_.own_ms = thread_cpu_ms() - cpu_before - cost_.opengl_ms;
+    cost_.wall_ms =
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - started)
+            .count();
+    if (settled && options_.json) report_.add(cost_);
+  }
+
+  template <class Work>
+  void in_driver(Work work) {
+    const double before = thread_cpu_ms();
+    work();
+    cost_.opengl_ms += thread_cpu_ms() - before;
+  }
+
+  bool playing() const { return client_ && client_->state() == ClientState::kPlaying; }
+  bool waiting() const {
+    return client_ && !playing() && (playing_s_ == 0 || break_s_ > kUnnoticedBreak);
+  }
+  bool in_menus() const { return menu_ != Menu::kNone || !cockpit_ || waiting(); }
+
+  void take_events() {
+    devices_.begin_frame();
+    screenshot_wanted_ = false;
+    bool more = true;
+    for (SDL_Event event; more && SDL_PollEvent(&event);) {
+      if (event.type == SDL_QUIT) done_ = true;
+      if (cockpit_ && cockpit_->chat().typing() && !in_menus()) {
+        if (const auto line = cockpit_->chat().handle(event)) client_->send_chat(*line);
+        if (event.type == SDL_KEYDOWN) continue;
+      }
+      const bool pressing = event.type == SDL_KEYDOWN || event.type == SDL_MOUSEBUTTONDOWN;
+      const bool listening = settings_screen_.listening();
+      const bool for_gui =
+          in_menus() || gui_.wants_text() ||
+          (gui_.wants_mouse() && event.type != SDL_KEYDOWN && event.type != SDL_KEYUP);
+      if (!listening || !pressing) more = gui_.handle(event) || !for_gui;
+      if (for_gui && !in_menus() && (pressing || event.type == SDL_MOUSEWHEEL)) continue;
+      if (const auto control = devices_.handle(event)) {
+        listening ? settings_screen_.hear(*control, settings_) : take_press(*control);
+      }
+    }
+    if (in_menus()) devices_.release_all();
+  }
+
+  /// The presses that change where later events go, and those that work on every screen.
+  void take_press(Control control) {
+    const auto is = [&](Action action) { return settings_.bindings.triggers(control, action); };
+    if (is(Action::kFullScreen)) settings_.full_screen = !settings_.full_screen;
+    if (is(Action::kScreenshot)) screenshot_wanted_ = true;
+    if (is(Action::kMenu) || control == Control{Control::Kind::kKey, SDL_SCANCODE_ESCAPE}) {
+      if (menu_ != Menu::kNone) {
+        act_on(ui::Choice::kBack);
+      } else if (waiting()) {
+        act_on(ui::Choice::kLeave);
+      } else if (cockpit_) {
+        menu_ = Menu::kPause;
+      }
+    } else if (is(Action::kChat) && playing() && !in_menus()) {
+      cockpit_->chat().open();
+      devices_.release_all();
+    }
+  }
+
+  void connect() {
+    ClientOptions wanted = options_.client;
+    wanted.address = form_.address.empty() ? "localhost" : form_.address;
+    wanted.name = settings_.name.empty() ? Settings{}.name : settings_.name;
+    wanted.colour = chosen_colour_ = settings_.colour;
+    wanted.car = chosen_car_ = settings_.car;
+    wanted.password = form_.password;
+    wanted.ticket = form_.ticket;
+    wanted.spectate = form_.spectate;
+    client_.emplace(wanted);
+    cockpit_.emplace(options_.view, settings_, devices_);
+    form_.address = wanted.address;
+    form_.problem.clear();
+    finder_.reset();
+    playing_s_ = break_s_ = 0;
+  }
+
+  void follow_session(float seconds) {
+    break_s_ = playing() ? 0 : break_s_ + seconds;
+    if (playing() && playing_s_ == 0) {
+      log::info("joined {} as {}", client_->session().address, settings_.name);
+      failure_is_fatal_ = false;
+      settings_.remember_server(form_.address);
+      profile_.save();
+    }
+    if (playing()) playing_s_ += seconds;
+    if (settings_.car != chosen_car_) client_->choose_car(chosen_car_ = settings_.car);
+    if (settings_.colour != chosen_colour_)
+      client_->choose_colour(*(chosen_colour_ = settings_.colour));
+    if (client_->state() != ClientState::kDisconnected) return;
+
+    const Ending ending = client_->ending();
+    const bool key_changed = ending.cause == Ending::Cause::kKeyChanged;
+    const bool wants_password = ending.code == "password";
+    if (options_.frames > 0 || (failure_is_fatal_ && !key_changed && !wants_password)) {
+      throw std::runtime_error(ending.message);
+    }
+    if (!std::exchange(ending_told_, key_changed)) log::warn("{}", ending.message);
+    if (key_changed) return;
+    act_on(ui::Choice::kLeave);
+    form_.problem = ending.message;
+    if (wants_password) form_.focus = ui::ConnectForm::Field::kPassword;
+  }
+
+  const Scene& next_scene(float seconds) {
+    if (client_) return cockpit_->play(*client_, seconds);
+    if (replay_) return cockpit_->play(*replay_, menu_ == Menu::kNone ? seconds : 0);
+    if (!showroom_) showroom_.emplace(Showroom::Use::kMenu, 5);
+    showroom_->dress_own_car(settings_.car, settings_.colour.value_or(kShowroomColour));
+    return showroom_->advance(seconds);
+  }
+
+  /// How fast the world's time passes.
+  float pace() const {
+    if (!replay_) return 1;
+    const bool still =
+        replay_->paused() || menu_ != Menu::kNone || replay_->position() >= replay_->duration();
+    return still ? 0 : static_cast<float>(replay_->speed());
+  }
+
+  void draw_world(const Scene& scene, float seconds) {
+    const PixelSize size = window_.size();
+    const View view = cockpit_ ? cockpit_->look(scene, size, seconds)
+                               : showroom_->portrait(static_cast<float>(size.width) / size.height);
+    const CarId subject = cockpit_ ? cockpit_->subject() : CarId{};
+    if (cockpit_ && cockpit_->take_jump()) stage_.clear_effects();
+    const RenderOptions wanted = render_options(settings_.quality, window_.draws_in_software());
+    const DrawList& list = stage_.compose(
+        scene, view,
+        {subject, wanted.car_detail, cockpit_ ? cockpit_->debug_views() : DebugViews{}},
+        seconds * pace());
+    if (speaker_) {
+      speaker_->play(ears_.hear(scene, view, subject, stage_.skid(subject), cockpit_ ? pace() : 0),
+                     settings_.volume);
+    }
+    cost_.cars_in_view = list.cars_in_view;
+    if (window_.hidden()) return;
+    const bool adapts = settings_.quality == Quality::kAuto && window_.draws_in_software() &&
+                        options_.frames == 0 && !screenshot_wanted_;
+    in_driver([&] {
+      if (!renderer_ || renderer_->options() != wanted) renderer_.emplace(wanted);
+      cost_.draw_calls =
+          renderer_->draw(scene, list, window_.pixels(), adapts ? clock_.resolution() : 1);
+    });
+  }
+
+  ui::Choice draw_menus(const Scene& scene, float seconds) {
+    if (menu_ == Menu::kSettings) return settings_screen_.draw(settings_);
+    if (!cockpit_) return ui::connect_screen(form_, settings_, find_servers(seconds));
+    if (client_ && client_->ending().cause == Ending::Cause::kKeyChanged) {
+      return ui::key_changed_dialog(client_->ending());
+    }
+    if (waiting()) return ui::progress_dialog(*client_);
+    if (menu_ == Menu::kPause && scene.level) {
+      return ui::pause_menu(client_ ? &*client_ : nullptr, scene, form_.spectate, settings_);
+    }
+    if (client_) cockpit_->draw_tuning(*client_, options_.client.data_dir / "tuning", seconds);
+    return ui::Choice::kNothing;
+  }
+
+  const std::vector<FoundServer>& find_servers(float seconds) {
+    since_search_s_ += seconds;
+    if (!finder_ || since_search_s_ > kSearchInterval) {
+      if (!finder_) {
+        finder_.emplace();
+        to_ask_ = settings_.recent;
+      }
+      since_search_s_ = 0;
+      if (options_.search_lan) finder_->search_lan();
+      // Looking up a name that is unknown can take seconds, so each is tried only once.
+      std::erase_if(to_ask_, [&](const std::string& address) {
+        try {
+          finder_->ask(address);
+        } catch (const InputError&) {
+          return true;
+        }
+        return false;
+      });
+    }
+    return finder_->update();
+  }
+
+  void act_on(ui::Choice choice) {
+    switch (choice) {
+      case ui::Choice::kNothing: return;
+      case ui::Choice::kConnect: try { connect();
+        } catch (const std::runtime_error& error) {
+          form_.problem = error.what();
+        }
+        break;
+      case ui::Choice::kTrustKey:
+        client_->trust_new_key();
+        ending_told_ = false;
+        break;
+      case ui::Choice::kBack:
+        menu_ = menu_ == Menu::kSettings && cockpit_ ? Menu::kPause : Menu::kNone;
+        break;
+      case ui::Choice::kSettings: menu_ = Menu::kSettings; break;
+      case ui::Choice::kSpectate:
+        form_.spectate = !form_.spectate;
+        client_->set_spectating(form_.spectate);
+        menu_ = Menu::kNone;
+        break;
+      case ui::Choice::kLeave:
+        client_.reset();
+        replay_.reset();
+        cockpit_.reset();
+        menu_ = Menu::kNone;
+        failure_is_fatal_ = ending_told_ = false;
+        form_.focus = ui::ConnectForm::Field::kAddress;
+        break;
+      case ui::Choice::kQuit: done_ = true; break;
+    }
+    profile_.save();
+  }
+
+  void save_screenshots() {
+    if (done_ && !options_.screenshot.empty()) {
+      save_picture(read_picture(window_.pixels()), options_.screenshot);
+    }
+    if (!screenshot_wanted_) return;
+    const auto file =
+        options_.client.data_dir / "screenshots" /
+        fmt::format("{:%Y%m%d-%H%M%S}-{}.png", fmt::localtime(std::time(nullptr)), frames_);
+    std::string note = "Saved " + file.string();
+    try {
+      save_picture(read_picture(window_.pixels()), file);
+      log::info("saved {}", file.string());
+    } catch (const std::runtime_error& error) {
+      note = error.what();
+      log::warn("{}", note);
+    }
+    if (cockpit_) cockpit_->chat().add({.text = note});
+  }
+
+  const Options& options_;
+  std::optional<ReplayPlayer> replay_;
+  Window window_;
+  Profile profile_{options_};
+  Settings& settings_ = profile_.settings();
+  Gui gui_{window_};
+  Devices devices_{settings_.bindings};
+  std::optional<Renderer> renderer_;
+  std::optional<Speaker> speaker_;
+  Stage stage_;
+  Ears ears_;
+
+  std::optional<Client> client_;
+  std::optional<Showroom> showroom_;
+  std::optional<Cockpit> cockpit_;  ///< There is one on every screen but the connect screen.
+  std::string chosen_car_;          ///< As the server was last told, as is the colour.
+  std::optional<Colour> chosen_colour_;
+  float playing_s_ = 0, break_s_ = 0;
+  bool failure_is_fatal_ = false, ending_told_ = false;
+
+  Menu menu_ = Menu::kNone;
+  ui::ConnectForm form_;
+  ui::SettingsScreen settings_screen_;
+  std::optional<ServerFinder> finder_;
+  std::vector<std::string> to_ask_;
+  float since_search_s_ = 0;
+
+  FrameClock clock_;
+  FrameReport report_;
+  FrameReport::Frame cost_;
+  std::uint32_t frames_ = 0;
+  bool screenshot_wanted_ = false, done_ = false;
+};
+
+}  // namespace
+
+void run_viewer(const Options& options) { App(options).run(); }
+
+}  // namespace pileup::viewer

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "pileup/sdk/scene.h"
+
+namespace pileup::viewer {
+
+/// Chooses the car that the camera follows: the player's own, or else the one being watched.
+class Follower {
+ public:
+  /// Watches the player of that name once there is one; until then, the leader.
+  explicit Follower(std::string name = {}) : wanted_name_(std::move(name)) {}
+
+  /// `step` moves that many cars on. Null if the chosen car is not in the scene.
+  const SceneCar* follow(const Scene& scene, int step);
+  /// Whose car it is; 0 for a scripted car, or none.
+  PlayerId player() const { return chosen_.player; }
+
+ private:
+  /// A player outlasts their cars, and may be too far off to have one in the scene.
+  struct Target {
+    PlayerId player = 0;
+    CarId scripted_car;
+    bool operator==(const Target&) const = default;
+  };
+
+  std::string wanted_name_;
+  Target chosen_;
+};
+
+}  // namespace pileup::viewer

@@ -1,0 +1,229 @@
+#include "app/settings.h"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "pileup/base/files.h"
+#include "pileup/base/match.h"
+#include "pileup/base/text.h"
+#include "pileup/physics/error.h"
+
+namespace pileup::viewer {
+namespace {
+
+constexpr std::size_t kMostSettingsBytes = 64 << 10, kMostAddressBytes = 300;
+
+std::string toml_string(std::string_view text) {
+  std::string out = "\"";
+  for (const char c : plain_text(text)) {
+    if (c == '"' || c == '\\') out += '\\';
+    out += c;
+  }
+  return out + '"';
+}
+
+template <class Items, class Format>
+std::string toml_list(const Items& items, Format format) {
+  std::string out;
+  for (const auto& item : items) out += (out.empty() ? "" : ", ") + format(item);
+  return '[' + out + ']';
+}
+
+std::string toml_vector(Vec3 v) { return fmt::format("[{}, {}, {}]", v.x, v.y, v.z); }
+
+class SettingsReader {
+ public:
+  explicit SettingsReader(std::string file) : file_(std::move(file)) {}
+
+  Settings read(const toml::table& root) {
+    if (const toml::node* format = root.get("format");
+        format && format->value<int>() != Settings::kFormat) {
+      refuse(*format, "format: this file is from a newer release of Pileup");
+    }
+    Settings s;
+    for (const auto& [key, node] : root) {
+      key_ = key.str();
+      if (key_ == "name")
+        s.name = text(node, kMaxNameBytes);
+      else if (key_ == "colour")
+        s.colour = colour(node);
+      else if (key_ == "car")
+        s.car = text(node, kMaxLevelNameBytes);
+      else if (key_ == "recent")
+        read_recent(node, s);
+      else if (key_ == "quality")
+        s.quality = quality(node);
+      else if (key_ == "full_screen")
+        s.full_screen = flag(node);
+      else if (key_ == "name_tags")
+        s.name_tags = flag(node);
+      else if (key_ == "miles")
+        s.miles = flag(node);
+      else if (key_ == "volume")
+        s.volume = number(node, 0, 1);
+      else if (key_ == "ui_scale")
+        s.ui_scale = number(node, s.kLeastUiScale, s.kMostUiScale);
+      else if (key_ == "field_of_view")
+        s.field_of_view = number(node, s.kLeastFieldOfView, s.kMostFieldOfView);
+      else if (key_ == "bindings")
+        read_bindings(node, s.bindings);
+      else if (key_ != "format")
+        refuse(node, fmt::format("{}: there is no such setting", key_));
+    }
+    return s;
+  }
+
+  [[noreturn]] void refuse(const toml::source_region& where, std::string_view why) const {
+    throw InputError(plain_text(fmt::format("{}:{}: {}", file_, where.begin.line, why)));
+  }
+
+ private:
+  [[noreturn]] void refuse(const toml::node& node, std::string_view why) const {
+    refuse(node.source(), why);
+  }
+  void expect(bool holds, const toml::node& node, std::string_view what) const {
+    if (!holds) refuse(node, fmt::format("{}: expected {}", key_, what));
+  }
+
+  std::string text(const toml::node& node, std::size_t most_bytes) const {
+    expect(node.is_string(), node, "text in quotes");
+    return plain_text(node.as_string()->get(), most_bytes);
+  }
+
+  bool flag(const toml::node& node) const {
+    expect(node.is_boolean(), node, "true or false");
+    return node.as_boolean()->get();
+  }
+
+  float number(const toml::node& node, float low, float high) const {
+    const float value = node.value_or(low - 1);
+    expect(value >= low && value <= high, node, fmt::format("a number from {} to {}", low, high));
+    return value;
+  }
+
+  Colour colour(const toml::node& node) const {
+    const auto parsed = parse_colour(text(node, 16));
+    expect(parsed.has_value(), node, "a colour such as \"#e23428\"");
+    return *parsed;
+  }
+
+  Quality quality(const toml::node& node) const {
+    const auto* const found = std::find(kQualityNames.begin(), kQualityNames.end(), text(node, 16));
+    expect(found != kQualityNames.end(), node, "\"auto\", \"low\", \"medium\" or \"high\"");
+    return static_cast<Quality>(found - kQualityNames.begin());
+  }
+
+  void read_recent(const toml::node& node, Settings& settings) const {
+    expect(node.is_array(), node, "a list of addresses");
+    for (const toml::node& address : *node.as_array()) {
+      settings.recent.push_back(text(address, kMostAddressBytes));
+    }
+    settings.recent.resize(std::min(settings.recent.size(), Settings::kMostRecent));
+  }
+
+  void read_bindings(const toml::node& node, Bindings& bindings) {
+    expect(node.is_table(), node, "a table");
+    std::vector<std::string> keys;
+    for (std::size_t i = 0; i < kActionCount; ++i) {
+      keys.emplace_back(action_key(static_cast<Action>(i)));
+    }
+    for (const auto& [key, list] : *node.as_table()) {
+      key_ = key.str();
+      const auto found = std::find(keys.begin(), keys.end(), key_);
+      expect(found != keys.end(), list, "an action, such as " + nearest_name(key_, keys));
+      const auto action = static_cast<Action>(found - keys.begin());
+      const std::size_t slots = bindings[action].size();
+      expect(list.is_array() && list.as_array()->size() <= slots, list,
+             "a list of up to 3 controls");
+      for (std::size_t slot = 0; slot < slots; ++slot) {
+        const toml::node* name = list.as_array()->get(slot);
+        const auto control = name ? parse_control(text(*name, 64)) : Control{};
+        expect(control.has_value(), list, "controls such as \"W\", \"Mouse Left\" or \"Pad a\"");
+        bindings.bind(action, slot, *control);
+      }
+    }
+  }
+
+  std::string file_, key_;
+};
+
+}  // namespace
+
+void Settings::remember_server(const std::string& address) {
+  std::erase(recent, address);
+  recent.insert(recent.begin(), address);
+  recent.resize(std::min(recent.size(), kMostRecent));
+}
+
+Settings load_settings(const std::filesystem::path& file) {
+  std::error_code unreadable;
+  if (!std::filesystem::exists(file, unreadable)) return {};
+  SettingsReader reader(file.string());
+  try {
+    return reader.read(toml::parse(read_file(file, kMostSettingsBytes)));
+  } catch (const toml::parse_error& error) {
+    reader.refuse(error.source(), error.description());
+  }
+}
+
+std::string settings_toml(const Settings& s) {
+  std::string out = fmt::format("format = {}\nname = {}\n", Settings::kFormat, toml_string(s.name));
+  if (s.colour) {
+    out += fmt::format("colour = \"#{:02x}{:02x}{:02x}\"\n", s.colour->r, s.colour->g, s.colour->b);
+  }
+  out += fmt::format(
+      "car = {}\nrecent = {}\nquality = \"{}\"\nfull_screen = {}\nname_tags = {}\nmiles = {}\n"
+      "field_of_view = {}\nui_scale = {}\nvolume = {}\n\n[bindings]\n",
+      toml_string(s.car), toml_list(s.recent, toml_string),
+      kQualityNames[static_cast<std::size_t>(s.quality)], s.full_screen, s.name_tags, s.miles,
+      s.field_of_view, s.ui_scale, s.volume);
+  for (std::size_t i = 0; i < kActionCount; ++i) {
+    const auto action = static_cast<Action>(i);
+    out += fmt::format(
+        "{} = {}\n", action_key(action),
+        toml_list(s.bindings[action], [](Control c) { return toml_string(control_name(c)); }));
+  }
+  return out;
+}
+
+std::string spec_toml(const CarSpec& spec) {
+  constexpr std::array<std::string_view, 3> kDrives{"all", "front", "rear"};
+  std::string out = fmt::format("[spec.{}]\n", toml_string(spec.name));
+  out += spec.points ? fmt::format("points = {}\n", toml_list(*spec.points, toml_vector))
+                     : fmt::format("size = {}\n", toml_vector(spec.size));
+  if (spec.lines != kAllLines) {
+    std::vector<std::string> lines;
+    for (int b = 0; b < 8; ++b) {
+      for (int a = 0; a < b; ++a) {
+        if (spec.lines & line_bit(a, b)) lines.push_back(fmt::format("[{}, {}]", a, b));
+      }
+    }
+    out +=
+        fmt::format("lines = {}\n", toml_list(lines, [](const std::string& line) { return line; }));
+  }
+  out += fmt::format(
+      "drive = \"{}\"\niterations = {}\nturn_in_place = {}\nstabiliser = {}\ndents = {}\n",
+      kDrives[static_cast<std::size_t>(spec.drive)], spec.iterations, spec.turn_in_place,
+      spec.stabiliser, spec.dents);
+  out += fmt::format("downforce = [{}, {}]\n", spec.downforce_front, spec.downforce_rear);
+  for (const CarNumber& number : car_numbers()) {
+    if (number.key.starts_with("downforce")) continue;
+    out += fmt::format("{} = {}\n", number.key, spec.*number.value);
+  }
+  return out;
+}
+
+std::optional<Colour> parse_colour(std::string_view text) {
+  if (text.starts_with('#')) text.remove_prefix(1);
+  std::uint32_t value = 0;
+  const char* end = text.data() + text.size();
+  if (text.size() != 6 || std::from_chars(text.data(), end, value, 16).ptr != end)
+    return std::nullopt;
+  return Colour{static_cast<std::uint8_t>(value >> 16), static_cast<std::uint8_t>(value >> 8),
+                static_cast<std::uint8_t>(value)};
+}
+
+}  // namespace pileup::viewer

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+
+#include "render/renderer.h"
+
+struct SDL_Window;
+
+namespace pileup::viewer {
+
+/// SDL, the window and its OpenGL 3.3 context.
+class Window {
+ public:
+  /// A size of zero suits the screen. Throws std::runtime_error, with a line for the player, if
+  /// there is no display or its OpenGL is too old.
+  explicit Window(PixelSize size);
+  ~Window();
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+
+  SDL_Window* handle() const { return window_; }
+  /// In the units of mouse events.
+  PixelSize size() const;
+  /// More than size() on a high-DPI screen.
+  PixelSize pixels() const;
+  bool hidden() const;
+  /// The driver's name for what does the drawing.
+  const std::string& device() const { return device_; }
+  bool draws_in_software() const;
+
+  void set_full_screen(bool wanted);
+  void show_frame();
+
+ private:
+  void open(PixelSize size);
+  void close();
+
+  SDL_Window* window_ = nullptr;
+  void* context_ = nullptr;
+  std::string device_;
+  bool full_screen_ = false;
+};
+
+}  // namespace pileup::viewer

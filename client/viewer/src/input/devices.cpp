@@ -1,0 +1,95 @@
+#include "input/devices.h"
+
+#include <SDL_events.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace pileup::viewer {
+namespace {
+
+constexpr float kDeadZone = 0.12F;
+
+float past_dead_zone(int position) {
+  return std::clamp((static_cast<float>(position) / 32767 - kDeadZone) / (1 - kDeadZone), 0.0F,
+                    1.0F);
+}
+
+}  // namespace
+
+void Devices::begin_frame() {
+  pressed_.clear();
+  motion_ = {};
+  wheel_ = 0;
+}
+
+std::optional<Control> Devices::handle(const SDL_Event& event) {
+  using Kind = Control::Kind;
+  switch (event.type) {
+    case SDL_KEYDOWN:
+    case SDL_KEYUP:
+      if (event.key.repeat) break;
+      return set(kNoPad, {Kind::kKey, event.key.keysym.scancode}, event.type == SDL_KEYDOWN);
+    case SDL_MOUSEBUTTONDOWN:
+    case SDL_MOUSEBUTTONUP:
+      pointer_ = {event.button.x, event.button.y};
+      return set(kNoPad, {Kind::kMouse, event.button.button}, event.type == SDL_MOUSEBUTTONDOWN);
+    case SDL_MOUSEMOTION:
+      pointer_ = {event.motion.x, event.motion.y};
+      motion_ = {motion_.x + event.motion.xrel, motion_.y + event.motion.yrel};
+      break;
+    case SDL_MOUSEWHEEL: wheel_ += event.wheel.y; break;
+    case SDL_CONTROLLERBUTTONDOWN:
+    case SDL_CONTROLLERBUTTONUP:
+      return set(event.cbutton.which, {Kind::kPadButton, event.cbutton.button},
+                 event.type == SDL_CONTROLLERBUTTONDOWN);
+    case SDL_CONTROLLERAXISMOTION: {
+      const SDL_ControllerAxisEvent& axis = event.caxis;
+      const auto up = set(axis.which, {Kind::kPadAxisUp, axis.axis}, past_dead_zone(axis.value));
+      const auto down =
+          set(axis.which, {Kind::kPadAxisDown, axis.axis}, past_dead_zone(-axis.value));
+      return up ? up : down;
+    }
+    case SDL_CONTROLLERDEVICEADDED: SDL_GameControllerOpen(event.cdevice.which); break;
+    case SDL_CONTROLLERDEVICEREMOVED:
+      SDL_GameControllerClose(SDL_GameControllerFromInstanceID(event.cdevice.which));
+      std::erase_if(down_, [&](const auto& entry) {
+        return std::get<0>(entry.first) == event.cdevice.which;
+      });
+      pad_in_use_ = false;
+      break;
+    default: break;
+  }
+  return std::nullopt;
+}
+
+void Devices::release_all() {
+  down_.clear();
+  pressed_.clear();
+}
+
+float Devices::amount(Action action) const {
+  float most = 0;
+  for (const auto& [key, value] : down_) {
+    if (bindings_.triggers({std::get<1>(key), std::get<2>(key)}, action))
+      most = std::max(most, value);
+  }
+  return most == 0 && pressed(action) ? 1 : most;
+}
+
+bool Devices::pressed(Action action) const {
+  return std::any_of(pressed_.begin(), pressed_.end(),
+                     [&](Control control) { return bindings_.triggers(control, action); });
+}
+
+std::optional<Control> Devices::set(int pad, Control control, float amount) {
+  const std::tuple key{pad, control.kind, control.code};
+  const float before = std::exchange(down_[key], amount);
+  if (amount == 0) down_.erase(key);
+  if (amount <= 0.5F || before > 0.5F) return std::nullopt;
+  pressed_.push_back(control);
+  pad_in_use_ = control.on_pad();
+  return control;
+}
+
+}  // namespace pileup::viewer

@@ -1,0 +1,94 @@
+// The parts of a picture. Each draw function returns the number of draw calls that it made.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "art/ground_batches.h"
+#include "render/gl.h"
+#include "stage/draw_list.h"
+
+namespace pileup::viewer {
+
+/// Whether a ball, at an offset from the camera and of a radius, matters to a pass.
+using Culler = std::function<bool(Vec3, float)>;
+
+class GroundPass {
+ public:
+  explicit GroundPass(std::string defines);
+  void load(GroundBatches model, const std::vector<Texture>& textures, bool smooth_textures);
+  int draw(const View& view);
+  int draw_depth(Position eye, const Culler& matters);
+
+ private:
+  struct Shader {
+    gl::Program program;
+    GLint origin = -1;
+  };
+  Shader& shader_for(GroundPaint paint);
+  static void draw_batch(const GroundBatch& batch, const Shader& shader, Position eye);
+
+  std::string defines_;
+  std::array<std::optional<Shader>, kGroundPaints> shaders_;  ///< Built when first needed.
+  Shader depth_shader_;
+  gl::VertexArray array_;
+  gl::Buffer vertices_, indices_;
+  std::vector<gl::Image> images_;
+  std::vector<GroundBatch> batches_;
+  double floor_ = 0;  ///< The height of the level's lowest ground.
+};
+
+class CarPass {
+ public:
+  explicit CarPass(const std::string& defines);
+  void upload(const std::vector<CarGroup>& groups);
+  int draw() const { return draw_with(program_, kCarDetails); }
+  /// Only cars drawn at the finest `details` levels cast a shadow.
+  int draw_depth(int details) const { return draw_with(depth_program_, details); }
+
+ private:
+  struct Kind {
+    std::optional<CarShape> shape;
+    std::array<gl::InstancedModel, kCarDetails> models;
+  };
+  int draw_with(const gl::Program& program, int details) const;
+
+  gl::Program program_, depth_program_;
+  std::vector<Kind> kinds_;
+};
+
+class PropPass {
+ public:
+  explicit PropPass(const std::string& defines);
+  void upload(const std::vector<ShapeGroup>& groups);
+  int draw() const { return draw_with(program_); }
+  int draw_depth() const { return draw_with(depth_program_); }
+
+ private:
+  struct Model {
+    std::shared_ptr<const std::vector<ShapeVertex>> source;
+    gl::InstancedModel model;
+  };
+  int draw_with(const gl::Program& program) const;
+
+  gl::Program program_, depth_program_;
+  std::vector<Model> models_;
+};
+
+/// What follows the solid world: the sky behind it, and the overlay on it.
+class FinishPass {
+ public:
+  explicit FinishPass(const std::string& defines);
+  int draw(const View& view, const Overlay& overlay);
+
+ private:
+  gl::Program sky_, overlay_;
+  gl::VertexArray no_attributes_, array_;
+  gl::Buffer vertices_;
+};
+
+}  // namespace pileup::viewer

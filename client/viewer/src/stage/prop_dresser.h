@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "pileup/sdk/scene.h"
+#include "stage/draw_list.h"
+
+namespace pileup::viewer {
+
+/// Turns a scene's props into instances of a few shared models.
+class PropDresser {
+ public:
+  void dress(const Scene& scene, PropId highlighted, DrawList& list);
+
+ private:
+  void add_shape(const Shape& shape, ShapeInstance instance, DrawList& list);
+
+  std::unordered_map<std::size_t, std::size_t> group_of_hull_;  ///< By a hash of its points.
+};
+
+}  // namespace pileup::viewer

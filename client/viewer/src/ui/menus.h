@@ -1,0 +1,55 @@
+// Menus and dialogs. Each function draws one for a frame, and returns what the player chose in it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "app/settings.h"
+#include "pileup/sdk/client.h"
+#include "pileup/sdk/finder.h"
+
+namespace pileup::viewer::ui {
+
+enum class Choice : std::uint8_t {
+  kNothing,
+  kConnect,
+  kTrustKey,
+  kBack,
+  kSettings,
+  kSpectate,  ///< Or drive again.
+  kLeave,
+  kQuit,
+};
+
+/// What is typed on the connect screen. Its secrets are never saved.
+struct ConnectForm {
+  enum class Field : std::uint8_t { kNone, kAddress, kPassword };
+  std::string address, password, ticket;
+  bool spectate = false;
+  std::string problem;  ///< Why the last session ended or could not start.
+  Field focus = Field::kAddress;
+};
+
+Choice connect_screen(ConnectForm& form, Settings& settings, std::span<const FoundServer> found);
+Choice progress_dialog(const Client& client);
+Choice key_changed_dialog(const Ending& ending);
+/// With no `client`, the menu of a replay.
+Choice pause_menu(const Client* client, const Scene& scene, bool spectating, Settings& settings);
+
+class SettingsScreen {
+ public:
+  Choice draw(Settings& settings);
+  /// Whether the next control to go down is wanted for a binding.
+  bool listening() const { return listening_.has_value(); }
+  /// Escape cancels, and Delete clears the binding.
+  void hear(Control control, Settings& settings);
+
+ private:
+  void draw_controls(Settings& settings);
+
+  std::optional<std::pair<Action, std::size_t>> listening_;
+};
+
+}  // namespace pileup::viewer::ui

@@ -1,0 +1,27 @@
+// How the display puts things. Needs no ImGui.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pileup/sdk/scene.h"
+
+namespace pileup::viewer {
+
+/// Such as "1:07.250", or a dash for no time.
+std::string lap_time_text(double seconds);
+/// Such as "1:07".
+std::string clock_text(double seconds);
+/// Such as "1st" or "12th".
+std::string ordinal(std::uint32_t place);
+/// Such as "1200 kg, 150 kW, all-wheel drive".
+std::string spec_summary(const CarSpec& spec);
+
+/// Seconds until the round's phase ends; negative if no end is set.
+double phase_time_left(const Scene& scene);
+
+/// At most `count` rows: the leaders, and `player`'s in place of the last if it is not among them.
+std::vector<const Standing*> scoreboard_rows(const Scene& scene, PlayerId player,
+                                             std::size_t count);
+
+}  // namespace pileup::viewer
