@@ -64,8 +64,8 @@ class Autopilot::Driver {
         roamer_(ground, handling_, ~seed) {}
 
   Controls drive(const CarMotion& seen, float elapsed_s, float delay_s) {
-    if (!in_world(seen.position) || !is_finite(seen.velocity + seen.forward + seen.up) ||
-        !(elapsed_s >= 0) || (style_ == DrivingStyle::kIdle && !ordered_)) {
+    if (!pilot::is_plausible(seen) || !(elapsed_s >= 0) ||
+        (style_ == DrivingStyle::kIdle && !ordered_)) {
       return {.brake = 1};
     }
     elapsed_s = std::min(elapsed_s, 1.0F);
@@ -85,6 +85,7 @@ class Autopilot::Driver {
   bool wants_look() const { return look_in_s_ <= 0 && placed_; }
 
   View view(const CarMotion& self) const {
+    if (!pilot::is_plausible(self)) return {};
     if (hunts()) return {self.position, 80};
     return on_road() ? follower_.view(self) : roamer_.view(self);
   }
@@ -92,7 +93,7 @@ class Autopilot::Driver {
   void look(const CarMotion& self, std::span<const CarMotion> others) {
     look_in_s_ = std::max(look_in_s_, -kLookEveryS / 2) + kLookEveryS;
     look_in_s_ = std::min(look_in_s_, kLookEveryS);
-    if (!placed_ || !in_world(self.position) || !is_finite(self.velocity + self.forward)) return;
+    if (!placed_ || !pilot::is_plausible(self)) return;
     if (on_road()) return follower_.look(self, others);
     if (hunts()) roamer_.chase(choose_prey(self, others));
     roamer_.look(self, others);
@@ -162,7 +163,13 @@ class Autopilot::Driver {
   }
 
   Controls back_up(const CarMotion& self, float speed, float elapsed_s) {
-    backing_s_ = roamer_.room_behind(self) ? backing_s_ - elapsed_s : 0;
+    if (roamer_.room_behind(self, backing_steer_)) {
+      backing_s_ -= elapsed_s;
+    } else {
+      // If it could not even begin on this lock, it may on the other.
+      if (speed > -0.3F) backing_steer_ = -backing_steer_;
+      backing_s_ = 0;
+    }
     curvature_ = 0;
     if (backing_s_ <= 0) {
       roamer_.forget_path();
@@ -211,7 +218,7 @@ class Autopilot::Driver {
       const float range = length(offset);
       const float cost = range - 12 * dot(offset, self.forward) / (range + 1) +
                          (length_squared(other.velocity) < 1 ? 40.0F : 0.0F);
-      if (cost < least) {
+      if (cost < least && pilot::is_plausible(other)) {
         least = cost;
         prey = other.position + other.velocity * std::min(range / 25, 1.0F);
       }

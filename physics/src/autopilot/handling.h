@@ -50,4 +50,10 @@ constexpr Vec3 flat(Vec3 v) { return {v.x, 0, v.z}; }
 constexpr Vec3 right_of(Vec3 forward) { return {-forward.z, 0, forward.x}; }
 inline Vec3 level_direction(Vec3 v) { return normalised(flat(v), {0, 0, 1}); }
 
+/// Bots drive on what a server tells them, which may be anything.
+inline bool is_plausible(const CarMotion& car) {
+  return in_world(car.position) && length_squared(car.velocity) < 1e6F &&
+         length_squared(car.forward) < 2;
+}
+
 }  // namespace pileup::pilot

@@ -7,7 +7,8 @@ namespace {
 
 constexpr float kChaseSpeed = 24;
 constexpr float kFeelerHeight = 0.45F;  ///< Anything lower is a kerb to climb.
-constexpr float kSteepest = 0.45F;      ///< Rise over run.
+constexpr float kSteepest = 0.7F;       ///< Rise over run.
+constexpr float kLeastUp = 0.8F;        ///< Of the normal of ground that is no wall.
 constexpr float kRoamingShare = 0.55F;  ///< Of the car's grip, since the ground is unknown.
 constexpr float kBerth = 0.6F;          ///< Kept between the car's sides and walls or edges.
 
@@ -24,30 +25,30 @@ Vec3 turned_right(Vec3 direction, float cosine, float sine) {
 Roamer::Roamer(const Ground* ground, const Handling& handling, std::uint32_t seed)
     : ground_(ground), handling_(handling), dice_(seed), cruise_(dice_.between(12, 17)) {}
 
-std::optional<Position> Roamer::floor_at(Position near, float tolerance) const {
-  if (!ground_) return near;
-  const auto hit = ground_->cast_ray(near + Vec3{0, tolerance, 0}, {0, -1, 0}, 2 * tolerance);
-  if (!hit || hit->normal.y < 0.85F) return {};
+std::optional<Position> Roamer::floor_at(Position from, Vec3 offset) const {
+  const float run = length(offset), reach = kSteepest * run + kFeelerHeight;
+  const auto hit = ground_->cast_ray(from + offset + Vec3{0, reach, 0}, {0, -1, 0}, 2 * reach);
+  if (!hit || hit->normal.y < kLeastUp) return {};
+  // A change of height that the slope there does not explain is a ledge.
+  const float slope = length(flat(hit->normal)) / hit->normal.y;
+  if (std::abs((hit->position - from).y) > (slope + 0.2F) * run + 0.2F) return {};
   return hit->position;
 }
 
-std::optional<Position> Roamer::step_to(Position from, Position to) const {
-  if (!ground_) return to;
-  const Vec3 move = to - from;
-  const float tolerance = kSteepest * length(move) + 0.1F;
-  const Vec3 side = right_of(level_direction(move)) * (handling_.width / 2 + kBerth);
-  const auto left = floor_at(to - side, tolerance);
-  if (!left) return {};
-  const auto right = floor_at(to + side, tolerance);
-  if (!right || std::abs((*right - *left).y) > 2 * kSteepest * length(side)) return {};
+bool Roamer::walled_off(Position from, Vec3 way) const {
+  const auto hit =
+      ground_->cast_ray(from + Vec3{0, kFeelerHeight, 0}, normalised(way), length(way));
+  return hit && hit->normal.y < kLeastUp;
+}
 
+std::optional<Position> Roamer::step_to(Position from, Vec3 move) const {
+  if (!ground_) return from + move;
   // Two feelers fan out from the middle, so between steps they sweep the whole width.
-  const Position eye = from + Vec3{0, kFeelerHeight, 0};
-  for (const Position& corner : {*left, *right}) {
-    const Vec3 ray = corner - from;
-    const auto hit = ground_->cast_ray(eye, normalised(ray), length(ray));
-    if (hit && hit->normal.y < 0.85F) return {};
-  }
+  const Vec3 side = right_of(level_direction(move)) * (handling_.width / 2 + kBerth);
+  const auto left = floor_at(from, move - side);
+  if (!left || walled_off(from, *left - from)) return {};
+  const auto right = floor_at(from, move + side);
+  if (!right || walled_off(from, *right - from)) return {};
   return lerp(*left, *right, 0.5);
 }
 
@@ -59,25 +60,20 @@ bool Roamer::meets_car(Position where, float in_s, std::span<const CarMotion> ot
         (length_squared(other.velocity) > 1 || length_squared(other.position - *target_) < berth)) {
       return false;
     }
-    return length_squared(other.position - where + other.velocity * in_s) < berth;
+    return length_squared(flat(other.position - where + other.velocity * in_s)) < berth;
   });
 }
 
-Roamer::Path Roamer::feel(const CarMotion& self, Vec3 goal,
-                          std::span<const CarMotion> others) const {
+Roamer::Path Roamer::sketch(const CarMotion& self, Position origin, Vec3 goal,
+                            std::span<const CarMotion> others) const {
   const float speed = length(self.velocity);
-  Path path;
-  path.step = std::clamp(0.3F * speed, 1.8F, 6.0F);
+  Path path{.origin = origin, .count = 1, .step = std::clamp(0.3F * speed, 1.8F, 6.0F)};
   path.radius = std::max(1.15F / handling_.steering,
                          square(speed) / ((target_ ? 1 : kRoamingShare) * handling_.cornering));
-  const auto hit = ground_ ? ground_->cast_ray(self.position, {0, -1, 0}, 6) : std::nullopt;
-  path.origin = hit ? hit->position : self.position;
-  path.count = 1;
-
   const float turn = std::min(path.step / path.radius, 0.7F);
+  const float per_step_s = path.step / std::max(speed, 4.0F);
   Vec3 direction = level_direction(self.forward);
-  Position at = path.origin;
-  for (int i = 1; i <= kMaxSteps; ++i) {
+  for (int i = 1; i <= kMaxSteps && !path.reaches; ++i) {
     if (dot(direction, goal) > 1 - square(turn) / 2) {
       direction = goal;
     } else {
@@ -85,38 +81,67 @@ Roamer::Path Roamer::feel(const CarMotion& self, Vec3 goal,
       direction = normalised(turned_right(direction, 1, way * (i == 1 ? turn / 2 : turn)));
       path.turning = i;
     }
-    const auto next = step_to(at, at + direction * path.step);
-    const float in_s = std::min(static_cast<float>(i) * path.step / std::max(speed, 4.0F), 2.0F);
-    if (!next || meets_car(*next, in_s, others)) break;
-    at = *next;
-    path.points[path.count++] = at - path.origin;
-    if (target_ && length_squared(flat(*target_ - at)) < square(path.step + 1)) {
-      path.reaches = true;
-      break;
-    }
+    const Vec3 next = path.points[i - 1] + direction * path.step;
+    if (meets_car(origin + next, std::min(static_cast<float>(i) * per_step_s, 2.0F), others)) break;
+    path.points[path.count++] = next;
+    path.reaches =
+        target_ && length_squared(flat(*target_ - origin - next)) < square(path.step + 1);
   }
   return path;
 }
 
-void Roamer::plan(const CarMotion& self, std::span<const CarMotion> others) {
-  const float wander = dice_.between(-0.35F, 0.35F);
-  const Vec3 wanted = target_ ? level_direction(*target_ - self.position)
-                              : normalised(turned_right(level_direction(self.forward), 1, wander));
-  // Keeping to the side of the last turn stops it from dithering in front of a wall.
-  const Vec3 last_goal = path_.count > 1 ? path_.points[path_.count - 1] : wanted;
-  const float first_side = dot(last_goal, right_of(wanted)) + wander < 0 ? -1.0F : 1.0F;
-
-  const auto whole = [&] { return path_.reaches || path_.count > kMaxSteps; };
-  path_ = feel(self, wanted, others);
-  for (const auto& [cosine, sine] : kDetours) {
-    for (const float side : {first_side, -first_side}) {
-      if (whole()) break;
-      const Path other = feel(self, turned_right(wanted, cosine, side * sine), others);
-      if (other.count > path_.count) path_ = other;
+void Roamer::feel(Path& path) const {
+  Position at = path.origin;
+  for (int i = 1; i < path.count; ++i) {
+    const auto next = step_to(at, path.points[i] - path.points[i - 1]);
+    if (!next) {
+      // A target that stands against a wall can still be hit.
+      path.reaches &= i + 1 == path.count;
+      path.count = i;
+      return;
     }
+    at = *next;
+  }
+}
+
+Vec3 Roamer::whim(const CarMotion& self, std::span<const CarMotion> others) {
+  // Going with the flow keeps a crowd from meeting itself head on.
+  Vec3 flow;
+  for (const CarMotion& other : others) {
+    if (is_plausible(other)) flow += other.velocity / static_cast<float>(others.size());
+  }
+  const float wander = dice_.between(-0.35F, 0.35F) / static_cast<float>(others.size() + 1);
+  return level_direction(turned_right(self.forward, 1, wander) + flow * 0.04F);
+}
+
+void Roamer::plan(const CarMotion& self, std::span<const CarMotion> others) {
+  const Vec3 wanted = target_ ? level_direction(*target_ - self.position) : whim(self, others);
+  // Keeping to the side of the last turn stops it from dithering in front of a wall. Otherwise it
+  // bears right, as the car coming the other way will.
+  const Vec3 last_goal = path_.count > 1 ? normalised(path_.points[path_.count - 1]) : wanted;
+  const float first_side = dot(last_goal, right_of(wanted)) < -0.25F ? -1.0F : 1.0F;
+  const Position origin = ground_under(self);
+
+  path_ = {};
+  const auto consider = [&](Vec3 goal) {
+    if (path_.reaches || path_.count > kMaxSteps) return;
+    Path path = sketch(self, origin, goal, others);
+    if (path.count <= path_.count && !path.reaches) return;
+    feel(path);
+    if (path.count > path_.count || path.reaches) path_ = path;
+  };
+  consider(wanted);
+  for (const auto& [cosine, sine] : kDetours) {
+    consider(turned_right(wanted, cosine, first_side * sine));
+    consider(turned_right(wanted, cosine, -first_side * sine));
   }
   passed_ = 0;
   planned_s_ = 0;
+}
+
+Position Roamer::ground_under(const CarMotion& self) const {
+  const auto hit = ground_ ? ground_->cast_ray(self.position, {0, -1, 0}, 6) : std::nullopt;
+  return hit ? hit->position : self.position;
 }
 
 Autopilot::View Roamer::view(const CarMotion& self) const {
@@ -170,15 +195,19 @@ Intent Roamer::drive(const CarMotion& self, float speed, float elapsed_s, float 
   return intent;
 }
 
-bool Roamer::room_behind(const CarMotion& self) const {
+bool Roamer::room_behind(const CarMotion& self, float steer) const {
   if (!ground_) return true;
-  const auto under = ground_->cast_ray(self.position, {0, -1, 0}, 6);
-  const Vec3 back = level_direction(self.forward) * -(handling_.length / 2 + 1.2F);
-  if (!under) return true;
+  const Position origin = ground_under(self);
+  const Vec3 forward = level_direction(self.forward), swing = right_of(forward) * steer;
+  const Vec3 back = forward * -(handling_.length / 2 + 0.6F + 0.3F * length(self.velocity));
+  const float side = handling_.width / 2;
+  // The tail swings to the side that is steered to, and the nose to the other.
+  const std::array corners{back + swing * (side + 0.4F), back - swing * side,
+                           forward * (handling_.length / 2 - 0.6F) - swing * (side + 0.4F)};
   // A wall only stops the car, so it is the edges that count.
-  const Vec3 side = right_of(level_direction(back)) * (handling_.width / 2);
-  return std::ranges::all_of(std::array{back - side, back + side}, [&](Vec3 corner) {
-    return ground_->cast_ray(self.position + corner + Vec3{0, 1, 0}, {0, -1, 0}, 5).has_value();
+  return std::ranges::all_of(corners, [&](Vec3 corner) {
+    return ground_->cast_ray(origin + corner + Vec3{0, 2, 0}, {0, -1, 0}, 2.6F).has_value() ||
+           floor_at(origin, corner) || walled_off(origin, corner);
   });
 }
 

@@ -24,8 +24,8 @@ class Roamer {
   Autopilot::View view(const CarMotion& self) const;
   void look(const CarMotion& self, std::span<const CarMotion> others);
 
-  /// Whether the car can back up a little further without meeting a wall or an edge.
-  bool room_behind(const CarMotion& self) const;
+  /// Whether the car can back up a little further on that lock without going over an edge.
+  bool room_behind(const CarMotion& self, float steer) const;
 
  private:
   static constexpr int kMaxSteps = 10;
@@ -33,7 +33,7 @@ class Roamer {
   /// A turn toward some direction, and then straight on, as far as it is safe.
   struct Path {
     Position origin;
-    std::array<Vec3, kMaxSteps + 1> points{};  ///< On the ground, from `origin`.
+    std::array<Vec3, kMaxSteps + 1> points{};  ///< Level with `origin`, and from it.
     int count = 0;
     int turning = 0;  ///< How many of its first steps turn at `radius`.
     float step = 0;
@@ -44,10 +44,17 @@ class Roamer {
   };
 
   void plan(const CarMotion& self, std::span<const CarMotion> others);
-  Path feel(const CarMotion& self, Vec3 goal, std::span<const CarMotion> others) const;
-  /// The ground at `to`, if a car can get there from the ground at `from`.
-  std::optional<Position> step_to(Position from, Position to) const;
-  std::optional<Position> floor_at(Position near, float tolerance) const;
+  Vec3 whim(const CarMotion& self, std::span<const CarMotion> others);
+  /// The path toward `goal`, as far as other cars leave it clear.
+  Path sketch(const CarMotion& self, Position origin, Vec3 goal,
+              std::span<const CarMotion> others) const;
+  /// Cuts the path short at the first wall or edge.
+  void feel(Path& path) const;
+  Position ground_under(const CarMotion& self) const;
+  /// Where a car gets to from the ground at `from`, if it can make that level move.
+  std::optional<Position> step_to(Position from, Vec3 move) const;
+  std::optional<Position> floor_at(Position from, Vec3 offset) const;
+  bool walled_off(Position from, Vec3 way) const;
   bool meets_car(Position where, float in_s, std::span<const CarMotion> others) const;
 
   const Ground* ground_;

@@ -8,8 +8,8 @@ namespace {
 constexpr float kMaxLaneOffset = 3.6F;
 constexpr float kEdgeMargin = 0.4F;
 constexpr float kSideMargin = 0.35F;  ///< Cars that would pass closer than this are in the way.
-constexpr float kStandingGap = 2.5F;
-constexpr float kHeadwayS = 0.5F;
+constexpr float kStandingGap = 2;
+constexpr float kHeadwayS = 0.33F;
 constexpr float kFollowingShare = 0.75F;  ///< Of the braking; the rest is for surprises.
 constexpr float kSightBehind = 12;
 constexpr float kNudgeSpeed = 2.5F;
@@ -108,7 +108,7 @@ Intent RouteFollower::drive(const CarMotion& self, float speed, float elapsed_s,
 float RouteFollower::sight(float speed) const {
   const float stopping = speed * (kHeadwayS + lag_s_) + square(speed) / (2 * handling_.braking);
   // In a queue, the cars beyond the leader are the leader's worry.
-  return std::min({15 + stopping, 2 * std::max(leader_.gap, 0.0F) + 20, 220.0F});
+  return std::min({15 + stopping, 1.5F * std::max(leader_.gap, 0.0F) + 18, 220.0F});
 }
 
 Autopilot::View RouteFollower::view(const CarMotion& self) const {
@@ -130,7 +130,7 @@ void RouteFollower::look(const CarMotion& self, std::span<const CarMotion> other
   Leader straight_on;
   for (const CarMotion& other : others) {
     const Vec3 offset = other.position - self.position;
-    if (length_squared(offset) > square(ahead + kSightBehind)) continue;
+    if (length_squared(offset) > square(ahead + kSightBehind) || !is_plausible(other)) continue;
     const Whereabouts it =
         project(other.position, me.station + road_->stations_in(dot(offset, tangent)));
     const Station& station = (*road_)[it.station];
@@ -166,7 +166,7 @@ void RouteFollower::look(const CarMotion& self, std::span<const CarMotion> other
   leader_ = lanes[lane_ + 1].leader;
   // On the way to another lane, what is left behind in this one matters only at close range.
   if (std::abs(lane_offset(lane_, (*road_)[me.station]) - me.across) > 1) {
-    straight_on.gap += kStandingGap - 0.5F;
+    straight_on.gap += kStandingGap - 0.7F;
   }
   keep_nearer(leader_, straight_on);
 }
@@ -184,7 +184,9 @@ void RouteFollower::choose_lane(const std::array<Lane, 3>& lanes, float speed) {
   int best = lane_;
   float most = worth(lane_) + (alone ? 0.5F : 2.0F);
   for (const int next : {lane_ - 1, lane_ + 1}) {
-    if (std::abs(next) > 1 || (lanes[next + 1].taken && !rams_)) continue;
+    if (std::abs(next) > 1) continue;
+    // Two cars must not merge into the middle at once, so the one on the right gives way.
+    if (!rams_ && (lanes[next + 1].taken || (lane_ == 1 && lanes[0].taken))) continue;
     float value = worth(next);
     // The middle lane is also the way to the far one.
     if (next == 0 && !lanes[1 - lane_].taken) value = std::max(value, (value + worth(-lane_)) / 2);

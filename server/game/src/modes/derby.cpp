@@ -93,11 +93,11 @@ class Derby final : public Contest {
     const float change = speed * inverse_mass(car) / (inverse_mass(car) + inverse_mass(other));
     if (change <= kHarmlessJolt) return;
     Fighter& fighter = fighters_[car.index];
-    const float harm = std::min((change - kHarmlessJolt) / (kWreckingJolt - kHarmlessJolt) *
-                                    (1 - (1 - kHittersShare) * own_share),
-                                1 - fighter.damage);
-    fighter.damage += harm;
-    const long percent = std::lround(100 * fighter.damage);
+    const float before = std::min(fighter.damage, 1.0F);
+    fighter.damage += (change - kHarmlessJolt) / (kWreckingJolt - kHarmlessJolt) *
+                      (1 - (1 - kHittersShare) * own_share);
+    const float harm = std::min(fighter.damage, 1.0F) - before;
+    const auto percent = static_cast<int>(100 * std::min(fighter.damage, 1.0F));
     session_.set_field(car, {"damage", std::to_string(percent)});
 
     const Player* hitter = contender(other.car);
@@ -109,17 +109,24 @@ class Derby final : public Contest {
 
   void run() override {
     std::size_t left = 0;
+    wrecks_.clear();
     const std::uint64_t period = session_.lobby().ticks_in(0.25);
     for (Fighter& fighter : fighters_) {
       Player* player = contender(fighter.car);
       if (!player) continue;
-      const bool its_turn = (session_.world().tick() + fighter.car.index) % period == 0;
-      if (fighter.damage >= 0.999F) {
-        knock_out(*player, fighter, "is wrecked");
-      } else if (its_turn) {
+      if (fighter.damage >= 1) {
+        wrecks_.push_back(&fighter);
+      } else if ((session_.world().tick() + fighter.car.index) % period == 0) {
         check_on(*player, fighter);
       }
       left += player->entry.standing.out ? 0 : 1;
+    }
+    // When the last cars wreck each other, the one that is least over the limit wins.
+    std::ranges::stable_sort(wrecks_, std::greater{}, &Fighter::damage);
+    for (const Fighter* wreck : wrecks_) {
+      if (left == 1) break;
+      knock_out(*contender(wreck->car), *wreck, "is wrecked");
+      --left;
     }
     if (left > 1) return;
     for (const Fighter& fighter : fighters_) {
@@ -198,6 +205,7 @@ class Derby final : public Contest {
   }
 
   std::vector<Fighter> fighters_;  ///< By index of car.
+  std::vector<Fighter*> wrecks_;
   std::vector<CarId> near_;
 };
 

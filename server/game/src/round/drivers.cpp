@@ -58,7 +58,7 @@ bool Drivers::try_spawn(Player& player, std::optional<Spawn> where) {
   const CarId car = player.entry.car;
   const std::uint32_t spec =
       car ? world_.cars().spec_index(car) : lobby_.spec_index(player.info.car);
-  std::optional<Spawn> spot = where ? grid_.free_near(*where, spec, car) : std::nullopt;
+  std::optional<Spawn> spot = where ? world_.cars().free_spot(*where, spec, car) : std::nullopt;
   if (!spot) spot = grid_.next_free(spec, car);
   if (!spot) return false;
   if (car) {
@@ -137,7 +137,7 @@ std::optional<Spawn> Drivers::reset_spot(const Player& player) {
     if (const auto spot = grid_.free_on_route(along - kResetSetback, spec, car)) return spot;
   }
   if (earned) {
-    return progress.lap_began_s ? grid_.free_near(course_.last_gate(progress), spec, car)
+    return progress.lap_began_s ? world_.cars().free_spot(course_.last_gate(progress), spec, car)
                                 : grid_.front_free(spec, car);
   }
 
@@ -147,7 +147,7 @@ std::optional<Spawn> Drivers::reset_spot(const Player& player) {
   if (!trapped && !off_the_world(motion.position)) {
     if (const auto below = world_.ground().cast_ray(motion.position, {0, -1, 0}, 10)) {
       const Spawn here{below->position, heading_of(motion.forward)};
-      if (const auto spot = grid_.free_near(here, spec, car)) return spot;
+      if (const auto spot = world_.cars().free_spot(here, spec, car)) return spot;
     }
   }
   return grid_.front_free(spec, car);

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kMaxTries = 3000;
 constexpr std::size_t kMaxCells = 1 << 18;
-constexpr int kRowPasses = 3;
+constexpr int kRowPasses = 4;
 /// A cell is this many tight slots wide and long.
 constexpr int kCellColumns = 4, kCellRows = 2;
 
@@ -49,14 +49,7 @@ Grid::Grid(const Level& level, const RoadMap& map, const World& world)
 }
 
 bool Grid::is_free(const Spawn& spot, std::uint32_t spec, CarId ignored) const {
-  if (!in_world(spot.position) || !world_.cars().has_room(spot, spec, ignored)) return false;
-  if (world_.props().all().empty()) return true;
-  const CarSpec& kind = world_.cars().specs()[spec];
-  const Shape hull{.size = outer_size(kind) + Vec3{0.2F, 0, 0.2F}};
-  const Vec3 lift{0, hull.size.y / 2 + std::max(kind.wheel_radius / 2, 0.15F), 0};
-  world_.overlap(hull, {spot.position + lift, rotation_about({0, 1, 0}, spot.heading)}, found_,
-                 {.ground = false, .cars = false});
-  return found_.empty();
+  return in_world(spot.position) && world_.cars().has_room(spot, spec, ignored);
 }
 
 std::optional<Spawn> Grid::next_free(std::uint32_t spec, CarId ignored) {
@@ -84,24 +77,6 @@ std::optional<Spawn> Grid::front_free(std::uint32_t spec, CarId ignored) {
     if (is_free(slots_[i], spec, ignored)) return slots_[i];
   }
   return next_free(spec, ignored);
-}
-
-std::optional<Spawn> Grid::free_near(const Spawn& wanted, std::uint32_t spec, CarId ignored) const {
-  // The cars' own search knows nothing of props, so it starts again beside any that is in the way.
-  for (int ring = 0; ring <= 4; ++ring) {
-    for (int way = 0; way < (ring == 0 ? 1 : 8); ++way) {
-      const Vec3 offset = heading_direction(wanted.heading + static_cast<float>(way) * kPi / 4) *
-                          (-3.0F * static_cast<float>(ring));
-      const auto start = ring == 0 ? wanted.position
-                                   : drive_to(wanted.position, wanted.position.x + offset.x,
-                                              wanted.position.z + offset.z);
-      if (!start) continue;
-      const auto spot = world_.cars().free_spot({*start, wanted.heading}, spec, ignored);
-      if (!spot) return {};
-      if (is_free(*spot, spec, ignored)) return spot;
-    }
-  }
-  return {};
 }
 
 std::optional<Spawn> Grid::free_on_route(float along, std::uint32_t spec, CarId ignored) const {

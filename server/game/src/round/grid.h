@@ -20,7 +20,6 @@ class Grid {
   std::optional<Spawn> next_free(std::uint32_t spec, CarId ignored = {});
   /// The first free slot, if it is among the first few dozen; otherwise next_free().
   std::optional<Spawn> front_free(std::uint32_t spec, CarId ignored);
-  std::optional<Spawn> free_near(const Spawn& wanted, std::uint32_t spec, CarId ignored) const;
   /// On the route, at or before `along`.
   std::optional<Spawn> free_on_route(float along, std::uint32_t spec, CarId ignored) const;
 
@@ -60,8 +59,6 @@ class Grid {
   std::set<std::array<int, 3>> seen_cells_;
   std::size_t flooded_ = 0;
   std::size_t filled_ = 0;
-
-  mutable std::vector<BodyId> found_;
 };
 
 }  // namespace pileup::game

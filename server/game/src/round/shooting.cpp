@@ -129,7 +129,8 @@ void Shooting::pull(CarId car, PropId prop) {
   const Vec3 wanted = world_.cars().motion(car).velocity +
                       no_longer_than({3 * way.x, 0, 3 * way.z}, kPullSpeed) +
                       no_longer_than({0, 5 * way.y, 0}, kPullSpeed);
-  const Vec3 acceleration = (wanted - state.velocity) * 12 + Vec3{0, kGravity, 0};
+  const Vec3 acceleration =
+      (wanted - state.velocity) * 12 + state.velocity * def.damping + Vec3{0, kGravity, 0};
   const float limit = std::min(kPullAcceleration, kPullForce / def.mass);
 
   world_.joints().attached_to(prop, joints_);
