@@ -1,0 +1,110 @@
+#include "pileup/admin/control.h"
+
+#include "pileup/game/game.h"
+
+namespace pileup::admin {
+namespace {
+
+Sample sample_between(const Status& before, const Status& after) {
+  const ServerStats &old = before.stats, &now = after.stats;
+  const double kbit_per_byte = 0.008 / (after.uptime_s - before.uptime_s);
+  const auto ticks = static_cast<double>(now.ticks - old.ticks);
+  return {.uptime_s = after.uptime_s,
+          .tick_ms = ticks > 0 ? 1000 * (now.tick_seconds - old.tick_seconds) / ticks : 0,
+          .tick_p99_ms = ticks > 0 ? now.tick_p99_ms : 0,
+          .kbit_in = static_cast<double>(now.bytes_in - old.bytes_in) * kbit_per_byte,
+          .kbit_out = static_cast<double>(now.bytes_out - old.bytes_out) * kbit_per_byte,
+          .players = now.players};
+}
+
+}  // namespace
+
+Control::Control(Server& server, Clock::duration stuck_after)
+    : server_(server), stuck_after_(stuck_after) {
+  status_.address = server.address();
+  status_.key = server.key();
+  status_.modes = server.game().mode_names();
+  status_.tick_rate = server.world().tick_rate();
+  read_status();
+}
+
+bool Control::run_on_tick(const std::function<void()>& task, Clock::duration patience) {
+  // Whichever side claims it first decides whether the task runs, so a task that was given up on
+  // never touches the caller's frame.
+  struct Errand {
+    std::atomic<bool> claimed{false};
+    std::promise<void> done;
+  };
+  const auto errand = std::make_shared<Errand>();
+  const std::future<void> done = errand->done.get_future();
+  const bool posted = server_.post([errand, &task] {
+    if (errand->claimed.exchange(true)) return;
+    task();
+    errand->done.set_value();
+  });
+  if (!posted) return false;
+
+  const Clock::time_point deadline = Clock::now() + patience;
+  while (done.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+    if ((closed_ || Clock::now() > deadline) && !errand->claimed.exchange(true)) return false;
+  }
+  return true;
+}
+
+void Control::read_status() {
+  ServerStats stats = server_.stats();
+  const std::lock_guard lock(mutex_);
+  last_answer_ = Clock::now();
+  status_.name = server_.settings().name;
+  status_.level = server_.level().name;
+  status_.round = server_.round();
+  status_.max_players = server_.settings().max_players;
+  status_.draining = server_.draining();
+  status_.uptime_s = std::chrono::duration<double>(last_answer_ - started_).count();
+  status_.stats = std::move(stats);
+}
+
+void Control::pulse() {
+  if (!pulse_waiting_.exchange(true)) {
+    const bool posted = server_.post([this] {
+      read_status();
+      pulse_waiting_ = false;
+    });
+    if (!posted) pulse_waiting_ = false;
+  }
+
+  const std::lock_guard lock(mutex_);
+  if (status_.uptime_s - sampled_.uptime_s < 0.9) return;
+  if (history_.size() == kSamplesKept) history_.pop_front();
+  history_.push_back(sample_between(sampled_, status_));
+  sampled_ = status_;
+}
+
+Status Control::last_status() const {
+  const std::lock_guard lock(mutex_);
+  Status status = status_;
+  status.healthy = Clock::now() - last_answer_ < stuck_after_;
+  return status;
+}
+
+Status Control::status() {
+  if (!pulse_waiting_ || last_status().healthy) {
+    run_on_tick([this] { read_status(); }, std::chrono::milliseconds(500));
+  }
+  return last_status();
+}
+
+std::uint64_t Control::level_serial() {
+  if (level_.lock() != server_.game().venue().level) {
+    level_ = server_.game().venue().level;
+    ++level_serial_;
+  }
+  return level_serial_;
+}
+
+std::vector<Sample> Control::history() const {
+  const std::lock_guard lock(mutex_);
+  return {history_.begin(), history_.end()};
+}
+
+}  // namespace pileup::admin

@@ -1,0 +1,15 @@
+// The level and its cars from above, for the web page. Both carry the same `level_serial` until the
+// level changes.
+#pragma once
+
+#include "json.h"
+#include "pileup/admin/control.h"
+
+namespace pileup::admin {
+
+/// The route or, on a level without one, the largest triangles.
+Json map_json(Control& control);
+/// [x, z, player] for each car, or for an even sample of very many.
+Json cars_json(Control& control);
+
+}  // namespace pileup::admin

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "pileup/admin/control.h"
+
+namespace pileup::admin {
+
+/// In Prometheus' text format. Anyone may read it, so it holds no secret and nothing of a player.
+std::string metrics_text(const Status& status);
+
+}  // namespace pileup::admin

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "file_watch.h"
+#include "pileup/admin/webhook.h"
+#include "pileup/app/data_folder.h"
+#include "pileup/store/ban_keeper.h"
+
+namespace pileup::app {
+
+/// All that outlasts a round: bans, records and results, and where they go.
+class Keeping {
+ public:
+  /// Throws InputError for a bad database, bans file or webhook.
+  Keeping(const DataFolder& folder, const Settings& settings);
+
+  /// Sets the hooks for bans, laps and results. They hand their work to other threads, and use
+  /// `server`, which must hold one by the time that it runs.
+  void connect(ServerHooks& hooks, std::optional<Server>& server);
+
+  /// An empty name means none. `bans` is what it held when it was read.
+  void use_bans_file(const std::string& file, std::vector<store::Ban> bans);
+  /// Takes in changes to the bans file and to the database. True if there were any.
+  bool catch_up_on_bans();
+
+  store::Store& store() { return store_; }
+  store::BanKeeper& bans() { return bans_; }
+
+ private:
+  store::Store store_;
+  store::BanKeeper bans_;
+  std::string bans_file_;
+  FileWatch bans_watch_;
+  std::optional<admin::Webhook> webhook_;
+  store::JobQueue disk_{"storage", 8192};
+};
+
+}  // namespace pileup::app

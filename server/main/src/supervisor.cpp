@@ -1,0 +1,92 @@
+#include "supervisor.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "pileup/base/log.h"
+
+namespace pileup::app {
+namespace {
+
+sigset_t supervised_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
+  return signals;
+}
+
+}  // namespace
+
+Supervisor::Supervisor() {
+  // A closed pipe or a file at its size limit is then an error to handle, and not the end.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const sigset_t signals = supervised_signals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  thread_ = std::thread([this] { work(); });
+}
+
+Supervisor::~Supervisor() {
+  closing_ = true;
+  kill(getpid(), SIGHUP);  // Ends its wait.
+  thread_.join();
+}
+
+void Supervisor::listen(Listener listener) {
+  const std::lock_guard lock(mutex_);
+  listener_ = std::move(listener);
+}
+
+void Supervisor::exit_within(std::chrono::milliseconds limit, int status) {
+  const std::lock_guard lock(mutex_);
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  deadline_ = std::min(deadline, deadline_.value_or(deadline));
+  status_ = status;
+}
+
+void Supervisor::stop_listening(std::chrono::milliseconds limit, int status) {
+  const std::lock_guard lock(mutex_);
+  listener_ = nullptr;
+  exit_within(limit, status);
+}
+
+void Supervisor::work() {
+  const sigset_t signals = supervised_signals();
+  const timespec pause{0, 250'000'000};
+  while (!closing_) {
+    const int signal = std::max(0, sigtimedwait(&signals, nullptr, &pause));
+    const std::lock_guard lock(mutex_);
+    if (listener_) {
+      listener_(signal);
+    } else if (signal == SIGINT || signal == SIGTERM) {
+      exit_within(std::chrono::milliseconds(deadline_ ? 1000 : 0), status_);
+    }
+    if (deadline_ && std::chrono::steady_clock::now() >= *deadline_) _exit(status_);
+  }
+}
+
+Repeater::Repeater(std::chrono::milliseconds pause, std::function<void()> step)
+    : thread_([this, pause, step = std::move(step)] {
+        for (;;) {
+          try {
+            step();
+          } catch (const std::exception& error) {
+            log::error("{}", error.what());
+          }
+          std::unique_lock lock(mutex_);
+          if (wake_.wait_for(lock, pause, [&] { return closing_; })) return;
+        }
+      }) {}
+
+Repeater::~Repeater() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+}  // namespace pileup::app

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <thread>
+
+namespace pileup::store {
+
+/// Runs slow jobs in order on a thread of its own, so that the tick never waits for them.
+class JobQueue {
+ public:
+  /// `purpose` names it in the log, where a job that throws is reported.
+  JobQueue(std::string purpose, std::size_t capacity);
+  /// Finishes what is queued.
+  ~JobQueue();
+
+  /// Never waits. If the queue is full, logs that the job is dropped and returns false.
+  bool add(std::function<void()> job);
+
+ private:
+  void work();
+
+  const std::string purpose_;
+  const std::size_t capacity_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<std::function<void()>> jobs_;
+  bool closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace pileup::store

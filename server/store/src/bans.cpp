@@ -1,0 +1,69 @@
+#include "pileup/store/bans.h"
+
+#include <fmt/core.h>
+
+#include <ctime>
+
+#include "pileup/base/text.h"
+#include "pileup/physics/error.h"
+
+namespace pileup::store {
+namespace {
+
+bool names_addresses(std::string_view target) {
+  return target.find_first_of(".:") != std::string_view::npos;
+}
+
+}  // namespace
+
+UnixTime unix_now() { return std::time(nullptr); }
+
+std::string time_text(UnixTime time) {
+  const auto seconds = static_cast<std::time_t>(time);
+  std::tm parts{};
+  gmtime_r(&seconds, &parts);
+  std::array<char, 64> text{};
+  std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M UTC", &parts);
+  return text.data();
+}
+
+std::string ban_target(std::string_view text) {
+  try {
+    if (names_addresses(text)) return net::AddressRange::parse(text).text();
+    return net::PublicKey::parse(text).text();
+  } catch (const InputError&) {
+    throw InputError(
+        fmt::format("'{}' is not a player's key, an address or a range such as 203.0.113.0/24",
+                    plain_text(text, 80)));
+  }
+}
+
+std::string ban_notice(const Ban& ban) {
+  std::string notice = "you are banned";
+  if (ban.expires != 0) notice += " until " + time_text(ban.expires);
+  return ban.reason.empty() ? notice : notice + ": " + ban.reason;
+}
+
+BanList::BanList(std::vector<Ban> bans) : bans_(std::move(bans)) {
+  for (std::size_t index = 0; index < bans_.size(); ++index) {
+    const std::string& target = bans_[index].target;
+    if (names_addresses(target)) {
+      ranges_.emplace_back(net::AddressRange::parse(target), index);
+    } else {
+      keys_.emplace(net::PublicKey::parse(target), index);
+    }
+  }
+}
+
+const Ban* BanList::find(const net::PublicKey& key, const net::Address& address,
+                         UnixTime now) const {
+  for (auto [match, end] = keys_.equal_range(key); match != end; ++match) {
+    if (bans_[match->second].holds(now)) return &bans_[match->second];
+  }
+  for (const auto& [range, index] : ranges_) {
+    if (range.contains(address) && bans_[index].holds(now)) return &bans_[index];
+  }
+  return nullptr;
+}
+
+}  // namespace pileup::store

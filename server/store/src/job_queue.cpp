@@ -1,0 +1,47 @@
+#include "pileup/store/job_queue.h"
+
+#include "pileup/base/log.h"
+
+namespace pileup::store {
+
+JobQueue::JobQueue(std::string purpose, std::size_t capacity)
+    : purpose_(std::move(purpose)), capacity_(capacity), thread_([this] { work(); }) {}
+
+JobQueue::~JobQueue() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+bool JobQueue::add(std::function<void()> job) {
+  std::unique_lock lock(mutex_);
+  if (jobs_.size() >= capacity_) {
+    lock.unlock();
+    log::error("{}: {} jobs are waiting, so one more is dropped", purpose_, capacity_);
+    return false;
+  }
+  jobs_.push_back(std::move(job));
+  wake_.notify_one();
+  return true;
+}
+
+void JobQueue::work() {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    wake_.wait(lock, [&] { return closing_ || !jobs_.empty(); });
+    if (jobs_.empty()) return;
+    const std::function<void()> job = std::move(jobs_.front());
+    jobs_.pop_front();
+    lock.unlock();
+    try {
+      job();
+    } catch (const std::exception& error) {
+      log::error("{}: {}", purpose_, error.what());
+    }
+  }
+}
+
+}  // namespace pileup::store
