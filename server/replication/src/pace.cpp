@@ -71,7 +71,7 @@ void Pace::review(std::uint64_t tick) {
         static_cast<double>(seen.bytes) * tick_rate_ / static_cast<double>(tick - seen.start);
     ceiling_ = std::max(kSlowestRate, 0.7 * std::min(rate_, used));
   } else if (ceiling_ <= rate_) {
-    ceiling_ += std::max(kSlowestRate / 4, ceiling_ / 10);
+    ceiling_ += std::max(kSlowestRate / 4, 0.15 * ceiling_);
   }
 }
 

@@ -22,7 +22,8 @@ constexpr std::size_t kFarSlots = wire::kSlots - 8 * kNearCars;
 /// Props within this many metres are looked for in every snapshot, and sent at full precision.
 constexpr float kNearPropRadius = 60;
 
-constexpr float kSlowestUpdateHz = 2;
+/// A little over the two a second that are promised, so that a full snapshot can put one off.
+constexpr float kSlowestUpdateHz = 2.2F;
 /// The rate of what is new to the view or has just stopped being near: ahead of most.
 constexpr float kUrgent = 1;
 

@@ -67,12 +67,16 @@ bool Server::redirect(PlayerId player, std::string_view address) {
 std::size_t Server::enforce_bans() { return parts_->sessions.enforce_bans(); }
 
 void Server::announce(std::string_view text) {
-  // The game would take a leading slash for a command.
-  const std::string line = (text.starts_with('/') ? " " : "") + std::string(text);
-  parts_->game.apply(command::Say{0, plain_text(line, kMaxChatBytes)});
+  // Through the game it reaches replays too, but there a leading slash would make it a command.
+  const std::size_t first = text.find_first_not_of(' ');
+  if (first != std::string_view::npos && text[first] == '/')
+    return parts_->sessions.tell(kEveryone, text);
+  parts_->game.apply(command::Say{0, plain_text(text, kMaxChatBytes)});
 }
 
-void Server::tell(PlayerId player, std::string_view text) { parts_->sessions.tell(player, text); }
+void Server::tell(PlayerId player, std::string_view text) {
+  if (player != kEveryone) parts_->sessions.tell(player, text);
+}
 
 std::string Server::address() const { return parts_->listener.socket().local_address().text(); }
 std::uint16_t Server::port() const { return parts_->listener.socket().local_address().port; }

@@ -166,7 +166,6 @@ void Sessions::deliver(const News& news) {
 }
 
 void Sessions::tell(PlayerId player, std::string_view text) {
-  if (player == kEveryone) return;
   post(Addressed<ChatLine>{player, {0, "", plain_text(text, kMaxChatBytes)}});
 }
 

@@ -1,0 +1,1 @@
+pileup_tests(wire LINK pileup::wire PkgConfig::zstd)

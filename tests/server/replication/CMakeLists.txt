@@ -1,0 +1,1 @@
+pileup_tests(replication LINK pileup::replication LABEL threads)
