@@ -25,6 +25,19 @@ float grip_under(Position position, const Ground* ground, std::vector<std::uint3
   return grip;
 }
 
+/// Metres of ground with no wall, straight on from `end`, less a car's length.
+float run_off(const Station& end, const Ground* ground) {
+  constexpr float kStep = 4, kEnough = 160;
+  float clear = 0;
+  for (Position at = end.position; ground && clear < kEnough; clear += kStep) {
+    const Position eye = at + Vec3{0, 1, 0};
+    const auto next = ground->cast_ray(eye + end.forward * kStep, {0, -1, 0}, 2);
+    if (!next || ground->cast_ray(eye, end.forward, kStep)) break;
+    at = next->position;
+  }
+  return clear - kStep;
+}
+
 }  // namespace
 
 Road::Road(const Route& route, const Ground* ground) : closed_(route.closed) {
@@ -106,9 +119,9 @@ void Road::plan_speeds(const Ground* ground) {
     grips.push_back(grip_under(stations_[i].position, ground, scratch));
     stations_[i].speed_squared = bend_limit(i, grips.back());
   }
-  if (!closed_) {
-    for (int i = 1; i <= 3; ++i) stations_[size() - i].speed_squared = 0;
-  }
+  // A stage's finish line may be its last point, so it is crossed at a speed that can be lost
+  // after.
+  if (!closed_) stations_.back().speed_squared = std::max(run_off(stations_.back(), ground), 3.0F);
   // Backward from each bend; twice round a loop, for those just past its start.
   for (int step = (closed_ ? 2 * size() : size() - 1) - 1; step >= 0; --step) {
     const int i = wrap(step);

@@ -33,6 +33,8 @@ class Road {
   /// How many whole stations there are in a distance.
   int stations_in(float metres) const { return static_cast<int>(metres * per_metre_); }
 
+  bool is_end(int index) const { return !closed_ && (index <= 0 || index >= size() - 1); }
+
   /// Any index is good: a loop wraps it, and a stage clamps it.
   int wrap(int index) const { return index >= 0 && index < size() ? index : wrap_outside(index); }
   const Station& operator[](int index) const {

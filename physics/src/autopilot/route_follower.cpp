@@ -13,7 +13,8 @@ constexpr float kHeadwayS = 0.33F;
 constexpr float kFollowingShare = 0.75F;  ///< Of the braking; the rest is for surprises.
 constexpr float kSightBehind = 12;
 constexpr float kNudgeSpeed = 2.5F;
-constexpr float kPatienceS = 4;  ///< Then it nudges whatever stands in its way.
+constexpr float kPatienceS = 4;   ///< Then it nudges whatever stands in its way.
+constexpr float kSettleS = 1.5F;  ///< Between changes of lane.
 constexpr float kLostBeyond = 30;
 
 }  // namespace
@@ -28,12 +29,14 @@ void RouteFollower::locate(const CarMotion& self) {
   across_ = std::clamp(dot(self.position - here.position, right_of(here.forward)), -side, side);
   lane_ = across_ > side / 2 ? 1 : across_ < -side / 2 ? -1 : 0;
   leader_ = {};
-  waited_s_ = in_lane_s_ = 0;
+  waited_s_ = 0;
+  in_lane_s_ = kSettleS;
   lost_ = false;
 }
 
 RouteFollower::Whereabouts RouteFollower::project(Position position, int guess) const {
   for (int tries = 0;; ++tries) {
+    if (!road_->closed()) guess = road_->wrap(guess);
     const Station& station = (*road_)[guess];
     const Vec3 offset = position - station.position;
     const float along = dot(offset, station.forward);
@@ -71,20 +74,27 @@ Intent RouteFollower::drive(const CarMotion& self, float speed, float elapsed_s,
   station_ = road_->wrap(me.station);
   const Station& here = (*road_)[station_];
   const float astray = length_squared(self.position - here.position);
-  const bool arrived = !road_->closed() && station_ >= road_->size() - 8 && speed < 2;
+  const bool arrived = road_->is_end(station_) && me.along > 2 && station_ > 0;
+  if (arrived) {
+    lost_ = speed < 1;
+    return {.aim = here.forward * 30, .waiting = true};
+  }
   if (astray > square(here.half_width + kLostBeyond)) {
     // A route may start far from the spawns, so a car that is still under way is not lost yet.
-    if (in_lane_s_ > 1) locate(self);
+    if (in_lane_s_ > kSettleS + 1) locate(self);
     lost_ = std::abs(speed) < 1 && astray > square(10 * kLostBeyond);
   } else {
-    lost_ = arrived;
+    lost_ = false;
   }
 
   const float pace = std::abs(speed);
   const float reach = std::max(1.2F * handling_.length, 3 + pace * (0.36F + lag_s)) + me.along;
-  const int whole = road_->stations_in(reach);
+  int whole = road_->stations_in(reach);
+  if (!road_->closed()) whole = std::min(whole, road_->size() - 1 - station_);
   const Station& there = (*road_)[station_ + whole];
-  const float slide = (pace < 8 ? 4.0F : 2.2F) * elapsed_s;
+  // Pulling out from behind something that stands takes full lock at once.
+  const bool pulling_out = pace < 5 && leader_.speed < 1 && leader_.gap < 10;
+  const float slide = (pulling_out ? 20 : std::min(0.8F + 0.12F * pace, 2.4F)) * elapsed_s;
   across_ += std::clamp(lane_offset(lane_, there) - across_, -slide, slide);
 
   Intent intent;
@@ -134,7 +144,8 @@ void RouteFollower::look(const CarMotion& self, std::span<const CarMotion> other
     const Whereabouts it =
         project(other.position, me.station + road_->stations_in(dot(offset, tangent)));
     const Station& station = (*road_)[it.station];
-    if (std::abs(it.along) > 2 * road_->spacing() || std::abs(it.across) > station.half_width + 3 ||
+    if ((std::abs(it.along) > 2 * road_->spacing() && !road_->is_end(it.station)) ||
+        std::abs(it.across) > station.half_width + 3 ||
         std::abs((other.position - station.position).y) > 4) {
       continue;  // On another stretch of road.
     }
@@ -172,7 +183,7 @@ void RouteFollower::look(const CarMotion& self, std::span<const CarMotion> other
 }
 
 void RouteFollower::choose_lane(const std::array<Lane, 3>& lanes, float speed) {
-  if (in_lane_s_ < 1.2F) return;
+  if (in_lane_s_ < kSettleS) return;
   const float wanted = std::min(road_speed(station_), speed + 12);
   const auto worth = [&](int lane) {
     const Leader& leader = lanes[lane + 1].leader;

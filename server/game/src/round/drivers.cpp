@@ -47,11 +47,13 @@ std::vector<Player*>& Drivers::shift_of(const Player& player) {
 
 void Drivers::spawn(Player& player, std::optional<Spawn> where) {
   std::erase_if(waiting_, [&](const Waiter& waiter) { return waiter.player == &player; });
-  // A search that fails is a long one, so nobody jumps a queue to repeat it.
-  const bool queue = !waiting_.empty() && !where && !player.entry.car;
+  // A search that fails is a long one, so autopilots do not jump a queue to repeat it.
+  const bool queue = !waiting_.empty() && player.info.autopilot && !where && !player.entry.car;
   if ((!queue && try_spawn(player, where)) || player.entry.car) return;
-  waiting_.push_back({&player, where});
-  if (!player.info.autopilot) tell(news_, player.info.id, "There is no room for your car yet.");
+  if (player.info.autopilot) return waiting_.push_back({&player, where});
+  const auto is_autopilot = [](const Waiter& waiter) { return waiter.player->info.autopilot; };
+  waiting_.insert(std::ranges::find_if(waiting_, is_autopilot), {&player, where});
+  tell(news_, player.info.id, "There is no room for your car yet.");
 }
 
 bool Drivers::try_spawn(Player& player, std::optional<Spawn> where) {
@@ -131,19 +133,18 @@ std::optional<Spawn> Drivers::reset_spot(const Player& player) {
       const float behind = course_.earned_distance(progress, motion.position);
       // Outside a race, a car that has left its lap far behind gives the lap up.
       if (earned || distance(map_.place(behind).position, motion.position) < 150) along = behind;
-    } else if (earned || (!course_.closed() && along > map_.route_length() - 40)) {
+    } else if (!course_.closed()) {
       return grid_.front_free(spec, car);
     }
     if (const auto spot = grid_.free_on_route(along - kResetSetback, spec, car)) return spot;
   }
-  if (earned) {
-    return progress.lap_began_s ? world_.cars().free_spot(course_.last_gate(progress), spec, car)
-                                : grid_.front_free(spec, car);
+  if (earned && progress.lap_began_s) {
+    return world_.cars().free_spot(course_.last_gate(progress), spec, car);
   }
 
   // A second reset in the same place means that the place itself is the trap.
   const auto& last = player.entry.last_reset;
-  const bool trapped = last && distance(*last, motion.position) < 12;
+  const bool trapped = !earned && last && distance(*last, motion.position) < 12;
   if (!trapped && !off_the_world(motion.position)) {
     if (const auto below = world_.ground().cast_ray(motion.position, {0, -1, 0}, 10)) {
       const Spawn here{below->position, heading_of(motion.forward)};

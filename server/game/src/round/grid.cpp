@@ -5,8 +5,12 @@
 namespace pileup::game {
 namespace {
 
-constexpr int kMaxTries = 3000;
+/// Of one search: before a round's first step, and then within a tick.
+constexpr std::size_t kOpeningTries = 20'000, kTickTries = 500;
 constexpr std::size_t kMaxCells = 1 << 18;
+/// A circuit's grid goes right round it, packed so tight that a crowd on it starts in a jam. So of
+/// a list longer than kLongGrid, only the first kGridFront come before the rows.
+constexpr std::size_t kLongGrid = 256, kGridFront = 64;
 constexpr int kRowPasses = 4;
 /// A cell is this many tight slots wide and long.
 constexpr int kCellColumns = 4, kCellRows = 2;
@@ -26,19 +30,25 @@ Grid::Grid(const Level& level, const RoadMap& map, const World& world)
     : level_(level), map_(map), world_(world), slots_(level.spawns) {
   pitch_ = outer_size(world.cars().specs()[0]) + Vec3{0.7F, 0, 1.1F};
   if (map.route_length() > 0) {
-    const bool behind_spawns = level.route.closed && !level.spawns.empty();
-    rows_from_ = behind_spawns ? map.distance_along(level.spawns.back().position) : 0;
+    if (slots_.size() > kLongGrid) slots_.resize(kGridFront);
+    rows_from_ = slots_.empty() ? 0 : map.distance_along(slots_.back().position);
     rows_ = static_cast<int>(map.route_length() / (kRowPasses * pitch_.z));
   }
 
-  const Bounds bounds = world.ground().bounds();
+  spawns_used_ = slots_.size();
+}
+
+void Grid::seed_cells() {
+  seeded_ = true;
+  const Bounds bounds = world_.ground().bounds();
   std::vector<Position> seeds;
-  for (const Spawn& spawn : level.spawns) seeds.push_back(spawn.position);
+  for (const Spawn& spawn : level_.spawns) seeds.push_back(spawn.position);
   if (seeds.empty()) {
     Position above = lerp(bounds.min, bounds.max, 0.5);
     above.y = bounds.max.y + 1;
     const auto depth = static_cast<float>(bounds.max.y - bounds.min.y + 2);
-    if (const auto hit = world.ground().cast_ray(above, {0, -1, 0}, depth)) seeds = {hit->position};
+    if (const auto hit = world_.ground().cast_ray(above, {0, -1, 0}, depth))
+      seeds = {hit->position};
   }
   if (!seeds.empty()) home_ = seeds.front();
   for (const Position& seed : seeds) {
@@ -59,7 +69,7 @@ std::optional<Spawn> Grid::next_free(std::uint32_t spec, CarId ignored) {
   }
   cursor_tick_ = world_.tick();
   crowded_ = false;
-  for (std::size_t tries = 0; tries < kMaxTries; ++tries) {
+  for (std::size_t tries = 0; tries < (world_.tick() == 0 ? kOpeningTries : kTickTries); ++tries) {
     while (cursor_ >= slots_.size() && extend()) continue;
     if (cursor_ >= slots_.size()) {
       if (tries >= slots_.size()) break;
@@ -90,7 +100,13 @@ std::optional<Spawn> Grid::free_on_route(float along, std::uint32_t spec, CarId 
   return {};
 }
 
-bool Grid::extend() { return add_row() || flood() || fill_cell(); }
+bool Grid::extend() { return add_row() || add_spare_spawn() || flood() || fill_cell(); }
+
+bool Grid::add_spare_spawn() {
+  if (spawns_used_ == level_.spawns.size()) return false;
+  slots_.push_back(level_.spawns[spawns_used_++]);
+  return true;
+}
 
 // The first pass leaves room between rows for the cars to drive off; later ones fill that in.
 bool Grid::add_row() {
@@ -111,6 +127,7 @@ bool Grid::add_row() {
 }
 
 bool Grid::flood() {
+  if (!seeded_) seed_cells();
   if (flooded_ >= cells_.size()) return false;
   const Cell cell = cells_[flooded_++];
   slots_.push_back(slot_at(cell.middle));

@@ -30,9 +30,11 @@ class Grid {
   /// Each adds a few slots, and returns false when it has no more to give.
   bool extend();
   bool add_row();
+  bool add_spare_spawn();
   bool flood();
   bool fill_cell();
 
+  void seed_cells();
   void reach_cell(Position from, int x, int z);
   std::optional<Position> drive_to(Position from, double x, double z) const;
   Spawn slot_at(Position position) const;
@@ -41,6 +43,7 @@ class Grid {
   const RoadMap& map_;
   const World& world_;
   std::vector<Spawn> slots_;
+  std::size_t spawns_used_ = 0;
   std::size_t cursor_ = 0;
   std::uint64_t cursor_tick_ = 0;
   bool crowded_ = false;  ///< The last search failed, so the next goes on from where it stopped.
@@ -54,6 +57,7 @@ class Grid {
     Position middle;
     int x = 0, z = 0;
   };
+  bool seeded_ = false;
   Position home_;
   std::vector<Cell> cells_;
   std::set<std::array<int, 3>> seen_cells_;

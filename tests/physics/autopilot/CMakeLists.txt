@@ -1,0 +1,1 @@
+pileup_tests(autopilot LINK pileup::physics)
