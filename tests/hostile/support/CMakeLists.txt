@@ -1,0 +1,1 @@
+pileup_library(hostile_testing PUBLIC pileup::transport_testing pileup::wire)

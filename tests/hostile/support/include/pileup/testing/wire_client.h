@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pileup/transport/dialler.h"
+#include "pileup/wire/messages.h"
+#include "pileup/wire/snapshot.h"
+
+namespace pileup::testing {
+
+/// The least client that gets into a game. It keeps all that is said, and can be made to misbehave.
+class WireClient {
+ public:
+  struct Said {
+    net::Delivery delivery;
+    std::string data;
+  };
+
+  WireClient(std::unique_ptr<net::Socket> socket, const net::Clock& clock,
+             const net::Address& server, wire::Hello hello = {});
+
+  /// Reads, and answers what joining calls for.
+  void read();
+  /// Sends one input for the near future.
+  void drive(const Input& input = {});
+  void send(const wire::ClientMessage& message);
+
+  net::Dialler dialler;
+  bool joined = false;
+  bool acknowledges_snapshots = true;
+  std::vector<Said> said;
+  std::vector<Said> heard;
+
+ private:
+  void answer(const wire::ServerEvent& event);
+  void send_bytes(const std::string& bytes, net::Delivery delivery);
+
+  std::optional<wire::Hello> hello_;
+  wire::WorldStart world_;
+  wire::SnapshotDecoder decoder_{60};
+  wire::Snapshot snapshot_;
+};
+
+}  // namespace pileup::testing
