@@ -11,8 +11,9 @@
 namespace pileup::importing {
 namespace {
 
-constexpr float kSteepestUpness = 0.87F;
-constexpr float kSteepestRise = 0.4F;
+constexpr float kSteepestUpness = 0.84F;
+constexpr float kSteepestRise = 0.55F;
+constexpr float kBumperHeight = 0.35F;
 constexpr std::size_t kMostPlacesInArea = 10'000, kMostPlaces = 60'000;
 constexpr std::size_t kSeedsOfEachKind = 300;
 
@@ -20,7 +21,13 @@ struct DrivableArea {
   std::vector<GroundHit> places;
   std::size_t under_sky = 0;
 
-  double worth() const { return static_cast<double>(places.size() + 4 * under_sky); }
+  std::size_t walls = 0, drops = 0;  ///< Around its edge.
+
+  /// Open sky counts for it, and drops all round, as on a roof, against it.
+  double worth() const {
+    const double exposed = static_cast<double>(drops) / static_cast<double>(walls + drops + 1);
+    return static_cast<double>(places.size() + 4 * under_sky) * (1 - 0.75 * exposed);
+  }
   bool is_indoors() const { return 20 * under_sky < places.size(); }
 };
 
@@ -95,7 +102,15 @@ class AreaFlood {
       const Position here = area.places[i].position;
       for (const auto& [x, z] : {std::pair{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
         const Position next{here.x + x * pitch_, here.y, here.z + z * pitch_};
-        if (!visited_.contains(key(next))) visit(drive_to(ground_, here, next), area);
+        if (visited_.contains(key(next))) continue;
+        if (const std::optional<GroundHit> reached = drive_to(ground_, here, next)) {
+          visit(reached, area);
+        } else {
+          const Vec3 way = next - here;
+          ++(ground_.cast_ray(here + kUpward * kBumperHeight, normalised(way), length(way))
+                 ? area.walls
+                 : area.drops);
+        }
       }
     }
     return area;
@@ -132,7 +147,6 @@ class AreaFlood {
 }  // namespace
 
 std::optional<GroundHit> drive_to(const Ground& ground, Position from, Position to) {
-  constexpr float kBumperHeight = 0.35F;
   const float slack = kSteepestRise * length(to - from);
   const std::optional<GroundHit> hit = ground_at(ground, to, slack, slack);
   if (!hit || hit->normal.y < kSteepestUpness) return std::nullopt;
@@ -142,7 +156,7 @@ std::optional<GroundHit> drive_to(const Ground& ground, Position from, Position 
   return hit;
 }
 
-std::vector<GroundHit> drivable_places(const Ground& ground) {
+DrivablePlaces drivable_places(const Ground& ground) {
   const std::vector<LevelFace> faces = level_faces(ground);
   if (faces.empty()) return {};
   const Position focus = busiest_place(faces);
@@ -156,14 +170,25 @@ std::vector<GroundHit> drivable_places(const Ground& ground) {
     if (2 * area.under_sky > kMostPlacesInArea && area.places.size() >= kMostPlacesInArea) break;
     if (flood.visited() > kMostPlaces) break;
   }
-  std::stable_sort(areas.begin(), areas.end(),
-                   [](const auto& a, const auto& b) { return a.worth() > b.worth(); });
+  const DrivableArea& best =
+      *std::max_element(areas.begin(), areas.end(),
+                        [](const auto& a, const auto& b) { return a.worth() < b.worth(); });
 
-  std::vector<GroundHit> places;
+  // Any area with room to play will do, so that a town comes before the wider plain around it.
+  constexpr double kRoomToPlay = 2000;  // Square metres.
+  const auto rank = [&](const DrivableArea* area) {
+    const double metres = static_cast<double>(area->places.size()) * pitch * pitch;
+    return metres >= kRoomToPlay && area->walls > area->drops ? kInfinity : area->worth();
+  };
+  std::vector<const DrivableArea*> chosen;
   for (const DrivableArea& area : areas) {
-    if (area.worth() < 0.2 * areas[0].worth()) break;
-    if (area.is_indoors() && !areas[0].is_indoors()) continue;
-    places.insert(places.end(), area.places.begin(), area.places.end());
+    if (best.is_indoors() == area.is_indoors()) chosen.push_back(&area);
+  }
+  std::stable_sort(chosen.begin(), chosen.end(), [&](auto a, auto b) { return rank(a) > rank(b); });
+  DrivablePlaces places;
+  for (const DrivableArea* area : chosen) {
+    std::vector<GroundHit>& list = rank(area) >= 0.2 * best.worth() ? places.main : places.lesser;
+    list.insert(list.end(), area->places.begin(), area->places.end());
   }
   return places;
 }

@@ -11,8 +11,13 @@ namespace pileup::importing {
 /// Empty if a wall, a drop or a steep slope is in the way.
 std::optional<GroundHit> drive_to(const Ground& ground, Position from, Position to);
 
-/// Places a few metres apart on the larger connected areas that a car can drive on. The best area
-/// comes first, and each spreads from near the busiest part of the map.
-std::vector<GroundHit> drivable_places(const Ground& ground);
+/// Places a few metres apart that a car can drive on, by connected area. The best area comes first,
+/// and each spreads from near the busiest part of the map.
+struct DrivablePlaces {
+  std::vector<GroundHit> main;
+  std::vector<GroundHit> lesser;  ///< On small or exposed areas.
+};
+
+DrivablePlaces drivable_places(const Ground& ground);
 
 }  // namespace pileup::importing

@@ -19,6 +19,9 @@ template <class... Args>
 /// In quotes, and cut to a length that suits a message.
 std::string in_quotes(std::string_view text);
 
+/// To two significant figures, as a value to suggest.
+std::string roughly(double value);
+
 /// `; did you mean "name"?` with the nearest of `names`, or nothing if there are none.
 std::string did_you_mean(std::string_view word, std::span<const std::string> names);
 

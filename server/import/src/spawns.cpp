@@ -48,20 +48,35 @@ class SpawnList {
 class SpotJudge {
  public:
   SpotJudge(const Ground& ground, const Level& level)
-      : ground_(ground), spec_(level.specs[0]), props_(level.props) {}
+      : ground_(ground),
+        spec_(level.specs[0]),
+        props_(level.props),
+        size_(car_body(spec_, {}, kUpward, kMargin).shapes[0].size) {}
 
-  /// Whether all four wheels are within `bumps` of one plane, with the body clear of everything.
-  bool fits(const Spawn& spawn, Vec3 normal, float bumps) const {
-    const PropDef body = car_body(spec_, spawn, normal, 0.3F);
-    const Vec3 size = body.shapes[0].size;
-    for (const float x : {-size.x / 2, size.x / 2}) {
-      for (const float z : {-size.z / 2, size.z / 2}) {
-        if (!ground_at(ground_, spawn.position + rotate(body.pose.rotation, {x, 0, z}), bumps,
-                       bumps))
-          return false;
-      }
+  /// How a car must stand.
+  struct Footing {
+    float least_upness;  ///< Of the plane through its wheels.
+    float bumps;         ///< How far from that plane the ground may be, in metres.
+  };
+  static constexpr Footing kLevel{0.985F, 0.1F}, kSloping{0.95F, 0.25F}, kRough{0.88F, 0.45F};
+
+  /// Whether a car stands there with its body clear of everything.
+  bool fits(const Spawn& spawn, Footing footing) const {
+    const Vec3 ahead = heading_direction(spawn.heading) * (size_.z / 2);
+    const Vec3 left = heading_direction(spawn.heading + kPi / 2) * (size_.x / 2);
+    std::array<Vec3, 4> feet{ahead + left, ahead - left, left - ahead, -ahead - left};
+    for (Vec3& foot : feet) {
+      const float slack = 0.5F * length(foot);
+      const std::optional<GroundHit> hit = ground_at(ground_, spawn.position + foot, slack, slack);
+      if (!hit) return false;
+      foot = hit->position - spawn.position;
     }
-    return !box_meets_ground(ground_, body.pose, size) && !props_.blocking(body);
+    const Vec3 up = normalised(cross(feet[0] - feet[3], feet[2] - feet[1]));
+    const Vec3 middle = (feet[0] + feet[1] + feet[2] + feet[3]) / 4;
+    const float bumps = std::max(std::abs(middle.y), 2 * std::abs(dot(feet[0] - middle, up)));
+    if (up.y < footing.least_upness || bumps > footing.bumps) return false;
+    const PropDef body = car_body(spec_, {spawn.position + middle, spawn.heading}, up, kMargin);
+    return !box_meets_ground(ground_, body.pose, size_) && !props_.blocking(body);
   }
 
   /// The way with the longest run before a wall or a drop.
@@ -86,39 +101,48 @@ class SpotJudge {
   }
 
  private:
+  static constexpr float kMargin = 0.3F;
+
   const Ground& ground_;
   const CarSpec& spec_;
   PropObstacles props_;
+  Vec3 size_;
 };
 
-std::vector<Spawn> spawns_on_open_ground(const Ground& ground, const Level& level) {
-  struct Standard {
-    double spacing;
-    float least_upness, bumps;
-    std::size_t wanted;
-  };
-  // Roomy and level places first; tighter and rougher ones only while there are too few.
-  constexpr Standard kStandards[] = {{kRoomySpacing, 0.985F, 0.12F, kEnoughSpawns},
-                                     {0, 0.985F, 0.12F, 4 * kFewSpawns},
-                                     {0, 0.94F, 0.28F, kFewSpawns}};
-  const SpotJudge judge(ground, level);
-  const std::vector<GroundHit> places = drivable_places(ground);
-  SpawnList list;
-  for (const ScriptedCar& car : level.cars) list.add(car.spawn);
-  for (const Standard& standard : kStandards) {
-    for (const GroundHit& place : places) {
-      if (list.spawns().size() >= level.cars.size() + standard.wanted) break;
-      if (place.normal.y < standard.least_upness) continue;
-      if (!list.has_room({place.position}, standard.spacing) &&
-          (standard.spacing > 0 || !list.has_room({place.position, kPi / 2}))) {
-        continue;
-      }
-      const Spawn spawn{place.position, judge.best_heading(place.position)};
-      if (list.has_room(spawn) && judge.fits(spawn, place.normal, standard.bumps)) list.add(spawn);
+/// Adds spawns until there are `wanted`. With no `spacing`, cars are turned any way that fits.
+void fill_with_spawns(SpawnList& list, const std::vector<GroundHit>& places, const SpotJudge& judge,
+                      SpotJudge::Footing footing, double spacing, std::size_t wanted) {
+  for (const GroundHit& place : places) {
+    if (list.spawns().size() >= wanted) return;
+    if (place.normal.y < footing.least_upness - 0.03F) continue;
+    if (!list.has_room({place.position}, spacing) &&
+        (spacing > 0 || !list.has_room({place.position, kPi / 2}))) {
+      continue;
+    }
+    Spawn spawn{place.position, judge.best_heading(place.position)};
+    for (int turn = 0; turn < (spacing > 0 ? 1 : 4); ++turn, spawn.heading += kPi / 4) {
+      if (!list.has_room(spawn) || !judge.fits(spawn, footing)) continue;
+      list.add(spawn);
+      break;
     }
   }
-  return {list.spawns().begin() + static_cast<std::ptrdiff_t>(level.cars.size()),
-          list.spawns().end()};
+}
+
+/// Roomy and level places first; tighter, rougher and lesser ones only while there are too few.
+std::vector<Spawn> spawns_on_open_ground(const Ground& ground, const Level& level) {
+  const SpotJudge judge(ground, level);
+  const DrivablePlaces places = drivable_places(ground);
+  SpawnList list;
+  for (const ScriptedCar& car : level.cars) list.add(car.spawn);
+  const std::size_t taken = level.cars.size();
+  fill_with_spawns(list, places.main, judge, SpotJudge::kLevel, kRoomySpacing,
+                   taken + kEnoughSpawns);
+  fill_with_spawns(list, places.main, judge, SpotJudge::kLevel, 0, taken + 4 * kFewSpawns);
+  for (const std::vector<GroundHit>* tier : {&places.main, &places.lesser}) {
+    for (const SpotJudge::Footing footing : {SpotJudge::kSloping, SpotJudge::kRough})
+      fill_with_spawns(list, *tier, judge, footing, 0, taken + kFewSpawns);
+  }
+  return {list.spawns().begin() + static_cast<std::ptrdiff_t>(taken), list.spawns().end()};
 }
 
 std::vector<Spawn> marked_spawns(const Ground& ground, const Draft& draft) {
@@ -141,7 +165,7 @@ std::vector<Spawn> usable_grid(const std::vector<Spawn>& grid, const Ground& gro
     const std::optional<GroundHit> hit = ground_at(ground, wanted.position, 2, 3);
     if (!hit) continue;
     const Spawn spawn{hit->position, wanted.heading};
-    if (judge.fits(spawn, hit->normal, 0.28F)) spawns.push_back(spawn);
+    if (judge.fits(spawn, SpotJudge::kRough)) spawns.push_back(spawn);
   }
   return spawns;
 }

@@ -169,6 +169,24 @@ Colour mean_colour(const Texture& texture) {
   return {mean(0), mean(1), mean(2)};
 }
 
+/// A face that takes a speck of a palette has that colour; one that a pattern covers has `mean`.
+Colour texture_colour(const Mesh& mesh, const Triangle& triangle, const Texture& texture,
+                      Colour mean) {
+  if (mesh.uvs.empty()) return mean;
+  std::array<std::size_t, 2> texel{};
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const auto [a, b, c] = triangle.vertices;
+    const auto [low, high] = std::minmax({mesh.uvs[a][axis], mesh.uvs[b][axis], mesh.uvs[c][axis]});
+    if (high - low > 0.1F) return mean;
+    const double middle = (static_cast<double>(low) + high) / 2;
+    const std::size_t side = axis == 0 ? texture.width : texture.height;
+    texel[axis] =
+        static_cast<std::size_t>((middle - std::floor(middle)) * static_cast<double>(side)) % side;
+  }
+  const std::uint8_t* rgba = &texture.rgba[4 * (texel[1] * texture.width + texel[0])];
+  return {rgba[0], rgba[1], rgba[2]};
+}
+
 void draw_ground(const Level& level, MapCanvas& canvas) {
   const Mesh& mesh = level.mesh;
   std::vector<Colour> means;
@@ -176,7 +194,10 @@ void draw_ground(const Level& level, MapCanvas& canvas) {
   for (const Triangle& triangle : mesh.triangles) {
     const Material& material = mesh.materials[triangle.material];
     const auto [a, b, c] = triangle.vertices;
-    const Colour texture = material.texture < 0 ? Colour{255, 255, 255} : means[material.texture];
+    const Colour texture = material.texture < 0
+                               ? Colour{255, 255, 255}
+                               : texture_colour(mesh, triangle, level.textures[material.texture],
+                                                means[material.texture]);
     Colour colour = tinted(material.colour, texture, material.collides ? 1 : 0.6);
     if (!mesh.colours.empty()) colour = tinted(colour, mesh.colours[a], 1);
     canvas.fill({mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]}, colour);

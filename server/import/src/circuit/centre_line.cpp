@@ -173,8 +173,8 @@ void check_road_size(const std::vector<CircuitRow>& rows, const CentreLine& line
   if (line.width < kNarrowest || line.width > kWidest) {
     draft.warn(
         "{}: the road is {:.1f} m wide and a car 1.8 m; if it is not in metres or is a "
-        "scale model, try --scale {:.2g} (scale in a level file)",
-        file, line.width, cure);
+        "scale model, try --scale {} (scale in a level file)",
+        file, line.width, roughly(cure));
   }
 }
 

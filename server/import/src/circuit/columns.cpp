@@ -20,6 +20,9 @@ class Heading {
     return std::find_first_of(words_.begin(), words_.end(), any.begin(), any.end()) != words_.end();
   }
 
+  /// Of rows, or of distance along the road.
+  bool is_counter() const { return words_.empty() || has({"s", "id", "index", "unnamed"}); }
+
   Column column() const {
     if (has({"normvec", "normal", "nvec", "speed", "velocity", "vel", "mps", "accel"}))
       return kIgnored;
@@ -101,12 +104,9 @@ Columns columns_by_name(const CsvTable& table, const std::vector<std::string>& h
   for (std::size_t i = 0; i < header.size() && i + unnamed < table.column_count(); ++i) {
     const Heading heading(header[i]);
     const Column column = heading.column();
-    if (column == kIgnored || (column != kY && table.is_empty(i + unnamed))) {
-      const bool flat_or_known = column != kIgnored || Heading(header[i]).has({"s", "id", "index"});
-      if (!flat_or_known && !header[i].empty() && !table.is_empty(i + unnamed))
-        draft.warn("{}: the column {} is not used", table.file(), in_quotes(header[i]));
-      continue;
-    }
+    if (column == kIgnored && table.starts_with_number(i + unnamed) && !heading.is_counter())
+      draft.warn("{}: the column {} is not used", table.file(), in_quotes(header[i]));
+    if (column == kIgnored || table.is_empty(i + unnamed)) continue;
     if (!columns[column].empty()) {
       refuse("{}: {} is a second column for {}; remove or rename one", table.file(),
              in_quotes(header[i]), kColumnNames[column]);
@@ -200,7 +200,8 @@ Columns columns_by_order(const CsvTable& table, Draft& draft) {
     refuse("{}: cannot tell what its {} columns mean; add a header row such as {}", table.file(),
            values.size(), describe_order(kUsualOrder));
   }
-  if (fitting[0] != kUsualOrder || !table.headings().empty()) {
+  const bool has_header = !table.headings().empty() && table.headings()[0].size() >= values.size();
+  if (fitting[0] != kUsualOrder || has_header) {
     draft.warn(
         "{}: the columns were taken as {}; if that is wrong, add a header row with these "
         "names in the right order",

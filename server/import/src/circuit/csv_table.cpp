@@ -40,7 +40,10 @@ std::string_view unquoted(std::string_view cell) {
   if (cell.starts_with("=\"")) cell.remove_prefix(1);  // How spreadsheets keep a cell as text.
   const bool quoted = cell.size() >= 2 && cell.front() == cell.back() &&
                       (cell.front() == '"' || cell.front() == '\'');
-  return quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+  if (quoted) cell = trimmed(cell.substr(1, cell.size() - 2));
+  // Metres, as in "12.5 m", are the unit anyway.
+  const std::string_view number = trimmed(cell.substr(0, cell.size() - cell.ends_with('m')));
+  return !number.empty() && is_digit(number.back()) ? number : cell;
 }
 
 /// A space as the separator stands for any run of blanks. Empty cells at the end are dropped.
@@ -68,10 +71,16 @@ std::size_t count_numeric(const Cells& cells) {
   return static_cast<std::size_t>(std::count_if(cells.begin(), cells.end(), looks_numeric));
 }
 
+/// Not a spreadsheet's error value, such as #DIV/0!, which starts a row that must not be skipped.
 bool is_comment(std::string_view line) {
   line = trimmed(line);
   if (line.starts_with('"')) line.remove_prefix(1);
-  return line.starts_with('#') || line.starts_with('%') || line.starts_with("//");
+  const std::string_view first = line.substr(0, line.find_first_of(",;|\"\t "));
+  const bool error_value =
+      first == "#N/A" || first.ends_with('!') || first.ends_with('?') ||
+      (first.starts_with("###") && first.size() < line.size() && line[first.size()] != ' ');
+  return (line.starts_with('#') && !error_value) || line.starts_with('%') ||
+         line.starts_with("//") || line.starts_with("```");
 }
 
 /// Commas and spaces also appear inside numbers, so they are tried last.
@@ -147,9 +156,7 @@ CsvTable::CsvTable(std::string text, std::string file)
     const auto repeats = [&](const std::vector<std::string>& heading) {
       return std::equal(cells.begin(), cells.end(), heading.begin(), heading.end());
     };
-    const bool is_error_cell = line.starts_with('#') && count_numeric(cells) + 1 == columns_ &&
-                               (cells[0].ends_with('!') || cells[0] == "#N/A");
-    if (is_comment(line) && !is_error_cell) continue;
+    if (is_comment(line)) continue;
     if (std::none_of(headings_.begin(), headings_.end(), repeats)) add_row(cells, number);
   }
   if (lines_.empty())
@@ -193,6 +200,10 @@ bool CsvTable::is_empty(std::size_t column) const {
     if (!cells_[row * columns_ + column].empty()) return false;
   }
   return true;
+}
+
+bool CsvTable::starts_with_number(std::size_t column) const {
+  return looks_numeric(cells_[column]);
 }
 
 std::vector<double> CsvTable::numbers(std::size_t column, std::string_view name) const {

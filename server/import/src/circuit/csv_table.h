@@ -22,6 +22,7 @@ class CsvTable {
   std::size_t row_count() const { return lines_.size(); }
   int line(std::size_t row) const { return lines_[row]; }
   bool is_empty(std::size_t column) const;
+  bool starts_with_number(std::size_t column) const;
   /// Throws InputError for a cell that is no number. `name` is the column's, for the message.
   std::vector<double> numbers(std::size_t column, std::string_view name) const;
 

@@ -77,16 +77,17 @@ void check_export(const Mesh& mesh, const Fitting& fitting, const std::string& n
   }
   if (size.z < 0.7 * size.y && facing_z > 0.7 * facing_y) {
     draft.warn(
-        "{}: it seems to be on its side, {:.3g} m tall and {:.3g} m deep; try --up {} (up "
+        "{}: it seems to be on its side, {:.1f} m tall and {:.1f} m deep; try --up {} (up "
         "in a level file)",
         name, size.y, size.z, z_up ? 'y' : 'z');
   }
   const double across = std::max({size.x, size.y, size.z});
   if ((across > 0 && across < kSmallestMap) || across > kLargestMap) {
     draft.warn(
-        "{}: it is {:.3g} m across and a car is 4 m long; if it is not in metres, try "
-        "--scale {:.1g} (scale in a level file)",
-        name, across, fitting.scale * (across < kSmallestMap ? 1 : 5) * kUsualMap / across);
+        "{}: it is {:.1f} m across and a car is 4 m long; if it is not in metres, try "
+        "--scale {} (scale in a level file)",
+        name, across,
+        roughly(fitting.scale * (across < kSmallestMap ? 1 : 5) * kUsualMap / across));
   }
 }
 
