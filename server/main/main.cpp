@@ -21,11 +21,24 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+constexpr std::size_t kFlagColumns = 34;
+constexpr std::size_t kHelpColumns = 64;
+
+std::string wrapped(std::string help) {
+  for (std::size_t start = 0; help.size() - start > kHelpColumns;) {
+    const std::size_t space = help.rfind(' ', start + kHelpColumns);
+    if (space == std::string::npos || space < start) break;
+    help[space] = '\n';
+    start = space + 1;
+  }
+  return help;
+}
+
 class CommandLine {
  public:
   CommandLine() {
     root_.set_version_flag("--version", fmt::format("pileup-server {}", version()));
-    root_.get_formatter()->column_width(34);
+    root_.get_formatter()->column_width(kFlagColumns);
     root_.get_formatter()->label("SUBCOMMAND", "COMMAND");
     root_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     root_.require_subcommand(0, 1);
@@ -90,7 +103,8 @@ class CommandLine {
     const auto keep = [this, key, list](const std::string& text) {
       flags_[key] = list && flags_.contains(key) ? flags_[key] + "," + text : text;
     };
-    return app.add_option(key == "level" ? "LEVEL" : flag_name(key), CLI::callback_t(), help)
+    return app
+        .add_option(key == "level" ? "LEVEL" : flag_name(key), CLI::callback_t(), wrapped(help))
         ->type_name(key == "level" ? "" : std::string(form))
         ->multi_option_policy(key == "level" ? CLI::MultiOptionPolicy::Throw
                                              : CLI::MultiOptionPolicy::TakeAll)
@@ -118,7 +132,7 @@ class CommandLine {
           flags_[key] = count > 0 ? "true" : "false";
         };
         if (usual == "true") help += "; turn it off with =false";
-        app.add_flag_function(flag_name(setting.name), keep, help)->group(group);
+        app.add_flag_function(flag_name(setting.name), keep, wrapped(help))->group(group);
         continue;
       }
       add_setting_flag(app, setting.name, setting.form, help, setting.is<Names>())->group(group);
