@@ -1,0 +1,1 @@
+pileup_tests(app LINK pileup::app LABEL threads)
