@@ -74,7 +74,8 @@ const int kPaint = 0, kMatte = 1, kGlass = 2, kMetal = 3, kHeadlamp = 4, kTailLa
 
 vec3 painted(vec3 colour, int livery, float damage) {
   float across = abs(cage.x - 0.5);
-  float twin = band(across - 0.065, 0.042), wide = band(cage.x - 0.5, 0.13);
+  float on_top = step(0.012, 0.5 - abs(cage.z - 0.5));
+  float twin = band(across - 0.065, 0.042) * on_top, wide = band(cage.x - 0.5, 0.13) * on_top;
   float sash = band(cage.z - 0.42 + cage.y * 0.3 - 0.12, 0.045) * step(0.44, across);
   float stripe = livery == 1 ? twin : (livery == 2 ? wide : (livery == 3 ? sash : 0.0));
   bool pale = dot(colour, vec3(0.3, 0.6, 0.1)) > 0.45;
@@ -98,7 +99,7 @@ void main() {
   gloss += finish == kMatte ? 0.0 : 0.5 * fresnel(facing, direction);
   colour = mix(colour, surroundings(reflect(direction, facing), sunlit), gloss * (1.0 - state.x * 0.6));
   if (finish == kHeadlamp) colour += albedo * 1.6;
-  if (finish == kTailLamp) colour += albedo * (0.35 + 7.0 * state.y);
+  if (finish == kTailLamp) colour += albedo * (0.9 + 9.0 * state.y);
   pixel = seen_through_fog(colour, position);
 }
 #endif

@@ -17,10 +17,10 @@ uniform sampler2D noise;
 uniform sampler2DShadow shadow_map;
 out vec4 pixel;
 
-const vec3 kSunlight = vec3(1.0, 0.86, 0.68) * 2.1;
-const vec3 kZenith = vec3(0.07, 0.21, 0.62);
-const vec3 kHaze = vec3(0.62, 0.74, 0.92);
-const vec3 kSunHaze = vec3(1.25, 1.0, 0.72);
+const vec3 kSunlight = vec3(1.0, 0.86, 0.68) * 2.0;
+const vec3 kZenith = vec3(0.06, 0.21, 0.66);
+const vec3 kHaze = vec3(0.58, 0.78, 1.1);
+const vec3 kSunHaze = vec3(1.7, 1.35, 0.95);
 
 vec3 haze(vec3 direction) {
   float toward_sun = max(dot(direction, sun), 0.0);
@@ -71,7 +71,7 @@ float sunlight_at(vec3 position, vec3 normal) {
 }
 
 vec3 daylight(vec3 normal, float sunlit) {
-  vec3 ambient = mix(vec3(0.30, 0.27, 0.23), vec3(0.36, 0.46, 0.66), normal.y * 0.5 + 0.5);
+  vec3 ambient = mix(vec3(0.44, 0.39, 0.33), vec3(0.42, 0.52, 0.72), normal.y * 0.5 + 0.5);
   return ambient + kSunlight * (max(dot(normal, sun), 0.0) * sunlit);
 }
 
@@ -83,7 +83,7 @@ float fresnel(vec3 normal, vec3 direction) {
 
 // Rolls off highlights, then encodes for the screen.
 vec3 developed(vec3 colour) {
-  return sqrt(colour * (colour * 1.5 + 0.7) / (colour * (colour * 1.4 + 0.95) + 0.75));
+  return sqrt(colour * (colour * 2.2 + 0.5) / (colour * (colour * 2.1 + 0.55) + 0.75));
 }
 
 float fog_at(float range) { return 1.0 - exp2(-range * fog_density); }

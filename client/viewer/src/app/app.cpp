@@ -10,11 +10,11 @@
 #include "app/frame_clock.h"
 #include "app/picture_file.h"
 #include "app/profile.h"
+#include "app/server_search.h"
 #include "app/showroom.h"
 #include "audio/ears.h"
 #include "audio/speaker.h"
 #include "pileup/base/log.h"
-#include "pileup/physics/error.h"
 #include "stage/stage.h"
 #include "ui/gui.h"
 #include "ui/menus.h"
@@ -22,7 +22,6 @@
 namespace pileup::viewer {
 namespace {
 
-constexpr float kSearchInterval = 4;
 /// A break in play that is shorter than this, as between rounds, shows no dialog.
 constexpr float kUnnoticedBreak = 0.6F;
 /// With --frames, all that is not live moves by this much a frame, so that pictures repeat.
@@ -83,7 +82,8 @@ class App {
     take_events();
     if (client_) follow_session(seconds);
     window_.set_full_screen(settings_.full_screen);
-    in_driver([&] { gui_.begin_frame(settings_.ui_scale, in_menus()); });
+    in_driver(
+        [&] { gui_.begin_frame(settings_.ui_scale, in_menus() && !settings_screen_.listening()); });
 
     const Scene& scene = next_scene(seconds);
     const bool has_world = scene.level && scene.ground;
@@ -179,7 +179,7 @@ class App {
     cockpit_.emplace(options_.view, settings_, devices_);
     form_.address = wanted.address;
     form_.problem.clear();
-    finder_.reset();
+    search_.reset();
     playing_s_ = break_s_ = 0;
   }
 
@@ -254,7 +254,10 @@ class App {
 
   ui::Choice draw_menus(const Scene& scene, float seconds) {
     if (menu_ == Menu::kSettings) return settings_screen_.draw(settings_);
-    if (!cockpit_) return ui::connect_screen(form_, settings_, find_servers(seconds));
+    if (!cockpit_) {
+      if (!search_) search_.emplace(settings_.recent, options_.search_lan);
+      return ui::connect_screen(form_, settings_, search_->update(seconds));
+    }
     if (client_ && client_->ending().cause == Ending::Cause::kKeyChanged) {
       return ui::key_changed_dialog(client_->ending());
     }
@@ -264,28 +267,6 @@ class App {
     }
     if (client_) cockpit_->draw_tuning(*client_, options_.client.data_dir / "tuning", seconds);
     return ui::Choice::kNothing;
-  }
-
-  const std::vector<FoundServer>& find_servers(float seconds) {
-    since_search_s_ += seconds;
-    if (!finder_ || since_search_s_ > kSearchInterval) {
-      if (!finder_) {
-        finder_.emplace();
-        to_ask_ = settings_.recent;
-      }
-      since_search_s_ = 0;
-      if (options_.search_lan) finder_->search_lan();
-      // Looking up a name that is unknown can take seconds, so each is tried only once.
-      std::erase_if(to_ask_, [&](const std::string& address) {
-        try {
-          finder_->ask(address);
-        } catch (const InputError&) {
-          return true;
-        }
-        return false;
-      });
-    }
-    return finder_->update();
   }
 
   void act_on(ui::Choice choice) {
@@ -364,9 +345,7 @@ class App {
   Menu menu_ = Menu::kNone;
   ui::ConnectForm form_;
   ui::SettingsScreen settings_screen_;
-  std::optional<ServerFinder> finder_;
-  std::vector<std::string> to_ask_;
-  float since_search_s_ = 0;
+  std::optional<ServerSearch> search_;
 
   FrameClock clock_;
   FrameReport report_;

@@ -285,7 +285,8 @@ class CarBuilder {
   void add_lamps() {
     const float u = unit_, nose = waist_at(1) - 0.19F * u, tail = waist_at(0) - 0.2F * u;
     add_part({half_ * 0.6F, nose, z_at(1) - 0.02F * u}, Vec3{0.36F, 0.1F, 0.08F} * u, kHeadlamp);
-    add_part({half_ * 0.57F, tail, z_at(0) + 0.02F * u}, Vec3{0.44F, 0.1F, 0.08F} * u, kTailLamp);
+    add_part({half_ * 0.57F, tail, z_at(0) + 0.01F * u}, Vec3{0.4F, 0.075F, 0.08F} * u, kTailLamp);
+    add_part({0, tail, z_at(0) + 0.02F * u}, {half_ * 1.69F, 0.14F * u, 0.07F * u}, kHollow);
     add_part({0, nose - 0.01F * u, z_at(1)}, Vec3{0.62F, 0.1F, 0.025F} * u, kHollow);
   }
 
@@ -321,10 +322,10 @@ class CarBuilder {
     add_part({0, floor_, z_at(1) - 0.1F * u}, {half_ * 1.76F, 0.03F * u, 0.3F * u}, kTrim);
     add_part({0, (bumper + waist_at(0) - 0.2F * u) / 2, z_at(0)}, Vec3{0.42F, 0.1F, 0.02F} * u,
              kPlate);
-    add_part({0, waist_at(0) - 0.2F * u, z_at(0)}, {half_ * 0.7F, 0.06F * u, 0.02F * u}, kTrim);
+
     add_part({half_ * 0.5F, floor_ + 0.02F * u, z_at(0)}, Vec3{0.15F, 0.06F, 0.12F} * u, kAlloy);
     const float waist = side_.waist * height_, door = z_at(side_.cabin_front) - 0.38F * u;
-    add_part({half_ * 0.98F, waist + 0.07F * u, door}, Vec3{0.19F, 0.1F, 0.08F} * u, kPaint);
+    add_part({half_ * 0.94F, waist + 0.055F * u, door}, Vec3{0.22F, 0.09F, 0.08F} * u, kPaint);
     add_part({half_, waist - 0.19F * u, door - 0.75F * u}, Vec3{0.03F, 0.03F, 0.16F} * u, kTrim);
   }
 

@@ -9,7 +9,7 @@ namespace pileup::viewer {
 namespace {
 
 constexpr double kLeastCellSize = 256;
-constexpr double kMostCellsAcross = 24;
+constexpr double kMostCellsAcross = 14;
 /// Longer triangles are halved, since patterns swim on them, but not into more pieces than this.
 constexpr double kLongestEdge = 1500;
 constexpr std::size_t kMostSplits = 100'000;

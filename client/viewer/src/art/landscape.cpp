@@ -14,10 +14,10 @@ namespace {
 
 constexpr double kCountryMargin = 350;
 constexpr double kHorizon = 9000;
-constexpr double kMostGridCells = 110;
+constexpr double kMostGridCells = 80;
 constexpr double kGapUnderLevel = 0.35;
 constexpr std::size_t kMostFittingSteps = 50'000'000;
-constexpr std::size_t kMostTrees = 3000;
+constexpr std::size_t kMostTrees = 2000;
 
 class HeightGrid {
  public:

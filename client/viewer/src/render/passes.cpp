@@ -77,14 +77,15 @@ int GroundPass::draw(const View& view) {
   return calls;
 }
 
-int GroundPass::draw_depth(Position eye, const Culler& matters) {
+int GroundPass::draw_depth(Position eye, bool with_roads, const Culler& matters) {
   int calls = 0;
   glBindVertexArray(array_);
   glUseProgram(depth_shader_.program);
   for (const GroundBatch& batch : batches_) {
     // Low ground shades nothing, and grass is rarely over anything.
     const bool shades = batch.centre.y + batch.reach.y > floor_ + 0.6 &&
-                        batch.paint != GroundPaint::kGrass && batch.paint != GroundPaint::kDecal;
+                        batch.paint != GroundPaint::kGrass && batch.paint != GroundPaint::kDecal &&
+                        (with_roads || batch.paint != GroundPaint::kRoad);
     if (!shades || !matters(batch.centre - eye, length(batch.reach))) continue;
     draw_batch(batch, depth_shader_, eye);
     ++calls;

@@ -22,7 +22,8 @@ class GroundPass {
   explicit GroundPass(std::string defines);
   void load(GroundBatches model, const std::vector<Texture>& textures, bool smooth_textures);
   int draw(const View& view);
-  int draw_depth(Position eye, const Culler& matters);
+  /// Roads cast a shadow, as a bridge should, only `with_roads`.
+  int draw_depth(Position eye, bool with_roads, const Culler& matters);
 
  private:
   struct Shader {

@@ -29,7 +29,7 @@ struct FrameBlock {
 constexpr float kFogHalfRange = 1300;
 constexpr float kShadowDepth = 300;
 
-Vec3 toward_sun() { return normalised(Vec3{0.62F, 0.58F, -0.5F}); }
+Vec3 toward_sun() { return normalised(Vec3{-0.5F, 0.58F, -0.62F}); }
 
 glm::mat4 looking(Vec3 from, Vec3 along, Vec3 up) {
   const auto vector = [](Vec3 v) { return glm::vec3(v.x, v.y, v.z); };
@@ -128,7 +128,7 @@ struct Renderer::Parts {
     glPolygonOffset(1.5F, 600);
     int calls = 0;
     for (int i = 0; i < options.cascades; ++i) {
-      const Cascade cascade(view, options.cascades == 1 ? 42.0F : i == 0 ? 22.0F : 150.0F, size);
+      const Cascade cascade(view, options.cascades == 1 ? 36.0F : i == 0 ? 22.0F : 150.0F, size);
       frame.view_projection = cascade.matrix();
       frame.shadow_matrix[i] =
           glm::scale(glm::translate(glm::mat4{1}, glm::vec3{0.5F}), glm::vec3{0.5F}) *
@@ -136,8 +136,9 @@ struct Renderer::Parts {
       frame.shadow_texel[i] = 2 * cascade.reach / static_cast<float>(size);
       send_frame();
       glViewport(i * size, 0, size, size);
-      calls += ground.draw_depth(
-          view.eye, [&](Vec3 offset, float radius) { return cascade.touches(offset, radius); });
+      calls += ground.draw_depth(view.eye, options.cascades > 1, [&](Vec3 offset, float radius) {
+        return cascade.touches(offset, radius);
+      });
       glEnable(GL_CULL_FACE);
       calls += cars.draw_depth(2 + i) + props.draw_depth();
       glDisable(GL_CULL_FACE);
@@ -153,7 +154,7 @@ struct Renderer::Parts {
         looking({}, view.forward, view.up);
     send_frame();
     glViewport(0, 0, size.width, size.height);
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    glClear(GL_DEPTH_BUFFER_BIT);
     glEnable(GL_CULL_FACE);
     int calls = cars.draw() + props.draw();
     glDisable(GL_CULL_FACE);

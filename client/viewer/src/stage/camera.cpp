@@ -108,15 +108,15 @@ void Camera::chase(const Scene& scene, const SceneCar& car, const CameraInput& i
   distance_scale_ = std::clamp(distance_scale_ * std::pow(0.88F, input.zoom), 0.6F, 8.0F);
 
   const Vec3 ahead = rotate(rotation_about(up_, input.look_back ? kPi : -turn_), heading_);
-  const float elevation = 0.2F - tilt_;
+  const float elevation = 0.23F - tilt_;
   const Vec3 back = normalised(up_ * std::sin(elevation) - ahead * std::cos(elevation));
   const Position pivot =
       car.pose.position + up_ * free_run(scene, car.pose.position, up_, size.y * 0.6F + 0.35F);
-  const float wanted = (size.z * 0.9F + size.y + 1.7F) * distance_scale_;
+  const float wanted = (size.z * 0.9F + size.y + 2.3F) * distance_scale_;
   const float room = free_run(scene, pivot, back, wanted);
   boom_ = std::min(room, std::lerp(boom_, room, follow(4)));
   view_.eye = pivot + back * boom_;
-  view_.look(up_ * 0.05F - back, up_);
+  view_.look(up_ * 0.08F - back, up_);
   view_.eye = clear_of_walls(scene, view_);
   view_.half_height = lens_ * (1 + 0.22F * rush_);
 }
