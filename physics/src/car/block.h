@@ -87,6 +87,10 @@ enum Setting : std::uint8_t {
   kSpring,
   kDamper,
   kStabiliser,
+  kRadius,
+  kMargin,  ///< How near a surface must be to a point's path to count: more than forces add in a
+            ///< tick.
+
   kLeastVolume,  ///< Below this, the car is taken to be turning inside out.
   kSettingCount,
 };

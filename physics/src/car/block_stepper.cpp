@@ -44,11 +44,11 @@ Summary BlockStepper::step(std::uint32_t index) {
     for_each_lane(block.supported, [&](unsigned lane) { stand_on_supports(first + lane); });
   }
 
-  kernels.step(block, footing_);
+  const LaneSet surprised = kernels.step(block, footing_);
 
   for_each_lane(block.supported, [&](unsigned lane) { report_to_supports(first + lane); });
   block.supported = 0;
-  for_each_lane(touching, [&](unsigned lane) { keep_on_own_side(first + lane); });
+  for_each_lane(touching | surprised, [&](unsigned lane) { keep_on_own_side(first + lane); });
   return kernels.summarise(block, kMaxCarSpeed * fleet_.dt);
 }
 

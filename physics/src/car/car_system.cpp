@@ -38,11 +38,13 @@ void attend(Fleet& fleet, std::uint32_t block, const Summary& summary) {
   });
 }
 
-/// A car bears the wheels that stood on it.
+/// A car bears the wheels that stood on it in the last tick.
 void load_carriers(Fleet& fleet) {
-  for (const Stand& stand : fleet.stands) {
+  for (const Stand& stand : fleet.last_stands) {
     for (const Stand::Wheel& wheel : stand.wheels) {
-      if (!wheel.supported || wheel.carrier == kNoCar || !is_finite(wheel.impulse)) continue;
+      if (!wheel.supported || wheel.carrier == kNoCar || fleet.generations[wheel.carrier] == 0 ||
+          !is_finite(wheel.impulse))
+        continue;
       const Kind& kind = fleet.kind_of(wheel.carrier);
       const Position centre = fleet.position(wheel.carrier);
       const Weights weights =
@@ -54,6 +56,9 @@ void load_carriers(Fleet& fleet) {
       fleet.add_to_moves(wheel.carrier, changes);
     }
   }
+}
+
+void retire_stands(Fleet& fleet) {
   fleet.last_stands.swap(fleet.stands);
   fleet.stands.clear();
   for (std::uint32_t i = 0; i < fleet.last_stands.size(); ++i)
@@ -103,6 +108,7 @@ void CarSystem::step(std::vector<Contact>& contacts) {
     fleet.stale_blocks.reserve(2 * fleet.blocks.capacity());
   }
   fleet.spot_searches.clear();
+  soft::load_carriers(fleet);
   fleet.refresh_stale_blocks();
 
   hits.clear();
@@ -127,7 +133,7 @@ void CarSystem::step(std::vector<Contact>& contacts) {
     fleet.longest_travel = std::max(fleet.longest_travel, summaries[block].longest_travel);
     soft::attend(fleet, block, summaries[block]);
   }
-  soft::load_carriers(fleet);
+  soft::retire_stands(fleet);
   for (const soft::Hit& hit : hits) {
     soft::leave_dents(fleet, hit);
     contacts.push_back(hit.contact);

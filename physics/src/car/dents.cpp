@@ -85,6 +85,7 @@ void reshape(Fleet& fleet, std::uint32_t car, const CarPoints& dents) {
       state.position += hit->normal * (behind ? behind->distance / 2 : depth);
     }
   }
+  for (Vec3& point : state.points) point = fleet.free_part(state.position, point);
   fleet.set_state(car, state);
 }
 

@@ -52,6 +52,17 @@ void add_to_lane(Fleet& fleet, std::uint32_t car, std::array<Row3, 8>& rows,
     fleet.stale_blocks.push_back(car / kBlockCars);
 }
 
+/// A corner squeezed to this share of its volume is about to turn inside out.
+constexpr float kCrushedShare = 0.15F;
+
+float crushed_volume(const CarPoints& p) {
+  float least = 1e30F;
+  for (int i = 0; i < 8; ++i)
+    least = std::min(least,
+                     dot(cross(p[i & ~2] - p[i | 2], p[i & ~1] - p[i | 1]), p[i | 4] - p[i & ~4]));
+  return least > 0 ? least * kCrushedShare : least - 1;
+}
+
 /// The dents of a wreck add up to this share of the most that all eight points could yield.
 constexpr float kWreckShare = 0.6F;
 
@@ -144,6 +155,7 @@ void Fleet::tune(std::uint32_t car) {
     block.rest_squared[line][lane] = length_squared(rest[a] - rest[b]);
     block.has_line[line][lane] = (kind.lines & line_bit(a, b)) != 0 ? 1 : 0;
   }
+  block.settings[kLeastVolume][lane] = kind.holds_shape ? crushed_volume(rest) : -1e30F;
   record.damage =
       yielded > 0 ? std::min(1.0F, yielded / (8 * kWreckShare * length(kind.dent_limit))) : 0;
 
@@ -176,9 +188,19 @@ void Fleet::set_state(std::uint32_t car, const CarState& state) {
   spot_searches.clear();
 }
 
-void Fleet::add_to_points(std::uint32_t car, const CarPoints& offsets) {
-  add_to_lane(*this, car, block_of(car).points, offsets);
+Vec3 Fleet::free_part(Position from, Vec3 offset) const {
+  const float run = length(offset);
+  if (run == 0) return offset;
+  const auto hit = ground.cast_ray(from, offset / run, run + kSkin);
+  return hit ? offset * std::clamp((hit->distance - kSkin) / run, 0.0F, 1.0F) : offset;
 }
+
+void Fleet::add_to_points(std::uint32_t car, const CarPoints& offsets) {
+  CarPoints allowed = points(car);
+  for (int i = 0; i < 8; ++i) allowed[i] = free_part(origin(car) + allowed[i], offsets[i]);
+  add_to_lane(*this, car, block_of(car).points, allowed);
+}
+
 void Fleet::add_to_moves(std::uint32_t car, const CarPoints& changes) {
   add_to_lane(*this, car, block_of(car).moves, changes);
 }

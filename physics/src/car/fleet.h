@@ -18,9 +18,12 @@ struct HitMemory {
   std::uint64_t tick = 0;
   float speed = 0;
 
+  bool is_recent(std::uint64_t now, int tick_rate) const {
+    return (now - tick) * 4 < static_cast<std::uint64_t>(tick_rate);
+  }
   bool is_new(float closing, std::uint64_t now, int tick_rate) {
-    const bool recent = (now - tick) * 4 < static_cast<std::uint64_t>(tick_rate);
-    if (closing < kContactEventSpeed || (recent && closing < 1.5F * speed)) return false;
+    if (closing < kContactEventSpeed || (is_recent(now, tick_rate) && closing < 1.5F * speed))
+      return false;
     *this = {now, closing};
     return true;
   }
@@ -110,7 +113,9 @@ struct Fleet {
   /// Writes the car's kind and dents into its lane.
   void tune(std::uint32_t car);
   void set_state(std::uint32_t car, const CarState& state);
-  /// These leave the block stale.
+  /// As much of `offset` as stops short of the ground.
+  Vec3 free_part(Position from, Vec3 offset) const;
+  /// These leave the block stale. No point is put through the ground.
   void add_to_points(std::uint32_t car, const CarPoints& offsets);
   void add_to_moves(std::uint32_t car, const CarPoints& changes);
   /// Brings a block's summary and its cars' cells up to date.

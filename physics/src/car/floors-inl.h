@@ -29,6 +29,8 @@ LaneSet stand_on_floors(Block& block, Footing& footing) {
     const V lowest = at(block.settings[kStop]) - all(kHardLanding);
     const V highest = at(block.settings[kReach]) + all(kHop);
     const V3 up = at(block.up);
+    const V3 centre = at(block.centre) + at(block.move);
+    const V radius = at(block.settings[kRadius]);
     V margin = all(1);  // Negative once any check fails.
     for (int i = 0; i < 4; ++i) {
       const FloorRows& floor = block.floors[i];
@@ -40,15 +42,19 @@ LaneSet stand_on_floors(Block& block, Footing& footing) {
       at.store(footing.wheels[i].offset, offset);
       at.store(footing.wheels[i].grip, at(floor.grip));
 
-      const V wheel = dot(normal, at(block.points[i]) + at(block.moves[i])) - offset;
-      const V roof = dot(normal, at(block.points[i + 4]) + at(block.moves[i + 4])) - offset;
+      const V3 hub = at(block.points[i]) + at(block.moves[i]),
+               top = at(block.points[i + 4]) + at(block.moves[i + 4]);
+      const V wheel = dot(normal, hub) - offset, roof = dot(normal, top) - offset;
+      // A car that is stretched beyond its radius may reach obstacles that its promise left out.
+      margin = Min(margin, radius * radius - Max(dot(hub - centre, hub - centre),
+                                                 dot(top - centre, top - centre)));
       margin = Min(margin, Min(Min(wheel - lowest, highest - wheel),
                                Min(roof - all(0.2F), dot(normal, up) - all(0.8F))));
     }
     unsure |= at.where(margin < zero());
 
     const V3 expected = at(block.expected) + at(block.promised_move);
-    const V3 stray = at(block.centre) + at(block.move) - expected;
+    const V3 stray = centre - expected;
     at.store(block.expected, expected);
     block.strayed |= at.where(dot(stray, stray) > all(kSlack * kSlack));
   }

@@ -48,7 +48,7 @@ Sweep::Sweep(const Fleet& fleet, std::uint32_t car)
       axes(fleet.frame(car)),
       points(fleet.points(car)),
       moves(fleet.moves(car)),
-      margin(kSkin + 0.03F + 8 * kind.settings[kGravityMove]) {}
+      margin(kind.settings[kMargin]) {}
 
 terrain::Box Sweep::box() const {
   const Vec3 drop = axes.up * -(kind.wheel.reach + kHop), pad{margin, margin, margin};

@@ -20,7 +20,7 @@ struct Sweep {
   Vec3 centre;
   Frame axes;
   CarPoints points, moves;
-  /// How near a surface must be to the paths to count: more than a tick's forces can add.
+
   float margin;
 };
 

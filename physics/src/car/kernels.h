@@ -17,7 +17,8 @@ struct Kernels {
   /// and adds to `strayed` those about to break their promise.
   LaneSet (*stand_on_floors)(Block&, Footing&);
   /// The eight steps of a tick.
-  void (*step)(Block&, Footing&);
+  /// Returns the cars with a point that ended far from where it was heading.
+  LaneSet (*step)(Block&, Footing&);
   /// Moves each origin to its car, and works out what follows from the points. `limit` is the
   /// longest move that a point may make.
   Summary (*summarise)(Block&, float limit);

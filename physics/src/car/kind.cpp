@@ -10,7 +10,6 @@ namespace {
 constexpr double kDefiningRate = 60;
 constexpr float kPivotSpeed = 2.5F;      // m/s
 constexpr float kStabiliserTorque = 22;  // rad/s^2
-constexpr float kCrushedVolume = 0.25F;  // Share of the rest volume.
 
 /// A tick of relaxation undoes a share c of a line's error, as an implicit spring of stiffness
 /// c / (1 - c) per squared tick would. That spring is what stays the same at other rates.
@@ -31,11 +30,6 @@ WheelModel wheel_model(const CarSpec& spec, float ride_height, float dt) {
   const float stiffness = std::min(corner * rate * rate, 0.7F * point / (dt * dt));
   const float damping = std::min(2 * spec.spring_damping * rate * corner, 0.8F * point / dt);
   return {ride_height + corner * kGravity / stiffness, stop, stiffness, damping};
-}
-
-float signed_volume(const CarPoints& p) {
-  const Vec3 base = cross((p[0] + p[1]) - (p[2] + p[3]), (p[0] + p[2]) - (p[1] + p[3]));
-  return dot(base, (p[4] + p[5] + p[6] + p[7]) - (p[0] + p[1] + p[2] + p[3]));
 }
 
 std::array<float, kSettingCount> settings_for(const CarSpec& spec, const Kind& kind,
@@ -75,7 +69,8 @@ std::array<float, kSettingCount> settings_for(const CarSpec& spec, const Kind& k
   s[kSpring] = kind.wheel.stiffness * dt * dt / point_mass;
   s[kDamper] = kind.wheel.damping * dt / point_mass;
   s[kStabiliser] = spec.stabiliser ? kStabiliserTorque * dt * dt : 0;
-  s[kLeastVolume] = holds_shape(spec) ? signed_volume(p) * kCrushedVolume : -1e30F;
+  s[kRadius] = kind.radius;
+  s[kMargin] = kSkin + 0.03F + 8 * s[kGravityMove];
   return s;
 }
 
@@ -87,9 +82,9 @@ Kind::Kind(const CarSpec& spec, int tick_rate)
       lines(spec.lines),
       rest(rest_points(spec)),
       ride_height(std::max(spec.wheel_radius, kSkin)),
-      dent_speed(spec.dent_speed) {
+      dent_speed(spec.dent_speed),
+      holds_shape(pileup::holds_shape(spec)) {
   wheel = wheel_model(spec, ride_height, 1.0F / static_cast<float>(tick_rate));
-  settings = settings_for(spec, *this, tick_rate);
 
   const Hull hull = hull_round(rest, {});
   Vec3 narrowest = hull.half * 2;
@@ -98,11 +93,13 @@ Kind::Kind(const CarSpec& spec, int tick_rate)
     turning_inertia += Vec3{squared.y + squared.z, squared.x + squared.z, squared.x + squared.y} *
                        mass_share(i, bottom_mass);
     const Vec3 corner = hull.middle + scaled(corner_side(i), hull.half);
-    radius = std::max(radius, length(i < 4 ? corner - Vec3{0, wheel.reach + kHop, 0} : corner));
+    radius =
+        std::max(radius, length(i < 4 ? corner - Vec3{0, wheel.reach + kHop, 0} : corner) + kSkin);
     narrowest = min(narrowest, absolute({rest[i].x - rest[i ^ 1].x, rest[i].y - rest[i ^ 4].y,
                                          rest[i].z - rest[i ^ 2].z}));
   }
   dent_limit = spec.dents ? narrowest * (spec.dent_depth / 2) : Vec3{};
+  settings = settings_for(spec, *this, tick_rate);
   tall = 2 * hull.half.y + wheel.reach + kHop + 1 > terrain::kHeadroom;
 }
 

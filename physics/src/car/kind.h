@@ -19,6 +19,7 @@ struct Kind {
   float radius = 0;      ///< From the centre of mass, round the hull and the wheels' reach.
   Vec3 dent_limit;       ///< Along each of the car's own axes; zero if it does not dent.
   float dent_speed;
+  bool holds_shape;
   bool tall;
 };
 

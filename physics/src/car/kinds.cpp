@@ -46,7 +46,7 @@ const std::vector<CarSpec>& built_in_specs() {
        .dents = false,
        .mass = 1000,
        .bottom_mass = 0.6F,
-       .stiffness = 0.006F,
+       .stiffness = 0.025F,
        .power = 110000,
        .drive_force = 5000},
       {.name = "tall",

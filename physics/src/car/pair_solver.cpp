@@ -14,6 +14,8 @@ constexpr float kAllowedOverlap = 0.01F;
 constexpr float kPartingRate = 12, kFastestParting = 2;
 /// Cars that hit faster than this, in m/s, part again at kBounce of that speed.
 constexpr float kBounceSpeed = 3, kBounce = 0.15F;
+/// They do so once the gap is under this share of a tick's closing.
+constexpr float kBounceWithin = 0.3F;
 /// A car is on top of another when the normal is within this cosine of its up.
 constexpr float kOnTopCosine = 0.8F;
 /// A wheel this far, in metres, beyond the edge of a roof still stands on it.
@@ -94,26 +96,40 @@ void PairSolver::collide(Pair& pair) {
   }
   if (std::min(parting.gap, parting.end_gap) - wheels > kPairMargin + a.turning + b.turning) return;
 
-  const auto [on_a, on_b] = touch_spots(a.hull, hull_b, move, parting);
+  const auto [on_a, on_b] = touch_spots(a.hull, hull_b, move, a.first_spin - b.first_spin, parting);
   const Vec3 arm_a = on_a - a.centre, arm_b = on_b - shift - b.centre;
+  const Vec3 slip = move + cross(a.first_spin, arm_a) - cross(b.first_spin, arm_b);
+  const bool gentle = -dot(slip, normal) < kContactEventSpeed * fleet_.dt;
+  const std::uint32_t bearer = gentle && bears(b, normal)    ? index_b
+                               : gentle && bears(a, -normal) ? index_a
+                                                             : kNoCar;
   const auto axis_along = [&](Vec3 direction) {
     Axis axis{direction, cross(arm_a, direction), cross(arm_b, direction)};
-    axis.spin_a = a.rigid.spin_from(axis.twist_a);
-    axis.spin_b = b.rigid.spin_from(axis.twist_b);
+    if (bearer != index_a) axis.spin_a = a.rigid.spin_from(axis.twist_a);
+    if (bearer != index_b) axis.spin_b = b.rigid.spin_from(axis.twist_b);
     axis.mass = 1 / (a.rigid.lightness() + b.rigid.lightness() + dot(axis.twist_a, axis.spin_a) +
                      dot(axis.twist_b, axis.spin_b));
     return axis;
   };
-  const Vec3 slip = move + cross(a.first_spin, arm_a) - cross(b.first_spin, arm_b);
+
   const float gap = parting.gap - wheels, dt = fleet_.dt;
   float least =
       gap > 0 ? -gap
               : std::clamp((-gap - kAllowedOverlap) * kPartingRate, 0.0F, kFastestParting) * dt;
-  if (pair.hit.tick + 1 == fleet_.tick && pair.hit.speed > kBounceSpeed)
-    least = std::max(least, kBounce * pair.hit.speed * dt);
+  // From farther off, this tick only closes the gap, and the next one bounces.
+  const float closing = -dot(slip, normal);
+  if (closing > kBounceSpeed * dt && gap < closing * kBounceWithin) {
+    const float whole = pair.hit.is_recent(fleet_.tick, fleet_.tick_rate) ? pair.hit.speed * dt : 0;
+    least = std::max(least, kBounce * std::clamp(whole, closing, closing / kBounceWithin));
+  }
   pushes_.push_back({index_a, index_b, a.rigid.lightness(), b.rigid.lightness(), axis_along(normal),
                      axis_along(normalised(slip - normal * dot(slip, normal), {})), least, &pair,
-                     arm_a, arm_b});
+                     arm_a, bearer});
+}
+
+bool PairSolver::bears(const Body& body, Vec3 outward) const {
+  return dot(outward, body.hull.axes.up) > kOnTopCosine &&
+         fleet_.block_of(body.car).grounded[Fleet::lane_of(body.car)] != 0;
 }
 
 void PairSolver::stand_on(const Body& upper, const Body& lower, Vec3 normal) {
@@ -217,6 +233,11 @@ void PairSolver::solve(std::span<Pair> pairs, std::vector<Hit>& hits) {
     if (push.normal.impulse == 0) continue;
     ++touching_;
     report(push, hits);
+    if (push.bearer == kNoCar) continue;
+    for (const Axis& axis : {push.normal, push.slide}) {
+      const Vec3 twist = push.bearer == push.a ? axis.twist_a : -axis.twist_b;
+      paces_[push.bearer].spin += bodies_[push.bearer].rigid.spin_from(twist * axis.impulse);
+    }
   }
   for (const Brace& brace : braces_) paces_[brace.body].move -= brace.normal * brace.move;
   for (std::size_t i = 0; i < bodies_.size(); ++i) {

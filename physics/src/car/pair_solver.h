@@ -45,7 +45,10 @@ class PairSolver {
     Axis normal, slide;
     float least;  ///< They must part by this much; negative lets them close.
     Pair* pair;
-    Vec3 arm_a, arm_b;
+    Vec3 arm_a;
+    /// A body that stands on its wheels with the other resting on it, or kNoCar. Its springs will
+    /// answer the load, so it is turned only after the solve; else the load would creep off it.
+    std::uint32_t bearer;
   };
 
   struct Brace {
@@ -57,6 +60,7 @@ class PairSolver {
   std::uint32_t body_of(std::uint32_t car);
   bool may_touch(Pair& pair) const;
   void collide(Pair& pair);
+  bool bears(const Body& body, Vec3 outward) const;
   void stand_on(const Body& upper, const Body& lower, Vec3 normal);
   void apply(const Push& push, const Axis& axis, float impulse);
   float parting_along(const Push& push, const Axis& axis) const;

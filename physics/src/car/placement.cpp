@@ -78,19 +78,19 @@ bool cuts_hull(const Hull& hull, const std::array<Vec3, 3>& corners, Vec3 normal
   return !separates(normal);
 }
 
-enum class Spot { kBarren, kTaken, kFree };
+enum class Verdict { kBarren, kTaken, kFree };
 
-Spot judge(const Fleet& fleet, const Spawn& spawn, const Kind& kind, std::uint32_t ignored) {
+Verdict judge(const Fleet& fleet, const Spawn& spawn, const Kind& kind, std::uint32_t ignored) {
   const auto [pose, grounded] = footprint(fleet, spawn, kind);
-  if (!grounded) return Spot::kBarren;
+  if (!grounded) return Verdict::kBarren;
   const Frame axes{rotate(pose.rotation, {1, 0, 0}), rotate(pose.rotation, {0, 1, 0}),
                    rotate(pose.rotation, {0, 0, 1})};
   const Hull own = hull_round(kind.rest, {});
   const Hull hull{axes.to_world(own.middle), own.half + Vec3{kElbowRoom, 0, kElbowRoom}, axes};
-  if (overlaps_a_car(fleet, pose.position, hull, ignored)) return Spot::kTaken;
+  if (overlaps_a_car(fleet, pose.position, hull, ignored)) return Verdict::kTaken;
   if (fleet.props.overlaps &&
       fleet.props.overlaps({pose.position + hull.middle, pose.rotation}, hull.half * 2))
-    return Spot::kTaken;
+    return Verdict::kTaken;
 
   const float reach = kind.radius + 2 * kElbowRoom;
   const Vec3 pad{reach, reach, reach};
@@ -99,7 +99,7 @@ Spot judge(const Fleet& fleet, const Spawn& spawn, const Kind& kind, std::uint32
         return cuts_hull(hull, fleet.terrain.corners(id, pose.position),
                          fleet.terrain.faces[id].normal);
       });
-  return blocked ? Spot::kBarren : Spot::kFree;
+  return blocked ? Verdict::kBarren : Verdict::kFree;
 }
 
 /// The ground at `offset` from `from`, if it is in plain sight from there.
@@ -141,13 +141,13 @@ bool overlaps_a_car(const Fleet& fleet, Position centre, const Hull& hull, std::
 }
 
 bool has_room(const Fleet& fleet, const Spawn& spawn, std::uint32_t kind, std::uint32_t ignored) {
-  return judge(fleet, spawn, fleet.kinds[kind], ignored) == Spot::kFree;
+  return judge(fleet, spawn, fleet.kinds[kind], ignored) == Verdict::kFree;
 }
 
 std::optional<Spawn> free_spot(Fleet& fleet, const Spawn& wanted, std::uint32_t kind,
                                std::uint32_t ignored) {
   const Kind& own = fleet.kinds[kind];
-  if (judge(fleet, wanted, own, ignored) == Spot::kFree) return wanted;
+  if (judge(fleet, wanted, own, ignored) == Verdict::kFree) return wanted;
 
   SpotSearch fresh{wanted, kind}, *search = &fresh;
   if (ignored == kNoCar) {
@@ -175,11 +175,11 @@ std::optional<Spawn> free_spot(Fleet& fleet, const Spawn& wanted, std::uint32_t 
           {{ring, along}, {-ring, -along}, {along, -ring}, {-along, ring}}}[side];
       const auto floor = reachable_floor(
           fleet, wanted.position, column * static_cast<float>(x) + row * static_cast<float>(z));
-      const Spot spot = floor && in_world(*floor)
-                            ? judge(fleet, {*floor, wanted.heading}, own, ignored)
-                            : Spot::kBarren;
-      if (spot == Spot::kFree) return Spawn{*floor, wanted.heading};
-      if (spot == Spot::kTaken) barren = 0;
+      const Verdict spot = floor && in_world(*floor)
+                               ? judge(fleet, {*floor, wanted.heading}, own, ignored)
+                               : Verdict::kBarren;
+      if (spot == Verdict::kFree) return Spawn{*floor, wanted.heading};
+      if (spot == Verdict::kTaken) barren = 0;
     }
   }
   search->ring = kMostRings + 1;

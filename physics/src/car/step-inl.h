@@ -4,7 +4,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace pileup::soft::HWY_NAMESPACE {
 
-/// Inertia, gravity, drag and downforce.
+/// Inertia, gravity and drag.
 HWY_INLINE void coast(Lanes at, const Block& block, const Bearing& car, V3* points) {
   const auto& settings = block.settings;
   V3 pull = car.move * Neg(Min(at(settings[kDrag]) * Sqrt(dot(car.move, car.move)), all(0.5F)));
@@ -12,14 +12,22 @@ HWY_INLINE void coast(Lanes at, const Block& block, const Bearing& car, V3* poin
   const V inertia = at(settings[kInertia]);
   for (int i = 0; i < 8; ++i)
     points[i] = at(block.points[i]) + (at(block.moves[i]) * inertia + pull);
+}
 
-  // Downforce comes from the air under the car, so there is none in flight. The cap keeps it
-  // from feeding on its own speed.
-  const V pressure = IfThenElseZero(at(block.grounded) > zero(), car.speed * car.speed);
+/// Downforce comes from the air under the car, so there is none in flight. Returns the cars that
+/// get it.
+HWY_INLINE Mask press_down(Lanes at, const Block& block, const Bearing& car, const Tyre* tyres,
+                           V3* points) {
+  const auto& settings = block.settings;
+  const Mask low =
+      Min(Min(tyres[0].lift, tyres[1].lift), Min(tyres[2].lift, tyres[3].lift)) < all(kHop / 2);
+  const V pressure = IfThenElseZero(low, car.speed * car.speed);
+  // The cap keeps it from feeding on its own speed.
   const V most = at(settings[kGravityMove]) * all(10);
   const V3 front = car.up * Min(pressure * at(settings[kDownforceFront]), most);
   const V3 rear = car.up * Min(pressure * at(settings[kDownforceRear]), most);
   for (int i = 0; i < 4; ++i) points[i] = points[i] - (i < 2 ? front : rear);
+  return low;
 }
 
 /// One pass over the lines. (rest^2 - d^2) / (rest^2 + d^2) stands for (rest - d) / d: it needs no
@@ -100,7 +108,7 @@ HWY_NOINLINE void restore_spin(Lanes at, const Block& block, const Bearing& car,
   for (int i = 0; i < 8; ++i) moves[i] = moves[i] + cross(spin, points[i] - centre);
 }
 
-HWY_INLINE void step_lanes(Lanes at, Block& block, Footing& footing) {
+HWY_INLINE LaneSet step_lanes(Lanes at, Block& block, Footing& footing) {
   Bearing car{.up = at(block.up), .forward = at(block.forward), .move = at(block.move)};
   car.left = cross(car.up, car.forward);
   car.speed = dot(car.move, car.forward);
@@ -109,7 +117,8 @@ HWY_INLINE void step_lanes(Lanes at, Block& block, Footing& footing) {
   Tyre tyres[4];
   coast(at, block, car, points);
   prepare_tyres(at, block, footing, car, points, tyres);
-  stabilise(at, block, footing, car, tyres, points);
+  const Mask pressed = press_down(at, block, car, tyres, points);
+  const Mask righted = stabilise(at, block, footing, car, tyres, points);
 
   const V iterations = at(block.settings[kIterations]);
   for (V done = zero(); any(done < iterations); done += all(1)) {
@@ -138,20 +147,26 @@ HWY_INLINE void step_lanes(Lanes at, Block& block, Footing& footing) {
 
   V3 moves[8];
   for (int i = 0; i < 8; ++i) moves[i] = points[i] - at(block.points[i]);
-  // Last tick's wheels count too, for they brought downforce and the stabiliser.
-  const Mask flying = grounded + touched + at(block.grounded) == zero();
+  const Mask flying = AndNot(Or(pressed, righted), grounded + touched == zero());
   if ((at.where(flying) & block.alive) != 0) restore_spin(at, block, car, flying, points, moves);
   at.store(block.grounded, grounded);
+  V surprise = zero();
   for (int i = 0; i < 8; ++i) {
+    const V3 change = moves[i] - at(block.moves[i]);
+    surprise = Max(surprise, dot(change, change));
     at.store(block.points[i], points[i]);
     at.store(block.moves[i], moves[i]);
   }
+  const V margin = at(block.settings[kMargin]) - all(kSkin);
+  return at.where(surprise > margin * margin);
 }
 
-void step(Block& block, Footing& footing) {
+LaneSet step(Block& block, Footing& footing) {
+  LaneSet surprised = 0;
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
-    if (at.has_any(block.alive)) step_lanes(at, block, footing);
+    if (at.has_any(block.alive)) surprised |= step_lanes(at, block, footing);
   }
+  return surprised & block.alive;
 }
 
 }  // namespace pileup::soft::HWY_NAMESPACE

@@ -39,6 +39,17 @@ HWY_INLINE V cell_index(V origin) {
   return whole((origin - all((kCellSize - 1) / 2)) * all(1 / kCellSize));
 }
 
+/// The least volume that three edges span at any corner. A mirrored box satisfies all 28 lines,
+/// but makes this negative.
+HWY_INLINE V least_corner(const V3* p) {
+  V least = all(1e30F);
+#pragma GCC unroll 8
+  for (int i = 0; i < 8; ++i)
+    least =
+        Min(least, dot(cross(p[i & ~2] - p[i | 2], p[i & ~1] - p[i | 1]), p[i | 4] - p[i & ~4]));
+  return least;
+}
+
 Summary summarise(Block& block, float limit) {
   Summary summary;
   V longest = zero();
@@ -65,7 +76,6 @@ Summary summarise(Block& block, float limit) {
 
     const V3 length = (p[0] + p[1]) - (p[2] + p[3]), width = (p[0] + p[2]) - (p[1] + p[3]);
     const V3 base = cross(length, width);
-    const V3 height = ((p[4] + p[5]) + (p[6] + p[7])) - ((p[0] + p[1]) + (p[2] + p[3]));
     at.store(block.centre, centre);
     at.store(block.move, move);
     at.store(block.forward, unit(length));
@@ -76,7 +86,7 @@ Summary summarise(Block& block, float limit) {
     block.strayed |= at.where(dot(stray, stray) > all(0.8F * kSlack * kSlack));
     summary.left_cell |= at.where(Or(cell_index(before.x) != cell_index(after.x),
                                      cell_index(before.z) != cell_index(after.z)));
-    summary.crushed |= at.where(dot(base, height) < at(block.settings[kLeastVolume]));
+    summary.crushed |= at.where(least_corner(p) < at(block.settings[kLeastVolume]));
     summary.too_fast |= at.where(travel > all(limit * limit));
     const V edge = all(static_cast<float>(kWorldLimit));
     const Mask inside = And(And(Abs(after.x) <= edge, Abs(after.y) <= edge), Abs(after.z) <= edge);

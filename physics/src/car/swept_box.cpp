@@ -79,7 +79,8 @@ Parting part(const Hull& a, const Hull& b, Vec3 move) {
   return choice.best();
 }
 
-std::array<Vec3, 2> touch_spots(const Hull& a, const Hull& b, Vec3 move, const Parting& parting) {
+std::array<Vec3, 2> touch_spots(const Hull& a, const Hull& b, Vec3 move, Vec3 spin,
+                                const Parting& parting) {
   const Vec3 travelled = move * parting.time();
   const Hull moved{a.middle + travelled, a.half, a.axes};
   const float softness = 0.1F - std::min(parting.gap, 0.0F);
@@ -88,8 +89,11 @@ std::array<Vec3, 2> touch_spots(const Hull& a, const Hull& b, Vec3 move, const P
   const Vec3 own = absolute(a.axes.to_own(parting.normal));
   const bool face_of_a = std::max(std::max(own.x, own.y), own.z) > 0.9999F;
   const Hull &face = face_of_a ? moved : b, &corner = face_of_a ? b : moved;
-  const Vec3 lead =
-      foremost_near(corner, between, face_of_a ? parting.normal : -parting.normal, softness);
+  // Looking a few ticks ahead damps the rocking of one face on another.
+  constexpr float kTicksAhead = 4;
+  const Vec3 toward =
+      (face_of_a ? parting.normal : -parting.normal) + cross(spin, parting.normal) * kTicksAhead;
+  const Vec3 lead = foremost_near(corner, between, toward, softness);
   const Vec3 spot = nearest_in(face, lead);
   return {spot - travelled, spot};
 }

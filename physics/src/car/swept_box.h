@@ -22,7 +22,8 @@ Parting part(const Hull& a, const Hull& b, Vec3 move);
 
 /// The middle of the patch where the hulls touch, given their parting, in the hulls' own space at
 /// the start of the tick: on a, and on b.
-std::array<Vec3, 2> touch_spots(const Hull& a, const Hull& b, Vec3 move, const Parting& parting);
+std::array<Vec3, 2> touch_spots(const Hull& a, const Hull& b, Vec3 move, Vec3 spin,
+                                const Parting& parting);
 
 /// A hull that moves by `move`, and a still edge.
 Parting part(const Hull& hull, Vec3 move, Vec3 from, Vec3 to);

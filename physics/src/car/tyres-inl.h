@@ -26,6 +26,7 @@ struct Tyre {
   V lowest;         ///< dot(normal, point) stays at or above this.
   V along_anchor;   ///< dot(along, point) if the tyre did not roll.
   V across_anchor;  ///< dot(across, point) if it did not slide.
+  V lift;           ///< Above where the wheel would touch, at the start of the tick.
   V spring, friction, drive, brake;
   V stop_push, along_push, across_push;
 };
@@ -80,6 +81,7 @@ HWY_INLINE void prepare_tyres(Lanes at, const Block& block, const Footing& footi
     tyre.lowest =
         offset + Min(at(settings[kStop]), height + at(settings[kGravityMove]) * all(kStepUpFalls));
 
+    tyre.lift = height - at(settings[kReach]);
     const V squeeze = at(settings[kReach]) - Max(height, at(settings[kStop]));
     const V rising = dot(tyre.normal, at(block.moves[i]) - carried);
     tyre.spring = IfThenElseZero(squeeze > zero(), Max(zero(), at(settings[kSpring]) * squeeze -
@@ -114,13 +116,14 @@ HWY_INLINE V3 grip(Tyre& tyre, V3 point, Mask active) {
 }
 
 /// Rolls a car back toward its wheels while one side of it is off the ground.
-HWY_INLINE void stabilise(Lanes at, const Block& block, const Footing& footing, const Bearing& car,
+/// Returns the cars that it acted on.
+HWY_INLINE Mask stabilise(Lanes at, const Block& block, const Footing& footing, const Bearing& car,
                           const Tyre* tyres, V3* points) {
   /// Sines of the lean at which it starts, and at which it gives its all.
   constexpr float kLeanFrom = 0.2F, kLeanFull = 0.45F;
-  const V grounded = at(block.grounded);
-  const Mask on_left = Or(Or(grounded == all(1), grounded == all(4)), grounded == all(5));
-  const Mask on_right = Or(Or(grounded == all(2), grounded == all(8)), grounded == all(10));
+  const Mask left_down = Min(tyres[0].lift, tyres[2].lift) < all(kSkin),
+             right_down = Min(tyres[1].lift, tyres[3].lift) < all(kSkin);
+  const Mask on_left = AndNot(right_down, left_down), on_right = AndNot(left_down, right_down);
   // A car on its side stands on its hull, and then the level is the world's.
   V floor_touch = zero();
   for (unsigned t = 0; t < footing.touch_rows; ++t) {
@@ -129,10 +132,14 @@ HWY_INLINE void stabilise(Lanes at, const Block& block, const Footing& footing, 
   }
   const Mask on_hull = And(floor_touch > all(0.8F), car.up.y > all(-0.3F));
   const Mask leaning = Or(Or(on_left, on_right), on_hull);
-  if (!any(leaning)) return;
+  if (!any(leaning)) return leaning;
 
-  const V lean = IfThenElse(on_left, dot(car.left, tyres[0].normal),
-                            IfThenElse(on_right, dot(car.left, tyres[1].normal), car.left.y));
+  const auto lean_on = [&](const Tyre& front, const Tyre& rear) HWY_ATTR {
+    return IfThenElse(front.lift < rear.lift, dot(car.left, front.normal),
+                      dot(car.left, rear.normal));
+  };
+  const V lean = IfThenElse(on_left, lean_on(tyres[0], tyres[2]),
+                            IfThenElse(on_right, lean_on(tyres[1], tyres[3]), car.left.y));
   const V effort =
       clamp((Abs(lean) - all(kLeanFrom)) * all(1 / (kLeanFull - kLeanFrom)), zero(), all(1));
   const V strength = IfThenElseZero(leaning, at(block.settings[kStabiliser]) * effort);
@@ -144,6 +151,7 @@ HWY_INLINE void stabilise(Lanes at, const Block& block, const Footing& footing, 
   const V3 turn = car.forward * within(wanted - roll, strength);
   for (int i = 0; i < 8; ++i)
     points[i] = points[i] + cross(turn, at(block.points[i]) - at(block.centre));
+  return leaning;
 }
 
 }  // namespace pileup::soft::HWY_NAMESPACE
