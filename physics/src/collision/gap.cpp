@@ -9,6 +9,8 @@ namespace {
 constexpr float kFarApart = std::numeric_limits<float>::max();
 /// A later kind of direction must win by this much, in metres, or resting contacts would flicker.
 constexpr float kPreference = 0.001F;
+/// Closing by less than this in a tick, in metres, is sliding along.
+constexpr float kLeastApproach = 0.0001F;
 
 /// A sphere or capsule.
 struct Core {
@@ -37,21 +39,25 @@ struct FaceSearch {
   /// Returns early, with `widest` proving it, if the two stay more than `margin` apart.
   template <class Other>
   FaceSearch(const Convex& polytope, const Other& other, Vec3 motion, float margin) {
-    float best_after = -kGraze;
+    float best_score = -kFarApart;
     for (std::size_t face = 0; face < polytope.planes.size(); ++face) {
       const Plane& plane = polytope.planes[face];
       const Gap gap{plane.normal, other.lowest(plane.normal) - plane.offset, Gap::Kind::kFaceOfA,
                     static_cast<std::uint8_t>(face)};
       const float after = gap.after(motion);
       if (gap.distance > widest.distance || after > margin) widest = gap;
-      if (after > best_after) best_after = after, grazing = gap;
+      const float score = after - (dot(gap.normal, motion) < -kLeastApproach ? kGraze : 0);
+      if (after > -kGraze && score > best_score) best_score = score, grazing = gap;
       if (after > margin) return;
     }
   }
 };
 
 const Gap& less_in_the_way(const Gap& best, const Gap& grazing, Vec3 motion) {
-  return grazing.after(motion) > best.after(motion) + kPreference ? grazing : best;
+  // A direction that is being run into loses a near tie: it is the side of the next tile.
+  const bool run_into = dot(best.normal - grazing.normal, motion) < -kLeastApproach;
+  const float handicap = run_into ? -kGraze : kPreference;
+  return grazing.after(motion) > best.after(motion) + handicap ? grazing : best;
 }
 
 Gap between_cores(const Core& a, const Core& b) {

@@ -13,6 +13,9 @@ constexpr float kPushShare = kSpringAngle / (2 * kDampingRatio + kSpringAngle);
 constexpr float kGive = 1 / (1 + kSpringAngle * (2 * kDampingRatio + kSpringAngle));
 /// Overlapping bodies part no faster than this, in m/s.
 constexpr float kMaxPushSpeed = 3;
+/// Points nearer than this, in metres, have arrived.
+constexpr float kTouching = 0.0005F;
+constexpr int kMaxPatchSweeps = 12;
 /// Slower hits than this, in m/s, do not bounce, so that bouncing ends.
 constexpr float kLeastBounceSpeed = 0.5F;
 
@@ -190,30 +193,44 @@ void ContactSolver::measure_gaps() {
   }
 }
 
-void ContactSolver::solve(Pass pass) {
+float ContactSolver::solve(Pass pass) {
   const float rate = 1 / bodies_.step();
   const float push_rate = pass == Pass::kPush ? kPushShare * rate : 0;
   const float overlap_give = pass == Pass::kPush ? kGive : 0;
+  const float out_of_touch = pass == Pass::kPush ? std::numeric_limits<float>::max() : kTouching;
+  float worst = 0;
   for (Patch& patch : patches_) {
     Pairing pairing(bodies_, patch);
     float pressure = 0, twist_pressure = 0;
-    for (Point& point : points_of(patch)) {
-      // A gap may close within the sub-step, but no more than close.
-      const float allowed =
-          std::max(point.gap * rate, std::max(point.gap * push_rate, -kMaxPushSpeed));
-      const float firm = point.gap > 0 ? 1 : 1 - overlap_give;
-      const float speed = pairing.speed(patch.normal, point.lever);
-      const float wanted =
-          (point.impulse - point.mass * allowed) * firm - point.mass * firm * speed;
-      const float impulse = std::max(wanted, 0.0F);
-      pairing.push(patch.normal, point.lever, impulse - point.impulse);
-      point.impulse = impulse;
-      pressure += impulse;
-      twist_pressure += impulse * point.radius;
+    // A blow must be shared out among the points now, or it spins the body and friction sets in.
+    for (int sweep = 0; sweep < kMaxPatchSweeps; ++sweep) {
+      float changed = 0;
+      pressure = twist_pressure = 0;
+      for (Point& point : points_of(patch)) {
+        // Relaxing must not slow what has yet to arrive, or it would bounce too little.
+        if (point.gap > out_of_touch && point.impulse == 0) continue;
+        // A gap may close within the sub-step, but no more than close.
+        const float allowed =
+            std::max(point.gap * rate, std::max(point.gap * push_rate, -kMaxPushSpeed));
+        const float firm = point.gap > 0 ? 1 : 1 - overlap_give;
+        const float speed = pairing.speed(patch.normal, point.lever);
+        const float wanted =
+            (point.impulse - point.mass * allowed) * firm - point.mass * firm * speed;
+        const float impulse = std::max(wanted, 0.0F), change = impulse - point.impulse;
+        pairing.push(patch.normal, point.lever, change);
+        point.impulse = impulse;
+        changed = std::max(changed, std::abs(change));
+        pressure += impulse;
+        twist_pressure += impulse * point.radius;
+      }
+      changed *= pairing.ease();
+      worst = std::max(worst, changed);
+      if (patch.count == 1 || changed < kSettledSpeed) break;
     }
     solve_friction(patch, pairing, pressure, twist_pressure);
     pairing.store();
   }
+  return worst;
 }
 
 inline void ContactSolver::solve_friction(Patch& patch, Pairing& pairing, float pressure,

@@ -4,6 +4,9 @@
 
 namespace pileup::rigid {
 
+/// A sweep that changes no speed by this much, in m/s, need not be repeated.
+inline constexpr float kSettledSpeed = 0.01F;
+
 /// The manifolds of one island, as soft constraints solved one after another. Each has a row for
 /// each point, and friction at its middle: two rows for sliding and one for twisting.
 class ContactSolver {
@@ -18,7 +21,8 @@ class ContactSolver {
   void warm_start();
   /// After the bodies have moved.
   void measure_gaps();
-  void solve(Pass pass);
+  /// Returns the most that it changed the speed between any two bodies.
+  float solve(Pass pass);
   /// Ends a sub-step.
   void bounce();
   void store() const;

@@ -7,9 +7,12 @@ namespace {
 
 /// Sub-steps come at least this often, in Hz, whatever the tick rate.
 constexpr float kSubStepRate = 240;
-/// One sweep in each pass is enough among bodies of like mass. Past this ratio, it is not.
+/// One sweep in each pass is enough among bodies of like mass. Past this ratio, or with a car,
+/// sweeps go on until the contacts settle, or bodies and manifolds times sweeps pass the budget.
 constexpr float kEasyMassRatio = 20;
 constexpr int kHardSweeps = 4;
+constexpr int kMostSweeps = 32;
+constexpr std::size_t kSweepBudget = 1000;
 /// An island sleeps when no point of it has moved faster than this, in m/s, for this many seconds.
 constexpr float kRestSpeed = 0.02F;
 constexpr float kRestTime = 0.5F;
@@ -50,10 +53,14 @@ void IslandSolver::solve(Island& island) {
   std::uint32_t slot = 0;
   for (const std::uint32_t index : island.bodies) {
     Body& body = scene_.bodies[index];
-    store(bodies_[++slot], body);
-    const float squared = length_squared(body.velocity) + length_squared(body.spin * body.extent);
+    const SolverBody& copy = bodies_[++slot];
+    store(copy, body);
+    // A body that is being pushed out of an error moves without having a velocity.
+    const float squared = length_squared(body.velocity) + length_squared(body.spin * body.extent) +
+                          length_squared(narrow(copy.moved) / scene_.dt) +
+                          length_squared(narrow(copy.turned) * (body.extent / scene_.dt));
     body.rest_time =
-        squared > kRestSpeed * kRestSpeed || body.id.car ? 0 : body.rest_time + scene_.dt;
+        squared > 2 * kRestSpeed * kRestSpeed || body.id.car ? 0 : body.rest_time + scene_.dt;
     island.rested = island.rested && body.rest_time >= kRestTime;
   }
 }
@@ -62,9 +69,9 @@ void IslandSolver::solve_constraints(const Island& island) {
   contacts_.load(scene_, island.manifolds);
   joints_.load(scene_, island.groups);
   wheels_.load(scene_, island.wheels);
-  const int sweeps = sweeps_for(island);
-  // One group alone is solved exactly, with no need of a guess.
+  // One group alone is solved exactly in one sweep.
   const bool exact = island.manifolds.empty() && island.wheels.empty() && island.groups.size() == 1;
+  const Sweeps sweeps = exact ? Sweeps{} : sweeps_for(island);
   for (int step = 0; step < sub_steps_; ++step) {
     contacts_.watch_approach();
     bodies_.accelerate();
@@ -72,32 +79,41 @@ void IslandSolver::solve_constraints(const Island& island) {
     contacts_.warm_start();
     wheels_.warm_start();
     joints_.warm_start();
-    for (int sweep = 0; sweep < (exact ? 1 : sweeps); ++sweep) {
-      wheels_.solve();
-      contacts_.solve(Pass::kPush);
-      joints_.solve(Pass::kPush);
-    }
+    sweep(Pass::kPush, sweeps);
     wheels_.advance();
     joints_.advance();
     bodies_.advance();
     contacts_.measure_gaps();
     if (exact && !strained) continue;
-    for (int sweep = 0; sweep < (exact ? 1 : sweeps); ++sweep) {
-      contacts_.solve(Pass::kRelax);
-      joints_.solve(Pass::kRelax);
-    }
+    sweep(Pass::kRelax, sweeps);
     contacts_.bounce();
   }
   contacts_.store();
   wheels_.store();
 }
 
-int IslandSolver::sweeps_for(const Island& island) {
+IslandSolver::Sweeps IslandSolver::sweeps_for(const Island& island) {
   const auto [least, most] =
       std::ranges::minmax_element(bodies_.moving(), {}, &SolverBody::inverse_mass);
-  const bool hard =
-      most->inverse_mass > kEasyMassRatio * least->inverse_mass || !island.wheels.empty();
-  return hard ? kHardSweeps : 1;
+  const auto is_car = [&](std::uint32_t body) {
+    return static_cast<bool>(scene_.bodies[body].id.car);
+  };
+  const bool hard = most->inverse_mass > kEasyMassRatio * least->inverse_mass ||
+                    !island.wheels.empty() || std::ranges::any_of(island.bodies, is_car);
+  if (!hard) return {};
+  const auto affordable =
+      static_cast<int>(kSweepBudget / (island.bodies.size() + island.manifolds.size()));
+  return {island.wheels.empty() ? 2 : kHardSweeps,
+          std::clamp(affordable, kHardSweeps, kMostSweeps)};
+}
+
+void IslandSolver::sweep(Pass pass, Sweeps sweeps) {
+  for (int done = 1; done <= sweeps.most; ++done) {
+    if (pass == Pass::kPush) wheels_.solve();
+    const float changed = contacts_.solve(pass);
+    joints_.solve(pass);
+    if (done >= sweeps.least && changed < kSettledSpeed) return;
+  }
 }
 
 void IslandSolver::store(const SolverBody& copy, Body& body) const {

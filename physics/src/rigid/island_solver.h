@@ -19,8 +19,13 @@ class alignas(64) IslandSolver {
   void solve(Island& island);
 
  private:
+  struct Sweeps {
+    int least = 1, most = 1;
+  };
+
   void solve_constraints(const Island& island);
-  int sweeps_for(const Island& island);
+  Sweeps sweeps_for(const Island& island);
+  void sweep(Pass pass, Sweeps sweeps);
   void store(const SolverBody& copy, Body& body) const;
   /// Takes back a move that put the middle of one of its shapes through something fixed.
   void keep_outside(Body& body, const Pose& before, Vec3 expected, float sunk) const;

@@ -1,0 +1,1 @@
+pileup_tests(props LINK pileup::physics LABEL threads)
