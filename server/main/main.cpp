@@ -83,12 +83,23 @@ class CommandLine {
   std::string explain(const CLI::ParseError& error) const {
     const CLI::App* command = &root_;
     while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
-    Names known;
-    for (const CLI::Option* option : command->get_options()) known.push_back(option->get_name());
-    for (const std::string& word : root_.remaining(true)) {
+    Names flags, commands;
+    for (const CLI::Option* option : command->get_options()) flags.push_back(option->get_name());
+    for (const CLI::App* each : command->get_subcommands({})) commands.push_back(each->get_name());
+
+    const Names extra = root_.remaining(true);
+    for (const std::string& word : extra) {
       if (!word.starts_with('-') || word == "--") continue;
       const std::string flag = word.substr(0, word.find('='));
-      return fmt::format("unknown flag {}; did you mean {}?", flag, nearest_name(flag, known));
+      return fmt::format("unknown flag {}; did you mean {}?", flag, nearest_name(flag, flags));
+    }
+    if (!extra.empty() && !commands.empty()) {
+      // A misspelt command at the top was taken for the level.
+      const std::string word = flags_.contains("level") ? flags_.at("level") : extra.front();
+      if (word.find('.') == std::string::npos) {
+        return fmt::format("unknown command '{}'; did you mean {}?", word,
+                           nearest_name(word, commands));
+      }
     }
     return fmt::format("{} (see --help)", error.what());
   }
@@ -128,11 +139,11 @@ class CommandLine {
       if (usual != "\"\"" && usual != "[]" && usual != "false") help += " (default: " + usual + ")";
 
       if (setting.is<bool>()) {
-        const auto keep = [this, key = setting.name](std::int64_t count) {
-          flags_[key] = count > 0 ? "true" : "false";
-        };
         if (usual == "true") help += "; turn it off with =false";
-        app.add_flag_function(flag_name(setting.name), keep, wrapped(help))->group(group);
+        app.add_flag(flag_name(setting.name))
+            ->description(wrapped(help))
+            ->each([this, key = setting.name](const std::string& text) { flags_[key] = text; })
+            ->group(group);
         continue;
       }
       add_setting_flag(app, setting.name, setting.form, help, setting.is<Names>())->group(group);

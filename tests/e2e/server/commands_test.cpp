@@ -34,6 +34,9 @@ TEST_F(Commands, BadInputIsOneLineAndStatus2) {
       {{"sim", yard, "--ticks", "-5"}, "--ticks: expected a whole number"},
       {{"verify", yard}, "yard.toml"},
       {{"admin"}, "required"},
+      {{"admin", "lst"}, "unknown command 'lst'; did you mean list?"},
+      {{"chekc", yard}, "unknown command 'chekc'; did you mean check?"},
+      {{"--watch=maybe"}, "--watch: expected true or false"},
       {{"backup", "copy.db", "--data", folder.path()}, "no such file"},
   };
   for (const auto& [arguments, message] : cases) {
