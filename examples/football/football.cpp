@@ -87,6 +87,10 @@ class Football final : public pileup::Mode {
     if (std::abs(ball.x) < kHalfGoal && std::abs(ball.z) > kHalfLength - kGoalDepth) {
       return score(match, ball.z > 0 ? 0 : 1);
     }
+    // Nobody can get behind a ball that lies against a side wall, so it is eased off.
+    if (std::abs(ball.x) > kHalfWidth - 5) {
+      match.world().props().apply_impulse(ball_, {ball.x > 0 ? -2.0F : 2.0F, 0, 0});
+    }
     // Autopilots get behind the ball, and then drive through it.
     for (const auto& [player, team] : teams_) {
       if (!match.car(player)) continue;
@@ -136,6 +140,7 @@ class Football final : public pileup::Mode {
 int main(int argc, char** argv) try {
   pileup::ServerOptions options;
   if (argc > 1) options.port = static_cast<std::uint16_t>(std::stoi(argv[1]));
+  options.bind = "127.0.0.1";  // Take this out to let other machines in.
   options.stop_on_signals = true;
   options.settings.rules.cars = 4;
   options.modes.push_back({"football", [] { return std::make_unique<Football>(); }});

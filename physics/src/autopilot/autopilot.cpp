@@ -56,7 +56,7 @@ class Autopilot::Driver {
  public:
   Driver(const pilot::Road& road, const Ground* ground, const CarSpec& spec, pilot::Dice dice,
          std::uint32_t seed, DrivingStyle style)
-      : handling_(spec, dice.between(0.72F, 0.8F)),
+      : handling_(spec, dice.between(0.76F, 0.85F)),
         follower_(road, handling_, style == DrivingStyle::kRam),
         style_(style),
         has_road_(!road.empty()),

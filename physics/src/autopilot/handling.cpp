@@ -18,7 +18,7 @@ Handling::Handling(const CarSpec& spec, float pace)
 
   const float mass_height = std::max(spec.wheel_radius - low.y, 0.1F);
   const float sliding = kGravity * spec.grip * std::min(spec.rear_grip, 1.0F);
-  const float tipping = 0.7F * kGravity * width / 2 / mass_height;
+  const float tipping = 0.85F * kGravity * width / 2 / mass_height;
   cornering = std::max(pace * std::min({sliding, tipping, steering_limit}), 0.3F);
   braking = std::max(pace * kGravity * std::min(spec.grip, spec.brake), 0.3F);
 }

@@ -9,6 +9,7 @@ namespace pileup::pilot {
 namespace {
 
 constexpr double kStationSpacing = 2;
+constexpr float kSmoothingS = 0.45F;
 constexpr double kMaxStations = 1 << 20;
 /// Far above any car's top speed, so that it never binds.
 constexpr float kOpenRoad = 1e4F;
@@ -97,12 +98,23 @@ void Road::lay_stations(const Route& route) {
   point_forward();
 }
 
+float Road::bend_over(int index, int reach) const {
+  const Station &behind = (*this)[index - reach], &ahead = (*this)[index + reach];
+  const float span = std::max(pileup::length(ahead.position - behind.position), spacing_);
+  return pileup::length(ahead.forward - behind.forward) / span;
+}
+
 // Tyres hold v^2 bend <= grip (g - v^2 crest), where bend and crest are curvatures.
 float Road::bend_limit(int index, float grip) const {
   const Station& here = (*this)[index];
-  const Station &behind = (*this)[index - 2], &ahead = (*this)[index + 2];
-  const float span = std::max(pileup::length(ahead.position - behind.position), spacing_);
-  const float bend = pileup::length(ahead.forward - behind.forward) / span;
+  // A driver looks farther ahead the faster it goes, and so steers through a kink that is shorter
+  // than that. A gentle bend is therefore measured over a longer stretch.
+  float bend = bend_over(index, 2);
+  for (int reach = 3; reach <= 10 && bend * square(static_cast<float>(reach) * spacing_) <
+                                         kGravity * square(kSmoothingS);
+       ++reach) {
+    bend = bend_over(index, reach);
+  }
 
   constexpr int kCrestReach = 5;
   const bool whole = closed_ || (index >= kCrestReach && index + kCrestReach < size());

@@ -48,6 +48,8 @@ class Road {
   int wrap_outside(int index) const;
   void lay_stations(const Route& route);
   void plan_speeds(const Ground* ground);
+  /// The mean curvature from `reach` stations before `index` to as many after.
+  float bend_over(int index, int reach) const;
   float bend_limit(int index, float grip) const;
 
   std::vector<Station> stations_;
