@@ -28,7 +28,7 @@ vec3 paint(vec2 place, vec4 fine, vec4 broad, vec3 normal) {
 #if defined(TEXTURED)
   vec4 texel = texture(image, uv);
   if (texel.a < 0.3) discard;
-  return tint * to_linear(texel.rgb);
+  return tint * to_linear(texel.rgb) * 0.7;
 #elif defined(ROAD)
   float across = abs(uv.x - 0.5);
   float rubber = smoothstep(0.16, 0.0, abs(across - 0.2)) * (0.6 + broad.g);

@@ -127,6 +127,8 @@ void Cockpit::draw_display(const Scene& scene, Client* client, ReplayPlayer* rep
   guide_left_s_ -= seconds;
   camera_named_s_ -= seconds;
   const bool graph = client && shown_.net_graph && !tuning_open_;
+  const bool scoreboard =
+      devices_.held(Action::kScoreboard) || (shown_.hud && scene.round.phase == Phase::kResults);
   if (shown_.hud) {
     if (settings_.name_tags) ui::draw_name_tags(scene, camera_.view(), subject());
     if (subject_) {
@@ -136,15 +138,13 @@ void Cockpit::draw_display(const Scene& scene, Client* client, ReplayPlayer* rep
     ui::draw_announcements(scene);
     minimap_.draw(scene, subject());
     draw_captions(scene, replay);
-    if (guide_left_s_ > 0 && !graph && !tuning_open_) draw_guide(replay != nullptr);
+    if (guide_left_s_ > 0 && !graph && !tuning_open_ && !scoreboard) draw_guide(replay != nullptr);
     if (driving() && shooting_mode_) ui::draw_crosshair(crosshair_);
     if (replay) jumped_ |= ui::replay_bar(*replay);
   }
   if (shown_.hud || chat_.typing()) chat_.draw(scene, seconds);
   if (graph) ui::draw_net_graph(client->stats(), client->history(), fps);
-  if (devices_.held(Action::kScoreboard) || (shown_.hud && scene.round.phase == Phase::kResults)) {
-    ui::draw_scoreboard(scene, follower_.player());
-  }
+  if (scoreboard) ui::draw_scoreboard(scene, follower_.player());
 }
 
 void Cockpit::draw_tuning(Client& client, const std::filesystem::path& folder, float seconds) {

@@ -238,10 +238,10 @@ class CarBuilder {
     }
     const float inner = half_ - shape_.wheel_width * 1.15F;
     const float top = std::min(shape_.wheel_radius * 2.2F, waist_at(0.95F) - 0.03F * unit_);
-    add_block({-inner, floor_ * 0.95F, z_at(0.02F)}, {inner, top, z_at(0.95F)}, kHollow);
+    add_block({-inner, floor_ * 0.95F, z_at(0.02F)}, {inner, top, z_at(0.95F)}, kTrim);
     const float between_wheels = axle_ - shape_.wheel_radius * 1.2F;
     add_block({-half_ * 0.97F, floor_, -between_wheels}, {half_ * 0.97F, top, between_wheels},
-              kHollow);
+              kTrim);
   }
 
   /// Half a loop round the cabin, from the middle of the windscreen to that of the rear window.
@@ -283,7 +283,7 @@ class CarBuilder {
   }
 
   void add_lamps() {
-    const float u = unit_, nose = waist_at(1) - 0.19F * u, tail = waist_at(0) - 0.2F * u;
+    const float u = unit_, nose = waist_at(1) - 0.16F * u, tail = waist_at(0) - 0.2F * u;
     add_part({half_ * 0.6F, nose, z_at(1) - 0.02F * u}, Vec3{0.36F, 0.1F, 0.08F} * u, kHeadlamp);
     add_part({half_ * 0.57F, tail, z_at(0) + 0.01F * u}, Vec3{0.4F, 0.075F, 0.08F} * u, kTailLamp);
     add_part({0, tail, z_at(0) + 0.02F * u}, {half_ * 1.69F, 0.14F * u, 0.07F * u}, kHollow);
@@ -316,6 +316,7 @@ class CarBuilder {
     const float u = unit_, bumper = floor_ + 0.13F * u;
     const bool chrome = shape_.style == BodyStyle::kSaloon || shape_.style == BodyStyle::kPickup;
     for (const float along : {0.0F, 1.0F}) {
+      if (bumper > waist_at(along) - 0.28F * u) continue;  // It would hide the lamps.
       add_part({0, bumper, z_at(along)}, {half_ * (chrome ? 1.74F : 1.3F), 0.11F * u, 0.07F * u},
                chrome ? kAlloy : kHollow);
     }

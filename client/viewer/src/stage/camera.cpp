@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "art/car_model.h"
+#include "art/level_model.h"
 #include "stage/pick.h"
 
 namespace pileup::viewer {
@@ -108,11 +110,22 @@ void Camera::chase(const Scene& scene, const SceneCar& car, const CameraInput& i
   distance_scale_ = std::clamp(distance_scale_ * std::pow(0.88F, input.zoom), 0.6F, 8.0F);
 
   const Vec3 ahead = rotate(rotation_about(up_, input.look_back ? kPi : -turn_), heading_);
-  const float elevation = 0.23F - tilt_;
-  const Vec3 back = normalised(up_ * std::sin(elevation) - ahead * std::cos(elevation));
+  const auto back_at = [&](float lift) {
+    const float elevation = std::min(0.23F - tilt_ + lift, 1.45F);
+    return normalised(up_ * std::sin(elevation) - ahead * std::cos(elevation));
+  };
   const Position pivot =
       car.pose.position + up_ * free_run(scene, car.pose.position, up_, size.y * 0.6F + 0.35F);
   const float wanted = (size.z * 0.9F + size.y + 2.3F) * distance_scale_;
+  // Sooner than close in on the car, the camera ducks under a roof or climbs over a slope.
+  float best_lift = 0, most_room = 0;
+  for (const float lift : {0.0F, -0.25F, 0.25F, 0.55F, 0.95F}) {
+    const float run = free_run(scene, pivot, back_at(lift), wanted);
+    if (run > most_room * 1.25F) std::tie(best_lift, most_room) = std::pair(lift, run);
+    if (most_room > wanted * 0.6F) break;
+  }
+  lift_ = std::lerp(lift_, best_lift, follow(4));
+  const Vec3 back = back_at(lift_);
   const float room = free_run(scene, pivot, back, wanted);
   boom_ = std::min(room, std::lerp(boom_, room, follow(4)));
   view_.eye = pivot + back * boom_;
@@ -174,11 +187,12 @@ void Camera::fly(const Scene& scene, const CameraInput& input, float seconds) {
 }
 
 void Camera::survey(const Scene& scene) {
-  const Spawn start =
-      scene.level && !scene.level->spawns.empty() ? scene.level->spawns[0] : Spawn{};
-  const Vec3 ahead = heading_direction(start.heading);
-  view_.eye = start.position - ahead * 16 + kSkyward * 9;
-  view_.look(start.position + ahead * 8 - view_.eye, kSkyward);
+  const Bounds box = level_bounds(*scene.level);
+  Spawn start{lerp(box.min, box.max, 0.5)};
+  auto range = static_cast<float>(std::clamp(distance(box.min, box.max) * 0.6, 5.0, 500.0));
+  if (!scene.level->spawns.empty()) std::tie(start, range) = std::pair(scene.level->spawns[0], 16);
+  view_.eye = start.position + (kSkyward * 0.5F - heading_direction(start.heading)) * range;
+  view_.look(start.position - view_.eye, kSkyward);
   cut_ = true;
 }
 

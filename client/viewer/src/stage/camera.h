@@ -27,7 +27,8 @@ struct CameraInput {
 /// Every mode keeps clear of the ground and of fixed props.
 class Camera {
  public:
-  /// `subject` is the car to follow, if any. `seconds` is the time since the last call.
+  /// `scene` has a level. `subject` is the car to follow, if any. `seconds` is the time since the
+  /// last call.
   void update(const Scene& scene, const SceneCar* subject, const CameraInput& input, float seconds);
 
   CameraMode mode() const { return mode_; }
@@ -54,7 +55,7 @@ class Camera {
   CarId followed_;
   std::uint32_t resets_ = 0;
   Vec3 heading_{0, 0, 1}, up_{0, 1, 0};
-  float turn_ = 0, tilt_ = 0, distance_scale_ = 1, boom_ = 0, rush_ = 0;
+  float turn_ = 0, tilt_ = 0, distance_scale_ = 1, boom_ = 0, lift_ = 0, rush_ = 0;
   float shot_age_ = 0, shot_side_ = 1;
 };
 

@@ -129,7 +129,7 @@ void draw_ground(const Ground& ground, const View& view, Overlay& overlay) {
   for (const std::uint32_t id : found) {
     const GroundTriangle triangle = ground.triangle(id, view.eye);
     const bool wall = std::abs(triangle.normal.y) < 0.5F;
-    const Ink ink = paint_ink(wall ? Colour{255, 130, 60} : Colour{110, 255, 210});
+    const Ink ink = paint_ink(wall ? Colour{255, 130, 60} : Colour{0, 200, 90});
     const Vec3 lift =
         triangle.normal * (dot(triangle.normal, triangle.corners[0]) > 0 ? -0.03F : 0.03F);
     for (int i = 0; i < 3; ++i) {

@@ -40,7 +40,9 @@ void Stage::add_impacts(const Scene& scene) {
     const SceneProp* prop = scene.find(impact.a.prop ? impact.a.prop : impact.b.prop);
     if (!car || (prop && prop->ball) || impact.speed < kSparkSpeed) continue;
     if (distance(impact.position, list_.view.eye) > kSparkRange) continue;
-    effects_.add_sparks(impact, car->velocity * 0.7F);
+    Contact felt = impact;
+    if (prop && prop->look->def.motion == Motion::kMoving) felt.speed /= 4;  // It gives way.
+    effects_.add_sparks(felt, car->velocity * 0.7F);
   }
 }
 

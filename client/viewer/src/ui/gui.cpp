@@ -27,7 +27,11 @@ Gui::~Gui() {
 
 bool Gui::handle(const SDL_Event& event) {
   ImGui_ImplSDL2_ProcessEvent(&event);
-  if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP) return false;
+  if (event.type == SDL_MOUSEMOTION) pointer_ = {event.motion.x, event.motion.y};
+  if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP) {
+    pointer_ = {event.button.x, event.button.y};
+    return false;
+  }
   if (event.type != SDL_KEYDOWN && event.type != SDL_KEYUP) return true;
   // The backend asks SDL for the modifiers as they are now, not as they were.
   ImGuiIO& io = ImGui::GetIO();
@@ -55,7 +59,9 @@ void Gui::begin_frame(float scale, bool navigable) {
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplSDL2_NewFrame();
   const float units_per_point = io.DisplayFramebufferScale.y / pixels_per_unit;
-  if (ImGui::IsMousePosValid(&io.MousePos)) io.MousePos = io.MousePos * units_per_point;
+  // The backend asks where the pointer is now, and not where it was at the click.
+  io.MousePos =
+      pointer_ ? ImVec2(pointer_->x, pointer_->y) * units_per_point : ImVec2(-FLT_MAX, -FLT_MAX);
   io.DisplaySize = {pixels.width / pixels_per_unit, pixels.height / pixels_per_unit};
   io.DisplayFramebufferScale = {pixels_per_unit, pixels_per_unit};
   ImGui::NewFrame();

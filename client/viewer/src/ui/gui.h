@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "app/window.h"
+#include "input/devices.h"
 
 union SDL_Event;
 
@@ -28,6 +31,7 @@ class Gui {
 
  private:
   Window& window_;
+  std::optional<Pointer> pointer_;
   float pixels_per_unit_ = 0;  ///< What the fonts were made for.
 };
 
