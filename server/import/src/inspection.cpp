@@ -68,11 +68,6 @@ void inspect_spots(const Ground& ground, Draft& draft) {
         spot_fault(car.spawn, level.specs[car.spec], car.filter, ground, props, draft);
     if (!fault.empty()) draft.warn("{}: the car {}", draft.car_lines[i], fault);
   }
-  if (level.spawns.empty()) {
-    draft.warn(
-        "there is no level, clear place for a car to spawn; check the size (--scale) and "
-        "which way is up (--up), or add a [[spawn]]");
-  }
 }
 
 /// Each pair of names in both orders.

@@ -11,6 +11,7 @@ namespace {
 
 /// Past these, the game finds room around the spawns by itself.
 constexpr std::size_t kEnoughSpawns = 1000, kFewSpawns = 64, kLongestGrid = 16'384;
+constexpr std::size_t kSmallField = 20;
 constexpr double kRoomySpacing = 8.9;
 
 /// Spawns, kept apart from each other.
@@ -217,7 +218,16 @@ void choose_spawns(const Ground& ground, Draft& draft) {
     level.spawns = usable_grid(draft.course ? draft.course->grid : starting_grid(level.route, 0),
                                ground, level);
   }
-  if (level.spawns.empty()) level.spawns = spawns_on_open_ground(ground, level);
+  if (!level.spawns.empty()) return;
+  level.spawns = spawns_on_open_ground(ground, level);
+  if (level.spawns.empty()) {
+    draft.warn(
+        "there is no level, clear place for a car to spawn; check the size (--scale) and "
+        "which way is up (--up), or add a [[spawn]]");
+  } else if (level.spawns.size() < kSmallField && level.cars.empty()) {
+    draft.warn("there is room for only {} car(s) to spawn; for more, make it bigger (--scale)",
+               level.spawns.size());
+  }
 }
 
 }  // namespace pileup::importing

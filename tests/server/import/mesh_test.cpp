@@ -79,6 +79,11 @@ TEST(Obj, SuggestsAndTakesScaleAndUp) {
   EXPECT_THAT(mended.report.bounds.max, is_at(200, 10, 0));
 }
 
+TEST(Obj, SaysWhenFewCarsFit) {
+  EXPECT_THAT(obj_of(kObjFloor, {.scale = 0.16}).report.warnings,
+              ElementsAre(HasSubstr("room for only")));
+}
+
 TEST(Obj, RefusesBadFilesWithTheLine) {
   const std::pair<const char*, const char*> faults[] = {
       {"f 1 2 5", "map.obj:6: the index 5 is out of range"},

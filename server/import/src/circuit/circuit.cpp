@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kMaxCircuitBytes = std::size_t{128} << 20;
 constexpr std::size_t kStationsPerRoutePoint = 4;
-constexpr double kCheckpointSpacing = 150;
+constexpr double kCheckpointSpacing = 50;
 
 /// Through the stations from `first` to `last`, both included unless the road is a loop.
 Route route_along(const Road& road, std::size_t first, std::size_t last,

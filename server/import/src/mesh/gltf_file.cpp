@@ -44,7 +44,8 @@ void check_required_extensions(const JsonView& required) {
   }
 }
 
-/// The nodes that are no node's child. Throws if the nodes form a cycle.
+/// The nodes that are no node's child. Throws if the nodes form a cycle, or share children so
+/// often that they would multiply past the limit.
 std::vector<std::size_t> root_nodes(const JsonView& nodes) {
   std::vector<std::size_t> parents(nodes.size()), order;
   const auto for_each_child = [&](std::size_t node, auto visit) {
@@ -57,8 +58,12 @@ std::vector<std::size_t> root_nodes(const JsonView& nodes) {
     if (parents[node] == 0) order.push_back(node);
   }
   const std::size_t roots = order.size();
+  std::vector<std::size_t> paths(parents.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
     for_each_child(order[i], [&](std::size_t child) {
+      paths[child] += i < roots ? 1 : paths[order[i]];
+      if (paths[child] > kMaxNodeUses)
+        refuse("over the limit of {} nodes in a scene", kMaxNodeUses);
       if (--parents[child] == 0) order.push_back(child);
     });
   }

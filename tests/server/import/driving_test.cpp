@@ -1,0 +1,84 @@
+// The levels that we import, driven by the autopilot.
+#include <utility>
+
+#include "import_testing.h"
+#include "pileup/game/sim.h"
+
+namespace pileup {
+namespace {
+
+constexpr std::uint32_t kFieldSize = 20;
+
+GameOptions field_of_cars() {
+  GameOptions options;
+  options.rules.cars = kFieldSize;
+  options.rules.mode = "sandbox";
+  return options;
+}
+
+void expect_all_lap(const std::string& level, double scale = 1) {
+  constexpr double kSlowestPace = 17;  // m/s, with the start.
+  LoadedLevel loaded = load_level(level, {.scale = scale});
+  const auto ticks =
+      static_cast<std::uint64_t>(60 * (*loaded.report.lap_length_m / kSlowestPace + 20));
+  const SimReport report = simulate(std::make_shared<const Level>(std::move(loaded.level)),
+                                    {.game = field_of_cars(), .ticks = ticks});
+  EXPECT_EQ(report.cars_lapped, kFieldSize) << level;
+}
+
+/// For a minute, no car's middle may cross a triangle, and the cars must get about.
+void expect_roaming(const std::string& level, double scale = 1) {
+  SCOPED_TRACE(level);
+  LoadedLevel loaded = load_level(level, {.scale = scale});
+  ASSERT_GE(loaded.level.spawns.size(), kFieldSize);
+  Game game(Venue(std::make_shared<const Level>(std::move(loaded.level)), loaded.ground),
+            field_of_cars());
+  struct Seen {
+    CarId car;
+    Position position;
+    std::uint32_t resets = 0;
+  };
+  std::vector<Seen> seen(kFieldSize);
+  double driven = 0;
+  for (int tick = 0; tick < 3600; ++tick) {
+    game.step();
+    const Cars& cars = game.world().cars();
+    for (const CarId car : cars.all()) {
+      const Seen now{car, cars.motion(car).position, cars.resets(car)};
+      const Seen before = std::exchange(seen.at(car.index), now);
+      if (before.car != car || before.resets != now.resets) continue;
+      const Vec3 move = now.position - before.position;
+      ASSERT_FALSE(loaded.ground->cast_ray(before.position, normalised(move), length(move)))
+          << "car " << car.index << " in tick " << tick << " at " << now.position.x << ", "
+          << now.position.y << ", " << now.position.z;
+      if (cars.grounded_wheels(car) != 0) driven += length(move);
+    }
+  }
+  EXPECT_EQ(game.world().cars().all().size(), kFieldSize);
+  EXPECT_GT(driven / kFieldSize, 60);
+}
+
+TEST(Driving, BuiltInCircuitAndArena) {
+  expect_all_lap("circuit");
+  expect_roaming("arena");
+}
+
+TEST(Driving, AScaleModelAtTheScaleThatCheckSuggests) {
+  SKIP_WITHOUT_DATA();
+  expect_all_lap(testing::data_dir() / "circuits/f1tenth/Spielberg_centerline.csv", 5);
+}
+
+TEST(Driving, NoCarPassesThroughTheGroundOfAMap) {
+  SKIP_WITHOUT_DATA();
+  const std::filesystem::path folder = testing::data_dir() / "meshes";
+  expect_roaming(folder / "recast/nav_test.obj");
+  expect_roaming(folder / "recast/dungeon.obj");
+  expect_roaming(folder / "recast/undulating.obj", 3);
+  expect_roaming(folder / "truck_town/town_model.gltf");
+  expect_roaming(folder / "truck_town_glb/truck_town.glb");
+  expect_roaming(folder / "desert_race/track-draco.glb");
+  expect_roaming(folder / "red_eclipse/dutility.obj", 0.25);
+}
+
+}  // namespace
+}  // namespace pileup
