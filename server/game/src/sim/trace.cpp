@@ -4,7 +4,6 @@
 
 #include <cerrno>
 #include <cstring>
-#include <iterator>
 
 #include "pileup/physics/error.h"
 
@@ -16,7 +15,8 @@ class TraceText {
  public:
   template <class... Args>
   void add(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
+    // Not format_to: clang cannot link it against a libfmt 9 that g++ built.
+    text_ += fmt::format(format, std::forward<Args>(args)...);
   }
   void add(Position p) { add("[{:.6f},{:.6f},{:.6f}]", p.x, p.y, p.z); }
 
