@@ -11,6 +11,8 @@ namespace {
 
 /// About a tenth of a millisecond of work: less is not worth waking a thread for.
 constexpr std::size_t kBlocksPerRun = 32;
+/// The most that one wheel loads the car under it, in multiples of that car's weight.
+constexpr float kHeaviestWheel = 3;
 
 void slow_to_limit(Fleet& fleet, std::uint32_t car) {
   const float excess =
@@ -49,10 +51,14 @@ void load_carriers(Fleet& fleet) {
       const Position centre = fleet.position(wheel.carrier);
       const Weights weights =
           trilinear_weights(fleet.hull(wheel.carrier, centre), wheel.surface.point - centre);
+      // A far heavier car would fling its carrier away; the hulls' contact bears the rest.
+      const Vec3 impulse =
+          wheel.impulse * std::min(1.0F, kHeaviestWheel * kGravity * fleet.dt * kind.mass /
+                                             (length(wheel.impulse) + 1e-9F));
       CarPoints changes;
       for (int i = 0; i < 8; ++i)
-        changes[i] = wheel.impulse *
-                     (-weights[i] * fleet.dt / (kind.mass * mass_share(i, kind.bottom_mass)));
+        changes[i] =
+            impulse * (-weights[i] * fleet.dt / (kind.mass * mass_share(i, kind.bottom_mass)));
       fleet.add_to_moves(wheel.carrier, changes);
     }
   }

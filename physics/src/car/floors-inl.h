@@ -26,7 +26,7 @@ LaneSet stand_on_floors(Block& block, Footing& footing) {
   LaneSet unsure = 0;
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
     if (!at.has_any(block.alive)) continue;
-    const V lowest = at(block.settings[kStop]) - all(kHardLanding);
+    const V lowest = Max(at(block.settings[kStop]) - all(kHardLanding), all(0.9F * kSkin));
     const V highest = at(block.settings[kReach]) + all(kHop);
     const V3 up = at(block.up);
     const V3 centre = at(block.centre) + at(block.move);

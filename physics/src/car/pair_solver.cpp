@@ -21,6 +21,10 @@ constexpr float kOnTopCosine = 0.8F;
 /// A wheel this far, in metres, beyond the edge of a roof still stands on it.
 constexpr float kRoofOverhang = 0.2F;
 
+/// A wheel that meets a roof faster than this, in m/s, is left to the hulls' contact. The step
+/// takes a roof to be immovable, which in a hard hit would make energy.
+constexpr float kFastestStand = 4;
+
 /// From how the bottom points move: each axis of a turning frame moves by spin x axis.
 Vec3 spin_of(const Block& block, unsigned lane, const Frame& axes) {
   const Vec3 diagonal = block.moves[0].get(lane) - block.moves[3].get(lane),
@@ -150,6 +154,9 @@ void PairSolver::stand_on(const Body& upper, const Body& lower, Vec3 normal) {
     const Vec3 place = hull.middle + hull.axes.to_world(spot);
     const Vec3 move = fleet_.block_of(lower.car).move.get(Fleet::lane_of(lower.car)) +
                       cross(lower.first_spin, place - lower.centre);
+    if (dot(move - block.moves[wheel].get(Fleet::lane_of(upper.car)), hull.axes.to_world(face)) >
+        kFastestStand * fleet_.dt)
+      continue;
     fleet_.support(upper.car, wheel,
                    {Position{} + lower.origin + (place + move), hull.axes.to_world(face),
                     move / fleet_.dt, 0.7F},

@@ -1,0 +1,1 @@
+pileup_tests(cars LINK pileup::physics LABEL threads)
