@@ -3,6 +3,7 @@
 namespace pileup::wire {
 
 void Baselines::adopt(std::uint16_t newest, std::uint32_t earlier) {
+  for (const Baseline& pending : pending_) prefetch(pending.kind, pending.slot);
   auto state = pending_.begin();
   for (; state != pending_.end(); ++state) {
     const int age = static_cast<std::int16_t>(newest - state->sequence);

@@ -21,18 +21,31 @@ struct SineCosine {
   float sin, cos;
 };
 
-/// In half steps, which quaternions need.
-SineCosine of_half_steps(int count) {
-  constexpr int kTurn = 2 * kAnglesPerTurn;
-  static const std::array<float, kTurn> sines = [] {
-    std::array<float, kTurn> table{};
-    for (std::size_t i = 0; i < table.size(); ++i) {
-      table[i] =
-          static_cast<float>(std::sin(2 * std::numbers::pi * static_cast<double>(i) / kTurn));
+/// Angles are looked up in half steps, which quaternions need.
+constexpr int kHalfStepsPerTurn = 2 * kAnglesPerTurn;
+
+constexpr std::array<float, kHalfStepsPerTurn / 4 + 1> kQuarterSines = [] {
+  std::array<float, kHalfStepsPerTurn / 4 + 1> table{};
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const double angle = 2 * std::numbers::pi * static_cast<double>(i) / kHalfStepsPerTurn;
+    double sum = 0, term = angle;
+    for (int power = 1; power < 18; power += 2) {
+      sum += term;
+      term *= -angle * angle / ((power + 1) * (power + 2));
     }
-    return table;
-  }();
-  return {sines[count & (kTurn - 1)], sines[(count + kTurn / 4) & (kTurn - 1)]};
+    table[i] = static_cast<float>(sum);
+  }
+  return table;
+}();
+
+SineCosine of_half_steps(int count) {
+  const auto sine = [](int steps) {
+    constexpr int kQuarter = kHalfStepsPerTurn / 4;
+    const int from_peak = std::abs((steps & (2 * kQuarter - 1)) - kQuarter);
+    const auto sign = static_cast<float>(1 - (steps & 2 * kQuarter) / kQuarter);
+    return sign * kQuarterSines[static_cast<std::size_t>(kQuarter - from_peak)];
+  };
+  return {sine(count), sine(count + kHalfStepsPerTurn / 4)};
 }
 
 /// atan2 in whole steps. The polynomial is good to a hundredth of one, at a fifth of libm's cost.
@@ -92,16 +105,33 @@ PackedMotion pack_motion(Position position, Vec3 velocity, const Axes& axes) {
 }
 
 /// From where `motion` puts each point to where it is. Returns the square of the longest.
-float misses(const PackedMotion& motion, Position centre, const CarPoints& points,
-             const CarPoints& shape, CarPoints& miss) {
-  const Axes axes = axes_of(motion.angles);
+float misses(const PackedMotion& motion, Position centre, const PointLanes& points,
+             const PointLanes& shape, PointLanes& miss) {
+  const auto [left, up, forward] = axes_of(motion.angles);
   const Vec3 shift = centre - position_of(motion);
-  float longest = 0;
+  std::array<float, 8> squares;
+  PointLanes found;
   for (std::size_t i = 0; i < 8; ++i) {
-    miss[i] = points[i] + shift - turned(axes, shape[i]);
-    longest = std::max(longest, length_squared(miss[i]));
+    const Vec3 off = Vec3{points.x[i], points.y[i], points.z[i]} + shift -
+                     (left * shape.x[i] + up * shape.y[i] + forward * shape.z[i]);
+    found.x[i] = off.x;
+    found.y[i] = off.y;
+    found.z[i] = off.z;
+    squares[i] = length_squared(off);
   }
-  return longest;
+  miss = found;
+  for (std::size_t i = 0; i < 4; ++i) squares[i] = std::max(squares[i], squares[i + 4]);
+  return std::max(std::max(squares[0], squares[1]), std::max(squares[2], squares[3]));
+}
+
+PointLanes lanes_of(const CarPoints& points) {
+  PointLanes lanes;
+  for (std::size_t i = 0; i < 8; ++i) {
+    lanes.x[i] = points[i].x;
+    lanes.y[i] = points[i].y;
+    lanes.z[i] = points[i].z;
+  }
+  return lanes;
 }
 
 }  // namespace
@@ -110,19 +140,6 @@ PackedMotion pack(const Pose& pose, Vec3 velocity) {
   const Quat q = pose.rotation;
   return pack_motion(pose.position, velocity,
                      {rotate(q, {1, 0, 0}), rotate(q, {0, 1, 0}), rotate(q, {0, 0, 1})});
-}
-
-PackedMotion coarsened(const PackedMotion& motion) {
-  const auto nearest = [](int value) {
-    return (value + (1 << (kCoarseShift - 1))) >> kCoarseShift << kCoarseShift;
-  };
-  PackedMotion coarse;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    coarse.position[axis] = nearest(motion.position[axis]);
-    coarse.velocity[axis] = static_cast<std::int16_t>(nearest(motion.velocity[axis]));
-    coarse.angles[axis] = static_cast<std::uint16_t>(nearest(motion.angles[axis]) & kAngleMask);
-  }
-  return coarse;
 }
 
 Position position_of(const PackedMotion& motion) {
@@ -134,12 +151,6 @@ Quat rotation_of(const PackedMotion& motion) {
   const SineCosine h = of_half_steps(motion.angles[0]), p = of_half_steps(motion.angles[1]),
                    r = of_half_steps(motion.angles[2]);
   return Quat{0, h.sin, 0, h.cos} * Quat{p.sin, 0, 0, p.cos} * Quat{0, 0, r.sin, r.cos};
-}
-
-Vec3 velocity_of(const PackedMotion& motion) {
-  return Vec3{static_cast<float>(motion.velocity[0]), static_cast<float>(motion.velocity[1]),
-              static_cast<float>(motion.velocity[2])} /
-         kVelocitiesPerMetre;
 }
 
 PackedControls pack(const Controls& controls) {
@@ -179,10 +190,10 @@ CarPoints dented_shape(const CarSpec& spec, const CarPoints& dents) {
   return shape;
 }
 
-CarShape::CarShape(const CarPoints& shape) : points(shape), axes(fitted_axes(shape)) {}
+CarShape::CarShape(const CarPoints& shape) : points(lanes_of(shape)), axes(fitted_axes(shape)) {}
 
-void pack_car(Position centre, Vec3 velocity, const CarPoints& points, const CarShape& shape,
-              PackedCar& packed) {
+[[gnu::flatten]] void pack_car(Position centre, Vec3 velocity, const CarPoints& points,
+                               const CarShape& shape, PackedCar& packed) {
   // The rotation takes the frame that fits the shape to the one that fits the points.
   const Axes now = fitted_axes(points);
   const Axes& rest = shape.axes;
@@ -190,19 +201,20 @@ void pack_car(Position centre, Vec3 velocity, const CarPoints& points, const Car
                               {turned(now, {rest[0].x, rest[1].x, rest[2].x}),
                                turned(now, {rest[0].y, rest[1].y, rest[2].y}),
                                turned(now, {rest[0].z, rest[1].z, rest[2].z})});
-  CarPoints miss;
-  packed.coarse_will_do = misses(coarsened(packed.motion), centre, points, shape.points, miss) <=
+  const PointLanes lanes = lanes_of(points);
+  PointLanes miss;
+  packed.coarse_will_do = misses(coarsened(packed.motion), centre, lanes, shape.points, miss) <=
                           kCoarseErrorMetres * kCoarseErrorMetres;
   packed.wobble.points = 0;
   constexpr float kAllowed = kFineErrorMetres * kFineErrorMetres;
-  if (misses(packed.motion, centre, points, shape.points, miss) <= kAllowed) return;
+  if (misses(packed.motion, centre, lanes, shape.points, miss) <= kAllowed) return;
   const auto steps = [](float metres) {
     return static_cast<std::int16_t>(rounded(metres * kWobblesPerMetre, 32'000));
   };
   for (std::size_t i = 0; i < 8; ++i) {
-    if (length_squared(miss[i]) <= kAllowed) continue;
+    if (length_squared({miss.x[i], miss.y[i], miss.z[i]}) <= kAllowed) continue;
     packed.wobble.points |= static_cast<std::uint8_t>(1U << i);
-    packed.wobble.offsets[i] = {steps(miss[i].x), steps(miss[i].y), steps(miss[i].z)};
+    packed.wobble.offsets[i] = {steps(miss.x[i]), steps(miss.y[i]), steps(miss.z[i])};
   }
 }
 

@@ -13,14 +13,17 @@ constexpr std::uint32_t kNoneLost = 0xFFFFFFFF;
 template <class Stream, class Packed>
 void code_input(Stream& stream, Packed& input, const PackedInput& later) {
   if constexpr (Stream::kReads) input = later;
-  bool changed = input != later;
+  bool changed = !Stream::kReads && input != later;
   stream.flag(changed);
   if (!changed) return;
   stream.offset(input.throttle, later.throttle, 0);
   stream.offset(input.steer, later.steer, 2);
   stream.offset(input.brake, later.brake, 0);
-  bool more = input.handbrake != later.handbrake || input.buttons != later.buttons ||
-              input.aim != later.aim;
+  bool more = false;
+  if constexpr (!Stream::kReads) {
+    more = input.handbrake != later.handbrake || input.buttons != later.buttons ||
+           input.aim != later.aim;
+  }
   stream.flag(more);
   if (!more) return;
   stream.flag(input.handbrake);

@@ -6,6 +6,9 @@
 namespace pileup::wire {
 namespace {
 
+constexpr std::size_t kMaxTickTimes = 1024;
+constexpr float kTickTimesPerOctave = 18;
+
 void put_body(BodyId body, pb::Body* to) {
   to->set_index(body.car ? body.car.index : body.prop.index);
   to->set_generation(body.car ? body.car.generation : body.prop.generation);
@@ -135,6 +138,11 @@ struct EventWriter {
     to.set_tick_p50_ms(load.tick_p50_ms);
     to.set_tick_p99_ms(load.tick_p99_ms);
     to.set_late_ticks(load.late_ticks);
+    for (const float ms :
+         std::span(load.tick_ms).last(std::min(load.tick_ms.size(), kMaxTickTimes))) {
+      const long step = std::lround(std::log2(std::clamp(ms, 1e-3F, 1e3F)) * kTickTimesPerOctave);
+      to.mutable_tick_times()->push_back(static_cast<char>(std::clamp(step + 128, 0L, 255L)));
+    }
   }
 };
 
@@ -256,6 +264,15 @@ JointUpdate get_joint_update(const pb::JointUpdate& from) {
   return joint;
 }
 
+ServerLoad get_load(const pb::ServerLoad& from) {
+  ServerLoad load{duration(from.tick_p50_ms()), duration(from.tick_p99_ms()), from.late_ticks()};
+  for (const char byte : convert::blob(from.tick_times(), kMaxTickTimes, "a list of tick times")) {
+    const auto step = static_cast<float>(static_cast<unsigned char>(byte) - 128);
+    load.tick_ms.push_back(std::exp2(step / kTickTimesPerOctave));
+  }
+  return load;
+}
+
 std::optional<ServerEvent> get_event(const pb::ServerEvent& from) {
   using E = pb::ServerEvent;
   switch (from.content_case()) {
@@ -292,9 +309,7 @@ std::optional<ServerEvent> get_event(const pb::ServerEvent& from) {
       return PropPose{get_prop_id(from.prop_pose().id()), tick_number(from.prop_pose().tick()),
                       get_unit_pose(from.prop_pose().pose()), from.prop_pose().asleep()};
     case E::kJoint: return get_joint_update(from.joint());
-    case E::kLoad:
-      return ServerLoad{duration(from.load().tick_p50_ms()), duration(from.load().tick_p99_ms()),
-                        from.load().late_ticks()};
+    case E::kLoad: return get_load(from.load());
     default: return std::nullopt;
   }
 }

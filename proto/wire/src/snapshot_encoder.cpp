@@ -13,59 +13,60 @@ class ListWriter {
  public:
   ListWriter(BitWriter out, Baselines& baselines, int tick_rate, std::uint64_t tick,
              std::uint16_t sequence)
-      : out_(out), baselines_(baselines), motions_(tick_rate, tick) {
-    state_.tick = static_cast<std::uint32_t>(tick);
-    state_.sequence = sequence;
-  }
+      : out_(out),
+        baselines_(baselines),
+        motions_(tick_rate, tick),
+        tick_(static_cast<std::uint32_t>(tick)),
+        sequence_(sequence) {}
 
   void gone(BodyKind kind, std::span<const std::uint16_t> slots) {
-    state_.kind = kind;
-    state_.valid = false;
     int previous = -1;
     for (const std::uint16_t slot : slots) {
       out_.number(static_cast<std::uint32_t>(slot - previous), 0);
-      previous = state_.slot = slot;
-      baselines_.record(state_);
+      previous = slot;
+      baselines_.record({.slot = slot, .sequence = sequence_, .kind = kind});
     }
     out_.number(0, 0);
   }
 
   void cars(std::span<CarEntry> entries, bool near, bool spins, std::size_t budget) {
-    list(entries, BodyKind::kCar, budget, [&](BitWriter& out, const CarEntry& entry) {
-      const PackedCar& car = *entry.car;
-      const Baseline* base = baselines_.find(BodyKind::kCar, entry.slot);
-      const bool traits = !base || base->version != entry.version;
-      const bool wobble = entry.fine && car.wobble.points != 0;
-      if (layout::present(out, traits || wobble || entry.fine != near)) {
-        out.flag(entry.fine);
-        out.flag(wobble);
-        out.flag(traits);
-        if (traits) aside(out, [&](BitWriter& to) { layout::code_traits(to, *entry.traits); });
-        if (wobble) aside(out, [&](BitWriter& to) { layout::code_wobble(to, car.wobble); });
-      }
-      state_.version = entry.version;
-      state_.controls = entry.fine ? car.controls : PackedControls{};
-      motion(out, car.motion, entry.fine, base);
-      if (entry.fine) {
-        layout::code_controls(out, car.controls, base ? base->controls : PackedControls{});
-      }
-      if (spins) aside(out, [&](BitWriter& to) { layout::code_spin(to, entry.spin); });
-    });
+    list(entries, BodyKind::kCar, budget,
+         [&](BitWriter& out, const CarEntry& entry, Baseline& state) {
+           const PackedCar& car = *entry.car;
+           const Baseline* base = baselines_.find(BodyKind::kCar, entry.slot);
+           const bool traits = !base || base->version != entry.version;
+           const bool wobble = entry.fine && car.wobble.points != 0;
+           if (layout::present(out, traits || wobble || entry.fine != near)) {
+             out.flag(entry.fine);
+             out.flag(wobble);
+             out.flag(traits);
+             if (traits) aside(out, [&](BitWriter& to) { layout::code_traits(to, *entry.traits); });
+             if (wobble) aside(out, [&](BitWriter& to) { layout::code_wobble(to, car.wobble); });
+           }
+           state.version = entry.version;
+           state.controls = entry.fine ? car.controls : PackedControls{};
+           motion(out, car.motion, entry.fine, base, state.motion);
+           if (entry.fine) {
+             layout::code_controls(out, car.controls, base ? base->controls : PackedControls{});
+           }
+           if (spins) aside(out, [&](BitWriter& to) { layout::code_spin(to, entry.spin); });
+         });
   }
 
   void props(std::span<PropEntry> entries, std::size_t budget) {
-    list(entries, BodyKind::kProp, budget, [&](BitWriter& out, const PropEntry& entry) {
-      const Baseline* base = baselines_.find(BodyKind::kProp, entry.slot);
-      if (!base) {
-        layout::code_id(out, entry.id, kMaxProps);
-        out.flag(entry.ball);
-      }
-      out.flag(entry.fine);
-      out.flag(entry.asleep);
-      state_.version = entry.asleep ? 1 : 0;
-      motion(out, entry.motion, entry.fine, base);
-      if (entry.fine && !entry.asleep) layout::code_spin(out, entry.spin);
-    });
+    list(entries, BodyKind::kProp, budget,
+         [&](BitWriter& out, const PropEntry& entry, Baseline& state) {
+           const Baseline* base = baselines_.find(BodyKind::kProp, entry.slot);
+           if (!base) {
+             aside(out, [&](BitWriter& to) { layout::code_id(to, entry.id, kMaxProps); });
+             out.flag(entry.ball);
+           }
+           out.flag(entry.fine);
+           out.flag(entry.asleep);
+           state.version = entry.asleep ? 1 : 0;
+           motion(out, entry.motion, entry.fine, base, state.motion);
+           if (entry.fine && !entry.asleep) layout::code_spin(out, entry.spin);
+         });
   }
 
   void impacts(std::span<const Contact> hits, std::size_t budget) {
@@ -91,42 +92,50 @@ class ListWriter {
   }
 
   [[gnu::always_inline]] void motion(BitWriter& out, const PackedMotion& exact, bool fine,
-                                     const Baseline* base) {
-    const PackedMotion sent = fine ? exact : coarsened(exact);
+                                     const Baseline* base, PackedMotion& sent) {
     if (fine) {
-      motions_.code<true>(out, sent, base);
+      motions_.code<true>(out, exact, base);
+      sent = exact;
     } else {
-      motions_.code<false>(out, sent, base);
+      sent = coarsened(exact);
+      motions_.code<false>(out, std::as_const(sent), base);
     }
-    state_.motion = sent;
   }
 
   template <class Entry, class Write>
   void list(std::span<Entry> entries, BodyKind kind, std::size_t budget, const Write& write) {
-    state_.kind = kind;
-    state_.valid = true;
+    Baseline* state = baselines_.record_many(entries.size());
+    std::size_t unused = entries.size();
+    BitWriter out = out_;
     int previous = -1;
     for (Entry& entry : entries) {
-      BitWriter out = out_;
-      const layout::MotionCoder before = motions_;
+      const BitWriter before = out;
+      const auto anchor = motions_.anchor();
       out.number(static_cast<std::uint32_t>(entry.slot - previous), layout::kSlotOrder);
-      write(out, entry);
+      write(out, entry, *state);
       if (out.bytes() + kClosingBytes > budget) {
-        motions_ = before;
+        out = before;
+        motions_.set_anchor(anchor);
         break;
       }
-      out_ = out;
-      entry.sent = true;
-      previous = state_.slot = entry.slot;
-      baselines_.record(state_);
+      entry.sent = state->valid = true;
+      previous = state->slot = entry.slot;
+      state->tick = tick_;
+      state->sequence = sequence_;
+      state->kind = kind;
+      ++state;
+      --unused;
     }
-    out_.number(0, layout::kSlotOrder);
+    baselines_.unrecord(unused);
+    out.number(0, layout::kSlotOrder);
+    out_ = out;
   }
 
   BitWriter out_;
   Baselines& baselines_;
   layout::MotionCoder motions_;
-  Baseline state_;
+  std::uint32_t tick_;
+  std::uint16_t sequence_;
 };
 
 }  // namespace
@@ -138,6 +147,7 @@ SnapshotEncoder::SnapshotEncoder(int tick_rate, std::uint16_t first_sequence)
 
 std::string_view SnapshotEncoder::encode(SnapshotPlan& plan, SnapshotBuffer& buffer) {
   if (static_cast<std::uint16_t>(next_ - base_) > kBaselineWindow) restart();
+  baselines();
   const std::uint16_t sequence = next_++;
   const SnapshotHeader& header = plan.header;
   ticks_[sequence % ticks_.size()] = header.tick;
@@ -171,7 +181,7 @@ std::string_view SnapshotEncoder::encode(SnapshotPlan& plan, SnapshotBuffer& buf
 std::optional<AckNews> SnapshotEncoder::acknowledge(SnapshotAck ack) {
   const auto advance = static_cast<std::uint16_t>(ack.newest - base_);
   if (advance == 0 || advance >= static_cast<std::uint16_t>(next_ - base_)) return std::nullopt;
-  baselines_.adopt(ack.newest, ack.earlier);
+  unadopted_ = ack;
   base_ = ack.newest;
   base_tick_ = ticks_[base_ % ticks_.size()];
   fresh_ = false;
@@ -181,6 +191,7 @@ std::optional<AckNews> SnapshotEncoder::acknowledge(SnapshotAck ack) {
 
 void SnapshotEncoder::restart() {
   baselines_.clear();
+  unadopted_.reset();
   base_ = static_cast<std::uint16_t>(next_ - 1);
   fresh_ = true;
 }

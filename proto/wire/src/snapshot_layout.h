@@ -46,6 +46,7 @@ class MotionCoder {
 
   /// The position of the last body, from which one with no baseline counts.
   const std::array<std::int32_t, 3>& anchor() const { return unknown_.position; }
+  void set_anchor(const std::array<std::int32_t, 3>& position) { unknown_.position = position; }
 
   template <bool kFine, class Stream, class Packed>
   [[gnu::always_inline]] void code(Stream& stream, Packed& motion, const Baseline* baseline) {

@@ -8,7 +8,6 @@ namespace {
 
 enum FactKind : std::uint32_t {
   kRoundFact,
-  kLoadFact,
   kSpecFact,
   kPlayerFact,
   kStandingFact,
@@ -74,6 +73,7 @@ Bulletin::Bulletin(const Game& game) : game_(game) {
 
 void Bulletin::update() {
   const News& news = game_.news();
+  tick_ = game_.tick();
   if (news.new_world) start_world();
   if (news.round) logs_[kRules].touch({kRoundFact});
   for (const std::uint32_t spec : news.specs) logs_[kRules].touch({kSpecFact, spec});
@@ -94,7 +94,9 @@ void Bulletin::update() {
 }
 
 void Bulletin::post(const wire::ServerLoad& load) {
-  wire::append(load, logs_[kRules].set({kLoadFact}));
+  load_.clear();
+  wire::append(load, load_);
+  load_tick_ = tick_;
 }
 
 void Bulletin::start_world() {
@@ -104,6 +106,7 @@ void Bulletin::start_world() {
   logged_joints_.clear();
   fields_.clear();
   standings_stale_ = true;
+  load_spread_ = static_cast<std::uint32_t>(game_.world().tick_rate() * 3 / 4);
 
   logs_[kRules].touch({kRoundFact});
   const std::vector<CarSpec>& given = game_.venue().level->specs;
@@ -256,6 +259,7 @@ Bulletin::Reader Bulletin::new_reader(PlayerId player, bool roster) const {
   reader.player_ = player;
   reader.roster_ = roster;
   reader.chat_ = chat_end_;
+  reader.load_tick_ = load_tick_;
   reader.cursors_[kRoster] = logs_[kRoster].new_cursor();
   restart(reader);
   std::string text;
@@ -282,7 +286,12 @@ void Bulletin::read(Reader& reader, std::int64_t allowance, std::string& out) {
   const std::size_t start = out.size();
   if (usable > 0) {
     if (reader.roster_ && standings_stale_) note_standings();
-    read_own_rows(reader, out);
+    const bool load = load_due(reader);
+    if (load) {
+      out += load_;
+      reader.load_tick_ = load_tick_;
+    }
+    read_own_rows(reader, load, out);
     if (read_shared(reader, start + static_cast<std::size_t>(usable), out)) {
       reader.edition_ = edition_;
     }
@@ -290,11 +299,19 @@ void Bulletin::read(Reader& reader, std::int64_t allowance, std::string& out) {
   reader.debt_ = std::max<std::int64_t>(0, static_cast<std::int64_t>(out.size() - start) - usable);
 }
 
-void Bulletin::read_own_rows(Reader& reader, std::string& out) const {
+void Bulletin::read_own_rows(Reader& reader, bool with_load, std::string& out) const {
   const PlayerInfo* info = game_.player(reader.player_);
   if (info && *info != reader.own_info_) wire::append(reader.own_info_ = *info, out);
   const Standing* row = game_.standing(reader.player_);
   const Standing standing = row ? *row : Standing{reader.player_};
+  // In a large field places change all the time. For a bot, that is not worth a datagram of its
+  // own.
+  if (!reader.roster_ && !with_load && game_.round().phase != Phase::kResults) {
+    Standing moved = reader.own_standing_;
+    moved.place = standing.place;
+    moved.next_checkpoint = standing.next_checkpoint;
+    if (moved == standing && row && reader.own_standing_.place != 0) return;
+  }
   if (standing != reader.own_standing_) wire::append(reader.own_standing_ = standing, out);
 
   const std::span<const Standing> rows = game_.standings();

@@ -1,6 +1,7 @@
 #include "pileup/replication/view.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace pileup::replication {
@@ -58,6 +59,7 @@ class View::Chooser {
         frame_(frame),
         request_(request),
         scratch_(scratch),
+        baselines_(view.encoder_.baselines()),
         now_(static_cast<std::uint32_t>(frame.tick())),
         per_tick_(1 / static_cast<float>(frame.tick_rate())) {}
 
@@ -100,6 +102,7 @@ class View::Chooser {
     const Frame::Car* focus = own_ || !request_.followed ? own_ : frame_.car(request_.followed);
     focus_ = focus ? focus->packed.motion : wire::pack(Pose{request_.place, {}}, {});
     centre_ = wire::position_of(focus_);
+    focus_velocity_ = wire::velocity_of(focus_);
 
     auto& slot = view_.cars_[wire::kOwnSlot];
     if (!own_) {
@@ -182,14 +185,33 @@ class View::Chooser {
     }
     std::vector<Ranked>& closest = scratch_.closest;
     closest.clear();
+    for (const CarId id : found) frame_.prefetch(id);
     for (std::uint32_t i = 0; i < found.size(); ++i) {
       if (found[i] == request_.own) continue;
-      closest.push_back({length_squared(offset_to(frame_.car(found[i])->packed.motion)), i});
+      Ranked& close = closest.emplace_back();
+      close.rank = length_squared(offset_to(frame_.car(found[i])->packed.motion));
+      close.index = i;
     }
     if (closest.size() < kNearCars) return;
-    std::ranges::nth_element(closest, closest.begin() + (kNearCars - 1), {}, &Ranked::rank);
-    closest.resize(kNearCars);
-    radius = std::min(kViewRadius, std::sqrt(closest.back().rank) * 1.03F + 2);
+    // The search is tuned to find few to spare, so dropping the farthest one by one is quickest.
+    const auto farthest = [&] { return std::ranges::max_element(closest, {}, &Ranked::rank); };
+    if (closest.size() > kNearCars + 6) {
+      std::ranges::nth_element(closest, closest.begin() + kNearCars, {}, &Ranked::rank);
+      closest.resize(kNearCars);
+    }
+    for (; closest.size() > kNearCars; closest.pop_back()) *farthest() = closest.back();
+    radius = std::min(kViewRadius, std::sqrt(farthest()->rank) * 1.02F + 1);
+  }
+
+  /// Fills the entry in place: copying one that was only just written would stall.
+  static wire::CarEntry& add_entry(std::vector<wire::CarEntry>& list, std::uint16_t slot,
+                                   const Frame::Car& car) {
+    wire::CarEntry& entry = list.emplace_back();
+    entry.slot = slot;
+    entry.version = car.version;
+    entry.car = &car.packed;
+    entry.traits = &car.details->traits;
+    return entry;
   }
 
   void choose_near_cars() {
@@ -199,20 +221,28 @@ class View::Chooser {
     scratch_.impacts.clear();
     const auto add = [&](CarId id, std::uint16_t slot, const Frame::Car& car,
                          std::uint16_t version) {
-      const Vec3 spin = request_.predicts ? spin_of(frame_.cars().state(id)) : Vec3{};
-      near.push_back({slot, version, true, false, spin, &car.packed, &car.details->traits});
+      wire::CarEntry& entry = add_entry(near, slot, car);
+      entry.version = version;
+      if (request_.predicts) entry.spin = spin_of(frame_.cars().state(id));
       view_.cars_[slot].rate = 0;  // Keeps it out of the far list.
       if (request_.impacts) add_impact(frame_.hit(id));
     };
     if (own_) add(request_.own, wire::kOwnSlot, *own_, view_.own_version_);
+    std::array<std::uint64_t, wire::kSlots / 64> chosen{};  // Sorts the slots with no branches.
     for (const Ranked& close : scratch_.closest) {
       const CarId id = scratch_.found_cars[close.index];
-      const Frame::Car& car = *frame_.car(id);
       if (const auto slot = admit(view_.cars_, scratch_.car_hints, id, wire::kSlots)) {
-        add(id, *slot, car, car.version);
+        chosen[*slot / 64] |= std::uint64_t{1} << *slot % 64;
       }
     }
-    std::ranges::sort(near, {}, &wire::CarEntry::slot);
+    for (std::size_t word = 0; word * 64 < view_.cars_.size(); ++word) {
+      for (std::uint64_t bits = chosen[word]; bits != 0; bits &= bits - 1) {
+        const auto slot = static_cast<std::uint16_t>(word * 64 + std::countr_zero(bits));
+        const CarId id = view_.cars_[slot].id;
+        const Frame::Car& car = *frame_.car(id);
+        add(id, slot, car, car.version);
+      }
+    }
   }
 
   void add_impact(const Frame::Hit& hit) {
@@ -227,16 +257,19 @@ class View::Chooser {
   /// highest as should fit.
   void choose_the_rest() {
     std::vector<Ranked>& due = scratch_.due;
-    due.clear();
+    due.resize(std::size_t{view_.cars_.size()} + view_.props_.size());
+    std::size_t count = 0;
     const auto collect = [&](auto& table, std::uint32_t mark) {
       const std::uint32_t next = now_ + request_.header.interval;
       for (std::uint16_t slot = 0; slot < table.size(); ++slot) {
         const float priority = static_cast<float>(next - table[slot].sent) * table[slot].rate;
-        if (priority > 1.001F) due.push_back({priority, slot | mark});
+        due[count] = {priority, slot | mark};
+        count += priority > 1.001F ? 1 : 0;
       }
     };
     collect(view_.cars_, 0);
     collect(view_.props_, kPropMark);
+    due.resize(count);
 
     const float room = static_cast<float>(request_.budget) - kHeaderBytes -
                        (request_.predicts ? kOwnCarBytes : 0) -
@@ -251,6 +284,12 @@ class View::Chooser {
     scratch_.far_cars.clear();
     scratch_.props.clear();
     for (const Ranked& body : due) {
+      if (body.index & kPropMark) break;
+      const auto slot = static_cast<std::uint16_t>(body.index);
+      baselines_.prefetch(BodyKind::kCar, slot);
+      frame_.prefetch(view_.cars_[slot].id);
+    }
+    for (const Ranked& body : due) {
       const auto slot = static_cast<std::uint16_t>(body.index);
       if (body.index & kPropMark) {
         consider_prop(slot);
@@ -262,10 +301,9 @@ class View::Chooser {
 
   /// More for what is close, and for what will be soon.
   float update_hz(const wire::PackedMotion& motion, Vec3 offset, float hz_at_one_metre) const {
-    const float metres = std::max(length(offset), 1.0F);
-    const float closing =
-        -dot(wire::velocity_of(motion) - wire::velocity_of(focus_), offset) / metres;
-    return std::max(kSlowestUpdateHz, std::max(hz_at_one_metre, 10 * closing) / metres);
+    const float per_metre = 1 / std::max(length(offset), 1.0F);
+    const float closing = dot(focus_velocity_ - wire::velocity_of(motion), offset) * per_metre;
+    return std::max(kSlowestUpdateHz, std::max(hz_at_one_metre, 10 * closing) * per_metre);
   }
 
   void consider_far_car(std::uint16_t index) {
@@ -276,17 +314,16 @@ class View::Chooser {
     if (!car || length_squared(offset) > reach * reach) return view_.cars_.drop(index);
 
     const wire::PackedMotion& motion = car->packed.motion;
-    slot.rate = std::min(update_hz(motion, offset, 150), 10.0F) * per_tick_;
-    const bool resting = motion.velocity == std::array<std::int16_t, 3>{};
+    slot.rate = std::min(update_hz(motion, offset, 100), 10.0F) * per_tick_;
+    const bool resting = (motion.velocity[0] | motion.velocity[1] | motion.velocity[2]) == 0;
     if (resting) {
-      const wire::Baseline* known = view_.encoder_.baselines().find(BodyKind::kCar, index);
+      const wire::Baseline* known = baselines_.find(BodyKind::kCar, index);
       if (known && known->motion == motion && known->version == car->version) {
         slot.sent = now_;
         return;
       }
     }
-    scratch_.far_cars.push_back({index, car->version, resting || !car->packed.coarse_will_do, false,
-                                 Vec3{}, &car->packed, &car->details->traits});
+    add_entry(scratch_.far_cars, index, *car).fine = resting || !car->packed.coarse_will_do;
   }
 
   void consider_prop(std::uint16_t index) {
@@ -296,7 +333,7 @@ class View::Chooser {
     if (!prop || length(offset) > kViewRadius * kLeaveScale) return view_.props_.drop(index);
 
     // A ball has to stay in view to be seen; any other prop stays where the client last saw it.
-    const wire::Baseline* known = view_.encoder_.baselines().find(BodyKind::kProp, index);
+    const wire::Baseline* known = baselines_.find(BodyKind::kProp, index);
     if (prop->asleep && known && known->version == 1 && known->motion == prop->motion) {
       if (!prop->ball()) return view_.props_.drop(index);
       slot.sent = now_;
@@ -335,14 +372,17 @@ class View::Chooser {
   Frame& frame_;
   const ViewRequest& request_;
   ViewScratch& scratch_;
+  const wire::Baselines& baselines_;
   std::uint32_t now_;
   float per_tick_;
   const Frame::Car* own_ = nullptr;
   wire::PackedMotion focus_;
   Position centre_;
+  Vec3 focus_velocity_;
 };
 
-std::string_view View::snapshot(Frame& frame, const ViewRequest& request, ViewScratch& scratch) {
+[[gnu::flatten]] std::string_view View::snapshot(Frame& frame, const ViewRequest& request,
+                                                 ViewScratch& scratch) {
   return Chooser(*this, frame, request, scratch).run();
 }
 

@@ -16,11 +16,15 @@ constexpr std::size_t kSnapshotsPerJob = 32;
 void Broadcaster::prepare(std::span<const std::unique_ptr<Session>> sessions, int slowdown) {
   frame_.begin();
   turn_count_ = 0;
+  due_.clear();
   for (const std::unique_ptr<Session>& session : sessions) {
-    if (!session || session->state != Session::State::kPlaying) continue;
-    if (session->next_turn > frame_.tick()) continue;
+    const bool playing = session && session->state == Session::State::kPlaying;
+    if (playing && session->next_turn <= frame_.tick()) due_.push_back(session.get());
+  }
+  for (std::size_t i = 0; i < due_.size(); ++i) {
+    if (i + 2 < due_.size()) due_[i + 2]->prefetch();
     if (turn_count_ == turns_.size()) turns_.emplace_back();
-    if (plan(*session, slowdown, turns_[turn_count_])) ++turn_count_;
+    if (plan(*due_[i], slowdown, turns_[turn_count_])) ++turn_count_;
   }
   if (turn_count_ == 0) return;
 
@@ -28,7 +32,9 @@ void Broadcaster::prepare(std::span<const std::unique_ptr<Session>> sessions, in
   scratch_.resize(static_cast<std::size_t>(workers.threads()));
   workers.for_each(turn_count_, kSnapshotsPerJob,
                    [&](std::size_t begin, std::size_t end, int thread) {
-                     for (Turn& turn : std::span(turns_).subspan(begin, end - begin)) {
+                     for (std::size_t i = begin; i < end; ++i) {
+                       if (i + 1 < end) turns_[i + 1].session->view.prefetch();
+                       Turn& turn = turns_[i];
                        const std::string_view snapshot = turn.session->view.snapshot(
                            frame_, turn.request, scratch_[static_cast<std::size_t>(thread)]);
                        turn.size = snapshot.copy(turn.snapshot.data(), turn.snapshot.size());

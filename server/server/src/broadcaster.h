@@ -36,6 +36,7 @@ class Broadcaster {
   const Context& context_;
   replication::Frame frame_;
   std::vector<replication::ViewScratch> scratch_;  ///< By thread.
+  std::vector<Session*> due_;
   std::vector<Turn> turns_;
   std::size_t turn_count_ = 0;
   std::string events_;

@@ -180,10 +180,12 @@ void Server::Parts::each_second() {
   sessions.expire();
   update_status();
   if (sessions.empty()) return;
-  ServerStats load;
-  ticks_.report(load);
-  bulletin.post({static_cast<float>(load.tick_p50_ms), static_cast<float>(load.tick_p99_ms),
-                 load.late_ticks});
+  ServerStats times;
+  ticks_.report(times);
+  wire::ServerLoad load{static_cast<float>(times.tick_p50_ms),
+                        static_cast<float>(times.tick_p99_ms), times.late_ticks};
+  ticks_.take_times(load.tick_ms);
+  bulletin.post(load);
 }
 
 void Server::Parts::update_status() {

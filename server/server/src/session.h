@@ -44,9 +44,16 @@ struct Session {
   };
 
   Session(net::ConnectionId id, int tick_rate)
-      : connection(id), pace(tick_rate), view(tick_rate), inputs(tick_rate) {}
+      : pace(tick_rate), view(tick_rate), connection(id), inputs(tick_rate) {}
 
   bool has(std::uint64_t capability) const { return (capabilities & capability) != 0; }
+  /// Starts to fetch the session from memory. With many clients, it is never in the cache.
+  void prefetch() const {
+    const auto* start = reinterpret_cast<const char*>(this);
+    for (const char* line = start; line < reinterpret_cast<const char*>(&focus); line += 64) {
+      __builtin_prefetch(line);
+    }
+  }
   /// In ticks, on a good link to a server with time to spare.
   int snapshot_interval(const ServerOptions& options) const {
     auto rate = static_cast<std::uint32_t>(options.settings.snapshot_rate);
@@ -54,16 +61,8 @@ struct Session {
     return (options.tick_rate - 1) / static_cast<int>(rate) + 1;
   }
 
-  net::ConnectionId connection;
-  State state = State::kGreeting;
-  PlayerId player = 0;  ///< 0 until it has entered the game.
-  std::uint64_t next_turn = 0;
-  wire::PackedInput applied;
-
   std::uint64_t capabilities = 0;
   std::uint32_t wanted_snapshot_rate = 0;
-  std::optional<wire::InputAck> input_ack;
-  std::uint64_t unanswered_since = 0;  ///< The tick of the first snapshot since an ack, or 0.
   std::size_t last_snapshot_bytes = 0;
   replication::Pace pace;
   replication::View view;
@@ -81,6 +80,14 @@ struct Session {
     int requests = 0;
   } download;
 
+  // What every tick reads comes last, beside the start of `inputs`.
+  alignas(64) net::ConnectionId connection;
+  State state = State::kGreeting;
+  PlayerId player = 0;  ///< 0 until it has entered the game.
+  std::uint64_t next_turn = 0;
+  wire::PackedInput applied;
+  std::optional<wire::InputAck> input_ack;
+  std::uint64_t unanswered_since = 0;  ///< The tick of the first snapshot since an ack, or 0.
   replication::InputWindow inputs;
 };
 

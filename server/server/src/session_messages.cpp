@@ -10,6 +10,7 @@ constexpr net::Time kGreetingTime = std::chrono::seconds(10);
 /// Finding a car its place takes time, so a crowd enters over several ticks.
 constexpr int kEntriesPerTick = 8;
 constexpr int kMostLevelRequests = 3;
+constexpr std::size_t kPrefetchAhead = 8;
 
 std::int64_t unix_seconds() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
@@ -20,7 +21,15 @@ std::int64_t unix_seconds() {
 
 void Sessions::receive(net::Time until_tick) {
   using Kind = net::ListenerEvent::Kind;
-  for (const net::ListenerEvent& event : context_.listener.poll()) {
+  const std::span<const net::ListenerEvent> events = context_.listener.poll();
+  const std::uint64_t tick = context_.game.tick();
+  for (const net::ListenerEvent& event : events) {
+    const std::size_t index = event.connection.index;
+    if (index >= sessions_.size() || !sessions_[index]) continue;
+    __builtin_prefetch(&sessions_[index]->connection);
+    sessions_[index]->inputs.prefetch(tick + 3);
+  }
+  for (const net::ListenerEvent& event : events) {
     if (event.kind == Kind::kConnected) connected(event.connection);
     Session* session = find(event.connection);
     if (!session) continue;
@@ -245,7 +254,13 @@ void Sessions::before_step() {
     ++entered;
   }
   const std::uint64_t tick = context_.game.tick() + 1;
-  for (const std::unique_ptr<Session>& session : sessions_) {
+  for (std::size_t i = 0; i < sessions_.size(); ++i) {
+    if (i + kPrefetchAhead < sessions_.size() && sessions_[i + kPrefetchAhead]) {
+      const Session& later = *sessions_[i + kPrefetchAhead];
+      __builtin_prefetch(&later.connection);
+      later.inputs.prefetch(tick);
+    }
+    Session* session = sessions_[i].get();
     if (!session || session->player == 0 || session->state == State::kClosed) continue;
     const wire::PackedInput input = session->inputs.take(tick);
     if (input == session->applied) continue;

@@ -71,6 +71,14 @@ void TickClock::end_tick() {
   if (++window_ticks_ == kLoadWindowTicks) review_load();
 }
 
+void TickClock::take_times(std::vector<float>& ms) {
+  ms.clear();
+  for (taken_ = std::max(taken_, totals_.ticks - recent_ms_.size()); taken_ < totals_.ticks;
+       ++taken_) {
+    ms.push_back(recent_ms_[taken_ % recent_ms_.size()]);
+  }
+}
+
 void TickClock::review_load() {
   const double to_load = static_cast<double>(tick_rate_) / window_ticks_;
   const double load = window_seconds_ * to_load;

@@ -34,6 +34,8 @@ class TickClock {
   int slowdown() const { return slowdown_; }
   /// Fills in all that concerns ticks.
   void report(ServerStats& stats) const;
+  /// Replaces `ms` with the times of the ticks since the last call.
+  void take_times(std::vector<float>& ms);
 
  private:
   void review_load();
@@ -47,6 +49,7 @@ class TickClock {
   net::Time stage_start_{};
   ServerStats totals_;
   std::vector<float> recent_ms_;
+  std::uint64_t taken_ = 0;
 
   int slowdown_ = 1;
   int window_ticks_ = 0;

@@ -149,7 +149,7 @@ TEST(Messages, EveryKindFromAServerComesBackTheSame) {
       PropPose{{4, 1}, 77, {{1, 2, 3}, {0, 1, 0, 0}}, true},
       JointUpdate{
           {2, 1}, false, true, sample_joint(), {JointEnd{}, {PropId{4, 1}, {{0, 1, 0}, {}}}}},
-      ServerLoad{1.5F, 4, 2}};
+      ServerLoad{1.5F, 4, 2, {0.25F, 16}}};
   ASSERT_EQ(events.size(), std::variant_size_v<ServerEvent>);
   std::string bytes;
   for (const ServerEvent& event : events) append(event, bytes);

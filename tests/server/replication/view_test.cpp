@@ -2,9 +2,22 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <deque>
 #include <map>
 #include <random>
+
+#ifdef COUNT_ALLOCATIONS
+static thread_local std::size_t allocation_count = 0;
+
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  ++allocation_count;
+  if (void* block = std::malloc(size)) return block;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete(void* block, std::size_t) noexcept { std::free(block); }
+#endif
 
 namespace pileup::replication {
 namespace {
@@ -168,6 +181,24 @@ TEST_F(ViewTest, AReusedIndexIsANewCar) {
     last = car;
   }
 }
+
+#ifdef COUNT_ALLOCATIONS
+TEST_F(ViewTest, AWarmViewAllocatesNothing) {
+  start(field_of_cars(8, 15, true));
+  for (int i = 0; i < 40; ++i) turn();
+  std::size_t allocations = 0;
+  for (int tick = 0; tick < 60; ++tick) {
+    game_->step();
+    const std::size_t before = allocation_count;
+    frame_->begin();
+    request_.header.tick = game_->tick();
+    watcher_.decoder.decode(watcher_.view.snapshot(*frame_, request_, scratch_), watcher_.snapshot);
+    watcher_.view.acknowledge(*watcher_.decoder.ack());
+    allocations += allocation_count - before;
+  }
+  EXPECT_EQ(allocations, 0U);
+}
+#endif
 
 TEST(Frame, SnapshotsDoNotDependOnTheNumberOfThreads) {
   const auto snapshots_with = [](int threads) {

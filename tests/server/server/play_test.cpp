@@ -64,6 +64,7 @@ TEST(Snapshots, ComeTwentyTimesASecondOrAsSeldomAsAsked) {
   EXPECT_EQ(slow.snapshots, 20);
   EXPECT_EQ(slow.snapshot.header.interval, 60U);
   EXPECT_FALSE(slow.heard<wire::ServerLoad>().empty());
+  EXPECT_NEAR(usual.heard<wire::ServerLoad>().back().tick_ms.size(), 60, 1);
 }
 
 TEST(Snapshots, AWatcherSeesWhatIsAroundItsFocus) {

@@ -8,6 +8,14 @@
 
 namespace pileup::wire {
 
+/// Starts to fetch a list from memory. With many clients, no one client's is ever in the cache.
+template <class Item>
+void prefetch_all(const std::vector<Item>& items) {
+  const auto* bytes = reinterpret_cast<const char*>(items.data());
+  for (std::size_t at = 0; at < items.size() * sizeof(Item); at += 64)
+    __builtin_prefetch(bytes + at);
+}
+
 enum class BodyKind : std::uint8_t { kCar, kProp };
 
 /// What a snapshot said of one slot.
@@ -31,8 +39,23 @@ class Baselines {
     return slot < table.size() && table[slot].valid ? &table[slot] : nullptr;
   }
 
+  /// These start to fetch from memory what adopt() reads, and one slot's baseline.
+  void prefetch() const { prefetch_all(pending_); }
+  void prefetch(BodyKind kind, std::uint16_t slot) const {
+    const std::vector<Baseline>& table = kind == BodyKind::kCar ? cars_ : props_;
+    if (slot >= table.size()) return;
+    __builtin_prefetch(&table[slot].motion);
+    __builtin_prefetch(&table[slot].valid);
+  }
+
   /// Keeps a state aside until its snapshot is acknowledged. Sequences must not fall.
   void record(const Baseline& state) { pending_.push_back(state); }
+  /// The same for up to `count` states, to be filled in place. unrecord() takes back the unused.
+  Baseline* record_many(std::size_t count) {
+    pending_.resize(pending_.size() + count);
+    return pending_.data() + pending_.size() - count;
+  }
+  void unrecord(std::size_t count) { pending_.resize(pending_.size() - count); }
   /// Adopts, in order, the states of the snapshots up to `newest`, apart from those that the bits
   /// of `earlier` (as in SnapshotAck) say were lost.
   void adopt(std::uint16_t newest, std::uint32_t earlier);

@@ -26,10 +26,28 @@ struct PackedMotion {
 };
 
 PackedMotion pack(const Pose& pose, Vec3 velocity);
-PackedMotion coarsened(const PackedMotion& motion);
 Position position_of(const PackedMotion& motion);
 Quat rotation_of(const PackedMotion& motion);
-Vec3 velocity_of(const PackedMotion& motion);
+
+inline Vec3 velocity_of(const PackedMotion& motion) {
+  const auto [x, y, z] = motion.velocity;
+  return Vec3{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)} /
+         kVelocitiesPerMetre;
+}
+
+inline PackedMotion coarsened(const PackedMotion& motion) {
+  const auto nearest = [](int value) {
+    return (value + (1 << (kCoarseShift - 1))) & -(1 << kCoarseShift);
+  };
+  const auto speed = [&](int value) { return static_cast<std::int16_t>(nearest(value)); };
+  const auto angle = [&](int value) {
+    return static_cast<std::uint16_t>(nearest(value) & (kAnglesPerTurn - 1));
+  };
+  const auto& [p, v, a] = motion;
+  return {{nearest(p[0]), nearest(p[1]), nearest(p[2])},
+          {speed(v[0]), speed(v[1]), speed(v[2])},
+          {angle(a[0]), angle(a[1]), angle(a[2])}};
+}
 
 /// Enough to draw a car and to carry it forward for a moment.
 struct PackedControls {
@@ -78,12 +96,17 @@ struct PackedCar {
   Wobble wobble;
 };
 
+/// Eight points side by side, so that the compiler can work on several at once.
+struct PointLanes {
+  std::array<float, 8> x, y, z;
+};
+
 /// What pack_car() needs to know of a dented_shape().
 struct CarShape {
   CarShape() = default;
   explicit CarShape(const CarPoints& shape);
 
-  CarPoints points{};
+  PointLanes points{};
   std::array<Vec3, 3> axes{};  ///< The frame that fits `points`; dents skew it a little.
 };
 

@@ -25,7 +25,12 @@ struct PackedInput {
   bool handbrake = false;
   std::uint32_t buttons = 0;
   std::array<std::int16_t, 3> aim{};  ///< In 2047ths.
-  bool operator==(const PackedInput&) const = default;
+  /// Spelt out, because comparing the arrays would call memcmp for every player and tick.
+  bool operator==(const PackedInput& o) const {
+    return ((throttle ^ o.throttle) | (steer ^ o.steer) | (brake ^ o.brake) | (aim[0] ^ o.aim[0]) |
+            (aim[1] ^ o.aim[1]) | (aim[2] ^ o.aim[2])) == 0 &&
+           handbrake == o.handbrake && buttons == o.buttons;
+  }
 };
 
 /// Clamps to range. NaN counts as 0.

@@ -198,6 +198,7 @@ struct ServerLoad {
   float tick_p50_ms = 0;  ///< Over the last ten seconds, as is the next.
   float tick_p99_ms = 0;
   std::uint64_t late_ticks = 0;  ///< Since the server started.
+  std::vector<float> tick_ms;    ///< Each tick of the last second or so, within 2%.
   bool operator==(const ServerLoad&) const = default;
 };
 

@@ -69,7 +69,13 @@ class SnapshotEncoder {
   /// Forgets every baseline, as for a new world.
   void restart();
 
-  const Baselines& baselines() const { return baselines_; }
+  /// Brings them up to date. That waits until now, so that a snapshot visits their memory once.
+  const Baselines& baselines() {
+    if (unadopted_) baselines_.adopt(unadopted_->newest, unadopted_->earlier);
+    unadopted_.reset();
+    return baselines_;
+  }
+  void prefetch() const { baselines_.prefetch(); }
   std::uint16_t next_sequence() const { return next_; }
   /// Whether this snapshot or a later one was acknowledged. It must be among the last 32,768.
   bool acknowledged(std::uint16_t sequence) const {
@@ -82,6 +88,7 @@ class SnapshotEncoder {
   std::uint16_t next_;
   std::uint16_t base_;  ///< The newest acknowledged or, while fresh, the last before the restart.
   bool fresh_ = true;
+  std::optional<SnapshotAck> unadopted_;
   std::uint64_t base_tick_ = 0;
   std::array<std::uint64_t, kBaselineWindow> ticks_{};  ///< By sequence.
 };

@@ -40,6 +40,8 @@ class Bulletin {
     bool roster_ = false;
     bool overflowed_ = false;
     std::uint64_t edition_ = 0;  ///< That of the bulletin when this last had read it all.
+    std::uint64_t load_tick_ = 0;
+    std::string mail_;
     std::array<ChangeLog::Cursor, kTopics> cursors_{};
     std::uint64_t chat_ = 0;
     std::uint64_t next_standings_ = 0;
@@ -49,7 +51,6 @@ class Bulletin {
     Standing own_standing_;
     std::vector<Standing> leaders_;
     int next_source_ = 0;
-    std::string mail_;
     std::vector<std::uint32_t> mail_sizes_;
   };
 
@@ -65,7 +66,7 @@ class Bulletin {
   Reader new_reader(PlayerId player, bool roster) const;
   void restart(Reader& reader) const;
   bool has_news(const Reader& reader) const {
-    return reader.edition_ != edition_ || !reader.mail_.empty();
+    return reader.edition_ != edition_ || !reader.mail_.empty() || load_due(reader);
   }
   /// Appends about `allowance` bytes of events. Whatever is over that, later calls make up for.
   void read(Reader& reader, std::int64_t allowance, std::string& out);
@@ -76,6 +77,10 @@ class Bulletin {
   bool left_behind(const Reader& reader) const;
 
  private:
+  /// Readers get it at different times, or each second would have one slow tick.
+  bool load_due(const Reader& reader) const {
+    return reader.load_tick_ != load_tick_ && tick_ >= load_tick_ + reader.player_ % load_spread_;
+  }
   void start_world();
   void note_players(const News& news);
   void note_bodies(const News& news);
@@ -84,13 +89,18 @@ class Bulletin {
   void note_joint(JointId joint);
   void note_standings();
   void describe(const ChangeLog::Key& key, std::string& out) const;
-  void read_own_rows(Reader& reader, std::string& out) const;
+  void read_own_rows(Reader& reader, bool with_load, std::string& out) const;
   bool read_shared(Reader& reader, std::size_t limit, std::string& out);
 
   const Game& game_;
   std::vector<ChangeLog> logs_;  ///< By Topic.
   std::uint64_t edition_ = 1;
   std::uint64_t changes_ = 0;
+  std::uint64_t tick_ = 0;
+
+  std::string load_;
+  std::uint64_t load_tick_ = 0;
+  std::uint32_t load_spread_ = 1;  ///< In ticks.
 
   std::deque<std::string> chat_;
   std::uint64_t chat_end_ = 0;

@@ -62,6 +62,7 @@ class Frame {
     if (std::atomic_ref(car.stamp).load(std::memory_order_acquire) != stamp_) return pack_car(id);
     return car.generation == id.generation ? &car : nullptr;
   }
+  void prefetch(CarId id) const { __builtin_prefetch(&packed_cars_[id.index]); }
   /// Null if the prop has gone.
   const Prop* prop(PropId id);
   /// Its tick is 0 if there has been none.

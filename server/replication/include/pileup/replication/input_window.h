@@ -22,6 +22,11 @@ class InputWindow {
   void receive(const wire::InputMessage& message, std::uint64_t next_tick);
   /// Call it once for each tick, in order.
   wire::PackedInput take(std::uint64_t tick);
+  /// Starts to fetch what those two need at `tick`, with no wait for any of it.
+  void prefetch(std::uint64_t tick) const {
+    __builtin_prefetch(this);
+    __builtin_prefetch(&entries_[tick % kTicks]);
+  }
 
  private:
   struct Entry {

@@ -27,6 +27,7 @@ class SlotTable {
   explicit SlotTable(std::uint16_t first) : slots_(first), first_(first), first_free_(first) {}
 
   std::uint16_t size() const { return static_cast<std::uint16_t>(slots_.size()); }
+  const std::vector<Slot>& slots() const { return slots_; }
   Slot& operator[](std::uint16_t slot) { return slots_[slot]; }
 
   /// `hints` maps a body's index to its slot. It need not be cleared, so views can share it.

@@ -56,6 +56,11 @@ class View {
   }
   /// Empties the view without a word to the client, for a new world.
   void restart();
+  /// Starts to fetch from memory what snapshot() reads first.
+  void prefetch() const {
+    encoder_.prefetch();
+    wire::prefetch_all(cars_.slots());
+  }
 
  private:
   class Chooser;
