@@ -37,7 +37,7 @@ spec:
                   valueFrom:
                     secretKeyRef: {name: pileup, key: webhook, optional: true}
               resources:
-                requests: {cpu: "1", memory: 256Mi}
+                requests: {cpu: 500m, memory: 256Mi}
                 limits: {cpu: "1", memory: 256Mi}
               securityContext:
                 runAsNonRoot: true

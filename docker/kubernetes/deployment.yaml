@@ -36,7 +36,7 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: admin}
           resources:
-            requests: {cpu: "1", memory: 256Mi}
+            requests: {cpu: 500m, memory: 256Mi}
             limits: {cpu: "1", memory: 256Mi}
           securityContext:
             readOnlyRootFilesystem: true
