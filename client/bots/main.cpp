@@ -64,7 +64,7 @@ void describe_run(CLI::App& app, Arguments& args) {
              "Bots that leave and are replaced each second");
   app.add_flag("--find-capacity", args.find_capacity,
                "Raise the count until the server misses its tick; each count runs for --duration "
-               "(default: 5)");
+               "(default: 10)");
   add_number(app, "--max-count", "N", args.max_count, between(1, kMaxBots),
              "The most that --find-capacity tries (default: 20000)");
   app.add_flag("--json", args.json, "Print the report as one JSON object");
@@ -172,7 +172,7 @@ Report test_server(const Arguments& args) {
   LoadTest test(hub, swarm_options(args), hooks);
   Report report = args.find_capacity
                       ? test.find_capacity(args.count, std::min(args.max_count, most),
-                                           args.duration_s.value_or(5))
+                                           args.duration_s.value_or(10))
                       : test.run(args.count, args.duration_s.value_or(30));
   if (terminal) fmt::print(stderr, "\r\033[K");
   return report;

@@ -21,7 +21,10 @@ Driver::Driver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed)
 void Driver::take_seat(const Client& client, std::uint32_t spec) {
   autopilot_.reset();
   map_ = maps_->of(client);
-  autopilot_.emplace(*map_, client.level()->specs.at(spec), seed_, style_);
+  // A derby in which everyone keeps clear would never end.
+  const bool derby = style_ == DrivingStyle::kRace && client.round().mode == "derby";
+  autopilot_.emplace(*map_, client.level()->specs.at(spec), seed_,
+                     derby ? DrivingStyle::kRam : style_);
   spec_ = spec;
   round_ = client.round().number;
 }

@@ -6,6 +6,8 @@ namespace pileup::bots {
 namespace {
 
 constexpr double kSliceS = 1;
+/// How far back the server's figures for its tick reach.
+constexpr double kServerMemoryS = 10;
 /// For the server to get over a wave of joins or leaves before a trial is measured.
 constexpr double kSettleS = 2;
 constexpr double kGrowth = 1.5;
@@ -32,7 +34,6 @@ Tally LoadTest::run_slice(const std::function<bool()>& done) {
   if (const Client* client = swarm_.witness()) {
     report_.server_name = client->session().server_name;
     report_.level = client->level()->name;
-    tick_rate_ = client->session().tick_rate;
   }
   // A shorter slice would put a spike in the plots.
   if (slice.seconds >= kSliceS / 2 && swarm_.attendance().joined > 0) {
@@ -51,6 +52,11 @@ Tally LoadTest::measure(double seconds) {
   Tally sum;
   const double end = hub_.now() + seconds;
   while (!stopped_ && hub_.now() < end && !swarm_.gone()) {
+    // Reports that reach back to before this span count only until there is a later one.
+    if (sum.seconds < kServerMemoryS) {
+      sum.tick_p50_ms = {};
+      sum.tick_p99_ms = 0;
+    }
     sum.add(run_slice([&] { return hub_.now() >= end; }));
   }
   return sum;
@@ -64,9 +70,7 @@ Report LoadTest::run(std::uint32_t count, double seconds) {
 }
 
 std::string LoadTest::find_fault(const Tally& tally) const {
-  if (tally.late_ticks > 0 || tally.server_tick_ms.percentile(0.99) > 1000.0 / tick_rate_) {
-    return "the server missed its tick";
-  }
+  if (tally.late_ticks > 0) return "the server missed its tick";
   if (tally.bots_are_bottleneck()) return "the bots could not keep up";
   const double usual_hz = report_.tally.snapshot_hz();
   if (tally.snapshot_hz() < usual_hz * kLeastSnapshotShare)

@@ -2,29 +2,41 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace pileup::bots {
 namespace {
 
-std::string spread_text(const Distribution& ms) {
-  return fmt::format("{:.2f} ms median, {:.2f} ms 99th percentile", ms.percentile(0.5),
-                     ms.percentile(0.99));
+struct Spread {
+  double p50_ms, p99_ms;
+};
+
+Spread rtt_spread(const Tally& tally) {
+  return {tally.rtt_ms.percentile(0.5), tally.rtt_ms.percentile(0.99)};
+}
+
+Spread tick_spread(const Tally& tally) {
+  return {std::min(tally.tick_p50_ms.percentile(0.5), tally.tick_p99_ms), tally.tick_p99_ms};
+}
+
+std::string spread_text(Spread spread) {
+  return fmt::format("{:.2f} ms median, {:.2f} ms 99th percentile", spread.p50_ms, spread.p99_ms);
 }
 
 double rounded(double value) { return std::round(value * 1000) / 1000; }
 
-nlohmann::ordered_json spread_json(const Distribution& ms) {
-  return {{"p50", rounded(ms.percentile(0.5))}, {"p99", rounded(ms.percentile(0.99))}};
+nlohmann::ordered_json spread_json(Spread spread) {
+  return {{"p50", rounded(spread.p50_ms)}, {"p99", rounded(spread.p99_ms)}};
 }
 
 nlohmann::ordered_json tally_json(const Tally& tally) {
   return {{"seconds", rounded(tally.seconds)},
           {"mean_speed", rounded(tally.mean_speed())},
           {"snapshot_hz", rounded(tally.snapshot_hz())},
-          {"rtt_ms", spread_json(tally.rtt_ms)},
-          {"server_tick_ms", spread_json(tally.server_tick_ms)},
+          {"rtt_ms", spread_json(rtt_spread(tally))},
+          {"server_tick_ms", spread_json(tick_spread(tally))},
           {"late_ticks", tally.late_ticks},
           {"kbit_down", rounded(tally.kbit_down())},
           {"kbit_up", rounded(tally.kbit_up())},
@@ -43,7 +55,7 @@ std::vector<ReportRow> report_rows(const Report& report) {
       {"Server", fmt::format("{} at {}, on {}", report.server_name, report.address, report.level)});
   for (const Trial& trial : report.trials) {
     rows.push_back({fmt::format("{} bots", trial.count),
-                    fmt::format("tick {}; {}", spread_text(trial.tally.server_tick_ms),
+                    fmt::format("tick {}; {}", spread_text(tick_spread(trial.tally)),
                                 trial.fault.empty() ? "kept up" : trial.fault)});
   }
   if (report.limit.empty()) {
@@ -61,9 +73,9 @@ std::vector<ReportRow> report_rows(const Report& report) {
                                            tally.snapshot_hz(), tally.bits_per_car())});
   rows.push_back({"Traffic", fmt::format("{:.1f} kbit/s down and {:.1f} up, for each bot",
                                          tally.kbit_down(), tally.kbit_up())});
-  rows.push_back({"Round trip", spread_text(tally.rtt_ms)});
-  rows.push_back({"Server tick", fmt::format("{}, {} late", spread_text(tally.server_tick_ms),
-                                             report.late_ticks)});
+  rows.push_back({"Round trip", spread_text(rtt_spread(tally))});
+  rows.push_back({"Server tick",
+                  fmt::format("{}, {} late", spread_text(tick_spread(tally)), report.late_ticks)});
   rows.push_back({"Bots' load", fmt::format("{:.0f}% of a core", tally.cpu_percent())});
   return rows;
 }

@@ -172,17 +172,16 @@ void Swarm::collect(Bot& bot, double now) {
 
 void Swarm::collect_server_figures() {
   // Every bot hears the same, so one speaks for all.
-  bool heard = false;
-  for (const std::unique_ptr<Bot>& bot : bots_) {
-    const std::vector<float> ticks = bot->client.take_server_ticks();
-    if (heard || bot->state != ClientState::kPlaying || bot->counted.server_reports == 0) continue;
-    heard = true;
-    for (const float ms : ticks) tally_.server_tick_ms.add(ms);
-    const std::uint64_t late = bot->counted.server_late_ticks;
-    const std::uint64_t before = server_late_ticks_.value_or(late);
-    server_late_ticks_ = std::max(late, before);
-    tally_.late_ticks += *server_late_ticks_ - before;
-  }
+  const auto heard = std::find_if(bots_.begin(), bots_.end(), [](const auto& bot) {
+    return bot->state == ClientState::kPlaying && bot->counted.server_reports > 0;
+  });
+  if (heard == bots_.end()) return;
+  const NetStats& stats = (*heard)->counted;
+  tally_.tick_p50_ms.add(stats.server_tick_p50_ms);
+  tally_.tick_p99_ms = stats.server_tick_p99_ms;
+  const std::uint64_t before = server_late_ticks_.value_or(stats.server_late_ticks);
+  server_late_ticks_ = std::max(stats.server_late_ticks, before);
+  tally_.late_ticks += *server_late_ticks_ - before;
 }
 
 Tally Swarm::take_tally() {

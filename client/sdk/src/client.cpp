@@ -129,10 +129,6 @@ void Client::tune(const CarSpec& spec) {
 
 NetStats Client::stats() const { return session_->stats(); }
 
-std::vector<float> Client::take_server_ticks() {
-  return std::exchange(session_->server_ticks_, {});
-}
-
 std::vector<NetSample> Client::history() const { return session_->history_.samples(); }
 
 }  // namespace pileup

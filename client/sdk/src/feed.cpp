@@ -8,7 +8,7 @@ namespace {
 /// The loss is a running mean over about this many snapshots.
 constexpr double kLossMemory = 128;
 /// A longer gap is an outage, which says nothing of the link's usual loss.
-constexpr int kMostLostInARow = 4;
+constexpr int kMostLostInARow = 10;
 
 CarMotion motion_of(const Pose& pose, Vec3 velocity, float ahead_s) {
   return {pose.position + velocity * ahead_s, velocity, rotate(pose.rotation, {0, 0, 1}),
@@ -72,7 +72,7 @@ void Feed::count(const wire::Snapshot& snapshot, std::size_t bytes) {
   stats_.car_updates += snapshot.cars.size() - (own_ ? 1 : 0);
   const int lost = sequence_ ? static_cast<std::uint16_t>(snapshot.sequence - *sequence_ - 1) : 0;
   sequence_ = snapshot.sequence;
-  for (int i = 0; i < std::min(lost, kMostLostInARow); ++i) loss_ += (1 - loss_) / kLossMemory;
+  for (int i = 0; i < lost && lost <= kMostLostInARow; ++i) loss_ += (1 - loss_) / kLossMemory;
   loss_ -= loss_ / kLossMemory;
   stats_.loss_percent = loss_ * 100;
 }

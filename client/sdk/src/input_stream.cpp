@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 namespace pileup::sdk {
 namespace {
@@ -11,7 +12,7 @@ constexpr double kSendsPerS = 30;
 /// A client that takes fewer snapshots than this sends only two messages for each.
 constexpr int kSlowSnapshotRate = 10;
 
-constexpr double kLeadSlackS = 0.006;
+constexpr double kLeadSlackS = 0.004;
 /// With no snapshot for this long, inputs stop: the player cannot see, and the car should brake.
 constexpr double kMaxBlindS = 0.35;
 constexpr std::size_t kMaxKeptInputs = 512;
@@ -90,10 +91,10 @@ bool InputStream::encode(double now, std::optional<wire::SnapshotAck> ack, std::
   next_send_ = std::max(next_send_ + send_interval_s_, now + 0.7 * send_interval_s_);
 
   if (tick_ > sent_tick_) {
-    // One slow frame is no reason to run further ahead.
-    const double first_waited_s =
-        std::min(static_cast<double>(tick_ - sent_tick_ - 1) * tick_s_, 1.5 * send_interval_s_);
-    sent_.push_back({tick_, now, time() - now + first_waited_s});
+    // An input may fall due just after a message has left, and wait for the next. But one slow
+    // frame is no reason to run further ahead.
+    const double wait_s = std::min(now - std::exchange(sent_time_, now), 2 * send_interval_s_);
+    sent_.push_back({tick_, now, static_cast<double>(tick_ - 1) * tick_s_ - now + wait_s});
     keep_last(sent_, kMaxKeptSends);
     sent_tick_ = tick_;
   }

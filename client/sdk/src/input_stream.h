@@ -38,7 +38,7 @@ class InputStream {
   struct Sent {
     std::uint64_t tick = 0;  ///< Of the message's newest input.
     double time = 0;
-    /// The clock's offset then, plus the time by which its first new input was due sooner.
+    /// The clock's offset at which its inputs would have been sure to leave by then.
     double offset = 0;
   };
 
@@ -59,7 +59,7 @@ class InputStream {
   std::vector<Input> inputs_;  ///< For the ticks up to tick_.
   std::uint64_t tick_ = 0, sent_tick_ = 0, acked_tick_ = 0;
   std::vector<Sent> sent_;
-  double next_send_ = 0;
+  double sent_time_ = 0, next_send_ = 0;
 };
 
 }  // namespace pileup::sdk

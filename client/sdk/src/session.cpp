@@ -17,7 +17,6 @@ constexpr double kMaxResumeS = 120;
 /// Servers that send a player round in a circle are given up on.
 constexpr int kMaxRedirects = 4;
 constexpr double kRedirectMemoryS = 10;
-constexpr std::size_t kMaxServerTicks = 4096;
 
 const ClientOptions& checked(const ClientOptions& options) {
   const auto require = [](bool good, const std::string& message) {
@@ -189,7 +188,6 @@ void Client::Session::take(const wire::ServerLoad& load, double /*now*/) {
   stats_.server_tick_p50_ms = load.tick_p50_ms;
   stats_.server_tick_p99_ms = load.tick_p99_ms;
   stats_.server_late_ticks = load.late_ticks;
-  (void)kMaxServerTicks;
 }
 
 void Client::Session::check_patience(double now) {

@@ -3,7 +3,6 @@
 
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "bulletin.h"
 #include "feed.h"
@@ -74,7 +73,6 @@ class Client::Session {
   sdk::Wishes wishes_;
   sdk::Bulletin bulletin_;
   sdk::NetHistory history_;
-  std::vector<float> server_ticks_;
   Surroundings surroundings_;
   Scene scene_;
 };

@@ -9,9 +9,11 @@ namespace {
 /// Enough for the longest drawing delay at the highest snapshot rate.
 constexpr std::size_t kMaxKeyframes = 48;
 
-/// A body runs on for this long plus three of its own gaps between updates, and then stands.
-constexpr double kLeastExtrapolationS = 0.3;
+/// A far body comes twice a second, so this outlasts three losses in a row. It then stands.
 constexpr double kMostExtrapolationS = 2;
+/// Acceleration and spin are carried on for only this many times the gap that they were measured
+/// over: across a short one they are mostly rounding.
+constexpr double kCurvingGaps = 3;
 /// Keyframes farther apart than this say nothing of acceleration or spin.
 constexpr double kMaxMotionGapS = 1.6;
 /// More than tyres can give, in m/s^2, was a hit, and does not go on.
@@ -156,24 +158,26 @@ Keyframe Track::extrapolate(double time) const {
   ahead.time = time;
   if (ahead.velocity == Vec3{}) return ahead;
 
-  const Keyframe* before = previous();
-  const double gap = before != nullptr ? newest().time - before->time : kMostExtrapolationS;
-  const double longest = std::min(kLeastExtrapolationS + 3 * gap, kMostExtrapolationS);
-  auto seconds = static_cast<float>(std::min(time - newest().time, longest));
-
+  auto seconds = static_cast<float>(std::min(time - newest().time, kMostExtrapolationS));
+  float curving_s = 0;
   Vec3 acceleration;
-  if (before != nullptr) {
+  if (const Keyframe* before = previous()) {
+    const double gap = newest().time - before->time;
+    curving_s = std::min(seconds, static_cast<float>(kCurvingGaps * gap));
     acceleration = (ahead.velocity - before->velocity) / static_cast<float>(gap);
     acceleration.y = 0;  // Or a bump would be carried on into the ground.
     if (length(acceleration) > kMaxSteadyAcceleration) acceleration = {};
   }
   // Braking ends at a stop, not in reverse.
   const float slowing = -dot(acceleration, ahead.velocity);
-  if (slowing > 0) seconds = std::min(seconds, length_squared(ahead.velocity) / slowing);
+  if (slowing * curving_s > length_squared(ahead.velocity)) {
+    seconds = curving_s = length_squared(ahead.velocity) / slowing;
+  }
 
-  ahead.pose.position += (ahead.velocity + acceleration * (seconds / 2)) * seconds;
-  ahead.pose.rotation = normalised(turn_by(spin(), seconds) * ahead.pose.rotation);
-  ahead.velocity += acceleration * seconds;
+  ahead.pose.position +=
+      ahead.velocity * seconds + acceleration * (curving_s * (seconds - curving_s / 2));
+  ahead.pose.rotation = normalised(turn_by(spin(), curving_s) * ahead.pose.rotation);
+  ahead.velocity += acceleration * curving_s;
   return ahead;
 }
 

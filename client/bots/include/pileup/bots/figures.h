@@ -45,7 +45,10 @@ struct Tally {
   std::uint64_t bytes_down = 0, bytes_up = 0;
   std::uint64_t snapshots = 0, snapshot_bytes = 0, car_updates = 0;
   Distribution rtt_ms;
-  Distribution server_tick_ms;
+  /// As the server reports them, each over its last ten seconds: the medians, and the worst of the
+  /// 99th percentiles, which the 99th percentile of all those ticks together cannot exceed.
+  Distribution tick_p50_ms;
+  double tick_p99_ms = 0;
   std::uint64_t late_ticks = 0;
   double cpu_seconds = 0;
   double turns = 0, skipped_turns = 0;

@@ -39,7 +39,6 @@ class LoadTest {
   Hooks hooks_;
   Report report_;
   double start_;
-  int tick_rate_ = 60;
   bool stopped_ = false;
 };
 

@@ -136,8 +136,6 @@ class Client {
   void tune(const CarSpec& spec);
 
   NetStats stats() const;
-  /// How long the server's ticks took, in ms, as reported since the last call; at most 4,096.
-  std::vector<float> take_server_ticks();
   /// The last ten seconds, oldest first, for a graph.
   std::vector<NetSample> history() const;
 

@@ -18,9 +18,9 @@ struct NetStats {
   std::uint64_t snapshots = 0;
   std::uint64_t snapshot_bytes = 0;  ///< Whole datagrams, less the player's own state.
   std::uint64_t car_updates = 0;     ///< Of other players' cars.
-  std::uint32_t resumes = 0;
+  std::uint32_t resumes = 0;         ///< Times that the link dropped and was dialled again.
 
-  /// As the server reports them, about once a second.
+  /// As the server reports them about once a second, for its last ten seconds.
   std::uint64_t server_reports = 0;
   double server_tick_p50_ms = 0;
   double server_tick_p99_ms = 0;
