@@ -1,0 +1,1 @@
+pileup_tests(bots LINK pileup::bots)

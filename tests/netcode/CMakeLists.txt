@@ -1,0 +1,3 @@
+pileup_tests(netcode
+  LINK pileup::bots pileup::server pileup::game pileup::import pileup::transport pileup::wire
+  INSIDE client/sdk/src)

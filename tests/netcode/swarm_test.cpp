@@ -1,0 +1,117 @@
+// The load tester against the real Server.
+#include <gmock/gmock.h>
+
+#include "pileup/bots/load_test.h"
+#include "pileup/testing/files.h"
+#include "pileup/transport/ticket.h"
+#include "rig.h"
+
+namespace pileup::netcode {
+namespace {
+
+class LoadTesting : public ::testing::Test {
+ protected:
+  bots::LoadTest& start(std::shared_ptr<const PreparedLevel> level, const ServerOptions& options) {
+    rig.emplace(std::move(level), options);
+    return restart();
+  }
+
+  bots::LoadTest& restart() {
+    test.reset();
+    hub = rig->make_hub();
+    swarm.client.address = rig->server().address();
+    return test.emplace(*hub, swarm, bots::LoadTest::Hooks{[this] {
+      rig->network.advance(std::chrono::milliseconds(4));
+      if (meddle) meddle();
+      if (!rig->server_stalled) rig->server().poll();
+      return true;
+    }});
+  }
+
+  bots::SwarmOptions swarm;
+  std::function<void()> meddle;
+  std::optional<Rig> rig;
+  std::unique_ptr<Hub> hub;
+  std::optional<bots::LoadTest> test;
+};
+
+TEST_F(LoadTesting, BotsRampUpLapAndReportTheirTraffic) {
+  swarm.joins_per_s = 2;
+  const bots::Report report = start(short_circuit(), {}).run(8, 45);
+  EXPECT_EQ(report.attendance.joined, 8U);
+  EXPECT_EQ(report.attendance.failed + report.attendance.dropped, 0U);
+  EXPECT_EQ(report.attendance.lapped, 8U);
+  EXPECT_LT(report.timeline.at(0).bots, 3);
+  EXPECT_NEAR(report.tally.seconds, 45, 0.1);
+  EXPECT_NEAR(report.tally.mean_bots(), 8, 0.01);
+  EXPECT_GT(report.tally.mean_speed(), 10);
+  EXPECT_NEAR(report.tally.snapshot_hz(), 20, 0.2);
+  EXPECT_LE(report.tally.kbit_up(), 24);
+  EXPECT_EQ(report.late_ticks, 0U);
+  // Seven other cars are in each snapshot, and snapshots are most of the traffic.
+  EXPECT_THAT(report.tally.bits_per_car() * 7 * 20 / 1000 / report.tally.kbit_down(),
+              ::testing::AllOf(::testing::Gt(0.6), ::testing::Lt(1)));
+}
+
+TEST_F(LoadTesting, BotsRoamWithoutARouteAndChurn) {
+  swarm.churn_per_s = 0.5;
+  swarm.styles = {DrivingStyle::kRace, DrivingStyle::kRam};
+  const bots::Report report = start(level_from("[[ground]]\nplane = [300, 300]\n"), {}).run(6, 20);
+  EXPECT_EQ(report.attendance.joined, 6U);
+  EXPECT_EQ(report.attendance.failed + report.attendance.dropped, 0U);
+  EXPECT_NEAR(report.attendance.replaced, 10, 1);
+  EXPECT_GT(report.tally.mean_speed(), 2);
+}
+
+TEST_F(LoadTesting, IdleBotsStandStill) {
+  swarm.styles = {DrivingStyle::kIdle};
+  EXPECT_LT(start(short_circuit(), {}).run(2, 3).tally.mean_speed(), 0.2);
+}
+
+TEST_F(LoadTesting, RefusalsAndDropsAreCountedWithTheirReasons) {
+  ServerOptions options;
+  options.settings.max_players = 3;
+  bots::LoadTest& load = start(open_ground(), options);
+  meddle = [&, kicked = false]() mutable {
+    if (rig->now() < 3 || std::exchange(kicked, true)) return;
+    rig->server().kick(rig->server().players().at(0).who.player, "bye");
+  };
+  const bots::Attendance attendance = load.run(5, 4).attendance;
+  EXPECT_EQ(attendance.joined, 3U);
+  EXPECT_EQ(attendance.failed, 2U);
+  EXPECT_EQ(attendance.dropped, 1U);
+  EXPECT_EQ(attendance.reasons.size(), 2U);
+}
+
+TEST_F(LoadTesting, BotsGetInByAllowListOrTicket) {
+  const testing::TempDir folder;
+  const net::KeyPair issuer = net::KeyPair::generate();
+  swarm.credentials = bots::Credentials(folder.path(), {});
+  ServerOptions options;
+  options.settings.allow = {swarm.credentials.key(1)};
+  options.settings.ticket_issuers = {net::issuer_key(issuer).text()};
+  EXPECT_EQ(start(open_ground(), options).run(3, 1).attendance.joined, 1U);
+
+  const net::Ticket ticket{net::PublicKey::parse(swarm.credentials.key(3)),
+                           net::PublicKey::parse(rig->server().key()), Role::kPlayer,
+                           std::int64_t{1} << 40};
+  const auto tickets =
+      folder.write("tickets", "# Bot 3\r\n" + net::mint_ticket(ticket, issuer) + "\r\n");
+  swarm.credentials = bots::Credentials(folder.path(), tickets);
+  EXPECT_EQ(restart().run(3, 1).attendance.joined, 2U);
+}
+
+TEST_F(LoadTesting, FindsTheCountAtWhichTheServerMissesItsTick) {
+  swarm.styles = {DrivingStyle::kIdle};
+  bots::LoadTest& load = start(open_ground(), {});
+  meddle = [&] {
+    const bool overloaded = rig->cars().all().size() > 7;
+    rig->server_stalled = overloaded && std::fmod(rig->now(), 0.5) < 0.05;
+  };
+  const bots::Report report = load.find_capacity(2, 100, 2);
+  EXPECT_EQ(report.count, 7U);
+  EXPECT_EQ(report.limit, "the server missed its tick");
+}
+
+}  // namespace
+}  // namespace pileup::netcode
