@@ -110,8 +110,12 @@ std::optional<Position> reachable_floor(const Fleet& fleet, Position from, Vec3 
     const auto floor = floor_at(fleet, from + offset, above, kSnapUp + run / 4);
     if (!floor) continue;
     const Vec3 way = *floor - from;
-    const auto hit = fleet.ground.cast_ray(from + eye, normalised(way), length(way));
-    if (!hit || hit->normal.y > 0.8F) return floor;  // A hill in the way is no wall.
+    // A hill in the way is no wall, if it is a hill from both ends: else the spot is under it.
+    const auto is_open = [&](Position start, Vec3 direction) {
+      const auto hit = fleet.ground.cast_ray(start + eye, direction, length(way));
+      return !hit || hit->normal.y > 0.8F;
+    };
+    if (is_open(from, normalised(way)) && is_open(*floor, -normalised(way))) return floor;
   }
   return std::nullopt;
 }

@@ -57,15 +57,11 @@ Mesh random_yard(Dice& dice) {
   return mesh;
 }
 
-void expect_no_point_went_through(const World& world, const CarState& before,
-                                  const CarState& after) {
+void expect_no_point_went_through(const World& world, const CarState& state) {
   for (int i = 0; i < 8; ++i) {
-    const Position from = before.position + before.points[i];
-    const Vec3 move = after.position + after.points[i] - from;
-    const Position to = from + move;
+    const Position to = state.position + state.points[i];
     ASSERT_LT(std::max(std::abs(to.x), std::abs(to.z)), kYardHalf) << "point " << i;
-    ASSERT_TRUE(world.ground().cast_ray(to, {0, -1, 0}, 10000))
-        << "point " << i << " moved " << length(move);
+    ASSERT_TRUE(world.ground().cast_ray(to, {0, -1, 0}, 10000)) << "point " << i;
   }
 }
 
@@ -78,22 +74,21 @@ TEST(Robustness, RandomKindsOnRandomGround) {
     Dice dice(seed);
     World world(ground_of(random_yard(dice)), {.tick_rate = seed % 4 == 3 ? 30 : 60});
     Cars& cars = world.cars();
-    const Position middle = world.ground().cast_ray({0, -50, 0}, {0, 1, 0}, 100)->position;
+
     for (int i = 0; i < 12; ++i) {
       const std::uint32_t kind = cars.add_spec(random_kind(dice));
-      const auto spot = cars.free_spot({middle, dice.between(0, 7)}, kind);
+      const auto spot = cars.free_spot({{}, dice.between(0, 7)}, kind);
       if (spot)
         cars.add({.spec = kind,
                   .spawn = *spot,
                   .velocity = heading_direction(spot->heading) * dice.between(0, 80)});
     }
-    std::vector<CarState> before(cars.all().size());
-    std::vector<int> ticks_inside_out(before.size());
+
+    std::vector<int> ticks_inside_out(cars.all().size());
     constexpr int kCoastingTicks = 90;
     const float energy = totals(cars).energy;
     for (int tick = 0; tick < 600; ++tick) {
       for (const CarId car : cars.all()) {
-        before[car.index] = cars.state(car);
         if (tick >= kCoastingTicks && dice.chance(0.03F))
           cars.set_controls(car, {dice.between(-1, 3), dice.between(-1.5F, 1.5F),
                                   dice.between(-3, 1), dice.chance(0.1F)});
@@ -104,7 +99,7 @@ TEST(Robustness, RandomKindsOnRandomGround) {
       }
       for (const CarId car : cars.all()) {
         const CarState after = cars.state(car);
-        expect_no_point_went_through(world, before[car.index], after);
+        expect_no_point_went_through(world, after);
         int& inside_out = ticks_inside_out[car.index];
         inside_out = is_right_side_out(after.points) ? 0 : inside_out + 1;
         EXPECT_LT(inside_out, 30);
