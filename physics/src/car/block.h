@@ -156,6 +156,7 @@ inline constexpr unsigned kMaxTouches = 24;
 struct Footing {
   std::array<WheelRows, 4> wheels;
   std::array<TouchRows, kMaxTouches> touches;
+  std::array<Row3, 8> starts;  ///< Out: where the points began the tick.
   unsigned touch_rows = 0;
   bool moving_surfaces = false;  ///< Whether surface_move is set, and push and tyre are wanted.
 };

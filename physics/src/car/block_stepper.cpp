@@ -33,10 +33,7 @@ Summary BlockStepper::step(std::uint32_t index) {
 
   footing_.touch_rows = 0;
   block.braced = 0;
-  LaneSet touching = 0;
-  for_each_lane(careful, [&](unsigned lane) {
-    if (search_ground(first + lane)) touching |= lane_bit(lane);
-  });
+  for_each_lane(careful, [&](unsigned lane) { search_ground(first + lane); });
 
   footing_.moving_surfaces = block.supported != 0;
   if (footing_.moving_surfaces) {
@@ -48,11 +45,11 @@ Summary BlockStepper::step(std::uint32_t index) {
 
   for_each_lane(block.supported, [&](unsigned lane) { report_to_supports(first + lane); });
   block.supported = 0;
-  for_each_lane(touching | surprised, [&](unsigned lane) { keep_on_own_side(first + lane); });
+  for_each_lane(careful | surprised, [&](unsigned lane) { keep_on_own_side(first + lane); });
   return kernels.summarise(block, kMaxCarSpeed * fleet_.dt);
 }
 
-bool BlockStepper::search_ground(std::uint32_t car) {
+void BlockStepper::search_ground(std::uint32_t car) {
   Block& block = fleet_.block_of(car);
   const unsigned lane = Fleet::lane_of(car);
   Sweep sweep(fleet_, car);
@@ -91,7 +88,6 @@ bool BlockStepper::search_ground(std::uint32_t car) {
     }
   }
   write_touches(car);
-  return struck || !touches_.empty();
 }
 
 bool BlockStepper::take_blow(std::uint32_t car, Sweep& sweep,
@@ -169,7 +165,11 @@ void BlockStepper::keep_on_own_side(std::uint32_t car) {
   Block& block = fleet_.block_of(car);
   const unsigned lane = Fleet::lane_of(car);
   Sweep sweep(fleet_, car);
-  for (int i = 0; i < 8; ++i) sweep.points[i] -= sweep.moves[i];
+  for (int i = 0; i < 8; ++i) {
+    const Vec3 start = footing_.starts[i].get(lane);
+    sweep.moves[i] = sweep.points[i] - start;
+    sweep.points[i] = start;
+  }
   search_.gather(sweep);
   for (int i = 0; i < 8; ++i) {
     const float share = search_.free_share(sweep, i);

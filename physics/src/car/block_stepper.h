@@ -18,8 +18,7 @@ class BlockStepper {
   std::vector<Hit> hits;
 
  private:
-  /// Whether the car has come against anything but the road under its wheels.
-  bool search_ground(std::uint32_t car);
+  void search_ground(std::uint32_t car);
   bool take_blow(std::uint32_t car, Sweep& sweep, const std::array<WheelSurface, 4>& wheels);
   void write_touches(std::uint32_t car);
   void stand_on_supports(std::uint32_t car);

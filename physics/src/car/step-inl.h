@@ -154,6 +154,7 @@ HWY_INLINE LaneSet step_lanes(Lanes at, Block& block, Footing& footing) {
   for (int i = 0; i < 8; ++i) {
     const V3 change = moves[i] - at(block.moves[i]);
     surprise = Max(surprise, dot(change, change));
+    at.store(footing.starts[i], at(block.points[i]));
     at.store(block.points[i], points[i]);
     at.store(block.moves[i], moves[i]);
   }

@@ -78,8 +78,11 @@ HWY_INLINE void prepare_tyres(Lanes at, const Block& block, const Footing& footi
     const V swing = steer * pivot * pivoting;
     tyre.along_anchor = dot(tyre.along, anchor);
     tyre.across_anchor = dot(tyre.across, anchor) + (front ? Neg(swing) : swing);
+    // Over a crest, the wheel starts below the plane that it is bound for.
+    const V bound_for = dot(tyre.normal, at(block.points[i]) + at(block.moves[i])) - offset;
     tyre.lowest =
-        offset + Min(at(settings[kStop]), height + at(settings[kGravityMove]) * all(kStepUpFalls));
+        offset + Min(at(settings[kStop]),
+                     Max(bound_for, height + at(settings[kGravityMove]) * all(kStepUpFalls)));
 
     tyre.lift = height - at(settings[kReach]);
     const V squeeze = at(settings[kReach]) - Max(height, at(settings[kStop]));

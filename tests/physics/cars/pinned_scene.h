@@ -8,7 +8,7 @@
 namespace pileup::proving {
 
 /// Changes only together with kPhysicsVersion.
-inline constexpr std::uint64_t kPinnedHash = 0x3d40f4ae68e23644;
+inline constexpr std::uint64_t kPinnedHash = 0x4d487bc6e5f932be;
 
 /// Cars of every kind crash into each other and a fence, on rolling ground. There are enough of
 /// them for several threads to share.
