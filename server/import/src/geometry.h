@@ -90,7 +90,7 @@ inline float turned(const Transform& transform, float heading) {
   return heading_of(to_vec3(transform.direction({exact::sin(heading), 0, exact::cos(heading)})));
 }
 
-/// Mixes the bits of a number well enough for hashing and for scattering scenery.
+/// Mixes the bits of a number well enough for hashing and for random() in level files.
 inline std::uint64_t scramble(std::uint64_t bits) {
   for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 31)) * 0x9E3779B97F4A7C15 + 1;
   return bits ^ (bits >> 32);

@@ -154,7 +154,7 @@ TEST(Circuit, AStageHasItsGridBehindTheStartAndEndsAtItsLastRow) {
   EXPECT_EQ(loaded.report.lap_length_m, 400);
   EXPECT_THAT(loaded.level.checkpoints.front().position, is_at(0, 0, 0));
   EXPECT_THAT(loaded.level.checkpoints.back().position, is_at(400, 0, 0));
-  for (std::size_t i = 0; i < 16; ++i) EXPECT_LT(loaded.level.spawns.at(i).position.x, -5);
+  for (std::size_t i = 0; i < 20; ++i) EXPECT_LT(loaded.level.spawns.at(i).position.x, -5);
   EXPECT_TRUE(loaded.ground->cast_ray({400, 0.5, 0}, {1, 0, 0}, 200));
 }
 

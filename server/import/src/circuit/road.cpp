@@ -6,7 +6,8 @@ namespace pileup::importing {
 namespace {
 
 constexpr double kMaxStations = 200'000;
-constexpr double kRunUpWidths = 8, kRunOffWidths = 8;
+/// The straight before and after a stage, in metres. It holds a grid of over 20 cars.
+constexpr double kRunUp = 100;
 
 CentrePoint blend(const CentrePoint& a, const CentrePoint& b, double t) {
   const auto mix = [t](double from, double to) { return from + (to - from) * t; };
@@ -142,11 +143,12 @@ Road smooth_road(const CentreLine& line) {
   if (line.closed) {
     points.pop_back();
   } else {
+    const double run_up = std::min(kRunUp, 25 * line.width);  // Less in a scale model.
     std::reverse(points.begin(), points.end());
-    road.start = extend_road(points, kRunUpWidths * line.width, road.step);
+    road.start = extend_road(points, run_up, road.step);
     std::reverse(points.begin(), points.end());
     road.finish = points.size() - 1;
-    extend_road(points, kRunOffWidths * line.width, road.step);
+    extend_road(points, run_up, road.step);
   }
   for (const CentrePoint& point : points) {
     road.stations.push_back({.centre = point.position, .camber = point.camber});
