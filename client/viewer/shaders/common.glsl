@@ -36,7 +36,7 @@ vec3 sky(vec3 direction) {
 // What a glossy surface mirrors: the sky, the sun's glint, and dark ground below the horizon.
 vec3 surroundings(vec3 direction, float sunlit) {
   vec3 colour = mix(vec3(0.07, 0.08, 0.07), sky(direction), smoothstep(-0.06, 0.04, direction.y));
-  float glint = max(dot(direction, sun) * 70.0 - 69.0, 0.0);
+  float glint = max(dot(direction, sun) * 160.0 - 159.0, 0.0);
   glint *= glint;
   return colour + kSunlight * (glint * glint * 9.0 * sunlit);
 }

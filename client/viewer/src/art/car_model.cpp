@@ -226,6 +226,12 @@ class CarBuilder {
     std::vector<Row> rows;
     for (const float z : stations()) rows.push_back(section(z));
     add_sheet(rows, [](int, int column) { return column == 0 ? kTrim : kPaint; });
+    for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
+      const Vec3 a = rows[i][0], b = rows[i + 1][0];
+      const Vec3 down = normalised(cross({1, 0, 0}, b - a));
+      add_quad({{{a, down}, {b, down}, {{-b.x, b.y, b.z}, down}, {{-a.x, a.y, a.z}, down}}},
+               kHollow);
+    }
     for (const Row& end : {rows.front(), rows.back()}) {
       const auto corner = [&](std::size_t i, float spread) {
         const Vec3 at{end[i].x * spread, end[i].y, end[i].z};
@@ -239,9 +245,6 @@ class CarBuilder {
     const float inner = half_ - shape_.wheel_width * 1.15F;
     const float top = std::min(shape_.wheel_radius * 2.2F, waist_at(0.95F) - 0.03F * unit_);
     add_block({-inner, floor_ * 0.95F, z_at(0.02F)}, {inner, top, z_at(0.95F)}, kTrim);
-    const float between_wheels = axle_ - shape_.wheel_radius * 1.2F;
-    add_block({-half_ * 0.97F, floor_, -between_wheels}, {half_ * 0.97F, top, between_wheels},
-              kTrim);
   }
 
   /// Half a loop round the cabin, from the middle of the windscreen to that of the rear window.

@@ -222,9 +222,7 @@ Choice progress_dialog(const Client& client) {
 Choice key_changed_dialog(const Ending& ending) {
   begin_dialog("This server's key has changed", {640, 0});
   label(ending.message, kBad);
-  label(
-      "Its owner may have set it up anew, or someone may be posing as it. Nothing has been sent "
-      "to it. Go on only if its owner confirms the new key.");
+  label("Nothing has been sent to it. Trusting the new key replaces the old one for you.");
   ImGui::Spacing();
   Choice answer = main_button("Stay away", {292, 36}) ? Choice::kLeave : Choice::kNothing;
   ImGui::SameLine();

@@ -50,7 +50,8 @@ void Minimap::draw(const Scene& scene, CarId subject) {
 
 void Minimap::chart(const Scene& scene) {
   level_ = scene.level;
-  const Bounds box = level_bounds(*level_);
+  const Bounds box =
+      scene.ground->triangle_count() > 0 ? scene.ground->bounds() : level_bounds(*level_);
   centre_ = lerp(box.min, box.max, 0.5);
   scale_ = (kSize - 2 * kMapInset) / std::max({box.max.x - box.min.x, box.max.z - box.min.z, 30.0});
   route_.clear();
