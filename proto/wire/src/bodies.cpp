@@ -42,7 +42,7 @@ SineCosine of_half_steps(int count) {
   const auto sine = [](int steps) {
     constexpr int kQuarter = kHalfStepsPerTurn / 4;
     const int from_peak = std::abs((steps & (2 * kQuarter - 1)) - kQuarter);
-    const auto sign = static_cast<float>(1 - (steps & 2 * kQuarter) / kQuarter);
+    const float sign = (steps & 2 * kQuarter) != 0 ? -1.0F : 1.0F;
     return sign * kQuarterSines[static_cast<std::size_t>(kQuarter - from_peak)];
   };
   return {sine(count), sine(count + kHalfStepsPerTurn / 4)};
