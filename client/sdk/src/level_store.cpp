@@ -86,7 +86,7 @@ struct LevelStore::Slot {
   std::shared_ptr<const BuiltLevel> loaded;
 };
 
-LevelFetch::LevelFetch(LevelStore& store, const wire::WorldStart& offer, fs::path cache_dir)
+LevelFetch::LevelFetch(LevelStore& store, const wire::WorldStart& offer, const fs::path& cache_dir)
     : name_(offer.level_name) {
   if (offer.level_bytes == 0 || offer.level_bytes > wire::kMaxPackedLevelBytes) {
     throw InputError(fmt::format("a level cannot have {} bytes", offer.level_bytes));
@@ -100,7 +100,7 @@ LevelFetch::LevelFetch(LevelStore& store, const wire::WorldStart& offer, fs::pat
   slot_->size = offer.level_bytes;
   slot_->launch = store.in_background ? std::launch::async : std::launch::deferred;
   if (cache_dir.empty()) return;
-  slot_->file = std::move(cache_dir) / wire::to_hex(slot_->hash).append(kCacheExtension);
+  slot_->file = cache_dir / wire::to_hex(slot_->hash).append(kCacheExtension);
   slot_->job = std::async(slot_->launch, load_cached, slot_->file, slot_->hash);
 }
 

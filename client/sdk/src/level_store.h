@@ -39,7 +39,8 @@ class LevelStore {
 class LevelFetch {
  public:
   /// With an empty `cache_dir`, the disk is not used.
-  LevelFetch(LevelStore& store, const wire::WorldStart& offer, std::filesystem::path cache_dir);
+  LevelFetch(LevelStore& store, const wire::WorldStart& offer,
+             const std::filesystem::path& cache_dir);
   ~LevelFetch();
   LevelFetch(const LevelFetch&) = delete;
   LevelFetch& operator=(const LevelFetch&) = delete;
