@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "fixtures.h"
+#include "pileup/import/load_level.h"
 
 namespace pileup::testing {
 namespace {
@@ -222,6 +223,43 @@ TEST_F(Range, NobodyShootsInADerby) {
   table_.game.set_input(ann_, {.buttons = kButtonFire});
   table_.run(0.5);
   EXPECT_TRUE(table_.all.props_added.empty());
+}
+
+TEST(Gallery, EachBrickCanBeSelectedCutAndFetched) {
+  const Level gallery = load_level("gallery").level;
+  for (const LevelJoint& joint : gallery.joints) {
+    SCOPED_TRACE(joint.def.name);
+    Level level = gallery;
+    level.spawns = {{{joint.def.anchor.x, 0, -2}}};
+    Table table(level);
+    const PlayerId ann = table.join("Ann");
+    const World& world = table.game.world();
+    const PropId brick = world.props().find(joint.b);
+    table.run(3);
+    const auto selected = [&] { return table.game.selection(table.game.car(ann)).prop == brick; };
+    const auto cut = [&] { return world.joints().broken(world.joints().find(joint.def.name)); };
+    // Some bricks swing, so a ball may miss.
+    const auto shoot_until = [&](const std::function<bool()>& done) {
+      for (int shot = 0; shot < 8 && !done(); ++shot) {
+        const Position muzzle = table.motion(ann).position + Vec3{0, 1.3F, 0};
+        const Vec3 way = world.props().pose(brick).position - muzzle;
+        table.game.set_input(ann,
+                             {{}, kButtonFire, way + Vec3{0, length_squared(way) * 0.0218F, 0}});
+        table.step();
+        table.game.set_input(ann, {});
+        table.run(1.1);
+      }
+      return done();
+    };
+    ASSERT_TRUE(shoot_until(selected));
+    EXPECT_FALSE(cut());
+    ASSERT_TRUE(shoot_until(cut));
+    table.game.set_input(ann, {.buttons = kButtonPull});
+    table.run(4);
+    EXPECT_LT(
+        distance(world.props().pose(brick).position, table.motion(ann).position + Vec3{0, 2.4F, 0}),
+        0.5);
+  }
 }
 
 TEST(Triggers, RunAMotorAndStopItAfterTheirDelay) {
