@@ -30,15 +30,36 @@ HWY_INLINE Mask press_down(Lanes at, const Block& block, const Bearing& car, con
   return low;
 }
 
+/// Asks for the next block, a few cache lines at a time, while this one keeps the processor busy.
+/// Large worlds would otherwise wait on memory for half of their time.
+class Prefetcher {
+ public:
+  Prefetcher(const Block& block, Lanes at)
+      : next_(reinterpret_cast<std::uintptr_t>(&block + 1) + at.first * kBytesPerCar),
+        end_(next_ + kWidth * kBytesPerCar) {}
+
+  HWY_INLINE void fetch_some() {
+    for (unsigned i = 0; i < (kWidth + 7) / 8; ++i) {
+      __builtin_prefetch(reinterpret_cast<const void*>(std::min(next_, end_)), 0, 2);
+      next_ += sizeof(Row);
+    }
+  }
+
+ private:
+  static constexpr std::size_t kBytesPerCar = offsetof(Block, has_line) / kBlockCars;
+  std::uintptr_t next_, end_;
+};
+
 /// One pass over the lines. (rest^2 - d^2) / (rest^2 + d^2) stands for (rest - d) / d: it needs no
 /// square root, agrees near rest, and stays bounded in a crash.
 template <bool kSparse>
-HWY_INLINE void relax(Lanes at, const Block& block, V gain, V3* points) {
+HWY_INLINE void relax(Lanes at, const Block& block, V gain, V3* points, Prefetcher& ahead) {
   const V top_gain = gain * (all(8) * at(block.settings[kBottomShare])),
           bottom_gain = gain + gain - top_gain;
 #pragma GCC unroll 28
   for (int line = 0; line < kLineCount; ++line) {
     const int a = kLines[line].a, b = kLines[line].b;
+    ahead.fetch_some();
     const V3 span = points[a] - points[b];
     const V rest = at(block.rest_squared[line]), squared = dot(span, span);
     V error = (rest - squared) / (rest + squared);
@@ -55,7 +76,8 @@ HWY_INLINE void relax(Lanes at, const Block& block, V gain, V3* points) {
 }
 
 HWY_NOINLINE void relax_sparse(Lanes at, const Block& block, const V& gain, V3* points) {
-  relax<true>(at, block, gain, points);
+  Prefetcher ahead(block, at);
+  relax<true>(at, block, gain, points, ahead);
 }
 
 /// One iteration of the hull's touches.
@@ -120,6 +142,7 @@ HWY_INLINE LaneSet step_lanes(Lanes at, Block& block, Footing& footing) {
   const Mask pressed = press_down(at, block, car, tyres, points);
   const Mask righted = stabilise(at, block, footing, car, tyres, points);
 
+  Prefetcher ahead(block, at);
   const V iterations = at(block.settings[kIterations]);
   for (V done = zero(); any(done < iterations); done += all(1)) {
     const Mask active = done < iterations;
@@ -127,7 +150,7 @@ HWY_INLINE LaneSet step_lanes(Lanes at, Block& block, Footing& footing) {
     if (at.has_any(block.sparse)) {
       relax_sparse(at, block, gain, points);
     } else {
-      relax<false>(at, block, gain, points);
+      relax<false>(at, block, gain, points, ahead);
     }
     for (int i = 0; i < 4; ++i) points[i] = grip(tyres[i], points[i], active);
     if (footing.touch_rows > 0) press_hull(at, block, footing, active, points);
