@@ -24,7 +24,7 @@ TEST_F(Siege, ClientsThatFloodOrNeverAcknowledgeOrNeverReadAreCutOff) {
     for (testing::WireClient* client : {&input_flooder, &chat_flooder, &unacknowledging})
       client->read();
     for (int i = 0; i < 40; ++i) input_flooder.drive({.buttons = kButtonFire | kButtonReset});
-    chat_flooder.send(wire::Say{"spam"});
+    for (int i = 0; i < 4; ++i) chat_flooder.send(wire::Say{"spam"});
     input_flooder.said.clear();
     if (now() < next_input) return;
     next_input += 1.0 / 30;
