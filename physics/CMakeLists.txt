@@ -6,3 +6,8 @@ if(PILEUP_SANITIZE)
   # Instrumented, its unrolled loops take many minutes to compile. They index fixed arrays only.
   set_source_files_properties(src/car/kernels.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Highway marks its NEON functions +crypto, and g++ cannot inline them into implicit constructors
+  # that lack the mark. No such instruction is used.
+  set_property(SOURCE src/car/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -march=armv8-a+crypto)
+endif()
