@@ -108,6 +108,16 @@ std::vector<Vec3> used_points(std::span<const Vec3> points, std::vector<Facet>& 
   return used;
 }
 
+/// The vertices at which three or more faces meet.
+std::vector<Vec3> true_corners(const Convex& hull, float flatness) {
+  std::vector<Vec3> corners;
+  for (const Vec3& vertex : hull.vertices) {
+    const auto meets = [&](const Plane& plane) { return plane.height_of(vertex) > -flatness; };
+    if (std::ranges::count_if(hull.planes, meets) >= 3) corners.push_back(vertex);
+  }
+  return corners;
+}
+
 /// Sorts the corners of a flat, convex face anticlockwise about `normal`.
 void sort_round_face(std::vector<std::uint8_t>& face, const std::vector<Vec3>& vertices,
                      Vec3 normal) {
@@ -155,10 +165,14 @@ std::shared_ptr<const Topology> wrap_hull(std::span<const Vec3> points, Convex& 
     }
     for (std::size_t i = 0; i < 3; ++i) {
       face_left_of[{facet[i], facet[(i + 1) % 3]}] = face;
-      auto& corners = topology->faces[face];
-      if (std::ranges::count(corners, facet[i]) == 0) corners.push_back(facet[i]);
+      auto& outline = topology->faces[face];
+      if (std::ranges::count(outline, facet[i]) == 0) outline.push_back(facet[i]);
     }
   }
+  // Rounding lifts some points of a face or an edge just clear of it. They would dent its outline.
+  const std::vector<Vec3> corners = true_corners(hull, flatness);
+  if (corners.size() < vertices.size())
+    return corners.size() < 4 ? nullptr : wrap_hull(corners, hull);
   for (const auto& [edge, left] : face_left_of) {
     const std::uint8_t right = face_left_of.at({edge.second, edge.first});
     if (left < right) topology->edges.push_back({edge.first, edge.second, left, right});

@@ -30,11 +30,13 @@ float JointAxis::drive_impulse(float speed, float step) const {
   return spring_impulse(speed, step) + (speed < motor_speed ? motor_impulse : -motor_impulse);
 }
 
-AxisState JointAxis::next_state(float speed, Pass pass, float step) const {
+AxisState JointAxis::next_state(float speed, float step) const {
   using enum AxisState;
   if (lower == upper) return kLowerLimit;
-  const auto [slowest, fastest] = speed_range(pass, step);
   const bool motorised = motor_impulse > 0;
+  const float ahead = position + speed * step;
+  if (state == kBelowMotor && !motorised && ahead > lower && ahead < upper) return state;
+  const auto [slowest, fastest] = speed_range(Pass::kPush, step);
   const AxisState driven = !motorised               ? kBelowMotor
                            : motor_speed <= slowest ? kLowerLimit
                            : motor_speed >= fastest ? kUpperLimit
@@ -89,18 +91,20 @@ float JointAxis::set_row(float step) const {
 void JointAxis::begin(float step) {
   // A row that is coasting can see a limit coming, which saves solving the group twice.
   if (state != AxisState::kLowerLimit && state != AxisState::kUpperLimit) {
-    state = next_state(block->speeds()[lane], Pass::kPush, step);
+    state = next_state(block->speeds()[lane], step);
   }
   block->impulse[lane] = set_row(step);
 }
 
 void JointAxis::advance(float step) {
+  // Only a limit asks anything new of the relaxing pass.
+  if (state != AxisState::kLowerLimit && state != AxisState::kUpperLimit) return;
   position += block->speeds()[lane] * step;
   set_row(step);
 }
 
-bool JointAxis::review(Pass pass, float step) {
-  const AxisState next = next_state(block->speeds()[lane], pass, step);
+bool JointAxis::review(float step) {
+  const AxisState next = next_state(block->speeds()[lane], step);
   if (next == state) return false;
   state = next;
   V3 impulses = block->impulse;

@@ -27,7 +27,7 @@ struct JointAxis {
   /// Just before the bodies move.
   void advance(float step);
   /// Moves to the piece that the row's speed and impulse call for. False if it is on it.
-  bool review(Pass pass, float step);
+  bool review(float step);
   /// The part of the row's impulse that a limit bears.
   float limit_impulse(float step) const;
 
@@ -36,7 +36,7 @@ struct JointAxis {
   std::array<float, 2> speed_range(Pass pass, float step) const;
   float spring_impulse(float speed, float step) const;
   float drive_impulse(float speed, float step) const;
-  AxisState next_state(float speed, Pass pass, float step) const;
+  AxisState next_state(float speed, float step) const;
   /// Returns the impulse that the row should now have.
   float set_row(float step) const;
 };

@@ -83,9 +83,10 @@ void JointSolver::solve(Pass pass) {
 bool JointSolver::review(const Group& group, Pass pass) {
   const float step = bodies_.step();
   bool changed = false;
-  if (group.has_axes) {
+  // Relaxing changes speeds too little to be worth a new factor; the next sub-step catches up.
+  if (group.has_axes && pass == Pass::kPush) {
     for (const JointRows& joint : group.joints) {
-      for (JointAxis& axis : joint.axes()) changed = axis.review(pass, step) || changed;
+      for (JointAxis& axis : joint.axes()) changed = axis.review(step) || changed;
     }
   }
   if (!group.breakable) return changed;

@@ -78,6 +78,10 @@ struct Stance {
 /// One shape of a body.
 struct Collider {
   Box box;  ///< Holds it through the coming tick. Its leaf's box holds this one.
+  /// If round, a capsule that does too: its core, from the world's origin, and its radius.
+  Position core_start;
+  Vec3 core;
+  float core_reach = 0;  ///< 0 if it is not round.
   std::uint32_t body = kNone;
   std::uint32_t next = kNone;  ///< Of the same body.
   std::uint32_t leaf = kNone;  ///< A car's has none.
@@ -103,7 +107,11 @@ struct Pair {
   std::array<std::uint32_t, 2> colliders{};
   std::array<EndLinks, 2> links;
   std::uint64_t updated = 0;  ///< The last tick that looked at it.
-  bool was_touching = false;
+  bool touching = false;
+};
+
+/// The bulk of a pair, kept apart so that walking pairs stays in the cache.
+struct Meeting {
   Stance stance;
   Manifold manifold;
 };

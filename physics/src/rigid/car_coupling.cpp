@@ -271,7 +271,7 @@ void CarCoupling::hand_back_hull(StandIn& stand_in) {
   scene_.for_each_joint(stand_in.body, [&](std::uint32_t, std::uint32_t) { jointed = true; });
   for_each_end(scene_.pairs, scene_.colliders[body.first_collider].first_pair,
                [&](std::uint32_t pair, std::uint32_t side) {
-                 const Manifold& manifold = scene_.pairs[pair].manifold;
+                 const Manifold& manifold = scene_.meetings[pair].manifold;
                  if (manifold.count == 0) return;
                  touching = true;
                  blow += manifold.hit.normal *

@@ -19,6 +19,14 @@ bool still_holds(const Stance& old, const Stance& now, const Collider& b) {
          kStanceDrift * kStanceDrift;
 }
 
+bool cores_stay_apart(const Collider& a, const Collider& b) {
+  if (a.core_reach == 0 || b.core_reach == 0) return false;
+  const Vec3 start = b.core_start - a.core_start;
+  const auto [s, t] = closest_fractions({}, a.core, start, start + b.core);
+  const float reach = a.core_reach + b.core_reach;
+  return length_squared(start + b.core * t - a.core * s) > reach * reach;
+}
+
 /// Swept points are good for one tick only.
 bool is_slow(Vec3 motion) { return length_squared(motion) < 4 * kStanceDrift * kStanceDrift; }
 
@@ -77,7 +85,7 @@ void ContactFinder::update() {
                         Scratch& scratch = scratch_[static_cast<std::size_t>(thread)];
                         for (std::size_t i = begin; i < end; ++i) {
                           if (i < pairs_.size()) {
-                            update_pair(scene_.pairs[pairs_[i]], scratch);
+                            update_pair(pairs_[i], scratch);
                           } else {
                             update_footing(footings_[i - pairs_.size()], scratch);
                           }
@@ -94,8 +102,9 @@ void ContactFinder::find_pairs() {
     if (collider.leaf == kNone) continue;
     const bool fixed = scene_.bodies[collider.body].motion == Motion::kFixed;
     scene_.tree.overlap(scene_.tree.box(collider.leaf), [&](std::uint32_t other) {
-      scene_.pair_up(index, other);
       const Collider& neighbour = scene_.colliders[other];
+      // A neighbour whose own turn is to come will find this one.
+      if (!neighbour.seeking) scene_.pair_up(index, other);
       if (fixed && neighbour.box.touches(collider.box)) rouse(neighbour.body);
     });
   }
@@ -119,18 +128,19 @@ void ContactFinder::list_pair(std::uint32_t index) {
   Pair& pair = scene_.pairs[index];
   if (std::exchange(pair.updated, scene_.tick) == scene_.tick) return;
   const Collider &a = scene_.colliders[pair.colliders[0]], &b = scene_.colliders[pair.colliders[1]];
-  pair.was_touching = pair.manifold.count != 0;
   const auto loose = [&](const Collider& c) {
     return c.leaf == kNone ? c.box : scene_.tree.box(c.leaf);
   };
-  if (a.box.touches(b.box) || pair.was_touching) {
-    pairs_.push_back(index);
+  if (pair.touching || a.box.touches(b.box)) {
+    if (pair.touching || !cores_stay_apart(a, b)) pairs_.push_back(index);
   } else if (!loose(a).touches(loose(b))) {
     scene_.remove_pair(index);
   }
 }
 
-void ContactFinder::update_pair(Pair& pair, Scratch& scratch) const {
+void ContactFinder::update_pair(std::uint32_t index, Scratch& scratch) const {
+  const Pair& pair = scene_.pairs[index];
+  Meeting& meeting = scene_.meetings[index];
   const Collider &one = scene_.colliders[pair.colliders[0]],
                  &other = scene_.colliders[pair.colliders[1]];
   const Body &a = scene_.bodies[one.body], &b = scene_.bodies[other.body];
@@ -139,15 +149,15 @@ void ContactFinder::update_pair(Pair& pair, Scratch& scratch) const {
   // A car's shape changes from tick to tick.
   const Stance stance{rotate(to_a, b.centre - a.centre), to_a * b.rotation,
                       is_slow(motion) && !a.id.car && !b.id.car};
-  if (still_holds(pair.stance, stance, other)) return;
-  pair.stance = stance;
+  if (still_holds(meeting.stance, stance, other)) return;
+  meeting.stance = stance;
   scratch.placed.place(other.solid, stance.rotation, stance.offset);
   const Touch touch =
       find_touch(one.solid, scratch.placed, {rotate(to_a, motion), one.margin + other.margin});
   if (touch.count == 0) {
-    pair.manifold.count = 0;
+    meeting.manifold.count = 0;
   } else {
-    renew(pair.manifold, Manifold(pair.manifold), touch, stance);
+    renew(meeting.manifold, Manifold(meeting.manifold), touch, stance);
   }
 }
 
@@ -189,10 +199,12 @@ void ContactFinder::update_footing(std::uint32_t index, Scratch& scratch) const 
 void ContactFinder::collect() {
   for (const std::uint32_t index : pairs_) {
     Pair& pair = scene_.pairs[index];
-    if (pair.manifold.count == 0 && !pair.was_touching) continue;
-    rouse(pair.manifold.a);
-    rouse(pair.manifold.b);
-    if (pair.manifold.count != 0) manifolds_.push_back(&pair.manifold);
+    Manifold& manifold = scene_.meetings[index].manifold;
+    if (manifold.count == 0 && !pair.touching) continue;
+    rouse(manifold.a);
+    rouse(manifold.b);
+    pair.touching = manifold.count != 0;
+    if (pair.touching) manifolds_.push_back(&manifold);
   }
   for (const std::uint32_t index : footings_) {
     Footing& footing = scene_.footings[index];

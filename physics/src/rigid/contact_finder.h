@@ -25,7 +25,7 @@ class ContactFinder {
   void find_pairs();
   void list_work(std::uint32_t body);
   void list_pair(std::uint32_t pair);
-  void update_pair(Pair& pair, Scratch& scratch) const;
+  void update_pair(std::uint32_t pair, Scratch& scratch) const;
   void update_footing(std::uint32_t collider, Scratch& scratch) const;
   void collect();
   void rouse(std::uint32_t body);

@@ -6,8 +6,9 @@
 namespace pileup::rigid {
 namespace {
 
-// An overlap is a heavily damped spring at a quarter of the sub-step rate.
-constexpr float kSpringAngle = kPi / 2;  ///< Its radians in a sub-step.
+// An overlap is a heavily damped spring at about a fifth of the sub-step rate. Stiffer, tall
+// piles start to shake.
+constexpr float kSpringAngle = 1.3F;  ///< Its radians in a sub-step.
 constexpr float kDampingRatio = 10;
 constexpr float kPushShare = kSpringAngle / (2 * kDampingRatio + kSpringAngle);
 constexpr float kGive = 1 / (1 + kSpringAngle * (2 * kDampingRatio + kSpringAngle));
@@ -193,13 +194,14 @@ void ContactSolver::measure_gaps() {
   }
 }
 
-float ContactSolver::solve(Pass pass) {
+float ContactSolver::solve(Pass pass, bool backward) {
   const float rate = 1 / bodies_.step();
   const float push_rate = pass == Pass::kPush ? kPushShare * rate : 0;
   const float overlap_give = pass == Pass::kPush ? kGive : 0;
   const float out_of_touch = pass == Pass::kPush ? std::numeric_limits<float>::max() : kTouching;
   float worst = 0;
-  for (Patch& patch : patches_) {
+  for (std::size_t i = 0; i < patches_.size(); ++i) {
+    Patch& patch = patches_[backward ? patches_.size() - 1 - i : i];
     Pairing pairing(bodies_, patch);
     float pressure = 0, twist_pressure = 0;
     // A blow must be shared out among the points now, or it spins the body and friction sets in.
@@ -233,8 +235,10 @@ float ContactSolver::solve(Pass pass) {
   return worst;
 }
 
-inline void ContactSolver::solve_friction(Patch& patch, Pairing& pairing, float pressure,
-                                          float twist_pressure) {
+// Inlined, so that the pairing stays in registers.
+[[gnu::always_inline]] inline void ContactSolver::solve_friction(Patch& patch, Pairing& pairing,
+                                                                 float pressure,
+                                                                 float twist_pressure) {
   if (patch.count > 1) {
     const float most = patch.friction * twist_pressure;
     const float wanted = patch.twist_impulse - patch.twist_mass * pairing.twist_speed(patch.normal);

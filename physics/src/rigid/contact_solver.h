@@ -22,7 +22,7 @@ class ContactSolver {
   /// After the bodies have moved.
   void measure_gaps();
   /// Returns the most that it changed the speed between any two bodies.
-  float solve(Pass pass);
+  float solve(Pass pass, bool backward);
   /// Ends a sub-step.
   void bounce();
   void store() const;

@@ -13,6 +13,8 @@ constexpr float kEasyMassRatio = 20;
 constexpr int kHardSweeps = 4;
 constexpr int kMostSweeps = 32;
 constexpr std::size_t kSweepBudget = 1000;
+/// A pile with this many manifolds needs two sweeps to stand still.
+constexpr std::size_t kDeepPile = 1000;
 /// An island sleeps when no point of it has moved faster than this, in m/s, for this many seconds.
 constexpr float kRestSpeed = 0.02F;
 constexpr float kRestTime = 0.5F;
@@ -79,13 +81,16 @@ void IslandSolver::solve_constraints(const Island& island) {
     contacts_.warm_start();
     wheels_.warm_start();
     joints_.warm_start();
-    sweep(Pass::kPush, sweeps);
+    // Sweeps that all run one way lean a pile that way, and a large one then shakes itself along.
+    const bool backward =
+        (scene_.tick * static_cast<unsigned>(sub_steps_) + static_cast<unsigned>(step)) % 2 != 0;
+    sweep(Pass::kPush, sweeps, backward);
     wheels_.advance();
     joints_.advance();
     bodies_.advance();
     contacts_.measure_gaps();
     if (exact && !strained) continue;
-    sweep(Pass::kRelax, sweeps);
+    sweep(Pass::kRelax, sweeps, !backward);
     contacts_.bounce();
   }
   contacts_.store();
@@ -100,17 +105,17 @@ IslandSolver::Sweeps IslandSolver::sweeps_for(const Island& island) {
   };
   const bool hard = most->inverse_mass > kEasyMassRatio * least->inverse_mass ||
                     !island.wheels.empty() || std::ranges::any_of(island.bodies, is_car);
-  if (!hard) return {};
+  if (!hard) return island.manifolds.size() < kDeepPile ? Sweeps{} : Sweeps{2, 2};
   const auto affordable =
       static_cast<int>(kSweepBudget / (island.bodies.size() + island.manifolds.size()));
   return {island.wheels.empty() ? 2 : kHardSweeps,
           std::clamp(affordable, kHardSweeps, kMostSweeps)};
 }
 
-void IslandSolver::sweep(Pass pass, Sweeps sweeps) {
-  for (int done = 1; done <= sweeps.most; ++done) {
+void IslandSolver::sweep(Pass pass, Sweeps sweeps, bool backward) {
+  for (int done = 1; done <= sweeps.most; ++done, backward = !backward) {
     if (pass == Pass::kPush) wheels_.solve();
-    const float changed = contacts_.solve(pass);
+    const float changed = contacts_.solve(pass, backward);
     joints_.solve(pass);
     if (done >= sweeps.least && changed < kSettledSpeed) return;
   }

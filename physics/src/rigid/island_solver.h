@@ -25,7 +25,7 @@ class alignas(64) IslandSolver {
 
   void solve_constraints(const Island& island);
   Sweeps sweeps_for(const Island& island);
-  void sweep(Pass pass, Sweeps sweeps);
+  void sweep(Pass pass, Sweeps sweeps, bool backward);
   void store(const SolverBody& copy, Body& body) const;
   /// Takes back a move that put the middle of one of its shapes through something fixed.
   void keep_outside(Body& body, const Pose& before, Vec3 expected, float sunk) const;

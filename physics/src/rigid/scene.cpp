@@ -6,8 +6,8 @@ namespace pileup::rigid {
 namespace {
 
 /// A leaf is this much larger than its collider, in metres, and reaches this many ticks ahead.
-constexpr float kLeafSlack = 0.04F;
-constexpr float kLeafTicks = 3;
+constexpr float kLeafSlack = 0.03F;
+constexpr float kLeafTicks = 2;
 /// Shapes whose margins meet get contact points even when they are not closing.
 constexpr float kLeastMargin = 0.01F;
 constexpr float kMaxTurnMargin = 0.5F;
@@ -171,6 +171,12 @@ void Scene::update_boxes(std::uint32_t index) {
     collider.box = Box::around(body.centre, middle - half, middle + half)
                        .grown(collider.solid.radius + collider.margin)
                        .swept(motion);
+    collider.core_reach = 0;
+    if (const Solid& solid = collider.solid; solid.round()) {
+      collider.core_start = body.centre + basis * solid.vertices[0];
+      collider.core = basis * (solid.vertices[1] - solid.vertices[0]);
+      collider.core_reach = solid.radius + collider.margin + length(motion);
+    }
     if (body.id.car || (collider.leaf != kNone && tree.box(collider.leaf).holds(collider.box)))
       return;
     const Box loose = collider.box.grown(kLeafSlack).swept(motion * kLeafTicks);
@@ -202,20 +208,20 @@ bool Scene::may_collide(std::uint32_t a, std::uint32_t b) const {
 }
 
 void Scene::pair_up(std::uint32_t collider, std::uint32_t other) {
-  if (!may_collide(colliders[collider].body, colliders[other].body)) return;
   // The larger is a, whose frame the points are found in; the smaller has the fewer pairs.
   if (colliders[other].lever > colliders[collider].lever) std::swap(collider, other);
   bool known = false;
   for_each_end(pairs, colliders[other].first_pair, [&](std::uint32_t pair, std::uint32_t side) {
     known = known || pairs[pair].colliders[1 - side] == collider;
   });
-  if (known) return;
+  if (known || !may_collide(colliders[collider].body, colliders[other].body)) return;
   const std::uint32_t index = pairs.take();
-  Pair& pair = pairs[index] = {.colliders = {collider, other}};
-  pair.manifold.a = colliders[collider].body;
-  pair.manifold.b = colliders[other].body;
-  const Body &a = bodies[pair.manifold.a], &b = bodies[pair.manifold.b];
-  pair.manifold.friction = std::sqrt(a.friction * b.friction);
+  const Pair& pair = pairs[index] = {.colliders = {collider, other}};
+  const Body &a = bodies[colliders[collider].body], &b = bodies[colliders[other].body];
+  meetings.reserve(pairs.capacity());
+  meetings.resize(pairs.size());
+  meetings[index] = {
+      .manifold = {.a = a.index, .b = b.index, .friction = std::sqrt(a.friction * b.friction)}};
   for (const std::uint32_t side : {0U, 1U}) {
     link_end(pairs, colliders[pair.colliders[side]].first_pair, End::of(index, side));
   }
@@ -226,7 +232,7 @@ void Scene::remove_pair(std::uint32_t index) {
   for (const std::uint32_t side : {0U, 1U}) {
     Collider& collider = colliders[pair.colliders[side]];
     unlink_end(pairs, collider.first_pair, End::of(index, side));
-    if (pair.manifold.count != 0) wake(collider.body);
+    if (pair.touching) wake(collider.body);
   }
   pairs.release(index);
 }
@@ -276,7 +282,7 @@ void Scene::set_broken(std::uint32_t index, bool broken) {
   const std::uint32_t side = bodies[joint.bodies[1]].moves() ? 1 : 0;
   for_each_collider(joint.bodies[side], [&](std::uint32_t at) {
     for_each_end(pairs, colliders[at].first_pair, [&](std::uint32_t pair, std::uint32_t) {
-      if (!may_collide(pairs[pair].manifold.a, pairs[pair].manifold.b)) remove_pair(pair);
+      if (!may_collide(meetings[pair].manifold.a, meetings[pair].manifold.b)) remove_pair(pair);
     });
     seek(at);
   });

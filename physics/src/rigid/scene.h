@@ -75,6 +75,7 @@ struct Scene {
   Pool<Collider> colliders;
   std::vector<Footing> footings;  ///< By collider.
   Pool<Pair> pairs;
+  std::vector<Meeting> meetings;  ///< By pair.
   /// The joints that moving bodies link are either all in groups or all out of them.
   Pool<JointGroup> groups;
   BoxTree tree;  ///< Of the props' colliders.

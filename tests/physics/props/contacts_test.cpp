@@ -64,7 +64,7 @@ TEST(Contacts, ATowerStandsStill) {
   for (int i = 0; i < 12; ++i)
     top = world.props().add(box({1, 1, 1}, {0.01 * (i % 2), i + 0.5, 0}));
   run(world, 10);
-  EXPECT_LT(distance(where(world, top), {0.01, 11.5, 0}), 0.01);
+  EXPECT_LT(distance(where(world, top), {0.01, 11.5, 0}), 0.02);
   EXPECT_LT(speed_of(world, top), 0.002);
 }
 
@@ -73,7 +73,7 @@ TEST(Contacts, AHeavyBoxRestsOnALightOne) {
   world.props().add(box({1, 0.5F, 1}, {0, 0.25, 0}, 5));
   const PropId heavy = world.props().add(box({1, 1, 1}, {0.1, 1.2, 0}, 500));
   run(world, 4);
-  EXPECT_LT(distance(where(world, heavy), {0.1, 1, 0}), 0.03);
+  EXPECT_LT(distance(where(world, heavy), {0.1, 1, 0}), 0.04);
   EXPECT_TRUE(world.props().asleep(heavy));
 }
 

@@ -1,0 +1,1 @@
+pileup_tests(levels LINK pileup::import INSIDE tests/physics/props)

@@ -1,0 +1,145 @@
+// The same bits on any number of threads, no allocation once warm, and no way to break a world.
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+#include "yard.h"
+
+namespace {
+std::atomic<std::size_t> allocations{0};
+}
+
+// Not inlined, or g++ would take the pairing of new with free for a mistake.
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  ++allocations;
+  void* memory = std::malloc(size == 0 ? 1 : size);
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+[[gnu::noinline]] void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
+  return operator new(size);
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+
+namespace pileup::yard {
+namespace {
+
+/// Heaps, chains and cars on rolling ground.
+World busy_world(const WorldOptions& options) {
+  World world = world_on(
+      terrain(20, 8,
+              [](double x, double z) { return 0.3 * exact::sin(x / 9) * exact::cos(z / 11); }),
+      options);
+  Dice dice(5);
+  for (int heap = 0; heap < 8; ++heap) {
+    for (int layer = 0; layer < 6; ++layer) {
+      float x = -2;
+      for (PropDef def : every_shape({})) {
+        def.pose = {{8.0 * heap - 28 + 0.7 * x++, 1.0 + layer, 0}, dice.rotation()};
+        def.restitution = 0.2F;
+        world.props().add(def);
+      }
+    }
+    add_chain(world, {8.0 * heap - 28, 6, 10}, 10, 50);
+    const CarId car =
+        world.cars().add({.spawn = {{8.0 * heap - 28, 0.3, -15}}, .velocity = kZ * 8});
+    world.cars().set_controls(car, {.throttle = 0.2F, .steer = 0.02F});
+  }
+  return world;
+}
+
+TEST(Repeatability, OneHashOnAnyThreadsAndInstructionSet) {
+  World one = busy_world({}), other = busy_world({.threads = 3, .simd = "scalar"});
+  run(one, 4);
+  run(other, 4);
+  EXPECT_EQ(one.hash(), other.hash());
+}
+
+TEST(Repeatability, PropsAloneGiveThePinnedHash) {
+  World world = busy_world({.threads = 2});
+  while (!world.cars().all().empty()) world.cars().remove(world.cars().all().back());
+  run(world, 3);
+  EXPECT_EQ(world.hash(), 0x7bc2367d991cfec0U)
+      << "If the change is meant, raise kPhysicsVersion: " << std::hex << world.hash();
+}
+
+TEST(Repeatability, FarFromTheOriginIsTheSame) {
+  std::vector<Vec3> ends;
+  for (const double far : {0.0, 100'000.0}) {
+    World world = world_on({});
+    const Position origin{far, 0, -far};
+    world.props().add(fixed(box({40, 1, 40}, origin + kY * -0.5F)));
+    const PropId end = add_chain(world, origin + kY * 3, 4, 10);
+    const PropId crate =
+        world.props().add(thrown(box({1, 1, 1}, origin + Vec3{0, 0.6F, 5}), kX * 6));
+    run(world, 2);
+    ends.insert(ends.end(), {where(world, end) - origin, where(world, crate) - origin});
+  }
+  EXPECT_LT(length(ends[0] - ends[2]), 0.001F);
+  EXPECT_LT(length(ends[1] - ends[3]), 0.001F);
+}
+
+TEST(Allocation, NoneInAWarmStep) {
+  for (const int threads : {1, 2}) {
+    World world = busy_world({.threads = threads});
+    world.add_trigger({.pose = {{0, 1, 20}}, .size = {80, 2, 2}});
+    run(world, 3);
+    const std::size_t before = allocations;
+    for (int tick = 0; tick < 180; ++tick) world.step();
+    EXPECT_EQ(allocations, before);
+  }
+}
+
+JointDef random_joint(Dice& dice, Position anchor) {
+  JointDef def{.type = static_cast<JointType>(static_cast<int>(dice.between(0, 5.99F))),
+               .anchor = anchor,
+               .axis = dice.vector(1)};
+  const bool driven = def.type == JointType::kHinge || def.type == JointType::kSlider;
+  if (driven || def.type == JointType::kSwingTwist)
+    def.limits = {dice.between(-2, 0), dice.between(0, 2)};
+  if (def.type == JointType::kSwingTwist || def.type == JointType::kUniversal)
+    def.swing = dice.between(0, 2);
+  if (driven && dice.between(0, 1) < 0.5F) def.motor = {dice.between(-3, 3), dice.between(0, 300)};
+  if (driven && dice.between(0, 1) < 0.5F) def.spring = {dice.between(0, 5), dice.between(0, 1)};
+  if (dice.between(0, 1) < 0.3F) def.break_force = dice.between(100, 5000);
+  return def;
+}
+
+TEST(Robustness, RandomEditsNeverBreakAWorld) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    Dice dice(seed);
+    World world = world_on(plane(4, 500));
+    Props& props = world.props();
+    Joints& joints = world.joints();
+    const auto one_of = [&](auto items) {
+      return items[static_cast<std::size_t>(dice.between(0, 0.999F) *
+                                            static_cast<float>(items.size()))];
+    };
+    world.cars().set_controls(world.cars().add({}), {.throttle = 0.5F, .steer = 1});
+    run(world, 6, [&] {
+      PropDef def = one_of(every_shape(Position{0, 5, 0} + dice.vector(4)));
+      def.mass = dice.between(1, 100);
+      const int choice = props.all().size() < 6 ? 0 : static_cast<int>(dice.between(0, 24));
+      if (choice < 3) return void(props.add(def));
+      const PropId a = one_of(props.all()), b = one_of(props.all());
+      if (choice < 6 && a != b)
+        joints.add(random_joint(dice, lerp(where(world, a), where(world, b), 0.5)), a, b);
+      if (choice == 6) props.remove(a);
+      if (choice == 7)
+        props.set_motion(a,
+                         props.def(a).motion == Motion::kFixed ? Motion::kMoving : Motion::kFixed);
+      if (choice == 8) props.apply_impulse(a, dice.vector(200), where(world, a) + kX * 0.2F);
+      if (choice == 9) props.set_asleep(a, true);
+      if (choice == 10 && !joints.all().empty()) joints.cut(one_of(joints.all()));
+      if (choice == 11 && !joints.all().empty()) joints.remove(one_of(joints.all()));
+      for (const PropId prop : props.all()) {
+        ASSERT_GT(where(world, prop).y, -0.5) << "seed " << seed << " at " << world.tick();
+        ASSERT_LT(speed_of(world, prop), 250) << "seed " << seed << " at " << world.tick();
+      }
+    });
+  }
+}
+
+}  // namespace
+}  // namespace pileup::yard
