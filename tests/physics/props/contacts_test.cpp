@@ -122,7 +122,7 @@ TEST(Contacts, ABodyKnockedAtAWallStaysOnItsSide) {
 }
 
 TEST(Contacts, ANearMissAtSpeedIsAMiss) {
-  for (PropDef def : {sphere(0.2F, {-5, 0, 0.74}), box({0.4F, 0.4F, 0.4F}, {-5, 0, 0.74})}) {
+  for (const PropDef& def : {sphere(0.2F, {-5, 0, 0.74}), box({0.4F, 0.4F, 0.4F}, {-5, 0, 0.74})}) {
     World world = world_on({});
     world.props().add(fixed(box({1, 10, 1}, {})));
     const PropId prop = world.props().add(thrown(def, kX * 100));

@@ -9,6 +9,14 @@ namespace {
 std::atomic<std::size_t> allocations{0};
 }
 
+// ThreadSanitizer's own operator new cannot be replaced.
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define PILEUP_NEW_IS_TAKEN
+#endif
+#endif
+
+#ifndef PILEUP_NEW_IS_TAKEN
 // Not inlined, or g++ would take the pairing of new with free for a mistake.
 [[gnu::noinline]] void* operator new(std::size_t size) {
   ++allocations;
@@ -21,6 +29,7 @@ std::atomic<std::size_t> allocations{0};
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+#endif
 
 namespace pileup::yard {
 namespace {
@@ -81,6 +90,9 @@ TEST(Repeatability, FarFromTheOriginIsTheSame) {
 }
 
 TEST(Allocation, NoneInAWarmStep) {
+#ifdef PILEUP_NEW_IS_TAKEN
+  GTEST_SKIP() << "allocations cannot be counted in this build";
+#endif
   for (const int threads : {1, 2}) {
     World world = busy_world({.threads = threads});
     world.add_trigger({.pose = {{0, 1, 20}}, .size = {80, 2, 2}});
