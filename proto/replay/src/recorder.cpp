@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t kMaxQueuedBytes = 64 << 20;
 constexpr std::size_t kMaxSpareJobs = 8;
 
+}  // namespace
+
 struct RecorderJob {
   enum class Kind : std::uint8_t { kBegin, kFrame, kEnd };
 
@@ -33,8 +35,6 @@ struct RecorderJob {
   std::shared_ptr<const std::string> packed_level;
   std::string label;
 };
-
-}  // namespace
 
 class Recorder::Parts {
  public:
