@@ -44,6 +44,7 @@ class ListWriter {
              if (wobble) aside(out, [&](BitWriter& to) { layout::code_wobble(to, car.wobble); });
            }
            state.version = entry.version;
+           state.fine = entry.fine;
            state.controls = entry.fine ? car.controls : PackedControls{};
            motion(out, car.motion, entry.fine, base, state.motion);
            if (entry.fine) {

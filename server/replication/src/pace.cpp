@@ -69,10 +69,14 @@ void Pace::review(std::uint64_t tick) {
   if (congested) {
     const double used =
         static_cast<double>(seen.bytes) * tick_rate_ / static_cast<double>(tick - seen.start);
+    if (!congested_before_) choked_at_ = std::min(rate_, used);
     ceiling_ = std::max(kSlowestRate, 0.7 * std::min(rate_, used));
   } else if (ceiling_ <= rate_) {
-    ceiling_ += std::max(kSlowestRate / 4, 0.15 * ceiling_);
+    // Near the rate that last choked the link, a large step would overshoot into a long queue.
+    const bool wary = ceiling_ > 0.7 * choked_at_ && ceiling_ < choked_at_;
+    ceiling_ += wary ? 0.06 * ceiling_ : std::max(kSlowestRate / 4, 0.15 * ceiling_);
   }
+  congested_before_ = congested;
 }
 
 }  // namespace pileup::replication

@@ -318,7 +318,7 @@ class View::Chooser {
     const bool resting = (motion.velocity[0] | motion.velocity[1] | motion.velocity[2]) == 0;
     if (resting) {
       const wire::Baseline* known = baselines_.find(BodyKind::kCar, index);
-      if (known && known->motion == motion && known->version == car->version) {
+      if (known && known->fine && known->motion == motion && known->version == car->version) {
         slot.sent = now_;
         return;
       }

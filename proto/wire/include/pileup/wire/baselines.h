@@ -28,6 +28,7 @@ struct Baseline {
   std::uint16_t slot = 0;
   std::uint16_t sequence = 0;
   BodyKind kind = BodyKind::kCar;
+  bool fine = false;   ///< Only for the server: whether a car was sent at full precision.
   bool valid = false;  ///< False for a slot that was emptied.
 };
 

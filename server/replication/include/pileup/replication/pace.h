@@ -43,8 +43,10 @@ class Pace {
   int tick_rate_;
   bool started_ = false;
   bool lossy_before_ = false;
+  bool congested_before_ = false;
   double rate_ = 0;
   double ceiling_ = std::numeric_limits<double>::infinity();  ///< What congestion allows.
+  double choked_at_ = 0;  ///< Bytes a second when the link was last congested.
   double credit_ = 0;
   std::uint64_t last_turn_ = 0;
   std::uint64_t bytes_sent_ = 0;
