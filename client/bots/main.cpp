@@ -1,5 +1,6 @@
 // pileup-bots: many real connections in one process, to load test a server.
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -148,7 +149,16 @@ std::uint32_t raise_open_file_limit() {
   return static_cast<std::uint32_t>(std::max(limit.rlim_cur, kOtherFiles) - kOtherFiles);
 }
 
+/// Bots often share a machine with the server under test, and must not cut into its ticks.
+void yield_to_the_server() {
+  constexpr int kNiceness = 10;
+  const sched_param none{};
+  sched_setscheduler(0, SCHED_BATCH, &none);
+  setpriority(PRIO_PROCESS, 0, std::max(kNiceness, getpriority(PRIO_PROCESS, 0)));
+}
+
 Report test_server(const Arguments& args) {
+  yield_to_the_server();
   const std::uint32_t most = raise_open_file_limit();
   if (args.count > most) {
     throw std::runtime_error(

@@ -10,6 +10,9 @@ constexpr int kBulletinPercent = 25;
 constexpr std::size_t kBulletinBacklogBytes = 8 << 10;
 /// Fewer snapshots than this are not worth waking a thread for.
 constexpr std::size_t kSnapshotsPerJob = 32;
+/// News for everyone doubles the datagrams of the ticks that carry it. So in a crowd the clients
+/// take turns to read, about this many at a time, and none waits more than this many snapshots.
+constexpr std::uint32_t kReadersPerTurn = 128, kLongestNewsStride = 8;
 
 }  // namespace
 
@@ -17,6 +20,8 @@ void Broadcaster::prepare(std::span<const std::unique_ptr<Session>> sessions, in
   frame_.begin();
   turn_count_ = 0;
   due_.clear();
+  news_stride_ = std::min(kLongestNewsStride,
+                          1 + static_cast<std::uint32_t>(sessions.size()) / kReadersPerTurn);
   for (const std::unique_ptr<Session>& session : sessions) {
     const bool playing = session && session->state == Session::State::kPlaying;
     if (playing && session->next_turn <= frame_.tick()) due_.push_back(session.get());
@@ -55,7 +60,10 @@ bool Broadcaster::plan(Session& session, int slowdown, Turn& turn) {
   if (turn.allowance <= kDatagramOverhead) return false;
 
   turn.session = &session;
-  turn.bulletin = context_.bulletin.has_news(session.reader) &&
+  const bool reads_now = session.behind_on_news ||
+                         (tick + session.connection.index) / interval % news_stride_ == 0 ||
+                         interval * news_stride_ > static_cast<std::uint32_t>(options.tick_rate);
+  turn.bulletin = reads_now && context_.bulletin.has_news(session.reader) &&
                   context_.listener.backlog(session.connection) < kBulletinBacklogBytes;
   const int kept = turn.bulletin ? turn.allowance * kBulletinPercent / 100 : 0;
   replication::ViewRequest& request = turn.request;
@@ -100,6 +108,7 @@ void Broadcaster::send() {
           session.reader,
           std::max(left - kDatagramOverhead, turn.allowance * kBulletinPercent / 200), events_);
       if (!events_.empty()) listener.send(session.connection, events_, net::Delivery::kReliable);
+      session.behind_on_news = context_.bulletin.has_news(session.reader);
     }
     listener.send(session.connection, {turn.snapshot.data(), turn.size},
                   net::Delivery::kUnreliable);

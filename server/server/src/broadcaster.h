@@ -39,6 +39,7 @@ class Broadcaster {
   std::vector<Session*> due_;
   std::vector<Turn> turns_;
   std::size_t turn_count_ = 0;
+  std::uint32_t news_stride_ = 1;
   std::string events_;
   std::uint64_t snapshots_ = 0;
 };

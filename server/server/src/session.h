@@ -64,6 +64,7 @@ struct Session {
   std::uint64_t capabilities = 0;
   std::uint32_t wanted_snapshot_rate = 0;
   std::size_t last_snapshot_bytes = 0;
+  bool behind_on_news = true;
   replication::Pace pace;
   replication::View view;
   replication::Bulletin::Reader reader;
