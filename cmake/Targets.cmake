@@ -8,6 +8,14 @@ function(pileup_add_parts)
   endforeach()
 endfunction()
 
+# Optimising instrumented code is slow, so a sanitizer build does it only where tests spend time.
+function(pileup_skip_optimiser_if_cold target)
+  if(PILEUP_SANITIZE AND NOT PILEUP_FUZZ
+     AND NOT target MATCHES "^pileup_(physics|transport|wire|import|game|replication|sdk)$")
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+endfunction()
+
 # pileup_library(NAME [PUBLIC libs...] [PRIVATE libs...])
 # Builds src/ as pileup::NAME. Users see include/ alone, so a wrong include fails the build.
 function(pileup_library name)
@@ -21,6 +29,7 @@ function(pileup_library name)
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE src)
+  pileup_skip_optimiser_if_cold(pileup_${name})
   target_link_libraries(pileup_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
@@ -36,6 +45,7 @@ function(pileup_tests name)
   list(TRANSFORM arg_INSIDE PREPEND "${PROJECT_SOURCE_DIR}/")
   target_include_directories(${name}_tests PRIVATE ${arg_INSIDE})
   target_link_libraries(${name}_tests PRIVATE pileup_testing GTest::gmock_main ${arg_LINK})
+  pileup_skip_optimiser_if_cold(${name}_tests)
   if(arg_RUNS)
     add_dependencies(${name}_tests ${arg_RUNS})
   endif()
