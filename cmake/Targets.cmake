@@ -1,13 +1,5 @@
 # The shapes that the project's targets take.
 
-function(pileup_add_parts)
-  foreach(part IN LISTS ARGN)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
-      add_subdirectory(${part})
-    endif()
-  endforeach()
-endfunction()
-
 # Optimising instrumented code is slow, so a sanitizer build does it only where tests spend time.
 function(pileup_skip_optimiser_if_cold target)
   if(PILEUP_SANITIZE AND NOT PILEUP_FUZZ
