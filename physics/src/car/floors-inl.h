@@ -8,7 +8,7 @@ HWY_INLINE Mask is_off_floor(Lanes at, const FloorRows& floor, V3 point) {
   return Min(Min(u, v), all(1) - u - v) < all(-kEdgeTolerance);
 }
 
-std::array<LaneSet, 4> find_crossings(const Block& block) {
+static std::array<LaneSet, 4> find_crossings(const Block& block) {
   std::array<LaneSet, 4> crossing{};
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
     if (!at.has_any(block.alive)) continue;
@@ -20,7 +20,7 @@ std::array<LaneSet, 4> find_crossings(const Block& block) {
   return crossing;
 }
 
-LaneSet stand_on_floors(Block& block, Footing& footing) {
+static LaneSet stand_on_floors(Block& block, Footing& footing) {
   /// A wheel that would go further past its bump stop is a crash landing.
   constexpr float kHardLanding = 0.08F;
   LaneSet unsure = 0;

@@ -75,14 +75,14 @@ HWY_INLINE void relax(Lanes at, const Block& block, V gain, V3* points, Prefetch
   }
 }
 
-HWY_NOINLINE void relax_sparse(Lanes at, const Block& block, const V& gain, V3* points) {
+static HWY_NOINLINE void relax_sparse(Lanes at, const Block& block, const V& gain, V3* points) {
   Prefetcher ahead(block, at);
   relax<true>(at, block, gain, points, ahead);
 }
 
 /// One iteration of the hull's touches.
-HWY_NOINLINE void press_hull(Lanes at, const Block& block, Footing& footing, const Mask& active,
-                             V3* points) {
+static HWY_NOINLINE void press_hull(Lanes at, const Block& block, Footing& footing,
+                                    const Mask& active, V3* points) {
   const V bottom_share = at(block.settings[kBottomShare]);
   const V top_lightness = bottom_share / (all(0.25F) - bottom_share);
   for (unsigned t = 0; t < footing.touch_rows; ++t) {
@@ -114,8 +114,8 @@ HWY_NOINLINE void press_hull(Lanes at, const Block& block, Footing& footing, con
 }
 
 /// Relaxation eats spin. Gives a car that touched nothing its angular momentum back.
-HWY_NOINLINE void restore_spin(Lanes at, const Block& block, const Bearing& car, const Mask& flying,
-                               const V3* points, V3* moves) {
+static HWY_NOINLINE void restore_spin(Lanes at, const Block& block, const Bearing& car,
+                                      const Mask& flying, const V3* points, V3* moves) {
   const V bottom_share = at(block.settings[kBottomShare]), inertia = at(block.settings[kInertia]);
   V3 lost[8];
   for (int i = 0; i < 8; ++i)
@@ -185,7 +185,7 @@ HWY_INLINE LaneSet step_lanes(Lanes at, Block& block, Footing& footing) {
   return at.where(surprise > margin * margin);
 }
 
-LaneSet step(Block& block, Footing& footing) {
+static LaneSet step(Block& block, Footing& footing) {
   LaneSet surprised = 0;
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
     if (at.has_any(block.alive)) surprised |= step_lanes(at, block, footing);

@@ -19,7 +19,7 @@ HWY_INLINE V shift_toward(V centre) {
   return IfThenElseZero(Abs(centre) > all(kOriginLag), whole(centre));
 }
 
-void apply_kicks(Block& block) {
+static void apply_kicks(Block& block) {
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
     if (!at.has_any(block.kicked)) continue;
     const V3 kick = at(block.kick), spin = at(block.kick_spin), centre = at(block.centre);
@@ -50,7 +50,7 @@ HWY_INLINE V least_corner(const V3* p) {
   return least;
 }
 
-Summary summarise(Block& block, float limit) {
+static Summary summarise(Block& block, float limit) {
   Summary summary;
   V longest = zero();
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {

@@ -7,7 +7,7 @@ if(PILEUP_SANITIZE)
   return()
 endif()
 
-find_package(Jolt CONFIG QUIET)
+find_package(Jolt CONFIG QUIET HINTS "${PROJECT_SOURCE_DIR}/build-peers")
 if(Jolt_FOUND)
   add_executable(jolt_bench jolt_bench.cpp)
   target_link_libraries(jolt_bench PRIVATE Jolt::Jolt)
