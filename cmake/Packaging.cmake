@@ -44,13 +44,20 @@ endif()
 
 # The kit. Only these headers are promised; the other libraries come along to be linked.
 
-install(DIRECTORY physics/include/ proto/base/include/ client/sdk/include/ server/server/include/
-  TYPE INCLUDE COMPONENT dev)
-set(game_headers mode.h news.h rules.h)
-list(TRANSFORM game_headers PREPEND server/game/include/pileup/game/)
-install(FILES ${game_headers} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/pileup/game" COMPONENT dev)
-install(FILES server/import/include/pileup/import/load_level.h
-  DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/pileup/import" COMPONENT dev)
+# usage: pileup_install_headers(FOLDER_OF_THE_LIBRARY HEADER...)
+function(pileup_install_headers folder)
+  cmake_path(GET folder FILENAME name)
+  list(TRANSFORM ARGN PREPEND "${folder}/include/pileup/${name}/" OUTPUT_VARIABLE headers)
+  install(FILES ${headers} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/pileup/${name}" COMPONENT dev)
+endfunction()
+
+install(DIRECTORY physics/include/ client/sdk/include/ TYPE INCLUDE COMPONENT dev
+  PATTERN detail EXCLUDE)
+pileup_install_headers(proto/base log.h match.h version.h)
+pileup_install_headers(server/game mode.h results.h rules.h)
+pileup_install_headers(server/import load_level.h)
+pileup_install_headers(server/recording verify.h)
+pileup_install_headers(server/server options.h server.h stats.h)
 
 set(kit_libraries "")
 set(kit_system_libraries "")

@@ -14,9 +14,11 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # A fused multiply-add rounds differently, and one input log must give one hash on every machine.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# Vectors wider than the baseline's registers are never passed between files.
+add_compile_options(-Wno-psabi)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # g++ 12 raises the last three on correct uses of the standard library.
-  add_compile_options(-Wno-psabi -Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow)
+  # g++ 12 raises these on correct uses of the standard library.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow)
 endif()
 if(PILEUP_WERROR)
   add_compile_options(-Werror)

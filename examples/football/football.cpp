@@ -1,12 +1,14 @@
 // A server with a mode of its own: car football, with two autopilots on each side.
 //
-//     football [PORT [SECONDS]]
+//     example-football [PORT [SECONDS]]
 //
 // Join it with pileup-client. It runs until it is interrupted, or for SECONDS.
 
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <map>
+#include <stop_token>
 #include <string>
 #include <thread>
 
@@ -151,8 +153,12 @@ int main(int argc, char** argv) try {
   std::fflush(stdout);
   std::jthread timer;
   if (limit.count() > 0) {
-    timer = std::jthread([&] {
-      std::this_thread::sleep_for(limit);
+    timer = std::jthread([&](const std::stop_token& ended) {
+      const auto full_time = std::chrono::steady_clock::now() + limit;
+      while (std::chrono::steady_clock::now() < full_time) {
+        if (ended.stop_requested()) return;
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      }
       server.stop("Full time");
     });
   }

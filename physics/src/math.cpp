@@ -64,7 +64,8 @@ Quat rotation_about(Vec3 axis, float angle) {
 
 Quat rotation_facing(Vec3 forward, Vec3 up) {
   const Vec3 z = normalised(forward, {0, 0, 1});
-  const Vec3 x = normalised(cross(up, z), normalised(cross({0, 1, 0}, z), {1, 0, 0}));
+  Vec3 x = normalised(cross(up, z), {});
+  if (x == Vec3{}) x = normalised(cross({0, 1, 0}, z), {1, 0, 0});
   const Vec3 y = cross(z, x);
   // The branch with the largest component keeps the most precision.
   if (x.x + y.y + z.z > 0) {

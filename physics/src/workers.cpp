@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -12,6 +13,20 @@
 #include "pileup/physics/error.h"
 
 namespace pileup {
+
+namespace {
+
+/// A tick's jobs come in quick succession, and a sleep and a waking take about this long.
+constexpr std::chrono::microseconds kPatience{50};
+
+/// Returns once `ready()`, or when a sleep would have been cheaper.
+template <class Ready>
+void wait_briefly(const Ready& ready) {
+  const auto end = std::chrono::steady_clock::now() + kPatience;
+  while (!ready() && std::chrono::steady_clock::now() < end) continue;
+}
+
+}  // namespace
 
 struct Workers::Pool {
   struct Job {
@@ -28,17 +43,20 @@ struct Workers::Pool {
   }
 
   void serve(int thread) {
-    std::unique_lock lock(mutex);
-    for (std::uint64_t seen = 0;; seen = posted) {
+    for (std::uint64_t seen = 0;;) {
+      std::unique_lock lock(mutex);
       wake.wait(lock, [&] { return stopping || (open && posted != seen); });
       if (stopping) return;
+      seen = posted;
       const Job taken = job;
       ++busy;
       lock.unlock();
       take_runs(taken, thread);
       lock.lock();
       open = false;
-      if (--busy == 0) done.notify_one();
+      const bool last = --busy == 0;
+      lock.unlock();
+      if (last) done.notify_one();
     }
   }
 
@@ -50,7 +68,7 @@ struct Workers::Pool {
   /// thread that the system is slow to wake costs nothing.
   bool open = false;
   bool stopping = false;
-  int busy = 0;
+  std::atomic<int> busy = 0;
   std::atomic<std::size_t> next{0};
   std::vector<std::thread> threads;
 };
@@ -89,6 +107,7 @@ void Workers::run(std::size_t count, std::size_t grain, const void* context, Cal
   lock.unlock();
   pool_->wake.notify_all();
   pool_->take_runs(job, 0);
+  wait_briefly([&] { return pool_->busy == 0; });
   lock.lock();
   pool_->open = false;
   pool_->done.wait(lock, [&] { return pool_->busy == 0; });

@@ -46,6 +46,13 @@ def run(program: Path, *arguments: object) -> Result:
     return result
 
 
+def in_turns(rounds: int, commands: list[tuple[Any, ...]]) -> list[Result]:
+    """The median run of each command. They take turns, so a slow spell falls on all alike."""
+    runs = [[run(*command) for command in commands] for _ in range(rounds)]
+    return [sorted(results, key=lambda result: float(result["ms_mean"]))[rounds // 2]
+            for results in zip(*runs)]
+
+
 def cost(result: Result) -> str:
     if "us_per_car_tick" in result:
         return f"{result['us_per_car_tick']:.3g} µs a car"
@@ -64,7 +71,7 @@ def row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-def side_by_side(folder: Path, sets: list[str]) -> dict[Scene, dict[str, Result]]:
+def side_by_side(folder: Path, sets: list[str], rounds: int) -> dict[Scene, dict[str, Result]]:
     peers = {name: folder / file for name, file in PEERS.items() if (folder / file).exists()}
     for name in PEERS.keys() - peers.keys():
         print(f"{name} is not installed: skipped", file=sys.stderr)
@@ -72,8 +79,10 @@ def side_by_side(folder: Path, sets: list[str]) -> dict[Scene, dict[str, Result]
     row(*["---"] * (len(sets) + len(peers) + 2))
     table = {}
     for scene in SCENES:
-        ours = [run(folder / "pileup-bench", scene, "--simd", simd) for simd in sets]
-        theirs = {name: run(path, scene, scene.peer_substeps) for name, path in peers.items()}
+        results = in_turns(rounds, [
+            *((folder / "pileup-bench", scene, "--simd", simd) for simd in sets),
+            *((path, scene, scene.peer_substeps) for path in peers.values())])
+        ours, theirs = results[:len(sets)], dict(zip(peers, results[len(sets):]))
         fastest = min((result["ms_mean"] for result in theirs.values()), default=math.nan)
         contacts = ours[0].get("contacts_per_tick")
         row(
@@ -87,13 +96,16 @@ def side_by_side(folder: Path, sets: list[str]) -> dict[Scene, dict[str, Result]
     return table
 
 
-def scaling(folder: Path, simd: str) -> None:
+def scaling(folder: Path, simd: str, rounds: int) -> None:
     print()
     row(f"Scene, {simd}", "Threads", "Tick", "Per car", "Memory per car", "Hash")
     row(*["---"] * 6)
-    for count, threads in [(1000, 1), (100000, 1), (50000, 1), (50000, 2)]:
-        scene = Scene("cruise", count, 600)
-        result = run(folder / "pileup-bench", scene, "--simd", simd, "--threads", threads)
+    work = [(Scene("cruise", count, 600), threads)
+            for count, threads in [(1000, 1), (100000, 1), (50000, 1), (50000, 2)]]
+    results = in_turns(rounds, [
+        (folder / "pileup-bench", scene, "--simd", simd, "--threads", threads)
+        for scene, threads in work])
+    for (scene, threads), result in zip(work, results):
         row(f"`{scene}`", threads, f"{result['ms_mean']:.3g} ms", cost(result),
             f"{result['bytes_per_car']} B", f"`{result['hash']}`")
     floor = folder / f"car_floor_{simd}"
@@ -134,15 +146,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, default=ROOT / "build/bin", help="the built programs")
     parser.add_argument("--scaling", action="store_true", help="also run up to 100,000 cars")
+    parser.add_argument("--rounds", type=int, default=3, choices=range(1, 100), metavar="N",
+                        help="runs of each, of which the median counts (3)")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg")
     options = parser.parse_args()
     if not (options.bin / "pileup-bench").exists():
         parser.error(f"{options.bin} has no pileup-bench; run scripts/build --tests")
 
     sets = runnable_sets(options.bin)
-    table = side_by_side(options.bin, sets)
+    table = side_by_side(options.bin, sets, options.rounds)
     if options.scaling:
-        scaling(options.bin, sets[0])
+        scaling(options.bin, sets[0], options.rounds)
     if options.plot:
         options.plot.write_text(plot(table), encoding="utf-8")
     return 0

@@ -48,6 +48,6 @@ serve "listening on" prefix/bin/pileup-server --bind 127.0.0.1 --port 0 --admin-
 build/example-bot "127.0.0.1:$port" 3 | grep '^drove [1-9]' || fail "the bot did not drive"
 stop
 
-serve "football on" build/example-football 0
+serve "football on" build/example-football 0 100000 # The stop must not wait for it.
 build/example-bot "127.0.0.1:$port" 1 || fail "the bot could not join the football server"
 stop

@@ -114,6 +114,17 @@ TEST(CustomGame, SendsMessagesButtonsFieldsTextAndProps) {
   }
 }
 
+TEST(Players, CanChooseAKindOfCarWithALongerNameThanAPlayers) {
+  const std::string kind(2 * kMaxNameBytes, 'k');
+  Rig rig(open_ground("[spec." + kind + "]\nmass = 900\n"));
+  Player& ann = rig.join({.car = kind});
+  Player& bob = rig.join();
+  bob.client->choose_car(kind);
+  rig.run(5);
+  for (const Player* each : {&ann, &bob})
+    EXPECT_EQ(each->scene->specs[each->car().spec].name, kind);
+}
+
 TEST(Players, ChatAndChooseTheirCarAndColour) {
   Rig rig(open_ground());
   Player& ann = rig.join({.name = "Ann"});

@@ -153,7 +153,7 @@ void Rig::poll_servers() {
   if (server_stalled) return;
   for (Server& each : servers_) each.poll();
   if (!recording_) return;
-  const auto [entry, fresh] = history_.try_emplace(server().game().tick());
+  const auto [entry, fresh] = history_.try_emplace(game_of(server()).tick());
   if (!fresh) return;
   for (const CarId car : cars().all()) entry->second[car.index] = cars().state(car);
 }

@@ -9,8 +9,8 @@
 #include <string>
 
 #include "pileup/bots/driver.h"
-#include "pileup/game/game.h"
 #include "pileup/sdk/client.h"
+#include "pileup/server/game_of.h"
 #include "pileup/server/server.h"
 #include "pileup/transport/simulation.h"
 
@@ -90,7 +90,7 @@ class Rig {
   Server& server() { return servers_.front(); }
   const Cars& cars() { return server().world().cars(); }
   CarId car_of(const Player& player) {
-    return server().game().car(player.client->session().player);
+    return game_of(server()).car(player.client->session().player);
   }
 
   /// From now on, remembers every car at every tick.

@@ -26,7 +26,7 @@ class Timing : public ::testing::Test {
     Offsets sum;
     int frames = 0;
     rig.run(seconds, [&] {
-      const auto tick = static_cast<double>(rig.server().game().tick());
+      const auto tick = static_cast<double>(game_of(rig.server()).tick());
       sum.behind += (tick - watcher->scene->tick) * 1000 / 60;
       sum.ahead += (driver->scene->tick - tick) * 1000 / 60;
       ++frames;

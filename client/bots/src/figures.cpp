@@ -47,8 +47,7 @@ void Tally::add(const Tally& other) {
   snapshot_bytes += other.snapshot_bytes;
   car_updates += other.car_updates;
   rtt_ms.add(other.rtt_ms);
-  tick_p50_ms.add(other.tick_p50_ms);
-  tick_p99_ms = std::max(tick_p99_ms, other.tick_p99_ms);
+  tick_ms.add(other.tick_ms);
   late_ticks += other.late_ticks;
   cpu_seconds += other.cpu_seconds;
   turns += other.turns;
@@ -77,8 +76,8 @@ TimelinePoint::TimelinePoint(double at_s, const Tally& tally)
       kbit_up(tally.kbit_up()),
       rtt_p50_ms(tally.rtt_ms.percentile(0.5)),
       rtt_p99_ms(tally.rtt_ms.percentile(0.99)),
-      tick_p50_ms(tally.tick_p50_ms.percentile(0.5)),
-      tick_p99_ms(tally.tick_p99_ms),
+      tick_p50_ms(tally.tick_ms.percentile(0.5)),
+      tick_p99_ms(tally.tick_ms.percentile(0.99)),
       cpu_percent(tally.cpu_percent()) {}
 
 }  // namespace pileup::bots

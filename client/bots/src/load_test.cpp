@@ -6,8 +6,6 @@ namespace pileup::bots {
 namespace {
 
 constexpr double kSliceS = 1;
-/// How far back the server's figures for its tick reach.
-constexpr double kServerMemoryS = 10;
 /// For the server to get over a wave of joins or leaves before a trial is measured.
 constexpr double kSettleS = 2;
 constexpr double kGrowth = 1.5;
@@ -37,7 +35,9 @@ Tally LoadTest::run_slice(const std::function<bool()>& done) {
   }
   // A shorter slice would put a spike in the plots.
   if (slice.seconds >= kSliceS / 2 && swarm_.attendance().joined > 0) {
-    report_.timeline.emplace_back(hub_.now() - start_, slice);
+    Tally shown = slice;
+    swarm_.fill_in_ticks(shown);
+    report_.timeline.emplace_back(hub_.now() - start_, shown);
     if (hooks_.progress) hooks_.progress(report_.timeline.back(), swarm_.attendance());
   }
   return slice;
@@ -52,13 +52,9 @@ Tally LoadTest::measure(double seconds) {
   Tally sum;
   const double end = hub_.now() + seconds;
   while (!stopped_ && hub_.now() < end && !swarm_.gone()) {
-    // Reports that reach back to before this span count only until there is a later one.
-    if (sum.seconds < kServerMemoryS) {
-      sum.tick_p50_ms = {};
-      sum.tick_p99_ms = 0;
-    }
     sum.add(run_slice([&] { return hub_.now() >= end; }));
   }
+  swarm_.fill_in_ticks(sum);
   return sum;
 }
 

@@ -13,13 +13,7 @@ struct Spread {
   double p50_ms, p99_ms;
 };
 
-Spread rtt_spread(const Tally& tally) {
-  return {tally.rtt_ms.percentile(0.5), tally.rtt_ms.percentile(0.99)};
-}
-
-Spread tick_spread(const Tally& tally) {
-  return {std::min(tally.tick_p50_ms.percentile(0.5), tally.tick_p99_ms), tally.tick_p99_ms};
-}
+Spread spread_of(const Distribution& ms) { return {ms.percentile(0.5), ms.percentile(0.99)}; }
 
 std::string spread_text(Spread spread) {
   return fmt::format("{:.2f} ms median, {:.2f} ms 99th percentile", spread.p50_ms, spread.p99_ms);
@@ -35,8 +29,8 @@ nlohmann::ordered_json tally_json(const Tally& tally) {
   return {{"seconds", rounded(tally.seconds)},
           {"mean_speed", rounded(tally.mean_speed())},
           {"snapshot_hz", rounded(tally.snapshot_hz())},
-          {"rtt_ms", spread_json(rtt_spread(tally))},
-          {"server_tick_ms", spread_json(tick_spread(tally))},
+          {"rtt_ms", spread_json(spread_of(tally.rtt_ms))},
+          {"server_tick_ms", spread_json(spread_of(tally.tick_ms))},
           {"late_ticks", tally.late_ticks},
           {"kbit_down", rounded(tally.kbit_down())},
           {"kbit_up", rounded(tally.kbit_up())},
@@ -55,7 +49,7 @@ std::vector<ReportRow> report_rows(const Report& report) {
       {"Server", fmt::format("{} at {}, on {}", report.server_name, report.address, report.level)});
   for (const Trial& trial : report.trials) {
     rows.push_back({fmt::format("{} bots", trial.count),
-                    fmt::format("tick {}; {}", spread_text(tick_spread(trial.tally)),
+                    fmt::format("tick {}; {}", spread_text(spread_of(trial.tally.tick_ms)),
                                 trial.fault.empty() ? "kept up" : trial.fault)});
   }
   if (report.limit.empty()) {
@@ -73,9 +67,9 @@ std::vector<ReportRow> report_rows(const Report& report) {
                                            tally.snapshot_hz(), tally.bits_per_car())});
   rows.push_back({"Traffic", fmt::format("{:.1f} kbit/s down and {:.1f} up, for each bot",
                                          tally.kbit_down(), tally.kbit_up())});
-  rows.push_back({"Round trip", spread_text(rtt_spread(tally))});
-  rows.push_back({"Server tick",
-                  fmt::format("{}, {} late", spread_text(tick_spread(tally)), report.late_ticks)});
+  rows.push_back({"Round trip", spread_text(spread_of(tally.rtt_ms))});
+  rows.push_back({"Server tick", fmt::format("{}, {} late", spread_text(spread_of(tally.tick_ms)),
+                                             report.late_ticks)});
   rows.push_back({"Bots' load", fmt::format("{:.0f}% of a core", tally.cpu_percent())});
   return rows;
 }

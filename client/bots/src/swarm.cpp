@@ -16,6 +16,8 @@ constexpr double kInputsPerS = 30;
 constexpr double kSpareTurnsPerS = 16000;
 constexpr double kMostTurnsPerInput = 8;
 constexpr std::size_t kMaxReasons = 16;
+/// Well under the time between the server's reports, so that none is missed.
+constexpr double kServerFiguresS = 0.1;
 
 double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
@@ -76,6 +78,10 @@ void Swarm::step() {
   const double elapsed = now - std::exchange(last_step_, now);
   launch(elapsed);
   churn(elapsed);
+  if (now >= next_server_figures_) {
+    next_server_figures_ = now + kServerFiguresS;
+    collect_server_figures();
+  }
 
   const auto bots = static_cast<double>(bots_.size());
   turns_owed_ += elapsed * turns_per_s() * bots;
@@ -172,13 +178,15 @@ void Swarm::collect(Bot& bot, double now) {
 
 void Swarm::collect_server_figures() {
   // Every bot hears the same, so one speaks for all.
-  const auto heard = std::find_if(bots_.begin(), bots_.end(), [](const auto& bot) {
-    return bot->state == ClientState::kPlaying && bot->counted.server_reports > 0;
-  });
-  if (heard == bots_.end()) return;
-  const NetStats& stats = (*heard)->counted;
-  tally_.tick_p50_ms.add(stats.server_tick_p50_ms);
-  tally_.tick_p99_ms = stats.server_tick_p99_ms;
+  const Client* client = witness();
+  if (client == nullptr) return;
+  const NetStats stats = client->stats();
+  if (stats.server_reports == 0) return;
+  // Reports have no numbers that all bots share, and the witness may have changed.
+  if (stats.server_tick_ms != last_tick_ms_) {
+    last_tick_ms_ = stats.server_tick_ms;
+    for (const float ms : last_tick_ms_) tally_.tick_ms.add(ms);
+  }
   const std::uint64_t before = server_late_ticks_.value_or(stats.server_late_ticks);
   server_late_ticks_ = std::max(stats.server_late_ticks, before);
   tally_.late_ticks += *server_late_ticks_ - before;
@@ -192,6 +200,11 @@ Tally Swarm::take_tally() {
   tally_.seconds = now - std::exchange(tally_start_, now);
   tally_.cpu_seconds = cpu - std::exchange(tally_start_cpu_, cpu);
   return std::exchange(tally_, {});
+}
+
+void Swarm::fill_in_ticks(Tally& tally) const {
+  if (!tally.tick_ms.empty()) return;
+  for (const float ms : last_tick_ms_) tally.tick_ms.add(ms);
 }
 
 bool Swarm::settled() const {

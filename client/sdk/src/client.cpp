@@ -105,7 +105,7 @@ void Client::send_message(const GameMessage& message) {
 std::vector<GameMessage> Client::take_messages() { return session_->bulletin_.take_messages(); }
 
 void Client::choose_car(std::string_view kind) {
-  session_->wishes_.choice().car = session_->options_.car = plain_text(kind, kMaxNameBytes);
+  session_->wishes_.choice().car = session_->options_.car = plain_text(kind, kMaxLevelNameBytes);
 }
 
 void Client::choose_colour(Colour colour) {

@@ -27,7 +27,7 @@ const ClientOptions& checked(const ClientOptions& options) {
             fmt::format("{}: must be plain UTF-8 text of at most {} bytes", key, most));
   };
   require_name("name", options.name, kMaxNameBytes);
-  require_name("car", options.car, kMaxNameBytes);
+  require_name("car", options.car, kMaxLevelNameBytes);
   require(options.password.size() <= wire::kMaxPasswordBytes,
           fmt::format("password: is longer than {} bytes", wire::kMaxPasswordBytes));
   require(options.ticket.size() <= wire::kMaxTicketBytes,
@@ -188,6 +188,7 @@ void Client::Session::take(const wire::ServerLoad& load, double /*now*/) {
   stats_.server_tick_p50_ms = load.tick_p50_ms;
   stats_.server_tick_p99_ms = load.tick_p99_ms;
   stats_.server_late_ticks = load.late_ticks;
+  stats_.server_tick_ms = load.tick_ms;
 }
 
 void Client::Session::check_patience(double now) {

@@ -7,11 +7,9 @@
 #include <cstdint>
 
 #include "car/shape.h"
+#include "pileup/physics/detail/car_rows.h"
 
 namespace pileup::soft {
-
-/// The widest vector. Narrower ones take a block in several passes.
-inline constexpr unsigned kBlockCars = 16;
 
 /// One bit for each car of a block.
 using LaneSet = std::uint32_t;
@@ -37,15 +35,6 @@ inline constexpr float kEdgeTolerance = 2e-5F;
 inline constexpr float kRollingCosine = 0.5F;
 /// The offset of the plane under a wheel that has nothing under it.
 inline constexpr float kNoSurface = -1e4F;
-
-struct alignas(64) Row : std::array<float, kBlockCars> {};
-
-struct Row3 {
-  Row x, y, z;
-
-  Vec3 get(unsigned lane) const { return {x[lane], y[lane], z[lane]}; }
-  void set(unsigned lane, Vec3 v) { x[lane] = v.x, y[lane] = v.y, z[lane] = v.z; }
-};
 
 /// a x + b z + c
 struct LinearRows {
@@ -95,19 +84,16 @@ enum Setting : std::uint8_t {
   kSettingCount,
 };
 
-struct Block {
-  Row3 origin;  ///< In the world. Whole metres, so that a float holds it exactly.
-  std::array<Row3, 8> points;
+struct Block : CarRows {
   std::array<Row3, 8> moves;
 
-  // Follow from the points and moves; see Kernels::summarise.
-  Row3 centre, move, forward, up;
+  // Follow from the points and moves, as do `centre` and `move`; see Kernels::summarise.
+  Row3 forward, up;
   Row travel;  ///< The longest of the moves.
 
   // The promise: for a few ticks the centre stays within kSlack of a straight, steady course.
   Row3 expected, promised_move;
 
-  Row throttle, steer, brake, handbrake;
   Row grounded;  ///< Cars::grounded_wheels, as a float.
   std::array<FloorRows, 4> floors;
   std::array<Row, kSettingCount> settings;
@@ -129,6 +115,10 @@ struct Block {
   std::array<Row, kLineCount> has_line;
   Row3 kick, kick_spin;  ///< What other cars add to its move and turn in the coming tick.
 };
+
+/// The start of a block, which every tick reads.
+inline constexpr std::size_t kBusyBlockBytes =
+    sizeof(Block) - sizeof(Block::has_line) - sizeof(Block::kick) - sizeof(Block::kick_spin);
 
 /// What a wheel stands on in this tick: the plane where dot(normal, p) = offset.
 struct WheelRows {

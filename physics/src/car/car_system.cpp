@@ -96,7 +96,7 @@ struct CarSystem::Stages {
 
 CarSystem::CarSystem(const Ground& ground, Workers& workers, int tick_rate, std::string_view simd)
     : fleet_(std::make_unique<soft::Fleet>(ground, tick_rate, simd)),
-      stages_(new Stages{workers, {*fleet_, workers}, soft::PairSolver(*fleet_)}) {
+      stages_(new Stages{workers, {*fleet_, workers}, {*fleet_, workers}}) {
   stages_->steppers.reserve(workers.threads());
   for (int thread = 0; thread < workers.threads(); ++thread)
     stages_->steppers.emplace_back(*fleet_);
@@ -136,6 +136,11 @@ void CarSystem::step(std::vector<Contact>& contacts) {
 
   fleet.longest_travel = 0;
   for (std::uint32_t block = 0; block < fleet.blocks.size(); ++block) {
+    if (const std::size_t later = block + 8;
+        later < fleet.blocks.size() && summaries[later].left_cell != 0) {
+      __builtin_prefetch(&fleet.blocks[later].origin.x);
+      __builtin_prefetch(&fleet.blocks[later].origin.z);
+    }
     fleet.longest_travel = std::max(fleet.longest_travel, summaries[block].longest_travel);
     soft::attend(fleet, block, summaries[block]);
   }

@@ -116,9 +116,16 @@ void Cars::set_controls(CarId car, const Controls& controls) {
   if (!is_finite({controls.throttle, controls.steer, controls.brake}))
     refuse_car_input("controls: throttle, steer and brake must be finite numbers");
   const unsigned lane = Fleet::lane_of(car.index);
-  block.throttle[lane] = std::clamp(controls.throttle, -1.0F, 1.0F);
-  block.steer[lane] = std::clamp(controls.steer, -1.0F, 1.0F);
-  block.brake[lane] = std::clamp(controls.brake, 0.0F, 1.0F);
+  // Callers tend to go through the cars in order, and blocks are far apart in memory.
+  constexpr std::uint32_t kAhead = 4 * soft::kBlockCars;
+  if (lane == 0 && car.index + kAhead < fleet.generations.size()) {
+    const soft::Block& later = fleet.block_of(car.index + kAhead);
+    for (const soft::Row* row : {&later.throttle, &later.steer, &later.brake, &later.handbrake})
+      __builtin_prefetch(row, 1);
+  }
+  block.throttle[lane] = std::min(std::max(controls.throttle, -1.0F), 1.0F);
+  block.steer[lane] = std::min(std::max(controls.steer, -1.0F), 1.0F);
+  block.brake[lane] = std::min(std::max(controls.brake, 0.0F), 1.0F);
   block.handbrake[lane] = controls.handbrake ? 1 : 0;
 }
 
@@ -131,12 +138,14 @@ Controls Cars::controls(CarId car) const {
 
 void Cars::set_filter(CarId car, Filter filter) {
   system_->fleet().outlines[index_of(system_->fleet(), car)].filter = filter;
+  system_->fleet().revise(car.index);
 }
 Filter Cars::filter(CarId car) const {
   return system_->fleet().outlines[index_of(system_->fleet(), car)].filter;
 }
 void Cars::set_ghost(CarId car, bool ghost) {
   system_->fleet().outlines[index_of(system_->fleet(), car)].ghost = ghost;
+  system_->fleet().revise(car.index);
 }
 bool Cars::ghost(CarId car) const {
   return system_->fleet().outlines[index_of(system_->fleet(), car)].ghost;
@@ -253,6 +262,12 @@ void Cars::near(Position centre, float radius, std::vector<CarId>& found) const 
     if (length_squared(fleet.position(car) - centre) <= radius * radius)
       found.push_back(fleet.id(car));
   });
+}
+
+std::size_t soft::CarRows::count(const Cars& cars) { return cars.system_->fleet().blocks.size(); }
+
+const soft::CarRows& soft::CarRows::of(const Cars& cars, std::size_t block) {
+  return cars.system_->fleet().blocks[block];
 }
 
 }  // namespace pileup

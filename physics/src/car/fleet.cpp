@@ -55,6 +55,7 @@ void add_to_lane(Fleet& fleet, std::uint32_t car, std::array<Row3, 8>& rows,
 /// A corner squeezed to this share of its volume is about to turn inside out.
 constexpr float kCrushedShare = 0.15F;
 
+/// Measures corners as least_corner() in summary-inl.h does.
 float crushed_volume(const CarPoints& p) {
   float least = 1e30F;
   for (int i = 0; i < 8; ++i)
@@ -114,6 +115,7 @@ std::uint32_t Fleet::add(const CarDef& def) {
   ids.insert(std::ranges::lower_bound(ids, car, {}, &CarId::index), id(car));
   if (!def.name.empty()) names.emplace(def.name, car);
   block_of(car).alive |= lane_bit(lane_of(car));
+  block_of(car).generations[lane_of(car)] = generations[car];
 
   std::vector<SpotSearch> searches = std::move(spot_searches);  // A new car frees no spot.
   tune(car);
@@ -125,7 +127,7 @@ std::uint32_t Fleet::add(const CarDef& def) {
 void Fleet::remove(std::uint32_t car) {
   names.erase(records[car].name);
   ids.erase(std::ranges::lower_bound(ids, car, {}, &CarId::index));
-  generations[car] = 0;
+  generations[car] = block_of(car).generations[lane_of(car)] = 0;
   grid.remove(car);
   empty_lane(block_of(car), lane_of(car));
   free_indices.push_back(car);
@@ -138,6 +140,7 @@ void Fleet::tune(std::uint32_t car) {
   Block& block = block_of(car);
   Record& record = records[car];
   const unsigned lane = lane_of(car);
+  revise(car);
   for (int s = 0; s < kSettingCount; ++s) block.settings[s][lane] = kind.settings[s];
   block.turning_inertia.set(lane, kind.turning_inertia);
   set_membership(block.tall, lane, kind.tall);

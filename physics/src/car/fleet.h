@@ -110,6 +110,8 @@ struct Fleet {
 
   std::uint32_t add(const CarDef& def);
   void remove(std::uint32_t car);
+  /// Tells readers of CarRows that something other than its motion has changed.
+  void revise(std::uint32_t car) { ++block_of(car).revisions[lane_of(car)]; }
   /// Writes the car's kind and dents into its lane.
   void tune(std::uint32_t car);
   void set_state(std::uint32_t car, const CarState& state);

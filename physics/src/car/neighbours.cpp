@@ -4,15 +4,14 @@
 #include <utility>
 
 #include "car/ground_search.h"
+#include "pileup/physics/detail/fastest.h"
 
 namespace pileup::soft {
 namespace {
 
-constexpr std::size_t kRenewalsPerRun = 64;
+constexpr std::size_t kRenewalsPerRun = 32;
 /// Covers the rounding of world floats at the world's edge.
 constexpr float kRounding = 0.15F;
-/// Room is set aside for this many pairs a car: those of a tightly packed heap.
-constexpr std::size_t kPairsPerCar = 16;
 
 }  // namespace
 
@@ -53,7 +52,7 @@ std::span<Pair> Neighbours::update() {
         for (std::size_t i = begin; i < end; ++i) {
           const std::uint32_t index = renewing_[i];
           for_each_lane(std::exchange(fleet_.blocks[index].strayed, 0), [&](unsigned lane) {
-            look_around(index * kBlockCars + lane, finds_[thread].list);
+            fastest([&] { look_around(index * kBlockCars + lane, finds_[thread].list); });
           });
         }
       });

@@ -8,6 +8,9 @@
 
 namespace pileup::soft {
 
+/// Room is set aside for this many pairs a car: those of a tightly packed heap.
+inline constexpr std::size_t kPairsPerCar = 16;
+
 /// Two cars whose promised courses come close.
 struct Pair {
   std::uint32_t a = 0, b = 0;  ///< a < b
@@ -15,6 +18,7 @@ struct Pair {
   float gap = 0;               ///< They are at least this far apart.
   float impulse = 0;           ///< In the last tick, to start the solver from.
   HitMemory hit;
+  bool close = false;  ///< Enough to touch in this tick.
 
   std::uint64_t key() const { return std::uint64_t{a} << 32 | b; }
 };

@@ -2,9 +2,7 @@
 
 #include <vector>
 
-#include "car/neighbours.h"
-#include "car/rigid_view.h"
-#include "car/swept_box.h"
+#include "car/pair_contacts.h"
 
 namespace pileup::soft {
 
@@ -12,7 +10,8 @@ namespace pileup::soft {
 /// solved with equal and opposite impulses on the cars as rigid bodies, so momentum holds.
 class PairSolver {
  public:
-  explicit PairSolver(Fleet& fleet) : fleet_(fleet) {}
+  PairSolver(Fleet& fleet, Workers& workers)
+      : fleet_(fleet), workers_(workers), contacts_(fleet, workers) {}
 
   /// Leaves its result in the blocks' kicks, and adds new hits to `hits`.
   void solve(std::span<Pair> pairs, std::vector<Hit>& hits);
@@ -20,35 +19,8 @@ class PairSolver {
   std::size_t touching() const { return touching_; }
 
  private:
-  struct Body {
-    std::uint32_t car;
-    Vec3 origin, centre;
-    Hull hull;  ///< From `origin`.
-    RigidView rigid;
-    Vec3 first_move, first_spin;
-    float turning;  ///< The most that its spin moves a corner.
-  };
-
   struct Pace {
     Vec3 move, spin;
-  };
-
-  /// One direction of a contact.
-  struct Axis {
-    Vec3 direction, twist_a, twist_b, spin_a, spin_b;
-    float mass = 0, impulse = 0;
-  };
-
-  struct Push {
-    std::uint32_t a, b;  ///< Bodies.
-    float lightness_a, lightness_b;
-    Axis normal, slide;
-    float least;  ///< They must part by this much; negative lets them close.
-    Pair* pair;
-    Vec3 arm_a;
-    /// A body that stands on its wheels with the other resting on it, or kNoCar. Its springs will
-    /// answer the load, so it is turned only after the solve; else the load would creep off it.
-    std::uint32_t bearer;
   };
 
   struct Brace {
@@ -57,21 +29,17 @@ class PairSolver {
     float move = 0;
   };
 
-  std::uint32_t body_of(std::uint32_t car);
-  bool may_touch(Pair& pair) const;
-  void collide(Pair& pair);
-  bool bears(const Body& body, Vec3 outward) const;
-  void stand_on(const Body& upper, const Body& lower, Vec3 normal);
-  void apply(const Push& push, const Axis& axis, float impulse);
-  float parting_along(const Push& push, const Axis& axis) const;
+  void start();
+  void apply(const Push& push, const Push::Axis& axis, float impulse);
+  float parting_along(const Push& push, const Push::Axis& axis) const;
   void iterate();
   void report(const Push& push, std::vector<Hit>& hits);
+  void kick(const PairBody& body, const Pace& pace);
 
   Fleet& fleet_;
-  std::vector<std::uint32_t> body_indices_;  ///< By car.
-  std::vector<Body> bodies_;
-  std::vector<Pace> paces_;
-  std::vector<Push> pushes_;
+  Workers& workers_;
+  PairContacts contacts_;
+  std::vector<Pace> paces_;  ///< By body.
   std::vector<Brace> braces_;
   std::size_t touching_ = 0;
 };

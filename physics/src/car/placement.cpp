@@ -194,6 +194,7 @@ void reset(Fleet& fleet, std::uint32_t car, const Spawn& spawn) {
   Record& record = fleet.records[car];
   record.home = spawn;
   ++record.resets;
+  fleet.revise(car);
   fleet.block_of(car).grounded[Fleet::lane_of(car)] = 0;
   fleet.set_state(car, standing_state(fleet, spawn, fleet.outlines[car].kind, record.dents, {}));
 }

@@ -46,7 +46,7 @@ class Prefetcher {
   }
 
  private:
-  static constexpr std::size_t kBytesPerCar = offsetof(Block, has_line) / kBlockCars;
+  static constexpr std::size_t kBytesPerCar = kBusyBlockBytes / kBlockCars;
   std::uintptr_t next_, end_;
 };
 

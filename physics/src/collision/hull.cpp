@@ -38,17 +38,34 @@ class Wrapper {
       const GridPoint n = area({a, b, point});
       return std::abs(n[0]) + std::abs(n[1]) + std::abs(n[2]);
     });
-    facets_ = {{a, b, c}, {c, b, a}};
+    heights_.assign(grid_.size(), {});
+    add_side({a, b, c});
+    add_side({c, b, a});
     // Taking the farthest point first leaves out those that only lie on an edge or a face.
     for (;;) {
-      const std::uint8_t apex = best_point([&](std::uint8_t point) { return outside(point); });
-      if (outside(apex) == 0) break;
+      const std::uint8_t apex =
+          best_point([&](std::uint8_t point) { return heights_[point].volume; });
+      if (heights_[apex].volume == 0) break;
       add(apex);
     }
-    return facets_.size() > 2 ? facets_ : std::vector<Facet>{};
+    std::vector<Facet> facets;
+    if (sides_.size() > 2) {
+      for (const Side& side : sides_) facets.push_back(side.facet);
+    }
+    return facets;
   }
 
  private:
+  struct Side {
+    Facet facet{};
+    GridPoint normal{};
+  };
+  /// The side that a point is farthest outside. Keeping it makes wrapping quadratic, not cubic.
+  struct Height {
+    std::int64_t volume = 0;
+    Side side;
+  };
+
   template <class Score>
   std::uint8_t best_point(const Score& score) const {
     std::uint8_t best = 0;
@@ -68,30 +85,40 @@ class Wrapper {
     const GridPoint u = between(facet[0], facet[1]), v = between(facet[0], facet[2]);
     return {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};
   }
-  std::int64_t volume(const Facet& facet, std::uint8_t point) const {
-    const GridPoint n = area(facet), d = between(facet[0], point);
+  std::int64_t volume(const Side& side, std::uint8_t point) const {
+    const GridPoint &n = side.normal, d = between(side.facet[0], point);
     return n[0] * d[0] + n[1] * d[1] + n[2] * d[2];
   }
-  std::int64_t outside(std::uint8_t point) const {
-    std::int64_t most = 0;
-    for (const Facet& facet : facets_) most = std::max(most, volume(facet, point));
-    return most;
+  void measure(const Side& side, std::size_t point) {
+    const std::int64_t beyond = volume(side, static_cast<std::uint8_t>(point));
+    if (beyond > heights_[point].volume) heights_[point] = {beyond, side};
+  }
+
+  void add_side(const Facet& facet) {
+    sides_.push_back({facet, area(facet)});
+    for (std::size_t point = 0; point < grid_.size(); ++point) measure(sides_.back(), point);
   }
 
   void add(std::uint8_t apex) {
     std::set<HalfEdge> seen;
-    std::erase_if(facets_, [&](const Facet& facet) {
-      if (volume(facet, apex) <= 0) return false;
-      for (std::size_t i = 0; i < 3; ++i) seen.emplace(facet[i], facet[(i + 1) % 3]);
+    std::erase_if(sides_, [&](const Side& side) {
+      if (volume(side, apex) <= 0) return false;
+      for (std::size_t i = 0; i < 3; ++i) seen.emplace(side.facet[i], side.facet[(i + 1) % 3]);
       return true;
     });
+    for (std::size_t point = 0; point < grid_.size(); ++point) {
+      if (volume(heights_[point].side, apex) <= 0) continue;
+      heights_[point] = {};
+      for (const Side& side : sides_) measure(side, point);
+    }
     for (const auto& [from, to] : seen) {
-      if (!seen.contains({to, from})) facets_.push_back({from, to, apex});
+      if (!seen.contains({to, from})) add_side({from, to, apex});
     }
   }
 
   std::vector<GridPoint> grid_;
-  std::vector<Facet> facets_;
+  std::vector<Side> sides_;
+  std::vector<Height> heights_;  ///< By point.
 };
 
 /// Keeps only the points that the facets use, and numbers them afresh.

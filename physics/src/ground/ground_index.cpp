@@ -118,7 +118,7 @@ GroundIndex::GroundIndex(const Mesh& mesh) {
   vertices = mesh.vertices;
   for (const Material& material : mesh.materials) grips.push_back(material.grip);
 
-  std::vector<terrain::BoxTree::Item> items;
+  std::vector<terrain::TriangleTree::Item> items;
   items.reserve(mesh.triangles.size());
   for (std::uint32_t id = 0; id < mesh.triangles.size(); ++id) {
     const auto& [corners, material] = mesh.triangles[id];
@@ -128,13 +128,13 @@ GroundIndex::GroundIndex(const Mesh& mesh) {
     bounds = items.empty() ? own : terrain::grown(terrain::grown(bounds, own.min), own.max);
     items.push_back({terrain::enclose(own), id});
   }
-  all = terrain::BoxTree(std::move(items));
+  all = terrain::TriangleTree(std::move(items));
 
   // Triangles are renumbered in the tree's order, which keeps neighbours near in memory.
   const std::vector<std::uint32_t> twins = terrain::first_twins(vertices);
   faces.reserve(all.items().size());
   floors.reserve(all.items().size());
-  for (terrain::BoxTree::Item& item : all.items()) {
+  for (terrain::TriangleTree::Item& item : all.items()) {
     const auto& [corners, material] = mesh.triangles[item.id];
     const Position a = vertices[corners[0]], b = vertices[corners[1]], c = vertices[corners[2]];
     const Vec3 normal = terrain::face_normal(a, b, c);

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ground/box_tree.h"
+#include "ground/triangle_tree.h"
 #include "pileup/physics/ground.h"
 
 namespace pileup {
@@ -59,14 +59,14 @@ class GroundIndex {
   std::vector<terrain::Face> faces;
   std::vector<terrain::Floor> floors;  ///< One for each face.
   std::vector<float> grips;            ///< By material.
-  terrain::BoxTree all, obstacles;
+  terrain::TriangleTree all, obstacles;
   Bounds bounds;
 };
 
 namespace terrain {
 
 /// Sets Face::sharp_edges, and returns the tree of obstacles. Needs the rest of `ground` complete.
-BoxTree find_obstacles(GroundIndex& ground);
+TriangleTree find_obstacles(GroundIndex& ground);
 
 }  // namespace terrain
 }  // namespace pileup

@@ -47,7 +47,7 @@ bool an_edge_separates(const Corners& a, const Corners& b) {
   return false;
 }
 
-bool shares_its_space(const GroundIndex& ground, const BoxTree::Item& item) {
+bool shares_its_space(const GroundIndex& ground, const TriangleTree::Item& item) {
   const Position origin = ground.vertices[ground.faces[item.id].corners[0]];
   const Corners own = ground.corners(item.id, origin);
   const float area = plan_area(own);
@@ -96,14 +96,14 @@ bool mark_edges(GroundIndex& ground, std::uint32_t id) {
 
 }  // namespace
 
-BoxTree find_obstacles(GroundIndex& ground) {
-  std::vector<BoxTree::Item> found;
-  for (const BoxTree::Item& item : ground.all.items()) {
+TriangleTree find_obstacles(GroundIndex& ground) {
+  std::vector<TriangleTree::Item> found;
+  for (const TriangleTree::Item& item : ground.all.items()) {
     const bool crest = mark_edges(ground, item.id);
     if (crest || !is_gentle(ground.faces[item.id]) || shares_its_space(ground, item))
       found.push_back(item);
   }
-  return BoxTree(std::move(found));
+  return TriangleTree(std::move(found));
 }
 
 }  // namespace pileup::terrain

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pileup/physics/detail/fastest.h"
+
 namespace pileup::rigid {
 namespace {
 
@@ -44,7 +46,7 @@ void IslandSolver::solve(Island& island) {
       bodies_.advance_freely();
     }
   } else {
-    solve_constraints(island);
+    fastest([&] { solve_constraints(island); });
     const JointSolver::Outcome outcome = joints_.store();
     joints_.close_gaps();
     island.broke = outcome.broke;

@@ -70,6 +70,19 @@ std::string plain_text(std::string_view text, std::size_t max_bytes) {
   return result;
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string_view trimmed(std::string_view text, std::string_view blanks) {
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
 std::string nearest_name(std::string_view word, std::span<const std::string> names) {
   constexpr std::size_t kCompared = 64;  // Bounds the quadratic cost on absurd input.
   std::string_view best;

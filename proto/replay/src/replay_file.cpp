@@ -69,7 +69,14 @@ ReplayFile::ReplayFile(const fs::path& folder, std::uint64_t quota_bytes, std::s
   delete_oldest(folder, quota_bytes - room_);
   path_ = unused_name(folder, label);
   file_.open(path_, std::ios::binary);
-  write_pending();
+  try {
+    write_pending();
+  } catch (const std::runtime_error&) {
+    // On a full disk, each new attempt would leave one more empty file.
+    std::error_code ignored;
+    fs::remove(path_, ignored);
+    throw;
+  }
   pending_.shrink_to_fit();
   log::info("recording to {}", path_.string());
 }

@@ -8,6 +8,7 @@
 #include "client_meter.h"
 #include "enet_host.h"
 #include "gate.h"
+#include "pileup/base/prefetch.h"
 #include "sealer.h"
 
 namespace pileup::net {
@@ -27,11 +28,7 @@ struct Connection {
         wire_id(entrant.id),
         key(entrant.key) {}
 
-  void prefetch() const {
-    const auto* end = reinterpret_cast<const char*>(&host);
-    for (const auto* line = reinterpret_cast<const char*>(this); line < end; line += 64)
-      __builtin_prefetch(line);
-  }
+  void prefetch() const { prefetch_between(this, &host); }
 
   ConnectionId id;
   State state = State::kOpening;

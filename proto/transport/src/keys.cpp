@@ -47,6 +47,12 @@ std::vector<std::string> known_server_lines(const std::filesystem::path& file) {
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return lines;
   std::istringstream stream(read_file(file, kMaxKnownServersBytes));
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  const std::vector<std::string> ours = words_of(kKnownServersHeading);
+  const std::vector<std::string> first = words_of(lines.empty() ? "" : lines[0]);
+  if (first.size() > 2 && first[1] == ours[1] && first[2] != ours[2]) {
+    throw InputError(fmt::format("{}:1: is in a format that this version of Pileup does not know",
+                                 file.string()));
+  }
   return lines;
 }
 

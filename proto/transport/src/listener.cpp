@@ -362,6 +362,17 @@ LinkStats Listener::stats(ConnectionId connection) const {
   return {open->sealer.traffic(), EnetHost::round_trip_ms(open->link), open->sealer.loss()};
 }
 
+std::uint64_t Listener::bytes_sent(ConnectionId connection) const {
+  const Connection* open = parts_->find_open(connection);
+  return open != nullptr ? open->sealer.traffic().bytes_sent : 0;
+}
+
+void Listener::prefetch(ConnectionId connection) const {
+  const auto& slots = parts_->table.slots();
+  if (connection.index < slots.size() && slots[connection.index])
+    slots[connection.index]->prefetch();
+}
+
 std::size_t Listener::backlog(ConnectionId connection) const {
   const Connection* open = parts_->find_open(connection);
   return open != nullptr ? open->link.backlog : 0;

@@ -25,6 +25,22 @@ inline std::int32_t rounded(double value, double limit) {
   return static_cast<std::int32_t>(value + std::copysign(0.5, value));
 }
 
+inline constexpr int kHighestOrder = 15;
+inline constexpr std::uint32_t kSmallNumbers = 128;
+
+/// By order and value: BitWriter::number()'s bits, shifted left by 8, and how many they are.
+inline constexpr auto kSmallCodes = [] {
+  std::array<std::array<std::uint32_t, kSmallNumbers>, kHighestOrder + 1> codes{};
+  for (std::uint32_t order = 0; order <= kHighestOrder; ++order) {
+    for (std::uint32_t value = 0; value < kSmallNumbers; ++value) {
+      const std::uint32_t biased = value + (1U << order);
+      const std::uint32_t width = 31 - std::countl_zero(biased), zeros = width - order;
+      codes[order][value] = ((biased ^ 1U << width) << 1 | 1) << zeros << 8 | (zeros + width + 1);
+    }
+  }
+  return codes;
+}();
+
 /// The caller sees that there is room, and 8 bytes to spare. To take back what was written, assign
 /// an earlier copy.
 class BitWriter {
@@ -44,8 +60,12 @@ class BitWriter {
   }
   [[gnu::always_inline]] void flag(bool value) { bits(value, 1); }
 
-  /// An Exp-Golomb code: short for values near 2 to the power of `order`.
+  /// An Exp-Golomb code: short for values near 2 to the power of `order`, at most kHighestOrder.
   [[gnu::always_inline]] void number(std::uint32_t value, int order) {
+    if (value < kSmallNumbers) [[likely]] {
+      const std::uint32_t code = kSmallCodes[order][value];
+      return bits(code >> 8, static_cast<int>(code & 0xFF));
+    }
     const std::uint64_t biased = std::uint64_t{value} + (std::uint64_t{1} << order);
     const int width = 63 - std::countl_zero(biased);
     const int zeros = width - order;
@@ -104,11 +124,19 @@ class BitReader {
 
   template <class T>
   void number(T& value, int order) {
-    const int zeros = std::countr_zero(peek() | std::uint64_t{1} << 40);
+    const std::uint64_t word = peek();
+    const int zeros = std::countr_zero(word | std::uint64_t{1} << 40);
     const int width = zeros + order;
     if (width > 32) out_of_range();
-    skip(zeros + 1);
-    store(value, (take(width) | std::uint64_t{1} << width) - (std::uint64_t{1} << order));
+    const std::uint64_t top = std::uint64_t{1} << width;
+    std::uint64_t rest = word >> (zeros + 1) & (top - 1);
+    if (zeros + width < 56) [[likely]] {
+      skip(zeros + width + 1);
+    } else {
+      skip(zeros + 1);
+      rest = take(width);
+    }
+    store(value, (rest | top) - (std::uint64_t{1} << order));
   }
 
   template <class T>
@@ -126,7 +154,7 @@ class BitReader {
 
   std::size_t position() const { return position_; }
 
-  [[noreturn]] static void out_of_range() {
+  [[noreturn, gnu::noinline]] static void out_of_range() {
     throw InputError("a packed message has a number out of range");
   }
 
@@ -141,7 +169,10 @@ class BitReader {
   }
   void skip(int count) {
     position_ += static_cast<std::size_t>(count);
-    if (position_ > end_) throw InputError("a packed message is cut short");
+    if (position_ > end_) cut_short();
+  }
+  [[noreturn, gnu::noinline]] static void cut_short() {
+    throw InputError("a packed message is cut short");
   }
   std::uint64_t take(int count) {
     const std::uint64_t value = peek() & ((std::uint64_t{1} << count) - 1);

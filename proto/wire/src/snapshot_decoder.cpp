@@ -1,3 +1,6 @@
+#include <bitset>
+
+#include "pileup/physics/detail/fastest.h"
 #include "pileup/wire/snapshot.h"
 #include "snapshot_layout.h"
 
@@ -6,7 +9,7 @@ namespace {
 
 constexpr std::uint64_t kLatestTick = std::uint64_t{1} << 52;  // Exact as a double.
 
-[[noreturn]] void bad_snapshot(const char* fault) {
+[[noreturn, gnu::noinline]] void bad_snapshot(const char* fault) {
   throw InputError(std::string("a snapshot ") + fault);
 }
 
@@ -62,6 +65,7 @@ class SnapshotDecoder::Parts {
     layout::MotionCoder motions(tick_rate_, snapshot.header.tick);
     read_gone(in, snapshot);
     snapshot.cars.clear();
+    listed_.reset();
     read_cars(in, motions, true, spins, snapshot);
     snapshot.impacts.clear();
     while (layout::present(in, false)) {
@@ -72,12 +76,12 @@ class SnapshotDecoder::Parts {
     read_cars(in, motions, false, false, snapshot);
 
     // Only now does the table of cars hold still.
-    for (CarUpdate& car : snapshot.cars) car.traits = &cars_[car.slot].traits;
+    for (CarUpdate& car : snapshot.cars) car.traits = &cars_[car.slot];
     if (own) {
       if (snapshot.cars.empty() || snapshot.cars[0].slot != kOwnSlot) {
         bad_snapshot("has the state of an own car that it does not list");
       }
-      snapshot.own->state.dents = cars_[kOwnSlot].traits.dents;
+      snapshot.own->state.dents = cars_[kOwnSlot].dents;
     }
     return true;
   }
@@ -90,10 +94,6 @@ class SnapshotDecoder::Parts {
   }
 
  private:
-  struct CarInView {
-    std::uint64_t listed = 0;  ///< The count of snapshots when it last was; 0 for an empty slot.
-    CarTraits traits;
-  };
   struct PropInView {
     PropId id;
     bool ball = false;
@@ -141,7 +141,6 @@ class SnapshotDecoder::Parts {
     tick_ = header.tick;
     fresh_ = fresh;
     base_ = base;
-    ++count_;
     received_[sequence % received_.size()] = {sequence, tick_};
     const std::uint64_t earlier =
         advance > 32 ? 0 : (std::uint64_t{ack_->earlier} << 1 | 1) << (advance - 1);
@@ -154,9 +153,9 @@ class SnapshotDecoder::Parts {
     snapshot.props_gone.clear();
     for_each_slot(in, 0, [&](std::uint16_t slot) {
       record(BodyKind::kCar, slot, false);
-      if (slot >= cars_.size() || cars_[slot].listed == 0) return;
-      snapshot.cars_gone.push_back({slot, cars_[slot].traits.id});
-      cars_[slot].listed = 0;
+      if (!in_view_[slot]) return;
+      snapshot.cars_gone.push_back({slot, cars_[slot].id});
+      in_view_[slot] = false;
     });
     for_each_slot(in, 0, [&](std::uint16_t slot) {
       record(BodyKind::kProp, slot, false);
@@ -166,13 +165,17 @@ class SnapshotDecoder::Parts {
     });
   }
 
-  void read_cars(BitReader& in, layout::MotionCoder& motions, bool near, bool spins,
-                 Snapshot& snapshot) {
+  [[gnu::noinline]] void read_cars(BitReader& in, layout::MotionCoder& motions, bool near,
+                                   bool spins, Snapshot& snapshot) {
+    fastest([&] { read_each_car(in, motions, near, spins, snapshot); });
+  }
+
+  void read_each_car(BitReader& in, layout::MotionCoder& motions, bool near, bool spins,
+                     Snapshot& snapshot) {
     std::size_t start = in.position();
     for_each_slot(in, layout::kSlotOrder, [&](std::uint16_t slot) {
       if (slot >= cars_.size()) cars_.resize(slot + std::size_t{1});
-      CarInView& known = cars_[slot];
-      if (known.listed == count_) bad_snapshot("lists a car twice");
+      if (listed_[slot]) bad_snapshot("lists a car twice");
       CarUpdate& car = snapshot.cars.emplace_back();
       car.slot = slot;
       car.near = car.fine = near;
@@ -180,11 +183,11 @@ class SnapshotDecoder::Parts {
         in.flag(car.fine);
         const bool wobble = layout::present(in, false);
         in.flag(car.traits_sent);
-        if (car.traits_sent) read_traits(in, known, car, snapshot);
+        if (car.traits_sent) read_traits(in, car, snapshot);
         if (wobble) layout::code_wobble(in, car.wobble);
       }
-      if (!car.traits_sent && known.listed == 0) bad_snapshot("moves a car that is not in view");
-      known.listed = count_;
+      if (!car.traits_sent && !in_view_[slot]) bad_snapshot("moves a car that is not in view");
+      listed_[slot] = in_view_[slot] = true;
 
       const Baseline* base = baselines_.find(BodyKind::kCar, slot);
       read_motion(in, motions, car.fine, base, car.pose, car.velocity);
@@ -200,12 +203,13 @@ class SnapshotDecoder::Parts {
     });
   }
 
-  static void read_traits(BitReader& in, CarInView& known, CarUpdate& car, Snapshot& snapshot) {
+  [[gnu::noinline]] void read_traits(BitReader& in, CarUpdate& car, Snapshot& snapshot) {
     CarTraits traits;
     layout::code_traits(in, traits);
-    car.entered = known.listed == 0 || known.traits.id != traits.id;
-    if (car.entered && known.listed != 0) snapshot.cars_gone.push_back({car.slot, known.traits.id});
-    known.traits = traits;
+    CarTraits& known = cars_[car.slot];
+    car.entered = !in_view_[car.slot] || known.id != traits.id;
+    if (car.entered && in_view_[car.slot]) snapshot.cars_gone.push_back({car.slot, known.id});
+    known = traits;
   }
 
   void read_props(BitReader& in, layout::MotionCoder& motions, Snapshot& snapshot) {
@@ -256,11 +260,12 @@ class SnapshotDecoder::Parts {
   std::uint32_t world_;
   Baselines baselines_;
   Baseline state_;
-  std::vector<CarInView> cars_;
+  std::vector<CarTraits> cars_;
+  std::bitset<kSlots> in_view_;
+  std::bitset<kSlots> listed_;  ///< In this snapshot.
   std::vector<PropInView> props_;
 
   std::optional<SnapshotAck> ack_;
-  std::uint64_t count_ = 0;
   std::uint64_t tick_ = 0;
   std::uint16_t base_ = 0;
   bool fresh_ = false;

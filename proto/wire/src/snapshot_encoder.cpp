@@ -1,5 +1,6 @@
 #include "pileup/wire/snapshot_encoder.h"
 
+#include "pileup/physics/detail/fastest.h"
 #include "snapshot_layout.h"
 
 namespace pileup::wire {
@@ -88,8 +89,12 @@ class ListWriter {
   template <class Write>
   [[gnu::always_inline]] static void aside(BitWriter& out, const Write& write) {
     BitWriter copy = out;
-    write(copy);
+    call(write, copy);
     out = copy;
+  }
+  template <class Write>
+  [[gnu::noinline]] static void call(const Write& write, BitWriter& out) {
+    write(out);
   }
 
   [[gnu::always_inline]] void motion(BitWriter& out, const PackedMotion& exact, bool fine,
@@ -172,10 +177,12 @@ std::string_view SnapshotEncoder::encode(SnapshotPlan& plan, SnapshotBuffer& buf
   ListWriter lists(out, baselines_, tick_rate_, header.tick, sequence);
   lists.gone(BodyKind::kCar, plan.cars_gone);
   lists.gone(BodyKind::kProp, plan.props_gone);
-  lists.cars(plan.near_cars, true, plan.spins, kMaxSnapshotBytes);
-  lists.impacts(plan.impacts, budget);
-  lists.props(plan.props, budget);
-  lists.cars(plan.far_cars, false, false, budget);
+  fastest([&] {
+    lists.cars(plan.near_cars, true, plan.spins, kMaxSnapshotBytes);
+    lists.impacts(plan.impacts, budget);
+    lists.props(plan.props, budget);
+    lists.cars(plan.far_cars, false, false, budget);
+  });
   return close_envelope(body, lists.finish());
 }
 

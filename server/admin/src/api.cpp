@@ -6,8 +6,8 @@
 #include "pileup/base/log.h"
 #include "pileup/base/text.h"
 #include "pileup/base/version.h"
-#include "pileup/game/game.h"
 #include "pileup/physics/error.h"
+#include "pileup/server/game_of.h"
 
 namespace pileup::admin {
 namespace {
@@ -105,7 +105,7 @@ Json get_players(Backend& backend, const Json&) {
   const auto people = backend.control.call([](Server& server) {
     std::vector<std::pair<PlayerStatus, std::string>> with_cars;
     for (PlayerStatus& player : server.players()) {
-      const PlayerInfo* info = server.game().player(player.who.player);
+      const PlayerInfo* info = game_of(server).player(player.who.player);
       with_cars.emplace_back(std::move(player), info ? info->car : "");
     }
     return with_cars;

@@ -1,6 +1,6 @@
 #include "pileup/admin/control.h"
 
-#include "pileup/game/game.h"
+#include "pileup/server/game_of.h"
 
 namespace pileup::admin {
 namespace {
@@ -23,7 +23,7 @@ Control::Control(Server& server, Clock::duration stuck_after)
     : server_(server), stuck_after_(stuck_after) {
   status_.address = server.address();
   status_.key = server.key();
-  status_.modes = server.game().mode_names();
+  status_.modes = game_of(server).mode_names();
   status_.tick_rate = server.world().tick_rate();
   read_status();
 }
@@ -95,8 +95,8 @@ Status Control::status() {
 }
 
 std::uint64_t Control::level_serial() {
-  if (level_.lock() != server_.game().venue().level) {
-    level_ = server_.game().venue().level;
+  if (level_.lock() != game_of(server_).venue().level) {
+    level_ = game_of(server_).venue().level;
     ++level_serial_;
   }
   return level_serial_;

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "pileup/game/game.h"
+#include "pileup/server/game_of.h"
 
 namespace pileup::admin {
 namespace {
@@ -75,7 +75,7 @@ void outline_mesh(const Mesh& mesh, Outline& outline) {
 
 Json map_json(Control& control) {
   const auto [level, serial] = control.call([&](Server& server) {
-    return std::pair(server.game().venue().level, control.level_serial());
+    return std::pair(game_of(server).venue().level, control.level_serial());
   });
   Outline outline;
   double road_width = 0;
@@ -100,7 +100,7 @@ Json cars_json(Control& control) {
     const Cars& cars = server.world().cars();
     const std::span<const CarId> all = cars.all();
     for (std::size_t i = 0; i < all.size(); i += (all.size() - 1) / kMaxMapCars + 1) {
-      spots.emplace_back(cars.motion(all[i]).position, server.game().owner(all[i]));
+      spots.emplace_back(cars.motion(all[i]).position, game_of(server).owner(all[i]));
     }
     return control.level_serial();
   });

@@ -90,14 +90,4 @@ inline float turned(const Transform& transform, float heading) {
   return heading_of(to_vec3(transform.direction({exact::sin(heading), 0, exact::cos(heading)})));
 }
 
-/// Mixes the bits of a number well enough for hashing and for random() in level files.
-inline std::uint64_t scramble(std::uint64_t bits) {
-  for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 31)) * 0x9E3779B97F4A7C15 + 1;
-  return bits ^ (bits >> 32);
-}
-/// In [0, 1), and always the same for one seed.
-inline double random_share(std::uint64_t seed) {
-  return static_cast<double>(scramble(seed) >> 11) * 0x1p-53;
-}
-
 }  // namespace pileup::importing

@@ -4,6 +4,7 @@
 
 #include "built_in_files.h"
 #include "pileup/base/files.h"
+#include "pileup/base/text.h"
 #include "refuse.h"
 #include "text_file.h"
 

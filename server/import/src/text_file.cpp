@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "pileup/base/text.h"
 #include "refuse.h"
 
 namespace pileup::importing {
@@ -94,18 +95,6 @@ std::string_view take_word(std::string_view& text) {
   const char* last = std::find_if(first, end, is_blank);
   text = {last, end};
   return {first, last};
-}
-
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
-  return result;
 }
 
 std::vector<std::string> words_of(std::string_view name) {

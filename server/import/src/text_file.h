@@ -17,9 +17,6 @@ std::string_view take_line(std::string_view& text);
 /// Likewise the first run of characters that are not blank; empty at the end.
 std::string_view take_word(std::string_view& text);
 
-std::string_view trimmed(std::string_view text);
-std::string lower_case(std::string_view text);
-
 /// The runs of letters in a name, in lower case: "RoadEdge_02" has "road" and "edge".
 std::vector<std::string> words_of(std::string_view name);
 

@@ -38,7 +38,12 @@ void Keeping::connect(ServerHooks& hooks, std::optional<Server>& server) {
           ban.created + std::llround(std::clamp<double>(seconds, 1, store::kMaxBanSeconds));
     }
     disk_.add([this, ban, by] {
-      bans_.add(ban);
+      try {
+        bans_.add(ban);
+      } catch (const std::runtime_error& error) {
+        log::error("{}", error.what());  // It holds in memory all the same.
+      }
+      game_banned_ = true;
       log::info("{} banned {} ({})", by.empty() ? "a vote" : by, ban.target, ban.name);
     });
   };
@@ -64,6 +69,7 @@ void Keeping::use_bans_file(const std::string& file, std::vector<store::Ban> ban
 }
 
 bool Keeping::catch_up_on_bans() {
+  if (game_banned_.exchange(false)) return true;
   if (!bans_watch_.changed()) return bans_.catch_up();
   try {
     bans_.set_file_bans(read_bans_file(bans_file_));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "file_watch.h"
@@ -18,10 +19,13 @@ class Keeping {
   /// Sets the hooks for bans, laps and results. They hand their work to other threads, and use
   /// `server`, which must hold one by the time that it runs.
   void connect(ServerHooks& hooks, std::optional<Server>& server);
+  /// Waits for the disk to take what the hooks were given. False if `limit` passes first.
+  bool finish_writing(std::chrono::milliseconds limit) { return disk_.finish(limit); }
 
   /// An empty name means none. `bans` is what it held when it was read.
   void use_bans_file(const std::string& file, std::vector<store::Ban> bans);
-  /// Takes in changes to the bans file and to the database. True if there were any.
+  /// Takes in changes to the bans file and to the database. True if there were any, or if a ban
+  /// from the game has come into force, whose player may have rejoined while it was written.
   bool catch_up_on_bans();
 
   store::Store& store() { return store_; }
@@ -32,6 +36,7 @@ class Keeping {
   store::BanKeeper bans_;
   std::string bans_file_;
   FileWatch bans_watch_;
+  std::atomic<bool> game_banned_{false};
   std::optional<admin::Webhook> webhook_;
   store::JobQueue disk_{"storage", 8192};
 };

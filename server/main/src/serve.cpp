@@ -14,6 +14,7 @@
 #include "pileup/base/log.h"
 #include "pileup/base/version.h"
 #include "pileup/physics/error.h"
+#include "repeater.h"
 #include "supervisor.h"
 
 namespace pileup::app {
@@ -25,6 +26,7 @@ constexpr int kMaxAutomaticThreads = 8;
 constexpr Milliseconds kChorePause{250};
 constexpr Milliseconds kSignalStopLimit{1500};
 constexpr Milliseconds kOwnStopLimit{10'000};  // Time for the last result to reach the webhook.
+constexpr Milliseconds kStorageLimit{8000};    // With a signal's limit, under Docker's 10 s.
 
 Milliseconds to_milliseconds(double seconds) { return Milliseconds(std::llround(seconds * 1000)); }
 
@@ -187,8 +189,13 @@ class Daemon {
   }
 
   void wind_down(int status) {
-    supervisor_.stop_listening(kOwnStopLimit, status);
     control_->close();
+    supervisor_.off_the_clock([&] {
+      if (keeping_->finish_writing(kStorageLimit)) return;
+      log::error("the disk is too slow: the last bans, laps or results may be lost");
+      status = 1;
+    });
+    supervisor_.stop_listening(kOwnStopLimit, status);
   }
 
   void do_chores() {

@@ -29,25 +29,14 @@ struct Given {
 /// By the setting's name.
 using Layer = std::map<std::string, Given>;
 
-std::string trimmed(std::string_view text, std::string_view blanks = " \t") {
-  const std::size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(blanks) + 1 - first));
-}
-
 std::vector<std::string> split_at(std::string_view text, char separator) {
   std::vector<std::string> items;
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find(separator, start), text.size());
-    std::string item = trimmed(text.substr(start, end - start));
+    std::string item(trimmed(text.substr(start, end - start)));
     if (!item.empty()) items.push_back(std::move(item));
   }
   return items;
-}
-
-std::string lower_case(std::string text) {
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return text;
 }
 
 void assign(const Setting&, const Given& given, bool& value) {
@@ -64,7 +53,7 @@ void assign(const Setting& setting, const Given& given, std::string& value) {
   if (given.names_file) {
     value = read_file(value, kMaxSecretBytes);
     if (value.starts_with("\xEF\xBB\xBF")) value.erase(0, 3);
-    value = trimmed(value, "\r\n");
+    value = std::string(trimmed(value, "\r\n"));
     // An empty password would let everyone in.
     if (value.empty()) throw InputError(given.items[0] + " is empty");
   }
@@ -81,7 +70,7 @@ void assign(const Setting&, const Given& given, std::vector<std::string>& value)
 
 template <class Number>
 void assign(const Setting& setting, const Given& given, Number& value) {
-  const std::string text = trimmed(given.items[0]);
+  const std::string text(trimmed(given.items[0]));
   double number = NAN;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, number).ptr != end ||

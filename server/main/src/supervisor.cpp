@@ -3,9 +3,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
-
-#include "pileup/base/log.h"
 
 namespace pileup::app {
 namespace {
@@ -52,6 +51,13 @@ void Supervisor::stop_listening(std::chrono::milliseconds limit, int status) {
   exit_within(limit, status);
 }
 
+void Supervisor::off_the_clock(const std::function<void()>& task) {
+  const std::lock_guard lock(mutex_);
+  const auto start = std::chrono::steady_clock::now();
+  task();
+  if (deadline_) *deadline_ += std::chrono::steady_clock::now() - start;
+}
+
 void Supervisor::work() {
   const sigset_t signals = supervised_signals();
   const timespec pause{0, 250'000'000};
@@ -65,28 +71,6 @@ void Supervisor::work() {
     }
     if (deadline_ && std::chrono::steady_clock::now() >= *deadline_) _exit(status_);
   }
-}
-
-Repeater::Repeater(std::chrono::milliseconds pause, std::function<void()> step)
-    : thread_([this, pause, step = std::move(step)] {
-        for (;;) {
-          try {
-            step();
-          } catch (const std::exception& error) {
-            log::error("{}", error.what());
-          }
-          std::unique_lock lock(mutex_);
-          if (wake_.wait_for(lock, pause, [&] { return closing_; })) return;
-        }
-      }) {}
-
-Repeater::~Repeater() {
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  wake_.notify_one();
-  thread_.join();
 }
 
 }  // namespace pileup::app

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -10,8 +9,8 @@
 
 namespace pileup::app {
 
-/// Takes the process's signals on a thread that never waits for anything else, and ends the process
-/// if it is too slow to stop. Make it before any other thread, so that they inherit its mask.
+/// Takes the process's signals on a thread of its own, and ends the process if it is too slow to
+/// stop. Make it before any other thread, so that they inherit its mask.
 class Supervisor {
  public:
   /// Given SIGINT, SIGTERM or SIGHUP, or 0 four times a second. It must not wait.
@@ -22,10 +21,12 @@ class Supervisor {
 
   /// With no listener, SIGINT and SIGTERM end the process.
   void listen(Listener listener);
-  /// Whatever is still unfinished then. An earlier deadline stands, with the new status.
+  /// Ends the process then, finished or not. An earlier deadline stands, with the new status.
   void exit_within(std::chrono::milliseconds limit, int status);
   /// Drops the listener and calls exit_within(), with no signal in between.
   void stop_listening(std::chrono::milliseconds limit, int status);
+  /// Runs `task`, whose time does not count against the deadline. Signals wait meanwhile.
+  void off_the_clock(const std::function<void()>& task);
 
  private:
   void work();
@@ -35,19 +36,6 @@ class Supervisor {
   std::optional<std::chrono::steady_clock::time_point> deadline_;
   int status_ = 0;
   std::atomic<bool> closing_{false};
-  std::thread thread_;
-};
-
-/// Calls a function again and again on a thread of its own, and logs what it throws.
-class Repeater {
- public:
-  Repeater(std::chrono::milliseconds pause, std::function<void()> step);
-  ~Repeater();
-
- private:
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  bool closing_ = false;
   std::thread thread_;
 };
 

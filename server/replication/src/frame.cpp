@@ -1,6 +1,7 @@
 #include "pileup/replication/frame.h"
 
 #include <algorithm>
+#include <atomic>
 #include <thread>
 
 #include "pileup/physics/props.h"
@@ -9,9 +10,6 @@ namespace pileup::replication {
 namespace {
 
 constexpr double kPropCellMetres = 64;
-/// A car's traits are looked at this often, and at once after a reset. Until a new dent is seen,
-/// the wobble carries it.
-constexpr int kTraitChecksPerSecond = 10;
 
 std::uint64_t prop_cell(double metres) {
   return static_cast<std::uint64_t>(std::clamp(metres + kWorldLimit, 0.0, 2 * kWorldLimit) /
@@ -36,63 +34,19 @@ void Frame::begin() {
   const World& world = game_.world();
   const News& news = game_.news();
   if (news.new_world) {
-    packed_cars_.clear();
     packed_props_.clear();
     hits_.clear();
   }
-  if (!news.specs.empty()) ++tuning_;
-  cars_ = &world.cars();
+  packed_cars_.take_news();
   tick_ = game_.tick();
   tick_rate_ = world.tick_rate();
   stamp_ += 2;
 
-  const std::span<const CarId> all = cars_->all();
-  if (!all.empty() && all.back().index >= packed_cars_.size()) {
-    packed_cars_.resize(all.back().index + std::size_t{1});
-    hits_.resize(packed_cars_.size());
-  }
+  const std::span<const CarId> all = cars().all();
+  if (!all.empty() && all.back().index >= hits_.size())
+    hits_.resize(all.back().index + std::size_t{1});
   note_hits();
   note_props();
-}
-
-const Frame::Car* Frame::pack_car(CarId id) {
-  if (!cars_->contains(id)) return nullptr;
-  Car& car = packed_cars_[id.index];
-  pack_once(car.stamp, stamp_, [&] {
-    if (!car.details) car.details = std::make_unique<CarDetails>();
-    const CarDetails& details = *car.details;
-    if (car.generation != id.generation || tick_ >= details.next_check ||
-        details.traits.resets != cars_->resets(id)) {
-      check_traits(id, car);
-    }
-    car.generation = id.generation;
-    const CarMotion motion = cars_->motion(id);
-    wire::pack_car(motion.position, motion.velocity, cars_->points(id), details.shape, car.packed);
-    car.packed.controls = wire::pack(cars_->controls(id));
-  });
-  return &car;
-}
-
-void Frame::check_traits(CarId id, Car& car) const {
-  const Selection selection = game_.selection(id);
-  wire::CarTraits traits{id,
-                         game_.owner(id),
-                         cars_->spec_index(id),
-                         cars_->resets(id),
-                         cars_->ghost(id),
-                         cars_->filter(id),
-                         selection.prop,
-                         selection.pulling,
-                         cars_->damage(id),
-                         cars_->dents(id)};
-  wire::round_damage(traits);
-  CarDetails& details = *car.details;
-  details.next_check = tick_ + static_cast<std::uint64_t>(tick_rate_ / kTraitChecksPerSecond);
-  if (traits == details.traits && details.tuning == tuning_) return;
-  details.traits = traits;
-  details.tuning = tuning_;
-  details.shape = wire::CarShape(wire::dented_shape(cars_->specs()[traits.spec], traits.dents));
-  ++car.version;
 }
 
 const Frame::Prop* Frame::prop(PropId id) {

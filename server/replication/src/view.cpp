@@ -25,8 +25,8 @@ constexpr float kNearPropRadius = 60;
 
 /// A little over the two a second that are promised, so that a full snapshot can put one off.
 constexpr float kSlowestUpdateHz = 2.2F;
-/// The rate of what is new to the view or has just stopped being near: ahead of most.
-constexpr float kUrgent = 1;
+/// The wait of what is new to the view or has just stopped being near: ahead of most.
+constexpr std::uint16_t kUrgent = 1;
 
 // Guesses, to share out a budget before anything is encoded.
 constexpr float kHeaderBytes = 16, kOwnCarBytes = 90, kNearCarBytes = 7, kSmallestEntryBytes = 4;
@@ -59,13 +59,13 @@ class View::Chooser {
         frame_(frame),
         request_(request),
         scratch_(scratch),
+        cars_(frame.packed_cars()),
         baselines_(view.encoder_.baselines()),
-        now_(static_cast<std::uint32_t>(frame.tick())),
-        per_tick_(1 / static_cast<float>(frame.tick_rate())) {}
+        now_(static_cast<std::uint16_t>(frame.tick())) {}
 
   std::string_view run() {
     place_own_car();
-    index_slots();
+    write_hints();
     if (frame_.tick() >= view_.next_survey_ ||
         distance(centre_, view_.surveyed_at_) > kJumpMetres) {
       survey();
@@ -98,60 +98,63 @@ class View::Chooser {
 
  private:
   void place_own_car() {
-    own_ = request_.own ? frame_.car(request_.own) : nullptr;
-    const Frame::Car* focus = own_ || !request_.followed ? own_ : frame_.car(request_.followed);
+    own_ = cars_.find(request_.own);
+    const PackedCars::Car* focus = own_ ? own_ : cars_.find(request_.followed);
     focus_ = focus ? focus->packed.motion : wire::pack(Pose{request_.place, {}}, {});
     centre_ = wire::position_of(focus_);
     focus_velocity_ = wire::velocity_of(focus_);
 
-    auto& slot = view_.cars_[wire::kOwnSlot];
+    const CarId before = view_.cars_.id(wire::kOwnSlot);
     if (!own_) {
-      if (slot.id) view_.cars_.drop(wire::kOwnSlot);
+      if (before) view_.cars_.drop(wire::kOwnSlot);
       return;
     }
-    if (slot.id != request_.own || own_->version != view_.own_traits_) ++view_.own_version_;
-    if (!slot.id) view_.cars_.keep(wire::kOwnSlot);
-    slot.id = request_.own;
+    if (before != request_.own || own_->version != view_.own_traits_) ++view_.own_version_;
+    if (before != request_.own) view_.cars_.put(wire::kOwnSlot, request_.own);
     view_.own_traits_ = own_->version;
   }
 
-  void index_slots() {
-    scratch_.car_hints.resize(std::max(scratch_.car_hints.size(), frame_.car_indices()));
+  /// Of the cars, only those that were near are likely to be looked up.
+  void write_hints() {
+    scratch_.car_hints.resize(std::max(scratch_.car_hints.size(), cars_.indices()));
     scratch_.prop_hints.resize(std::max(scratch_.prop_hints.size(), frame_.prop_indices()));
-    const auto index = [](auto& table, std::vector<std::uint16_t>& hints) {
-      for (std::uint16_t slot = 0; slot < table.size(); ++slot) {
-        if (table[slot].id) hints[table[slot].id.index] = slot;
-      }
-    };
-    index(view_.cars_, scratch_.car_hints);
-    index(view_.props_, scratch_.prop_hints);
+    view_.props_.write_hints(scratch_.prop_hints);
+    for (const std::uint16_t slot : view_.near_slots_) {
+      if (const CarId id = view_.cars_.id(slot)) scratch_.car_hints[id.index] = slot;
+    }
   }
 
+  /// For a body that is not in the table.
   template <class Id>
   std::optional<std::uint16_t> admit(SlotTable<Id>& table, std::vector<std::uint16_t>& hints, Id id,
                                      std::size_t limit) const {
-    std::optional<std::uint16_t> slot = table.find(id, hints);
-    if (slot) return slot;
-    slot = table.add(id, limit);
+    const std::optional<std::uint16_t> slot = table.add(id, limit);
     if (slot) {
       hints[id.index] = *slot;
-      table[*slot].sent = now_ - 1;
-      table[*slot].rate = kUrgent;
+      table.timing(*slot) = {static_cast<std::uint16_t>(now_ - 1), kUrgent};
     }
     return slot;
   }
 
+  std::span<CarMap::Found> cars_within(float radius) {
+    return cars_.map().near(focus_.position, radius, scratch_.found_cars);
+  }
+
   /// Brings into view what is within reach. In a crowd the reach shrinks, to keep the closest.
   void survey() {
-    std::vector<CarId>& found = scratch_.found_cars;
     float& radius = view_.car_radius_;
     radius = std::min(kViewRadius, radius * 1.05F + 1);
-    frame_.cars().near(centre_, radius * kEnterScale, found);
+    std::span<CarMap::Found> found = cars_within(radius * kEnterScale);
     while (found.size() > kMostFarCars && radius > 1) {
       radius *= 0.97F * std::sqrt(kMostFarCars / static_cast<float>(found.size()));
-      frame_.cars().near(centre_, radius * kEnterScale, found);
+      found = cars_within(radius * kEnterScale);
     }
-    for (const CarId id : found) admit(view_.cars_, scratch_.car_hints, id, kFarSlots);
+    view_.cars_.write_hints(scratch_.car_hints);
+    for (const CarMap::Found& car : found) {
+      const CarId id = cars_.id(car.index);
+      if (!view_.cars_.find(id, scratch_.car_hints))
+        admit(view_.cars_, scratch_.car_hints, id, kFarSlots);
+    }
     admit_props(kNearPropRadius);
     admit_props(kViewRadius * kEnterScale);
     view_.surveyed_at_ = centre_;
@@ -162,8 +165,10 @@ class View::Chooser {
   void admit_props(float radius) {
     const std::size_t limit = radius > kNearPropRadius ? wire::kSlots / 2 : wire::kSlots;
     frame_.awake_props(centre_, radius, scratch_.found_props);
-    for (const PropId id : scratch_.found_props)
-      admit(view_.props_, scratch_.prop_hints, id, limit);
+    for (const PropId id : scratch_.found_props) {
+      if (!view_.props_.find(id, scratch_.prop_hints))
+        admit(view_.props_, scratch_.prop_hints, id, limit);
+    }
   }
 
   /// From the focus, in metres.
@@ -174,74 +179,69 @@ class View::Chooser {
     return Vec3{part(0), part(1), part(2)} / wire::kPositionsPerMetre;
   }
 
-  /// Leaves the closest cars in `scratch_.closest`, as places in `scratch_.found_cars`.
-  void find_closest() {
-    std::vector<CarId>& found = scratch_.found_cars;
+  /// The kNearCars closest, and the viewer's own.
+  std::span<const CarMap::Found> find_closest() {
+    constexpr auto kDistance = &CarMap::Found::distance_squared;
     float& radius = view_.near_radius_;
     const std::size_t wanted = kNearCars + (own_ ? 1 : 0);
-    for (;; radius = std::min(kViewRadius, radius * 1.5F)) {
-      frame_.cars().near(centre_, radius, found);
-      if (found.size() >= wanted || radius >= kViewRadius) break;
+    std::span<CarMap::Found> found = cars_within(radius);
+    while (found.size() < wanted && radius < kViewRadius) {
+      radius = std::min(kViewRadius, radius * 1.25F + 2);
+      found = cars_within(radius);
     }
-    std::vector<Ranked>& closest = scratch_.closest;
-    closest.clear();
-    for (const CarId id : found) frame_.prefetch(id);
-    for (std::uint32_t i = 0; i < found.size(); ++i) {
-      if (found[i] == request_.own) continue;
-      Ranked& close = closest.emplace_back();
-      close.rank = length_squared(offset_to(frame_.car(found[i])->packed.motion));
-      close.index = i;
-    }
-    if (closest.size() < kNearCars) return;
+    if (found.size() < wanted) return found;
     // The search is tuned to find few to spare, so dropping the farthest one by one is quickest.
-    const auto farthest = [&] { return std::ranges::max_element(closest, {}, &Ranked::rank); };
-    if (closest.size() > kNearCars + 6) {
-      std::ranges::nth_element(closest, closest.begin() + kNearCars, {}, &Ranked::rank);
-      closest.resize(kNearCars);
+    if (found.size() > wanted + 6) {
+      std::ranges::nth_element(found, found.begin() + static_cast<std::ptrdiff_t>(wanted), {},
+                               kDistance);
+      found = found.first(wanted);
     }
-    for (; closest.size() > kNearCars; closest.pop_back()) *farthest() = closest.back();
-    radius = std::min(kViewRadius, std::sqrt(farthest()->rank) * 1.02F + 1);
+    const auto farthest = [&] { return std::ranges::max_element(found, {}, kDistance); };
+    for (; found.size() > wanted; found = found.first(found.size() - 1)) *farthest() = found.back();
+    radius = std::min(kViewRadius, std::sqrt(farthest()->distance_squared) * 1.02F + 1);
+    return found;
   }
 
   /// Fills the entry in place: copying one that was only just written would stall.
-  static wire::CarEntry& add_entry(std::vector<wire::CarEntry>& list, std::uint16_t slot,
-                                   const Frame::Car& car) {
+  wire::CarEntry& add_entry(std::vector<wire::CarEntry>& list, std::uint16_t slot, CarId id,
+                            const PackedCars::Car& car) const {
     wire::CarEntry& entry = list.emplace_back();
     entry.slot = slot;
     entry.version = car.version;
     entry.car = &car.packed;
-    entry.traits = &car.details->traits;
+    entry.traits = &cars_.traits(id);
+    return entry;
+  }
+
+  wire::CarEntry& add_near_car(std::uint16_t slot) {
+    const CarId id = view_.cars_.id(slot);
+    wire::CarEntry& entry = add_entry(scratch_.near_cars, slot, id, *cars_.find(id));
+    if (request_.predicts) entry.spin = spin_of(frame_.cars().state(id));
+    view_.cars_.timing(slot).wait =
+        SlotTable<CarId>::Timing::kNever;  // Keeps it out of the far list.
+    if (request_.impacts) add_impact(frame_.hit(id));
     return entry;
   }
 
   void choose_near_cars() {
-    find_closest();
-    std::vector<wire::CarEntry>& near = scratch_.near_cars;
-    near.clear();
+    scratch_.near_cars.clear();
     scratch_.impacts.clear();
-    const auto add = [&](CarId id, std::uint16_t slot, const Frame::Car& car,
-                         std::uint16_t version) {
-      wire::CarEntry& entry = add_entry(near, slot, car);
-      entry.version = version;
-      if (request_.predicts) entry.spin = spin_of(frame_.cars().state(id));
-      view_.cars_[slot].rate = 0;  // Keeps it out of the far list.
-      if (request_.impacts) add_impact(frame_.hit(id));
-    };
-    if (own_) add(request_.own, wire::kOwnSlot, *own_, view_.own_version_);
     std::array<std::uint64_t, wire::kSlots / 64> chosen{};  // Sorts the slots with no branches.
-    for (const Ranked& close : scratch_.closest) {
-      const CarId id = scratch_.found_cars[close.index];
-      if (const auto slot = admit(view_.cars_, scratch_.car_hints, id, wire::kSlots)) {
-        chosen[*slot / 64] |= std::uint64_t{1} << *slot % 64;
-      }
+    std::size_t count = 0;
+    for (const CarMap::Found& close : find_closest()) {
+      const CarId id = cars_.id(close.index);
+      if (id == request_.own || count == kNearCars) continue;
+      std::optional<std::uint16_t> slot = view_.cars_.find(id, scratch_.car_hints);
+      if (!slot) slot = view_.cars_.search(id);
+      if (!slot) slot = admit(view_.cars_, scratch_.car_hints, id, wire::kSlots);
+      if (!slot) continue;
+      chosen[*slot / 64] |= std::uint64_t{1} << *slot % 64;
+      view_.near_slots_[count++] = *slot;
     }
+    if (own_) add_near_car(wire::kOwnSlot).version = view_.own_version_;
     for (std::size_t word = 0; word * 64 < view_.cars_.size(); ++word) {
-      for (std::uint64_t bits = chosen[word]; bits != 0; bits &= bits - 1) {
-        const auto slot = static_cast<std::uint16_t>(word * 64 + std::countr_zero(bits));
-        const CarId id = view_.cars_[slot].id;
-        const Frame::Car& car = *frame_.car(id);
-        add(id, slot, car, car.version);
-      }
+      for (std::uint64_t bits = chosen[word]; bits != 0; bits &= bits - 1)
+        add_near_car(static_cast<std::uint16_t>(word * 64 + std::countr_zero(bits)));
     }
   }
 
@@ -253,32 +253,41 @@ class View::Chooser {
     if (std::ranges::none_of(scratch_.impacts, same)) scratch_.impacts.push_back(hit.contact);
   }
 
-  /// Of the bodies whose priority would pass 1 before the next snapshot, takes as many of the
-  /// highest as should fit.
+  /// Of the bodies that would be overdue by the next snapshot, takes as many of the most overdue as
+  /// should fit.
   void choose_the_rest() {
-    std::vector<Ranked>& due = scratch_.due;
-    due.resize(std::size_t{view_.cars_.size()} + view_.props_.size());
-    std::size_t count = 0;
+    std::vector<Ranked>& room_for_all = scratch_.due;
+    room_for_all.resize(
+        std::max(room_for_all.size(), std::size_t{view_.cars_.size()} + view_.props_.size()));
+    const auto next = static_cast<std::uint16_t>(now_ + request_.header.interval);
+    const auto waited = [&](auto timing) { return static_cast<std::uint16_t>(next - timing.sent); };
+    Ranked* end = room_for_all.data();
     const auto collect = [&](auto& table, std::uint32_t mark) {
-      const std::uint32_t next = now_ + request_.header.interval;
-      for (std::uint16_t slot = 0; slot < table.size(); ++slot) {
-        const float priority = static_cast<float>(next - table[slot].sent) * table[slot].rate;
-        due[count] = {priority, slot | mark};
-        count += priority > 1.001F ? 1 : 0;
+      for (std::uint16_t slot = 0, size = table.size(); slot < size; ++slot) {
+        end->index = slot | mark;
+        end += waited(table.timing(slot)) > table.timing(slot).wait ? 1 : 0;
       }
     };
     collect(view_.cars_, 0);
     collect(view_.props_, kPropMark);
-    due.resize(count);
+    std::span<Ranked> due(room_for_all.data(), end);
 
     const float room = static_cast<float>(request_.budget) - kHeaderBytes -
                        (request_.predicts ? kOwnCarBytes : 0) -
                        kNearCarBytes * static_cast<float>(scratch_.near_cars.size());
     const auto fit = static_cast<std::size_t>(std::max(1.0F, room / view_.entry_bytes_));
     if (due.size() > fit) {
+      const auto rank = [&](auto timing) {
+        return static_cast<float>(waited(timing)) / timing.wait;
+      };
+      for (Ranked& body : due) {
+        const auto slot = static_cast<std::uint16_t>(body.index);
+        body.rank = body.index & kPropMark ? rank(view_.props_.timing(slot))
+                                           : rank(view_.cars_.timing(slot));
+      }
       const auto last = due.begin() + static_cast<std::ptrdiff_t>(fit);
       std::ranges::nth_element(due, last, std::greater{}, &Ranked::rank);
-      due.resize(fit);
+      due = due.first(fit);
       std::ranges::sort(due, {}, &Ranked::index);
     }
     scratch_.far_cars.clear();
@@ -287,7 +296,7 @@ class View::Chooser {
       if (body.index & kPropMark) break;
       const auto slot = static_cast<std::uint16_t>(body.index);
       baselines_.prefetch(BodyKind::kCar, slot);
-      frame_.prefetch(view_.cars_[slot].id);
+      cars_.prefetch(view_.cars_.id(slot).index);
     }
     for (const Ranked& body : due) {
       const auto slot = static_cast<std::uint16_t>(body.index);
@@ -306,29 +315,37 @@ class View::Chooser {
     return std::max(kSlowestUpdateHz, std::max(hz_at_one_metre, 10 * closing) * per_metre);
   }
 
+  /// In ticks.
+  std::uint16_t wait_at(float hz) const {
+    return static_cast<std::uint16_t>(
+        std::max(1.0F, 1.001F * static_cast<float>(frame_.tick_rate()) / hz));
+  }
+
   void consider_far_car(std::uint16_t index) {
-    auto& slot = view_.cars_[index];
-    const Frame::Car* car = frame_.car(slot.id);
+    auto& timing = view_.cars_.timing(index);
+    const CarId id = view_.cars_.id(index);
+    const PackedCars::Car* car = cars_.find(id);
     const float reach = view_.car_radius_ * kLeaveScale;
     const Vec3 offset = car ? offset_to(car->packed.motion) : Vec3{};
     if (!car || length_squared(offset) > reach * reach) return view_.cars_.drop(index);
 
     const wire::PackedMotion& motion = car->packed.motion;
-    slot.rate = std::min(update_hz(motion, offset, 100), 10.0F) * per_tick_;
+    timing.wait = wait_at(std::min(update_hz(motion, offset, 100), 10.0F));
     const bool resting = (motion.velocity[0] | motion.velocity[1] | motion.velocity[2]) == 0;
     if (resting) {
       const wire::Baseline* known = baselines_.find(BodyKind::kCar, index);
       if (known && known->fine && known->motion == motion && known->version == car->version) {
-        slot.sent = now_;
+        timing.sent = now_;
         return;
       }
     }
-    add_entry(scratch_.far_cars, index, *car).fine = resting || !car->packed.coarse_will_do;
+    add_entry(scratch_.far_cars, index, id, *car).fine = resting || !car->packed.coarse_will_do;
   }
 
   void consider_prop(std::uint16_t index) {
-    auto& slot = view_.props_[index];
-    const Frame::Prop* prop = frame_.prop(slot.id);
+    auto& timing = view_.props_.timing(index);
+    const PropId id = view_.props_.id(index);
+    const Frame::Prop* prop = frame_.prop(id);
     const Vec3 offset = prop ? offset_to(prop->motion) : Vec3{};
     if (!prop || length(offset) > kViewRadius * kLeaveScale) return view_.props_.drop(index);
 
@@ -336,11 +353,11 @@ class View::Chooser {
     const wire::Baseline* known = baselines_.find(BodyKind::kProp, index);
     if (prop->asleep && known && known->version == 1 && known->motion == prop->motion) {
       if (!prop->ball()) return view_.props_.drop(index);
-      slot.sent = now_;
+      timing.sent = now_;
       return;
     }
-    slot.rate = update_hz(prop->motion, offset, 400) * per_tick_;
-    scratch_.props.push_back({index, slot.id, prop->ball(), prop->asleep,
+    timing.wait = wait_at(update_hz(prop->motion, offset, 400));
+    scratch_.props.push_back({index, id, prop->ball(), prop->asleep,
                               prop->asleep || length(offset) <= kNearPropRadius, false,
                               prop->motion, prop->spin});
   }
@@ -351,16 +368,14 @@ class View::Chooser {
     const auto note = [&](auto& table, const auto& entries) {
       for (const auto& entry : entries) {
         all_fitted = all_fitted && entry.sent;
-        if (!entry.sent) continue;
-        table[entry.slot].sent = now_;
-        table[entry.slot].announced = true;
+        if (entry.sent) table.note_sent(entry.slot, now_);
       }
     };
     note(view_.cars_, scratch_.near_cars);
     note(view_.cars_, scratch_.far_cars);
     note(view_.props_, scratch_.props);
     for (const wire::CarEntry& entry : scratch_.near_cars) {
-      if (entry.slot != wire::kOwnSlot) view_.cars_[entry.slot].rate = kUrgent;
+      if (entry.slot != wire::kOwnSlot) view_.cars_.timing(entry.slot).wait = kUrgent;
     }
     // Lists are cut from their ends, so a guess that stayed too low would starve the high slots.
     view_.entry_bytes_ =
@@ -372,10 +387,10 @@ class View::Chooser {
   Frame& frame_;
   const ViewRequest& request_;
   ViewScratch& scratch_;
+  const PackedCars& cars_;
   const wire::Baselines& baselines_;
-  std::uint32_t now_;
-  float per_tick_;
-  const Frame::Car* own_ = nullptr;
+  std::uint16_t now_;
+  const PackedCars::Car* own_ = nullptr;
   wire::PackedMotion focus_;
   Position centre_;
   Vec3 focus_velocity_;
@@ -390,6 +405,7 @@ void View::restart() {
   encoder_.restart();
   cars_ = SlotTable<CarId>(wire::kOwnSlot + 1);
   props_ = SlotTable<PropId>(0);
+  near_slots_ = {};
   last_tick_ = next_survey_ = 0;
 }
 

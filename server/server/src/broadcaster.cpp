@@ -16,9 +16,29 @@ constexpr std::uint32_t kReadersPerTurn = 128, kLongestNewsStride = 8;
 
 }  // namespace
 
-void Broadcaster::prepare(std::span<const std::unique_ptr<Session>> sessions, int slowdown) {
+void Broadcaster::broadcast(std::span<const std::unique_ptr<Session>> sessions) {
+  quantise(sessions);
+  ticks_.end_stage(Stage::kQuantise);
+  plan_turns();
+
+  Workers& workers = context_.game.workers();
+  scratch_.resize(static_cast<std::size_t>(workers.threads()));
+  while (unsent_.size() * kSnapshotsPerJob < turn_count_) unsent_.emplace_back();
+  // This thread sends while the others encode. If the system pauses one of them, the rest of the
+  // work goes on meanwhile.
+  workers.for_each(turn_count_, kSnapshotsPerJob,
+                   [&](std::size_t begin, std::size_t end, int thread) {
+                     encode(std::span(turns_).subspan(begin, end - begin),
+                            scratch_[static_cast<std::size_t>(thread)]);
+                     unsent_[begin / kSnapshotsPerJob] = true;
+                     if (thread == 0) send_encoded();
+                   });
+  send_encoded();
+  snapshots_ += turn_count_;
+}
+
+void Broadcaster::quantise(std::span<const std::unique_ptr<Session>> sessions) {
   frame_.begin();
-  turn_count_ = 0;
   due_.clear();
   news_stride_ = std::min(kLongestNewsStride,
                           1 + static_cast<std::uint32_t>(sessions.size()) / kReadersPerTurn);
@@ -26,34 +46,29 @@ void Broadcaster::prepare(std::span<const std::unique_ptr<Session>> sessions, in
     const bool playing = session && session->state == Session::State::kPlaying;
     if (playing && session->next_turn <= frame_.tick()) due_.push_back(session.get());
   }
-  for (std::size_t i = 0; i < due_.size(); ++i) {
-    if (i + 2 < due_.size()) due_[i + 2]->prefetch();
-    if (turn_count_ == turns_.size()) turns_.emplace_back();
-    if (plan(*due_[i], slowdown, turns_[turn_count_])) ++turn_count_;
-  }
-  if (turn_count_ == 0) return;
-
-  Workers& workers = context_.game.workers();
-  scratch_.resize(static_cast<std::size_t>(workers.threads()));
-  workers.for_each(turn_count_, kSnapshotsPerJob,
-                   [&](std::size_t begin, std::size_t end, int thread) {
-                     for (std::size_t i = begin; i < end; ++i) {
-                       if (i + 1 < end) turns_[i + 1].session->view.prefetch();
-                       Turn& turn = turns_[i];
-                       const std::string_view snapshot = turn.session->view.snapshot(
-                           frame_, turn.request, scratch_[static_cast<std::size_t>(thread)]);
-                       turn.size = snapshot.copy(turn.snapshot.data(), turn.snapshot.size());
-                     }
-                   });
+  if (!due_.empty()) frame_.pack(context_.game.workers());
 }
 
-bool Broadcaster::plan(Session& session, int slowdown, Turn& turn) {
+void Broadcaster::plan_turns() {
+  turn_count_ = 0;
+  for (std::size_t i = 0; i < due_.size(); ++i) {
+    if (i + 2 < due_.size()) {
+      due_[i + 2]->prefetch();
+      context_.listener.prefetch(due_[i + 2]->connection);
+    }
+    if (turn_count_ == turns_.size()) turns_.emplace_back();
+    if (plan(*due_[i], turns_[turn_count_])) ++turn_count_;
+  }
+}
+
+bool Broadcaster::plan(Session& session, Turn& turn) {
   const ServerOptions& options = context_.options;
   const std::uint64_t tick = frame_.tick();
-  const std::uint64_t sent = context_.listener.stats(session.connection).traffic.bytes_sent;
+  const std::uint64_t sent = context_.listener.bytes_sent(session.connection);
   turn.allowance = session.pace.begin_turn(tick, sent, options.settings.client_kbit * 125);
 
-  const int wanted = std::min(session.snapshot_interval(options) * slowdown, options.tick_rate);
+  const int wanted =
+      std::min(session.snapshot_interval(options) * ticks_.slowdown(), options.tick_rate);
   const auto interval =
       static_cast<std::uint32_t>(session.pace.interval(wanted, session.last_snapshot_bytes));
   session.next_turn = tick + interval - (tick + session.connection.index) % interval;
@@ -94,26 +109,47 @@ void Broadcaster::aim(Session& session, replication::ViewRequest& request) const
   request.place = spawns.empty() ? Position{} : spawns.front().position;
 }
 
-void Broadcaster::send() {
-  net::Listener& listener = context_.listener;
-  for (const Turn& turn : std::span(turns_).first(turn_count_)) {
-    Session& session = *turn.session;
-    session.last_snapshot_bytes = turn.size + net::kOverheadToClientBytes;
-    if (session.unanswered_since == 0) session.unanswered_since = frame_.tick();
-    if (turn.bulletin) {
-      // The near cars may overrun a tight budget, and must not starve the bulletin.
-      const int left = turn.allowance - static_cast<int>(session.last_snapshot_bytes);
-      events_.clear();
-      context_.bulletin.read(
-          session.reader,
-          std::max(left - kDatagramOverhead, turn.allowance * kBulletinPercent / 200), events_);
-      if (!events_.empty()) listener.send(session.connection, events_, net::Delivery::kReliable);
-      session.behind_on_news = context_.bulletin.has_news(session.reader);
-    }
-    listener.send(session.connection, {turn.snapshot.data(), turn.size},
-                  net::Delivery::kUnreliable);
+void Broadcaster::encode(std::span<Turn> turns, replication::ViewScratch& scratch) {
+  for (std::size_t i = 0; i < turns.size(); ++i) {
+    if (i + 1 < turns.size()) turns[i + 1].session->view.prefetch();
+    Turn& turn = turns[i];
+    const std::string_view snapshot = turn.session->view.snapshot(frame_, turn.request, scratch);
+    turn.size = snapshot.copy(turn.snapshot.data(), turn.snapshot.size());
   }
-  snapshots_ += turn_count_;
+}
+
+void Broadcaster::send_encoded() {
+  ticks_.end_stage(Stage::kReplicate);
+  for (std::size_t first = 0; first < turn_count_; first += kSnapshotsPerJob) {
+    if (!unsent_[first / kSnapshotsPerJob].exchange(false)) continue;
+    const std::size_t end = std::min(first + kSnapshotsPerJob, turn_count_);
+    for (std::size_t i = first; i < end; ++i) {
+      if (i + 1 < end) {
+        __builtin_prefetch(&turns_[i + 1].size);
+        context_.listener.prefetch(turns_[i + 1].session->connection);
+      }
+      send(turns_[i]);
+    }
+  }
+  ticks_.end_stage(Stage::kSend);
+}
+
+void Broadcaster::send(const Turn& turn) {
+  net::Listener& listener = context_.listener;
+  Session& session = *turn.session;
+  session.last_snapshot_bytes = turn.size + net::kOverheadToClientBytes;
+  if (session.unanswered_since == 0) session.unanswered_since = frame_.tick();
+  if (turn.bulletin) {
+    // The near cars may overrun a tight budget, and must not starve the bulletin.
+    const int left = turn.allowance - static_cast<int>(session.last_snapshot_bytes);
+    events_.clear();
+    context_.bulletin.read(
+        session.reader, std::max(left - kDatagramOverhead, turn.allowance * kBulletinPercent / 200),
+        events_);
+    if (!events_.empty()) listener.send(session.connection, events_, net::Delivery::kReliable);
+    session.behind_on_news = context_.bulletin.has_news(session.reader);
+  }
+  listener.send(session.connection, {turn.snapshot.data(), turn.size}, net::Delivery::kUnreliable);
 }
 
 }  // namespace pileup::server

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <vector>
 
 #include "sessions.h"
+#include "tick_clock.h"
 
 namespace pileup::server {
 
@@ -12,11 +15,11 @@ namespace pileup::server {
 /// room for. The turns are spread over the ticks, and snapshots are made on all threads.
 class Broadcaster {
  public:
-  explicit Broadcaster(const Context& context) : context_(context), frame_(context.game) {}
+  Broadcaster(const Context& context, TickClock& ticks)
+      : context_(context), ticks_(ticks), frame_(context.game) {}
 
-  /// Call both after every step. Snapshots are `slowdown` times rarer than asked for.
-  void prepare(std::span<const std::unique_ptr<Session>> sessions, int slowdown);
-  void send();
+  /// Call it after every step. The last of its datagrams wait for the listener's flush().
+  void broadcast(std::span<const std::unique_ptr<Session>> sessions);
 
   std::uint64_t snapshots() const { return snapshots_; }
 
@@ -30,15 +33,22 @@ class Broadcaster {
     std::array<char, wire::kMaxSnapshotBytes> snapshot;
   };
 
-  bool plan(Session& session, int slowdown, Turn& turn);
+  void quantise(std::span<const std::unique_ptr<Session>> sessions);
+  void plan_turns();
+  bool plan(Session& session, Turn& turn);
   void aim(Session& session, replication::ViewRequest& request) const;
+  void encode(std::span<Turn> turns, replication::ViewScratch& scratch);
+  void send_encoded();
+  void send(const Turn& turn);
 
   const Context& context_;
+  TickClock& ticks_;
   replication::Frame frame_;
   std::vector<replication::ViewScratch> scratch_;  ///< By thread.
   std::vector<Session*> due_;
   std::vector<Turn> turns_;
   std::size_t turn_count_ = 0;
+  std::deque<std::atomic<bool>> unsent_;  ///< By job: whether its snapshots wait to be sent.
   std::uint32_t news_stride_ = 1;
   std::string events_;
   std::uint64_t snapshots_ = 0;

@@ -53,7 +53,7 @@ Server::Parts::Parts(std::shared_ptr<const PreparedLevel> level, ServerOptions g
       rotation(game, std::move(level)),
       waiter(options.stop_on_signals),
       ticks_(clock, options.tick_rate),
-      broadcaster_(context),
+      broadcaster_(context, ticks_),
       downloads_(context) {
   if (!options.replay_dir.empty())
     recorder_.emplace(options.replay_dir, options.replay_quota_bytes);
@@ -107,10 +107,7 @@ void Server::Parts::tick() {
   step();
   ticks_.end_stage(Stage::kGame);
 
-  broadcaster_.prepare(sessions.all(), ticks_.slowdown());
-  ticks_.end_stage(Stage::kReplicate);
-
-  broadcaster_.send();
+  broadcaster_.broadcast(sessions.all());
   downloads_.send(sessions.all());
   listener.flush();
   ticks_.end_stage(Stage::kSend);

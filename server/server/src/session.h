@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "pileup/base/prefetch.h"
 #include "pileup/replication/bulletin.h"
 #include "pileup/replication/input_window.h"
 #include "pileup/replication/pace.h"
@@ -47,13 +48,8 @@ struct Session {
       : pace(tick_rate), view(tick_rate), connection(id), inputs(tick_rate) {}
 
   bool has(std::uint64_t capability) const { return (capabilities & capability) != 0; }
-  /// Starts to fetch the session from memory. With many clients, it is never in the cache.
-  void prefetch() const {
-    const auto* start = reinterpret_cast<const char*>(this);
-    for (const char* line = start; line < reinterpret_cast<const char*>(&focus); line += 64) {
-      __builtin_prefetch(line);
-    }
-  }
+  /// Starts to fetch from memory what a turn reads.
+  void prefetch() const { prefetch_between(this, &focus); }
   /// In ticks, on a good link to a server with time to spare.
   int snapshot_interval(const ServerOptions& options) const {
     auto rate = static_cast<std::uint32_t>(options.settings.snapshot_rate);

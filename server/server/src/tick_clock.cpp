@@ -55,7 +55,7 @@ void TickClock::end_stage(Stage stage) {
   const double seconds = net::to_seconds(now - stage_start_);
   stage_start_ = now;
   totals_.stage_seconds[static_cast<std::size_t>(stage)] += seconds;
-  if (stage == Stage::kReplicate || stage == Stage::kSend) window_snapshot_seconds_ += seconds;
+  if (stage > Stage::kGame) window_snapshot_seconds_ += seconds;
 }
 
 void TickClock::end_tick() {

@@ -8,7 +8,7 @@
 
 namespace pileup::server {
 
-enum class Stage : std::uint8_t { kReceive, kGame, kReplicate, kSend };
+enum class Stage : std::uint8_t { kReceive, kGame, kQuantise, kReplicate, kSend };
 
 /// Says when each tick is due, times it, and tells when the server has more than it can do.
 class TickClock {

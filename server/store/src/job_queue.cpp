@@ -28,13 +28,21 @@ bool JobQueue::add(std::function<void()> job) {
   return true;
 }
 
+bool JobQueue::finish(std::chrono::milliseconds limit) {
+  std::unique_lock lock(mutex_);
+  return finished_.wait_for(lock, limit, [&] { return jobs_.empty() && !running_; });
+}
+
 void JobQueue::work() {
   for (;;) {
     std::unique_lock lock(mutex_);
+    running_ = false;
+    finished_.notify_all();
     wake_.wait(lock, [&] { return closing_ || !jobs_.empty(); });
     if (jobs_.empty()) return;
     const std::function<void()> job = std::move(jobs_.front());
     jobs_.pop_front();
+    running_ = true;
     lock.unlock();
     try {
       job();

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "app/profile.h"
+#include "app/spec_toml.h"
 #include "input/driver.h"
 #include "pileup/base/files.h"
 #include "pileup/import/load_level.h"
@@ -9,6 +10,7 @@
 #include "pileup/testing/files.h"
 #include "scenes.h"
 #include "ui/chat.h"
+#include "ui/menus.h"
 
 namespace pileup::viewer {
 namespace {
@@ -137,6 +139,20 @@ TEST(Chat, TypesWholeLettersAndNotTheKeyThatOpenedIt) {
   chat.handle(text_event("%s"));
   EXPECT_EQ(chat.handle(key_event(SDL_SCANCODE_RETURN, true, SDLK_RETURN)), "olé %s");
   EXPECT_FALSE(chat.typing());
+}
+
+TEST(ConnectForm, OneServersPasswordIsNotSentToTheNext) {
+  ui::ConnectForm form{.address = "first", .password = "sesame"};
+  form.prepare();
+  form.prepare();
+  EXPECT_EQ(form.password, "sesame");
+  form.address = "second";
+  form.prepare();
+  EXPECT_EQ(form.password, "");
+  form.address = "third";
+  form.password = "sesame";
+  form.prepare();
+  EXPECT_EQ(form.password, "sesame");
 }
 
 TEST(Settings, SurviveBeingSaved) {

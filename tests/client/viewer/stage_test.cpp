@@ -9,6 +9,7 @@
 #include "audio/ears.h"
 #include "scenes.h"
 #include "stage/camera.h"
+#include "stage/kept_mesh.h"
 #include "stage/pick.h"
 #include "ui/words.h"
 
@@ -44,6 +45,28 @@ TEST(Pick, FindsTheNearestOfGroundAndProps) {
   EXPECT_NEAR(pick(scene, {0, 1, 0}, {0, 0, 1}, 50, Obstacles::kFixed).value(), 8, 1e-4);
   EXPECT_NEAR(pick(scene, {0, 1, 0}, {0, -1, 0}, 50, Obstacles::kAll).value(), 1, 1e-4);
   EXPECT_FALSE(pick(scene, {0.6, 1, 0}, {0, 0, 1}, 50, Obstacles::kAll));
+}
+
+TEST(Pick, EqualShapesShareAMeshAndOthersDoNot) {
+  const Shape wedge{.type = ShapeType::kHull, .hull = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  Shape twin = wedge, moved = wedge, taller = wedge;
+  twin.radius = 3;
+  moved.position.x = 2;
+  taller.hull[2].y = 2;
+  const ShapeMesh* first = &kept_mesh(wedge);
+  EXPECT_EQ(&kept_mesh(twin), first);
+  for (const Shape& shape : {wedge, moved, taller, Shape{}, Shape{.size = {1, 2, 1}}}) {
+    EXPECT_EQ(kept_mesh(shape).vertices, shape_mesh(shape).vertices);
+  }
+}
+
+TEST(Pick, GivesUpAmongThousandsOfShapes) {
+  Scene scene = scene_on(yard_mesh());
+  for (int i = 0; i < 5000; ++i) place_prop(scene, {0.6, 1, 5}, {}, Motion::kFixed);
+  place_prop(scene, {0, 1, 9}, {}, Motion::kFixed);
+  EXPECT_FALSE(pick(scene, {0, 1, 0}, {0, 0, 1}, 50, Obstacles::kAll));
+  scene.props.erase(scene.props.begin(), scene.props.end() - 1000);
+  EXPECT_TRUE(pick(scene, {0, 1, 0}, {0, 0, 1}, 50, Obstacles::kAll));
 }
 
 TEST(Camera, ChasesFromBehindAndAbove) {
@@ -192,6 +215,18 @@ TEST(Stage, EqualHullsShareAModel) {
   const DrawList& list = stage.compose(scene, view_from({0, 2, -6}, {}), {}, 0);
   ASSERT_EQ(list.shapes.size(), kDomeModel + 2U);
   EXPECT_EQ(list.shapes.back().instances.size(), 3U);
+}
+
+TEST(Stage, ManyNewHullsAreWrappedOverSeveralFrames) {
+  Scene scene = scene_on(yard_mesh());
+  Shape wedge{.type = ShapeType::kHull, .hull = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  for (int i = 0; i < 300; ++i, wedge.hull[2].y += 0.01F) {
+    place_prop(scene, {0, 1, 5}, wedge, Motion::kMoving);
+  }
+  Stage stage;
+  const View view = view_from({0, 2, -6}, {});
+  EXPECT_EQ(stage.compose(scene, view, {}, 0).shapes[kBoxModel].instances.size(), 300U - 256);
+  EXPECT_TRUE(stage.compose(scene, view, {}, 0).shapes[kBoxModel].instances.empty());
 }
 
 TEST(DebugViews, StrainIsAgainstTheDentedShape) {

@@ -1,5 +1,6 @@
+find_package(SQLite3 REQUIRED)
 pileup_tests(daemon LABEL threads
-  LINK pileup::sdk pileup::transport PkgConfig::httplib nlohmann_json::nlohmann_json
+  LINK pileup::sdk pileup::transport PkgConfig::httplib nlohmann_json::nlohmann_json SQLite::SQLite3
   INSIDE tests/server/admin
   RUNS pileup-server)
 

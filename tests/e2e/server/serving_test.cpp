@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sqlite3.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -22,6 +23,27 @@ class Serving : public DaemonTest {
         return line.text.find(text) != std::string::npos;
       });
     });
+  }
+
+  /// While it lasts, the server can read its database but has to wait to write.
+  using WriteLock = std::unique_ptr<sqlite3, int (*)(sqlite3*)>;
+  WriteLock lock_database() const {
+    sqlite3* database = nullptr;
+    sqlite3_open((data / "pileup.db").c_str(), &database);
+    sqlite3_busy_timeout(database, 5000);
+    EXPECT_EQ(sqlite3_exec(database, "BEGIN IMMEDIATE", nullptr, nullptr, nullptr), SQLITE_OK);
+    return {database, sqlite3_close};
+  }
+
+  /// Starts a server and has its admin ban bob in chat. The ban is written once the lock ends.
+  WriteLock ban_bob_while_the_disk_waits() {
+    start({yard, "--admins", run({"key", key_file("ann")}).line()});
+    Client& ann = join("ann");
+    const Client& bob = join("bob");
+    WriteLock lock = lock_database();
+    ann.send_chat("/ban bob");
+    EXPECT_THAT(farewell(bob), HasSubstr("ban"));
+    return lock;
   }
 };
 
@@ -118,6 +140,24 @@ TEST_F(Serving, ChatCommandsBanForGoodAndNameNoFile) {
 
   ann.send_chat("/level " + yard);
   EXPECT_TRUE(hears(ann, "no such level"));
+}
+
+TEST_F(Serving, AStopWaitsForAChatBanToReachASlowDisk) {
+  WriteLock lock = ban_bob_while_the_disk_waits();
+  server->signal(SIGTERM);
+  std::this_thread::sleep_for(std::chrono::seconds(2));  // Longer than a stop otherwise takes.
+  lock.reset();
+  EXPECT_EQ(server->wait(), 0);
+
+  start({yard});
+  EXPECT_TRUE(is_out(join("bob")));
+}
+
+TEST_F(Serving, WhoeverRejoinsWhileTheirBanIsWrittenIsPutOutAgain) {
+  WriteLock lock = ban_bob_while_the_disk_waits();
+  const Client& back = join("bob");
+  lock.reset();
+  EXPECT_THAT(farewell(back), HasSubstr("banned"));
 }
 
 TEST_F(Serving, AMountedBansFileIsFollowed) {

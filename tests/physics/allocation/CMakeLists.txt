@@ -1,1 +1,1 @@
-pileup_tests(allocation LINK pileup::physics INSIDE tests/physics/cars)
+pileup_tests(allocation LINK pileup::physics INSIDE tests/physics/cars tests/physics/props)

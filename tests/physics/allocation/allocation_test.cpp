@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "busy_world.h"
 #include "grounds.h"
 #include "pileup/physics/world.h"
 
@@ -66,6 +67,17 @@ TEST(Allocation, WarmStepOfCrashingCarsAllocatesNothing) {
     }
     EXPECT_EQ(allocations - before, 0) << threads;
     EXPECT_GT(hits, 100U);
+  }
+}
+
+TEST(Allocation, WarmStepOfPropsAllocatesNothing) {
+  for (const int threads : {1, 2}) {
+    World world = yard::busy_world({.threads = threads});
+    world.add_trigger({.pose = {{0, 1, 20}}, .size = {80, 2, 2}});
+    yard::run(world, 3);
+    const long before = allocations;
+    for (int tick = 0; tick < 180; ++tick) world.step();
+    EXPECT_EQ(allocations - before, 0) << threads;
   }
 }
 

@@ -82,7 +82,7 @@ enum class Barrier { kGround, kFixed, kMoving };
 World world_with_thin_wall(Barrier barrier) {
   Mesh mesh;
   if (barrier == Barrier::kGround)
-    add_quad(mesh, {{{0, -200, -200}, {0, 200, -200}, {0, 200, 200}, {0, -200, 200}}});
+    proving::add_quad(mesh, {0, -200, -200}, {0, 200, -200}, {0, 200, 200}, {0, -200, 200});
   World world = world_on(mesh);
   const PropDef wall = box({0.01F, 400, 400}, {}, 1e6F);
   if (barrier != Barrier::kGround)

@@ -1,62 +1,8 @@
-// The same bits on any number of threads, no allocation once warm, and no way to break a world.
-#include <atomic>
-#include <cstdlib>
-#include <new>
-
-#include "yard.h"
-
-namespace {
-std::atomic<std::size_t> allocations{0};
-}
-
-// ThreadSanitizer's own operator new cannot be replaced.
-#if defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define PILEUP_NEW_IS_TAKEN
-#endif
-#endif
-
-#ifndef PILEUP_NEW_IS_TAKEN
-// Not inlined, or g++ would take the pairing of new with free for a mistake.
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  ++allocations;
-  void* memory = std::malloc(size == 0 ? 1 : size);
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-[[gnu::noinline]] void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
-  return operator new(size);
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
-#endif
+// The same bits on any number of threads, and no way to break a world.
+#include "busy_world.h"
 
 namespace pileup::yard {
 namespace {
-
-/// Heaps, chains and cars on rolling ground.
-World busy_world(const WorldOptions& options) {
-  World world = world_on(
-      terrain(20, 8,
-              [](double x, double z) { return 0.3 * exact::sin(x / 9) * exact::cos(z / 11); }),
-      options);
-  Dice dice(5);
-  for (int heap = 0; heap < 8; ++heap) {
-    for (int layer = 0; layer < 6; ++layer) {
-      float x = -2;
-      for (PropDef def : every_shape({})) {
-        def.pose = {{8.0 * heap - 28 + 0.7 * x++, 1.0 + layer, 0}, dice.rotation()};
-        def.restitution = 0.2F;
-        world.props().add(def);
-      }
-    }
-    add_chain(world, {8.0 * heap - 28, 6, 10}, 10, 50);
-    const CarId car =
-        world.cars().add({.spawn = {{8.0 * heap - 28, 0.3, -15}}, .velocity = kZ * 8});
-    world.cars().set_controls(car, {.throttle = 0.2F, .steer = 0.02F});
-  }
-  return world;
-}
 
 TEST(Repeatability, OneHashOnAnyThreadsAndInstructionSet) {
   World one = busy_world({}), other = busy_world({.threads = 3, .simd = "scalar"});
@@ -87,20 +33,6 @@ TEST(Repeatability, FarFromTheOriginIsTheSame) {
   }
   EXPECT_LT(length(ends[0] - ends[2]), 0.001F);
   EXPECT_LT(length(ends[1] - ends[3]), 0.001F);
-}
-
-TEST(Allocation, NoneInAWarmStep) {
-#ifdef PILEUP_NEW_IS_TAKEN
-  GTEST_SKIP() << "allocations cannot be counted in this build";
-#endif
-  for (const int threads : {1, 2}) {
-    World world = busy_world({.threads = threads});
-    world.add_trigger({.pose = {{0, 1, 20}}, .size = {80, 2, 2}});
-    run(world, 3);
-    const std::size_t before = allocations;
-    for (int tick = 0; tick < 180; ++tick) world.step();
-    EXPECT_EQ(allocations, before);
-  }
 }
 
 JointDef random_joint(Dice& dice, Position anchor) {

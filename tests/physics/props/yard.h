@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "../cars/grounds.h"
 #include "pileup/physics/error.h"
 #include "pileup/physics/world.h"
 
@@ -13,25 +15,12 @@ namespace pileup::yard {
 
 inline constexpr Vec3 kX{1, 0, 0}, kY{0, 1, 0}, kZ{0, 0, 1};
 
-inline void add_quad(Mesh& mesh, const std::array<Position, 4>& corners) {
-  const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
-  mesh.vertices.insert(mesh.vertices.end(), corners.begin(), corners.end());
-  mesh.triangles.push_back({{first, first + 1, first + 2}});
-  mesh.triangles.push_back({{first, first + 2, first + 3}});
-}
-
-/// A square of `cells` by `cells` quads about the origin, at `height(x, z)`.
+/// As proving::terrain_mesh(), but wound the other way, which the pinned hash depends on.
 template <class Height>
 Mesh terrain(int cells, double cell, const Height& height) {
-  Mesh mesh;
-  const auto at = [&](int i, int j) {
-    const double x = (i - cells / 2.0) * cell, z = (j - cells / 2.0) * cell;
-    return Position{x, height(x, z), z};
-  };
-  for (int i = 0; i < cells; ++i) {
-    for (int j = 0; j < cells; ++j)
-      add_quad(mesh, {at(i, j), at(i, j + 1), at(i + 1, j + 1), at(i + 1, j)});
-  }
+  Mesh mesh = proving::terrain_mesh(cells, cell, height);
+  for (std::size_t quad = 0; quad < mesh.vertices.size(); quad += 4)
+    std::swap(mesh.vertices[quad + 1], mesh.vertices[quad + 3]);
   return mesh;
 }
 

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
+#include <csignal>
 #include <thread>
 
 #include "pileup/physics/error.h"
@@ -169,6 +171,22 @@ TEST(Recorder, KeepsWithinItsQuotaAndDeletesOnlyItsOwn) {
   }
   EXPECT_LE(total, kQuota);
   EXPECT_GT(total, kQuota / 2);
+}
+
+TEST(Recorder, AFullDiskLeavesNoEmptyFiles) {
+  const testing::TempDir dir;
+  rlimit usual{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
+  const rlimit no_room{0, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &no_room), 0);
+  {
+    Recorder recorder(dir.path(), 1 << 20);
+    record_frames(recorder, 1, 1);
+  }
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_TRUE(std::filesystem::is_empty(dir.path()));
 }
 
 TEST(Recorder, AFolderThatCannotBeWrittenEndsOnlyTheRecording) {

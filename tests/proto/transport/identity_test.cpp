@@ -79,6 +79,13 @@ TEST(KnownServers, RemembersEachAndKeepsOtherLines) {
   EXPECT_THAT(known.change_warning("a:1", first), ::testing::HasSubstr(path.string()));
 }
 
+TEST(KnownServers, LeavesALaterFormatAlone) {
+  const testing::TempDir dir;
+  const auto path = dir.write("known", "# pileup-known-servers 2\n");
+  EXPECT_THROW(KnownServers(path).remember("a:1", KeyPair::generate().public_key), InputError);
+  EXPECT_EQ(read_file(path, 1000), "# pileup-known-servers 2\n");
+}
+
 TEST(Ticket, AdmitsOnePlayerToOneServerUntilItExpires) {
   const KeyPair issuer = KeyPair::generate();
   const PublicKey other = KeyPair::generate().public_key;

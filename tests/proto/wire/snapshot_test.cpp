@@ -5,10 +5,31 @@
 #include <random>
 
 #include "pileup/physics/error.h"
+#include "pileup/wire/packer.h"
 #include "pileup/wire/snapshot_encoder.h"
 
 namespace pileup::wire {
 namespace {
+
+/// Alone in a block. `points` count from `centre`.
+PackedCar packed_alone(Position centre, Vec3 velocity, const CarPoints& points,
+                       const CarPoints& shape, const Controls& controls = {}, unsigned lane = 0) {
+  const Position origin{std::round(centre.x), std::round(centre.y), std::round(centre.z)};
+  soft::CarRows rows{};
+  rows.origin.set(lane, origin - Position{});
+  rows.centre.set(lane, centre - origin);
+  rows.move.set(lane, velocity / 60);
+  for (std::size_t i = 0; i < 8; ++i) rows.points[i].set(lane, points[i] + (centre - origin));
+  rows.throttle[lane] = controls.throttle, rows.steer[lane] = controls.steer;
+  rows.brake[lane] = controls.brake, rows.handbrake[lane] = controls.handbrake ? 1 : 0;
+  ShapeRows shapes;
+  shapes.set(lane, shape);
+  PackedCar packed;
+  std::array<PackedCar*, soft::kBlockCars> cars{};
+  cars[lane] = &packed;
+  pack_cars(rows, shapes, 60, cars);
+  return packed;
+}
 
 float worst_miss(Position centre, const CarPoints& points, Position decoded_centre,
                  const CarPoints& decoded) {
@@ -43,8 +64,10 @@ struct FlyingCar {
     const CarPoints shape = dented_shape({}, traits.dents);
     points = unpack_points(pose.rotation, shape, {});
     if (traits.id.index % 4 == 0) points[2].y += 0.05F;
-    pack_car(pose.position, velocity, points, CarShape(shape), packed);
-    packed.controls = pack(Controls{0.5F, pose.rotation.x, 0, pose.rotation.y > 0});
+    const Controls controls{0.6F, pose.rotation.x, 0.2F, pose.rotation.y > 0};
+    packed = packed_alone(pose.position, velocity, points, shape, controls,
+                          traits.id.index % soft::kBlockCars);
+    EXPECT_EQ(packed.controls, pack(controls));
   }
 
   Pose pose;
@@ -238,8 +261,13 @@ TEST(PackedCar, AnyShapeInAnyPoseIsWithinACentimetre) {
     if (i % 7 == 0) std::ranges::generate(points, vector);
     if (i % 11 == 0) points = {};
     const Position centre = Position{} + vector() * 9e5F;
-    PackedCar packed;
-    pack_car(centre, {}, points, CarShape(shape), packed);
+    const PackedCar packed = packed_alone(centre, {}, points, shape, {}, i % soft::kBlockCars);
+    if (const PackedMotion far = coarsened(packed.motion); packed.coarse_will_do) {
+      ASSERT_LE(
+          worst_miss(centre, points, position_of(far), unpack_points(rotation_of(far), shape, {})),
+          0.1F)
+          << i;
+    }
     ASSERT_LE(worst_miss(centre, points, position_of(packed.motion),
                          unpack_points(rotation_of(packed.motion), shape, packed.wobble)),
               0.01F)

@@ -82,6 +82,7 @@ class ViewTest : public ::testing::Test {
       game_->step();
       frame_->begin();
     }
+    frame_->pack(game_->workers());
     request_.header.tick = game_->tick();
     const std::string_view message = watcher_.view.snapshot(*frame_, request_, scratch_);
     if (lost) return message.size();
@@ -182,6 +183,40 @@ TEST_F(ViewTest, AReusedIndexIsANewCar) {
   }
 }
 
+TEST(PackedCars, FollowEveryChangeOfTraits) {
+  Game game(field_of_cars(5, 15, false), {});
+  PackedCars packed(game);
+  auto& cars = const_cast<Cars&>(game.world().cars());
+  const CarId id = cars.all()[18];
+  const auto run = [&](int ticks) {
+    for (int i = 0; i < ticks; ++i) {
+      game.step();
+      packed.take_news();
+      packed.pack(game.workers());
+    }
+    return packed.find(id)->version;
+  };
+  const std::uint16_t first = run(1);
+  EXPECT_EQ(run(20), first);
+  cars.set_ghost(id, true);
+  EXPECT_EQ(run(1), first + 1);
+  EXPECT_TRUE(packed.traits(id).ghost);
+
+  // Changes in quick succession wait a tenth of a second, but a reset never does.
+  cars.set_filter(id, {2, 3});
+  EXPECT_EQ(run(1), first + 1);
+  EXPECT_EQ(run(5), first + 2);
+  EXPECT_EQ(packed.traits(id).filter, (Filter{2, 3}));
+  cars.reset(id, {{500, 0, 500}});
+  EXPECT_EQ(run(1), first + 3);
+
+  CarState dented = cars.state(id);
+  dented.dents[0].z = -0.1F;
+  cars.set_state(id, dented);
+  EXPECT_EQ(run(6), first + 4);
+  EXPECT_GT(packed.traits(id).damage, 0);
+}
+
 #ifdef COUNT_ALLOCATIONS
 TEST_F(ViewTest, AWarmViewAllocatesNothing) {
   start(field_of_cars(8, 15, true));
@@ -191,6 +226,7 @@ TEST_F(ViewTest, AWarmViewAllocatesNothing) {
     game_->step();
     const std::size_t before = allocation_count;
     frame_->begin();
+    frame_->pack(game_->workers());
     request_.header.tick = game_->tick();
     watcher_.decoder.decode(watcher_.view.snapshot(*frame_, request_, scratch_), watcher_.snapshot);
     watcher_.view.acknowledge(*watcher_.decoder.ack());
@@ -212,6 +248,7 @@ TEST(Frame, SnapshotsDoNotDependOnTheNumberOfThreads) {
     for (int tick = 0; tick < 20; ++tick) {
       game.step();
       frame.begin();
+      frame.pack(workers);
       workers.for_each(views.size(), 1, [&](std::size_t begin, std::size_t end, int thread) {
         for (std::size_t i = begin; i < end; ++i) {
           const ViewRequest request{{0, game.tick()}, game.world().cars().all()[i]};

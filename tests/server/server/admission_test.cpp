@@ -143,7 +143,7 @@ TEST(Admission, AModeratorsBanLastsItsTimeWithNoHook) {
 TEST(Sessions, ADroppedPlayerResumesTheSameCarUntilTheGraceEnds) {
   ServerRig rig;
   Guest& first = rig.join();
-  const CarId car = rig.server.game().car(first.player);
+  const CarId car = game_of(rig.server).car(first.player);
   first.input = Input{{1}};
   rig.run(1);
   first.dialler.reset();

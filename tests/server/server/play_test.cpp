@@ -31,7 +31,7 @@ TEST(Authority, NoWayOfSendingInputsGainsDistance) {
   ServerRig rig;
   Guest &honest = rig.join(), &fast = rig.join(), &early = rig.join(), &late = rig.join();
   rig.run(2);
-  const std::uint64_t start = rig.server.game().tick() + 1;
+  const std::uint64_t start = game_of(rig.server).tick() + 1;
   const std::vector<Input> full(64, Input{{1}});
   for (std::uint64_t i = 0; i < 180; ++i) {
     const auto up_to = [&](Guest& guest, std::uint64_t count) {
@@ -65,6 +65,28 @@ TEST(Snapshots, ComeTwentyTimesASecondOrAsSeldomAsAsked) {
   EXPECT_EQ(slow.snapshot.header.interval, 60U);
   EXPECT_FALSE(slow.heard<wire::ServerLoad>().empty());
   EXPECT_NEAR(usual.heard<wire::ServerLoad>().back().tick_ms.size(), 60, 1);
+}
+
+TEST(Snapshots, EachOfACrowdIsSentOnceWhicheverThreadMadeIt) {
+  ServerOptions options;
+  options.threads = 3;
+  options.settings.snapshot_rate = 60;
+  ServerRig rig(options);
+  for (int i = 0; i < 70; ++i) rig.add().hello->capabilities = 0;
+  ASSERT_TRUE(rig.run_until([&] { return std::ranges::all_of(rig.guests, &Guest::playing); }));
+  rig.run(1);
+  std::vector<std::uint16_t> sequences;
+  for (Guest& guest : rig.guests) {
+    guest.snapshots = 0;
+    sequences.push_back(guest.snapshot.sequence);
+  }
+  rig.run(0.5);
+  for (std::size_t i = 0; i < sequences.size(); ++i) {
+    const Guest& guest = rig.guests[i];
+    EXPECT_GE(guest.snapshots, 15);
+    EXPECT_EQ(guest.snapshots, guest.snapshot.sequence - sequences[i]);
+    EXPECT_EQ(guest.snapshot.cars.at(0).traits->owner, guest.player);
+  }
 }
 
 TEST(Snapshots, AWatcherSeesWhatIsAroundItsFocus) {
@@ -109,7 +131,7 @@ TEST(Budget, BacksOffOnANarrowLinkButNotOnALossyOne) {
   EXPECT_GT(narrow.snapshots, 0.9 * (narrow.snapshot.sequence - first));
   EXPECT_GT(lossy.snapshots, 85);
   narrow.bad_link->set_conditions({});
-  rig.run(6);
+  rig.run(8);  // Enough to grow from the lowest budget to full snapshots at the full rate.
   EXPECT_EQ(narrow.snapshot.header.interval, 3U);
 }
 
@@ -271,7 +293,7 @@ TEST(Bulletin, EveryoneEndsWithTheSameRosterChatAndResults) {
   rig.run(5);
 
   std::map<PlayerId, Standing> results;
-  for (const Standing& row : rig.server.game().standings()) results[row.player] = row;
+  for (const Standing& row : game_of(rig.server).standings()) results[row.player] = row;
   for (const Guest& guest : rig.guests) {
     if (guest.closed()) continue;
     EXPECT_EQ(guest.heard<wire::ResultsComplete>().size(), 1U);

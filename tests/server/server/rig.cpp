@@ -104,7 +104,7 @@ net::Reason ServerRig::fate(Guest& guest) {
 }
 
 Position ServerRig::position_of(const Guest& guest) const {
-  return server.world().cars().motion(server.game().car(guest.player)).position;
+  return server.world().cars().motion(game_of(server).car(guest.player)).position;
 }
 
 void ServerRig::step() {

@@ -6,7 +6,7 @@
 #include <deque>
 #include <map>
 
-#include "pileup/game/game.h"
+#include "pileup/server/game_of.h"
 #include "pileup/server/server.h"
 #include "pileup/transport/dialler.h"
 #include "pileup/transport/simulation.h"

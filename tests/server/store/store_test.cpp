@@ -191,9 +191,13 @@ TEST(JobQueueTest, DropsJobsRatherThanWaitAndOutlivesAFailure) {
     EXPECT_TRUE(queue.add([&] { ++done; }));
     EXPECT_TRUE(queue.add([&] { ++done; }));
     EXPECT_FALSE(queue.add([&] { ++done; }));
+    EXPECT_FALSE(queue.finish(std::chrono::milliseconds(1)));
     disk.set_value();
+    EXPECT_TRUE(queue.finish(std::chrono::minutes(1)));
+    EXPECT_EQ(done, 2);
+    queue.add([&] { ++done; });
   }
-  EXPECT_EQ(done, 2);
+  EXPECT_EQ(done, 3);
 }
 
 }  // namespace

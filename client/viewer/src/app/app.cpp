@@ -8,6 +8,7 @@
 
 #include "app/cockpit.h"
 #include "app/frame_clock.h"
+#include "app/frame_report.h"
 #include "app/picture_file.h"
 #include "app/profile.h"
 #include "app/server_search.h"
@@ -167,8 +168,9 @@ class App {
   }
 
   void connect() {
+    form_.prepare();
     ClientOptions wanted = options_.client;
-    wanted.address = form_.address.empty() ? "localhost" : form_.address;
+    wanted.address = form_.address;
     wanted.name = settings_.name.empty() ? Settings{}.name : settings_.name;
     wanted.colour = chosen_colour_ = settings_.colour;
     wanted.car = chosen_car_ = settings_.car;
@@ -177,7 +179,6 @@ class App {
     wanted.spectate = form_.spectate;
     client_.emplace(wanted);
     cockpit_.emplace(options_.view, settings_, devices_);
-    form_.address = wanted.address;
     form_.problem.clear();
     search_.reset();
     playing_s_ = break_s_ = 0;

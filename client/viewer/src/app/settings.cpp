@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "app/toml_text.h"
 #include "pileup/base/files.h"
 #include "pileup/base/match.h"
 #include "pileup/base/text.h"
@@ -15,24 +16,6 @@ namespace pileup::viewer {
 namespace {
 
 constexpr std::size_t kMostSettingsBytes = 64 << 10, kMostAddressBytes = 300;
-
-std::string toml_string(std::string_view text) {
-  std::string out = "\"";
-  for (const char c : plain_text(text)) {
-    if (c == '"' || c == '\\') out += '\\';
-    out += c;
-  }
-  return out + '"';
-}
-
-template <class Items, class Format>
-std::string toml_list(const Items& items, Format format) {
-  std::string out;
-  for (const auto& item : items) out += (out.empty() ? "" : ", ") + format(item);
-  return '[' + out + ']';
-}
-
-std::string toml_vector(Vec3 v) { return fmt::format("[{}, {}, {}]", v.x, v.y, v.z); }
 
 class SettingsReader {
  public:
@@ -185,33 +168,6 @@ std::string settings_toml(const Settings& s) {
     out += fmt::format(
         "{} = {}\n", action_key(action),
         toml_list(s.bindings[action], [](Control c) { return toml_string(control_name(c)); }));
-  }
-  return out;
-}
-
-std::string spec_toml(const CarSpec& spec) {
-  constexpr std::array<std::string_view, 3> kDrives{"all", "front", "rear"};
-  std::string out = fmt::format("[spec.{}]\n", toml_string(spec.name));
-  out += spec.points ? fmt::format("points = {}\n", toml_list(*spec.points, toml_vector))
-                     : fmt::format("size = {}\n", toml_vector(spec.size));
-  if (spec.lines != kAllLines) {
-    std::vector<std::string> lines;
-    for (int b = 0; b < 8; ++b) {
-      for (int a = 0; a < b; ++a) {
-        if (spec.lines & line_bit(a, b)) lines.push_back(fmt::format("[{}, {}]", a, b));
-      }
-    }
-    out +=
-        fmt::format("lines = {}\n", toml_list(lines, [](const std::string& line) { return line; }));
-  }
-  out += fmt::format(
-      "drive = \"{}\"\niterations = {}\nturn_in_place = {}\nstabiliser = {}\ndents = {}\n",
-      kDrives[static_cast<std::size_t>(spec.drive)], spec.iterations, spec.turn_in_place,
-      spec.stabiliser, spec.dents);
-  out += fmt::format("downforce = [{}, {}]\n", spec.downforce_front, spec.downforce_rear);
-  for (const CarNumber& number : car_numbers()) {
-    if (number.key.starts_with("downforce")) continue;
-    out += fmt::format("{} = {}\n", number.key, spec.*number.value);
   }
   return out;
 }

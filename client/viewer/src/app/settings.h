@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "input/bindings.h"
-#include "pileup/physics/car_spec.h"
 #include "pileup/physics/mesh.h"
 #include "render/quality.h"
 
@@ -41,9 +40,6 @@ struct Settings {
 /// damaged or of a newer format.
 Settings load_settings(const std::filesystem::path& file);
 std::string settings_toml(const Settings& settings);
-
-/// The [spec.NAME] table of a level file.
-std::string spec_toml(const CarSpec& spec);
 
 /// From "#rrggbb" or "rrggbb".
 std::optional<Colour> parse_colour(std::string_view text);

@@ -35,12 +35,12 @@ class Camera {
   void set_mode(CameraMode mode);
   /// Switches to the free camera, there.
   void place(Position eye, Position target);
-  /// Turns the chase camera about its car, to the right and upward.
-  void orbit(float turn, float tilt);
   void set_lens(float field_of_view_deg, float aspect);
   const View& view() const { return view_; }
 
  private:
+  /// Turns the chase camera about its car, to the right and upward.
+  void orbit(float turn, float tilt);
   void chase(const Scene& scene, const SceneCar& car, const CameraInput& input, float seconds);
   void ride(const Scene& scene, const SceneCar& car, const CameraInput& input);
   void spectate(const Scene& scene, const SceneCar& car, float seconds);

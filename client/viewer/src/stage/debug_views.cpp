@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pileup/physics/shape_mesh.h"
+#include "stage/kept_mesh.h"
 
 namespace pileup::viewer {
 namespace {
 
 constexpr float kDebugRange = 70;
 constexpr std::size_t kMostDebugTriangles = 30'000;
+constexpr std::size_t kMostOutlinedTriangles = kMostKeptTriangles / 4;
 constexpr float kLimitRadius = 0.55F;
 
 void draw_marker(Vec3 at, float reach, Ink ink, Overlay& overlay) {
@@ -43,11 +44,14 @@ void draw_hull(const SceneCar& car, Vec3 offset, Overlay& overlay) {
   }
 }
 
-void draw_shapes(const SceneProp& prop, Vec3 offset, Overlay& overlay) {
+/// `outlined` counts the triangles of the shapes drawn so far in this frame.
+void draw_shapes(const SceneProp& prop, Vec3 offset, std::size_t& outlined, Overlay& overlay) {
   const bool fixed = prop.look->def.motion == Motion::kFixed;
   const Ink ink = paint_ink(fixed ? Colour{90, 200, 255} : Colour{255, 120, 240});
   for (const Shape& shape : prop.look->def.shapes) {
-    const ShapeMesh mesh = shape_mesh(shape);
+    if (outlined > kMostOutlinedTriangles) return;
+    const ShapeMesh& mesh = kept_mesh(shape);
+    outlined += mesh.triangles.size();
     for (const auto& [a, b] : mesh.lines) {
       overlay.add_xray_line(offset + rotate(prop.pose.rotation, mesh.vertices[a]),
                             offset + rotate(prop.pose.rotation, mesh.vertices[b]), ink);
@@ -156,11 +160,12 @@ void draw_debug_views(const Scene& scene, const View& view, DebugViews views, Ov
     if (views.collision) draw_hull(car, offset, overlay);
     if (views.strain) draw_strain(car, scene.specs[car.spec], offset, overlay);
   }
+  std::size_t outlined = 0;
   for (std::size_t i = 0; views.collision && i < scene.props.size(); ++i) {
     const Vec3 offset = scene.props[i].pose.position - view.eye;
     const float radius = bounding_radius(scene.props[i].look->def);
     if (length(offset) > kDebugRange + radius || !view.sees(offset, radius)) continue;
-    draw_shapes(scene.props[i], offset, overlay);
+    draw_shapes(scene.props[i], offset, outlined, overlay);
   }
   for (std::size_t i = 0; views.joints && i < scene.joints.size(); ++i) {
     const Vec3 at = scene.joints[i].anchor_a - view.eye;

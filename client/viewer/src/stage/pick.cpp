@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
-#include "pileup/physics/shape_mesh.h"
+#include "stage/kept_mesh.h"
 
 namespace pileup::viewer {
 namespace {
+
+/// Bounds the work that a level can cause. A frame casts up to about 25 rays.
+constexpr std::size_t kMostPickedTriangles = kMostKeptTriangles / 40;
 
 /// Where the ray enters a convex shape: the last of its faces' planes that it passes going in.
 std::optional<float> entry_distance(const ShapeMesh& mesh, Vec3 from, Vec3 direction, float reach) {
@@ -34,6 +37,7 @@ std::optional<float> pick(const Scene& scene, Position from, Vec3 direction, flo
           scene.ground ? scene.ground->cast_ray(from, direction, reach) : std::nullopt) {
     nearest = reach = hit->distance;
   }
+  std::size_t tested = 0;
   for (const SceneProp& prop : scene.props) {
     const PropDef& def = prop.look->def;
     if (prop.ball || (obstacles == Obstacles::kFixed && def.motion != Motion::kFixed)) continue;
@@ -42,8 +46,11 @@ std::optional<float> pick(const Scene& scene, Position from, Vec3 direction, flo
     if (length(centre - closest) > bounding_radius(def)) continue;
     const Quat to_prop = inverse(prop.pose.rotation);
     for (const Shape& shape : def.shapes) {
-      const auto hit = entry_distance(shape_mesh(shape), rotate(to_prop, -centre),
-                                      rotate(to_prop, direction), reach);
+      if (tested > kMostPickedTriangles) return nearest;
+      const ShapeMesh& mesh = kept_mesh(shape);
+      tested += mesh.triangles.size();
+      const auto hit =
+          entry_distance(mesh, rotate(to_prop, -centre), rotate(to_prop, direction), reach);
       if (hit) nearest = reach = *hit;
     }
   }

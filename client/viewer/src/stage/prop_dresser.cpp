@@ -11,6 +11,8 @@ namespace {
 
 /// Further hulls are drawn as their boxes.
 constexpr std::size_t kMostHullModels = 4096;
+/// Wrapping a hull takes up to milliseconds, so those past this wait their turn as boxes.
+constexpr std::size_t kMostHullPointsInAFrame = 1024;
 constexpr float kPropShadowRange = 25;
 /// A prop is drawn within this many of its own radii.
 constexpr float kPropRange = 900;
@@ -71,6 +73,7 @@ void PropDresser::dress(const Scene& scene, PropId highlighted, DrawList& list) 
     list.shapes = basic_groups();
     group_of_hull_.clear();
   }
+  points_wrapped_ = 0;
   for (ShapeGroup& group : list.shapes) group.instances.clear();
   for (const SceneProp& prop : scene.props) {
     const Vec3 offset = prop.pose.position - list.view.eye;
@@ -110,7 +113,9 @@ void PropDresser::add_shape(const Shape& shape, ShapeInstance instance, DrawList
   }
   const std::size_t hash = std::hash<std::string_view>{}(
       {reinterpret_cast<const char*>(shape.hull.data()), shape.hull.size() * sizeof(Vec3)});
-  if (!group_of_hull_.contains(hash) && group_of_hull_.size() < kMostHullModels) {
+  if (!group_of_hull_.contains(hash) && group_of_hull_.size() < kMostHullModels &&
+      points_wrapped_ < kMostHullPointsInAFrame) {
+    points_wrapped_ += shape.hull.size();
     group_of_hull_[hash] = list.shapes.size();
     list.shapes.push_back(group_of(shape));
   }

@@ -17,6 +17,7 @@ class PropDresser {
   void add_shape(const Shape& shape, ShapeInstance instance, DrawList& list);
 
   std::unordered_map<std::size_t, std::size_t> group_of_hull_;  ///< By a hash of its points.
+  std::size_t points_wrapped_ = 0;                              ///< In this frame.
 };
 
 }  // namespace pileup::viewer

@@ -104,7 +104,7 @@ bool replay_bar(ReplayPlayer& replay) {
 
 void draw_scoreboard(const Scene& scene, PlayerId player) {
   const std::vector<const Standing*> rows = scoreboard_rows(scene, player, kScoreboardRows);
-  const bool timed = !scene.level->checkpoints.empty() && scene.round.mode != "derby";
+  const bool timed = counts_laps(scene);
   const bool over = scene.round.phase == Phase::kResults;
   const ImVec2 size{kBoardWidth, 112 + kBoardRow * rows.size()};
   ImVec2 at{(screen_size().x - size.x) / 2, std::max((screen_size().y - size.y) / 2 - 40, kMargin)};

@@ -70,7 +70,7 @@ void draw_standing(const Scene& scene, PlayerId player) {
   const Standing* standing = scene.standing(player);
   if (!standing) return;
   const bool ranked = scene.round.mode != "sandbox" && standing->place > 0;
-  const bool timed = !scene.level->checkpoints.empty() && scene.round.mode != "derby";
+  const bool timed = counts_laps(scene);
   std::vector<std::pair<std::string_view, std::string>> rows;
   if (timed) {
     const std::uint32_t laps = scene.round.laps, lap = standing->laps + 1;

@@ -159,6 +159,13 @@ void draw_logo() {
 
 }  // namespace
 
+void ConnectForm::prepare() {
+  if (address.empty()) address = "localhost";
+  if (address != last_address && password == last_password) password.clear();
+  last_address = address;
+  last_password = password;
+}
+
 Choice connect_screen(ConnectForm& form, Settings& settings, std::span<const FoundServer> found) {
   if (!form.problem.empty()) draw_problem(form.problem);
   ImGui::SetNextWindowPos({0, 0});

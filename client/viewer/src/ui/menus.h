@@ -30,6 +30,10 @@ struct ConnectForm {
   bool spectate = false;
   std::string problem;  ///< Why the last session ended or could not start.
   Field focus = Field::kAddress;
+  std::string last_address, last_password;  ///< Of the last connection.
+
+  /// Call before each connection. Clears a password that is left over from another server.
+  void prepare();
 };
 
 Choice connect_screen(ConnectForm& form, Settings& settings, std::span<const FoundServer> found);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "app/settings.h"
+#include "app/spec_toml.h"
 #include "pileup/base/files.h"
 #include "pileup/base/log.h"
 #include "pileup/physics/error.h"

@@ -30,10 +30,18 @@ std::string ordinal(std::uint32_t place) {
   return fmt::format("{}{}", place, kEndings[regular ? 0 : place % 10]);
 }
 
+std::string_view drive_name(Drive drive) {
+  constexpr std::array<std::string_view, 3> kNames{"all", "front", "rear"};
+  return kNames[static_cast<std::size_t>(drive)];
+}
+
 std::string spec_summary(const CarSpec& spec) {
-  constexpr std::array<std::string_view, 3> kWheels{"all", "front", "rear"};
   return fmt::format("{:.0f} kg, {:.0f} kW, {}-wheel drive", spec.mass, spec.power / 1000,
-                     kWheels[static_cast<std::size_t>(spec.drive)]);
+                     drive_name(spec.drive));
+}
+
+bool counts_laps(const Scene& scene) {
+  return !scene.level->checkpoints.empty() && scene.round.mode != "derby";
 }
 
 double phase_time_left(const Scene& scene) {

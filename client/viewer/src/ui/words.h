@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "pileup/sdk/scene.h"
@@ -14,9 +15,13 @@ std::string lap_time_text(double seconds);
 std::string clock_text(double seconds);
 /// Such as "1st" or "12th".
 std::string ordinal(std::uint32_t place);
+/// As a level file has it.
+std::string_view drive_name(Drive drive);
 /// Such as "1200 kg, 150 kW, all-wheel drive".
 std::string spec_summary(const CarSpec& spec);
 
+/// Whether standings show laps and times, and not scores. `scene` has a level.
+bool counts_laps(const Scene& scene);
 /// Seconds until the round's phase ends; negative if no end is set.
 double phase_time_left(const Scene& scene);
 

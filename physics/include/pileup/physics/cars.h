@@ -10,6 +10,9 @@
 namespace pileup {
 
 class CarSystem;
+namespace soft {
+struct CarRows;
+}
 
 inline constexpr std::size_t kMaxCars = 1 << 20;
 inline constexpr std::size_t kMaxCarSpecs = 256;
@@ -80,6 +83,7 @@ class Cars {
 
  private:
   friend class World;
+  friend struct soft::CarRows;
   explicit Cars(CarSystem& system) : system_(&system) {}
   CarSystem* system_;
 };

@@ -17,7 +17,7 @@ class Workers {
   int threads() const;
 
   /// Calls `work(begin, end, thread)` over [0, count) in runs of `grain`, and returns when all are
-  /// done. `thread` is below threads(), for scratch space. `work` must not throw. A single run
+  /// done. `thread` is below threads(), and 0 for the caller's. `work` must not throw. A single run
   /// stays on the calling thread, so small jobs pay nothing.
   template <class Work>
   void for_each(std::size_t count, std::size_t grain, const Work& work) {

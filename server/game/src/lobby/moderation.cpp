@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "pileup/game/mode.h"
 #include "pileup/physics/error.h"
 
 namespace pileup::game {
@@ -34,7 +35,7 @@ void open_vote(Lobby& lobby, News& news, Player& voter, const Player& target) {
     throw InputError("You opened a vote a short while ago.");
   }
   lobby.vote = {target.info.id, lobby.last_id, lobby.tick + lobby.ticks_in(kVoteS)};
-  tell(news, 0,
+  tell(news, kEveryone,
        fmt::format("{} wants to kick {}. Say /yes to agree; it takes {} votes.", voter.info.name,
                    target.info.name, ayes_needed(lobby)));
 }
@@ -73,12 +74,12 @@ void count_vote(Lobby& lobby, News& news) {
   std::erase_if(vote.ayes, [&](PlayerId id) { return !lobby.roster.find(id); });
   const Player* target = lobby.roster.find(vote.target);
   if (!target) {
-    tell(news, 0, "The vote is over: that player has left.");
+    tell(news, kEveryone, "The vote is over: that player has left.");
   } else if (vote.ayes.size() >= ayes_needed(lobby)) {
-    tell(news, 0, fmt::format("{} was voted out.", target->info.name));
+    tell(news, kEveryone, fmt::format("{} was voted out.", target->info.name));
     news.requests.push_back({Request::Kind::kBan, vote.target, 0, "Voted out", kVoteBanS});
   } else if (lobby.tick >= vote.until_tick) {
-    tell(news, 0, fmt::format("The vote to kick {} failed.", target->info.name));
+    tell(news, kEveryone, fmt::format("The vote to kick {} failed.", target->info.name));
   } else {
     return;
   }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "pileup/base/match.h"
+#include "pileup/base/prefetch.h"
 #include "pileup/physics/autopilot.h"
 #include "round/course.h"
 
@@ -24,21 +25,24 @@ struct Allowance {
 /// A player's part in one round.
 struct Entry {
   CarId car;
-  std::optional<Autopilot> pilot;
-  LapProgress progress;
   bool parked = false;  ///< Held on its brakes for the rest of the round.
   bool ranked = false;  ///< Has a row in the standings.
+  LapProgress progress;
   Standing standing;
+  std::optional<Autopilot> pilot;
 
   Allowance resets;
   std::optional<Position> last_reset;  ///< Where the last reset put the car.
 };
 
 struct Player {
+  /// Starts to fetch from memory what every tick reads, which comes first.
+  void prefetch() const { prefetch_between(this, &entry.pilot); }
+
+  Input input;
   Entry entry;
 
   PlayerInfo info;
-  Input input;
   std::string identity;
   Colour colour;  ///< The player's own; a mode may show another in `info`.
   bool spectator = false;

@@ -34,8 +34,4 @@ class Roster {
   std::set<std::string> names_;  ///< In lower case.
 };
 
-/// Of the ASCII letters only.
-std::string lower_case(std::string_view text);
-std::string_view trimmed(std::string_view text);
-
 }  // namespace pileup::game

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <string>
 #include <utility>
 
 #include "modes/contest.h"
@@ -11,6 +13,12 @@ namespace {
 
 /// A race is stopped when even this speed, in m/s, would have finished it.
 constexpr double kSlowestRacer = 5;
+
+/// As "1:23.456".
+std::string lap_time_text(double seconds) {
+  const long long ms = std::llround(seconds * 1000);
+  return fmt::format("{}:{:02}.{:03}", ms / 60000, ms / 1000 % 60, ms % 1000);
+}
 
 class Race final : public Contest {
  public:

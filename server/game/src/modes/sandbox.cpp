@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "modes/modes.h"
 
 namespace pileup::game {
@@ -27,10 +25,5 @@ class Sandbox final : public BuiltInMode {
 }  // namespace
 
 std::unique_ptr<Mode> make_sandbox(Session& session) { return std::make_unique<Sandbox>(session); }
-
-std::string lap_time_text(double seconds) {
-  const long long ms = std::llround(seconds * 1000);
-  return fmt::format("{}:{:02}.{:03}", ms / 60000, ms / 1000 % 60, ms % 1000);
-}
 
 }  // namespace pileup::game

@@ -268,8 +268,16 @@ void Drivers::before_step() {
         waiting_, [&](const Waiter& waiter) { return !try_spawn(*waiter.player, waiter.where); });
     waiting_.erase(waiting_.begin(), first_left);
   }
-  for (Player* player : people_) drive_person(*player);
-  for (Player* player : shifts_[world_.tick() % shifts_.size()]) drive_autopilot(*player);
+  const auto drive_all = [](const std::vector<Player*>& players, const auto& drive) {
+    constexpr std::size_t kAhead = 6;
+    for (std::size_t i = 0; i < players.size(); ++i) {
+      if (i + kAhead < players.size()) players[i + kAhead]->prefetch();
+      drive(*players[i]);
+    }
+  };
+  drive_all(people_, [&](Player& player) { drive_person(player); });
+  drive_all(shifts_[world_.tick() % shifts_.size()],
+            [&](Player& player) { drive_autopilot(player); });
   end_ghosts();
 }
 

@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -73,6 +77,21 @@ class SimTally {
   std::uint64_t speed_samples_ = 0;
 };
 
+std::ofstream create_output(const std::filesystem::path& path) {
+  std::ofstream file(path, std::ios::binary);
+  if (!file)
+    throw InputError(fmt::format("{}: cannot write: {}", path.string(), std::strerror(errno)));
+  return file;
+}
+
+/// Throws std::runtime_error if anything written to it was lost.
+void close_output(std::ofstream& file, const std::filesystem::path& path) {
+  file.close();
+  if (file) return;
+  throw std::runtime_error(
+      fmt::format("{}: writing failed: {}", path.string(), std::strerror(errno)));
+}
+
 void check_everyone_fits(const Game& game) {
   const auto ids = game.players();
   const auto placed = std::ranges::count_if(ids, [&](PlayerId id) { return bool{game.car(id)}; });
@@ -92,14 +111,14 @@ SimReport simulate(std::shared_ptr<const Level> level, const SimOptions& options
 
   std::ofstream trace, plot_file;
   std::optional<game::Plot> plot;
-  if (!options.trace.empty()) trace = game::create_output(options.trace);
+  if (!options.trace.empty()) trace = create_output(options.trace);
   if (!options.plot.empty()) {
-    plot_file = game::create_output(options.plot);
+    plot_file = create_output(options.plot);
     plot.emplace(game, options.ticks);
   }
 
   SimTally tally;
-  while (trace) {
+  while (!trace.fail()) {
     if (trace.is_open() && game.tick() % options.trace_every == 0) trace << game::trace_line(game);
     if (plot) plot->sample();
     if (game.tick() == options.ticks) break;
@@ -108,10 +127,10 @@ SimReport simulate(std::shared_ptr<const Level> level, const SimOptions& options
     tally.add_step(game, std::chrono::steady_clock::now() - start);
   }
 
-  if (trace.is_open()) game::close_output(trace, options.trace);
+  if (trace.is_open()) close_output(trace, options.trace);
   if (plot) {
     plot_file << plot->svg();
-    game::close_output(plot_file, options.plot);
+    close_output(plot_file, options.plot);
   }
   return tally.report(game);
 }

@@ -2,11 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <cstring>
-
-#include "pileup/physics/error.h"
-
 namespace pileup::game {
 namespace {
 
@@ -97,20 +92,6 @@ void trace_props(TraceText& text, const Game& game) {
 }
 
 }  // namespace
-
-std::ofstream create_output(const std::filesystem::path& path) {
-  std::ofstream file(path, std::ios::binary);
-  if (!file)
-    throw InputError(fmt::format("{}: cannot write: {}", path.string(), std::strerror(errno)));
-  return file;
-}
-
-void close_output(std::ofstream& file, const std::filesystem::path& path) {
-  file.close();
-  if (file) return;
-  throw std::runtime_error(
-      fmt::format("{}: writing failed: {}", path.string(), std::strerror(errno)));
-}
 
 std::string car_name(const Game& game, CarId car) {
   const Cars& cars = game.world().cars();

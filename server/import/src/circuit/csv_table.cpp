@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pileup/base/text.h"
 #include "refuse.h"
 #include "text_file.h"
 

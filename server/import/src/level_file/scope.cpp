@@ -5,7 +5,9 @@
 #include <charconv>
 
 #include "geometry.h"
+#include "pileup/base/text.h"
 #include "refuse.h"
+#include "scramble.h"
 #include "text_file.h"
 
 namespace pileup::importing {

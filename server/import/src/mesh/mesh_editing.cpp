@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "geometry.h"
+#include "scramble.h"
 
 namespace pileup::importing {
 namespace {

@@ -8,6 +8,7 @@
 #include "mesh/mesh_file.h"
 #include "mesh/polygon.h"
 #include "mesh/textures.h"
+#include "pileup/base/text.h"
 #include "pileup/physics/error.h"
 #include "text_file.h"
 

@@ -13,6 +13,7 @@ class Distribution {
  public:
   void add(double value);
   void add(const Distribution& other);
+  bool empty() const { return total_ == 0; }
   /// `share` is from 0 to 1. Gives 0 when empty.
   double percentile(double share) const;
 
@@ -45,10 +46,7 @@ struct Tally {
   std::uint64_t bytes_down = 0, bytes_up = 0;
   std::uint64_t snapshots = 0, snapshot_bytes = 0, car_updates = 0;
   Distribution rtt_ms;
-  /// As the server reports them, each over its last ten seconds: the medians, and the worst of the
-  /// 99th percentiles, which the 99th percentile of all those ticks together cannot exceed.
-  Distribution tick_p50_ms;
-  double tick_p99_ms = 0;
+  Distribution tick_ms;
   std::uint64_t late_ticks = 0;
   double cpu_seconds = 0;
   double turns = 0, skipped_turns = 0;

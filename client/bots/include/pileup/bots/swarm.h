@@ -43,6 +43,8 @@ class Swarm {
 
   /// What was measured since the last call.
   Tally take_tally();
+  /// Gives a span that was too short for any report of the server's ticks those of the last.
+  void fill_in_ticks(Tally& tally) const;
   const Attendance& attendance() const { return attendance_; }
   /// A client that is playing; null if none is.
   const Client* witness() const;
@@ -73,6 +75,8 @@ class Swarm {
   Tally tally_;
   double tally_start_, tally_start_cpu_;
   std::optional<std::uint64_t> server_late_ticks_;
+  std::vector<float> last_tick_ms_;
+  double next_server_figures_ = 0;
 };
 
 }  // namespace pileup::bots

@@ -15,12 +15,15 @@ class Hub {
   /// Seconds on a clock that never goes back.
   double now() const;
 
-  /// Opaque outside the library and its tests.
+  /// Not part of the kit: on a given network, such as a simulated one.
   struct Parts;
   explicit Hub(std::unique_ptr<Parts> parts);
-  Parts& parts() { return *parts_; }
 
  private:
+  friend class Client;
+  friend class ServerFinder;
+  Parts& parts() { return *parts_; }
+
   std::unique_ptr<Parts> parts_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 namespace pileup {
 
@@ -25,6 +26,7 @@ struct NetStats {
   double server_tick_p50_ms = 0;
   double server_tick_p99_ms = 0;
   std::uint64_t server_late_ticks = 0;  ///< Since the server started.
+  std::vector<float> server_tick_ms;    ///< Each tick since the report before, within 2%.
 };
 
 /// A twentieth of a second of the connection.

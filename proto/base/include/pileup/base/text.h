@@ -12,6 +12,11 @@ bool is_plain_text(std::string_view text);
 /// `text` with a "?" for all that is not plain text, cut between characters to `max_bytes`.
 std::string plain_text(std::string_view text, std::size_t max_bytes = std::string::npos);
 
+/// Of the ASCII letters only.
+std::string lower_case(std::string_view text);
+/// Without any of `blanks` at either end.
+std::string_view trimmed(std::string_view text, std::string_view blanks = " \t");
+
 /// The name that takes the fewest edits to reach from `word`; empty if there are no names.
 std::string nearest_name(std::string_view word, std::span<const std::string> names);
 

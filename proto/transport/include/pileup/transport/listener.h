@@ -114,14 +114,18 @@ class Listener {
   void shut_down(Reason reason = Reason::kShutdown, std::string_view text = {});
 
   bool contains(ConnectionId connection) const;
-  /// These four give zeros for a stale id, except that key() and address() hold for as long as the
+  /// These five give zeros for a stale id, except that key() and address() hold for as long as the
   /// event that names it.
   PublicKey key(ConnectionId connection) const;
   Address address(ConnectionId connection) const;
   LinkStats stats(ConnectionId connection) const;
+  /// As in stats(), but cheaper.
+  std::uint64_t bytes_sent(ConnectionId connection) const;
   /// Reliable bytes not yet acknowledged, plus 64 a message. Pace downloads by it: at most 64 KiB
   /// are in flight, and the rest only delays later messages.
   std::size_t backlog(ConnectionId connection) const;
+  /// Starts to fetch from memory what bytes_sent() and an unreliable send() need.
+  void prefetch(ConnectionId connection) const;
 
   void set_status(const ServerStatus& status);
   /// `max_message_bytes` and `timeout` reach only later connections.

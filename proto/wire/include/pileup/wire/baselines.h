@@ -4,17 +4,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "pileup/base/prefetch.h"
 #include "pileup/wire/bodies.h"
 
 namespace pileup::wire {
-
-/// Starts to fetch a list from memory. With many clients, no one client's is ever in the cache.
-template <class Item>
-void prefetch_all(const std::vector<Item>& items) {
-  const auto* bytes = reinterpret_cast<const char*>(items.data());
-  for (std::size_t at = 0; at < items.size() * sizeof(Item); at += 64)
-    __builtin_prefetch(bytes + at);
-}
 
 enum class BodyKind : std::uint8_t { kCar, kProp };
 

@@ -15,6 +15,8 @@ inline constexpr int kAnglesPerTurn = 4096;
 inline constexpr int kSpinsPerRadian = 64;
 inline constexpr int kWobblesPerMetre = 125;
 inline constexpr int kDentsPerMetre = 2000;
+inline constexpr int kShownPedalSteps = 7;
+inline constexpr int kShownSteerSteps = 31;
 /// A coarse motion's numbers are multiples of 2 to this power.
 inline constexpr int kCoarseShift = 4;
 
@@ -51,8 +53,8 @@ inline PackedMotion coarsened(const PackedMotion& motion) {
 
 /// Enough to draw a car and to carry it forward for a moment.
 struct PackedControls {
-  std::int8_t throttle = 0;  ///< In 7ths, as is `brake`.
-  std::int8_t steer = 0;     ///< In 31sts.
+  std::int8_t throttle = 0;
+  std::int8_t steer = 0;
   std::int8_t brake = 0;
   bool handbrake = false;
   bool operator==(const PackedControls&) const = default;
@@ -95,24 +97,6 @@ struct PackedCar {
   bool coarse_will_do = false;  ///< Whether coarsened(motion) gives every point within 10 cm.
   Wobble wobble;
 };
-
-/// Eight points side by side, so that the compiler can work on several at once.
-struct PointLanes {
-  std::array<float, 8> x, y, z;
-};
-
-/// What pack_car() needs to know of a dented_shape().
-struct CarShape {
-  CarShape() = default;
-  explicit CarShape(const CarPoints& shape);
-
-  PointLanes points{};
-  std::array<Vec3, 3> axes{};  ///< The frame that fits `points`; dents skew it a little.
-};
-
-/// `points` count from `centre`.
-void pack_car(Position centre, Vec3 velocity, const CarPoints& points, const CarShape& shape,
-              PackedCar& packed);
 
 /// From the car's position, along the world's axes. `shape` is its dented_shape().
 CarPoints unpack_points(Quat rotation, const CarPoints& shape, const Wobble& wobble);

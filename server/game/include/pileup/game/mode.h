@@ -100,7 +100,7 @@ class Mode {
   virtual void message(Match& /*match*/, PlayerId /*from*/, const GameMessage& /*message*/) {}
 };
 
-/// A mode of your own, which `--mode`, levels and admins can then name.
+/// A mode of your own, which Rules::mode, Level::mode and admins can then name.
 struct CustomMode {
   std::string name;
   std::function<std::unique_ptr<Mode>()> make;

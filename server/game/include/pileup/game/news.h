@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pileup/base/match.h"
+#include "pileup/game/results.h"
 
 namespace pileup {
 
@@ -34,28 +35,6 @@ struct Request {
   PlayerId by = 0;  ///< Who asked; 0 for a vote, the mode or the host.
   std::string text;
   double seconds = 0;
-};
-
-/// A person's best lap so far in this round.
-struct BestLap {
-  std::string level;
-  std::string car;
-  std::string name;
-  std::string identity;
-  double seconds = 0;
-};
-
-struct RoundResult {
-  struct Row {
-    PlayerInfo player;
-    std::string identity;  ///< Empty for an autopilot.
-    Standing standing;
-  };
-  std::string level;
-  std::string mode;
-  std::uint32_t number = 0;
-  double seconds = 0;
-  std::vector<Row> rows;  ///< By place.
 };
 
 /// A list of ids may repeat one, or name something that has gone again: ask the Game how it is now.

@@ -17,7 +17,7 @@ struct Rules {
   float results_s = 10;
   float finish_s = 60;  ///< How long a race goes on after its winner finishes.
   /// The longest that a round runs. 0: a sandbox never ends, a derby ends after 5 minutes, and a
-  /// race when 5 m/s would have finished it.
+  /// race a minute after 5 m/s would have finished it.
   float round_s = 0;
 
   float ghost_s = 2;           ///< After a spawn or reset, a car passes through others this long.
@@ -29,7 +29,7 @@ struct Rules {
   bool operator==(const Rules&) const = default;
 };
 
-/// Throws InputError, whose message starts with the key and a colon. Game checks `mode`.
+/// Throws InputError, whose message starts with the key and a colon. Server checks `mode`.
 void validate(const Rules& rules);
 
 }  // namespace pileup

@@ -17,7 +17,7 @@ struct VerifyOptions {
 
 struct VerifyReport {
   std::uint64_t ticks = 0;  ///< That matched.
-  /// As the server counted ticks. Exit with status 1 if there is one.
+  /// As the server counted ticks. Empty if all match.
   std::optional<std::uint64_t> first_difference;
   double difference_s = 0;     ///< Where the player shows that tick.
   bool cut_short = false;      ///< It was checked up to the cut.

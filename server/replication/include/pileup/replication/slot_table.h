@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -15,49 +16,69 @@ namespace pileup::replication {
 template <class Id>
 class SlotTable {
  public:
-  struct Slot {
-    Id id;                   ///< Null if the slot is free or being emptied.
-    std::uint32_t sent = 0;  ///< The low bits of the tick when it last was.
-    /// Updates deserved in a tick. Times the wait, this is its priority: 1 is due.
-    float rate = 0;
-    bool announced = false;  ///< The client may know of a body here.
+  /// When a slot is next worth sending. Kept apart from the ids, since every snapshot reads all.
+  struct Timing {
+    static constexpr std::uint16_t kNever = 0xFFFF;
+
+    std::uint16_t sent = 0;       ///< The low bits of the tick when it last was.
+    std::uint16_t wait = kNever;  ///< It is due after more ticks than this.
   };
 
-  /// Slots below `first` are only filled through operator[].
-  explicit SlotTable(std::uint16_t first) : slots_(first), first_(first), first_free_(first) {}
+  /// Slots below `first` are only filled through put().
+  explicit SlotTable(std::uint16_t first)
+      : ids_(first), timings_(first), first_(first), first_free_(first) {}
 
-  std::uint16_t size() const { return static_cast<std::uint16_t>(slots_.size()); }
-  const std::vector<Slot>& slots() const { return slots_; }
-  Slot& operator[](std::uint16_t slot) { return slots_[slot]; }
+  std::uint16_t size() const { return static_cast<std::uint16_t>(ids_.size()); }
+  /// Null if the slot is free or being emptied.
+  Id id(std::uint16_t slot) const { return ids_[slot]; }
+  Timing& timing(std::uint16_t slot) { return timings_[slot]; }
+  void note_sent(std::uint16_t slot, std::uint16_t now) {
+    timings_[slot].sent = now;
+    announced_[slot] = true;
+  }
+  void prefetch() const { prefetch_all(timings_), prefetch_all(ids_); }
 
+  /// Makes `hints` right for every body in the table.
+  void write_hints(std::span<std::uint16_t> hints) const {
+    for (std::uint16_t slot = 0; slot < size(); ++slot) {
+      if (ids_[slot]) hints[ids_[slot].index] = slot;
+    }
+  }
+  /// For a few bodies, this is quicker than writing all hints.
+  std::optional<std::uint16_t> search(Id id) const {
+    const auto found = std::find(ids_.begin(), ids_.end(), id);
+    if (found == ids_.end()) return std::nullopt;
+    return static_cast<std::uint16_t>(found - ids_.begin());
+  }
   /// `hints` maps a body's index to its slot. It need not be cleared, so views can share it.
   std::optional<std::uint16_t> find(Id id, std::span<const std::uint16_t> hints) const {
     const std::uint16_t slot = hints[id.index];
-    if (slot < slots_.size() && slots_[slot].id == id) return slot;
+    if (slot < size() && ids_[slot] == id) return slot;
     return std::nullopt;
   }
 
   /// Takes the lowest free slot, if there is one below `limit`.
   std::optional<std::uint16_t> add(Id id, std::size_t limit) {
-    while (first_free_ < slots_.size() && !free(slots_[first_free_])) ++first_free_;
+    while (first_free_ < size() && (ids_[first_free_] || announced_[first_free_])) ++first_free_;
     if (first_free_ >= limit) return std::nullopt;
-    if (first_free_ == slots_.size()) slots_.emplace_back();
-    slots_[first_free_] = {id};
+    if (first_free_ == size()) ids_.emplace_back(), timings_.emplace_back();
+    ids_[first_free_] = id;
     return first_free_;
   }
 
   void drop(std::uint16_t slot) {
-    slots_[slot].id = {};
-    slots_[slot].rate = 0;
-    if (slots_[slot].announced) {
+    ids_[slot] = {};
+    timings_[slot] = {};
+    if (announced_[slot]) {
       leaving_.push_back({slot});
     } else {
       release(slot);
     }
   }
 
-  /// Takes back a drop(), for a slot that is filled through operator[].
-  void keep(std::uint16_t slot) {
+  /// Fills a slot below `first`, and takes back any drop() of it.
+  void put(std::uint16_t slot, Id id) {
+    ids_[slot] = id;
     std::erase_if(leaving_, [&](const Leaving& leaving) { return leaving.slot == slot; });
   }
 
@@ -85,15 +106,15 @@ class SlotTable {
     std::optional<std::uint16_t> listed_from;
   };
 
-  static bool free(const Slot& slot) { return !slot.id && !slot.announced; }
-
   void release(std::uint16_t slot) {
-    slots_[slot] = {};
+    announced_[slot] = false;
     if (slot >= first_) first_free_ = std::min(first_free_, slot);
   }
 
-  std::vector<Slot> slots_;
-  std::vector<Leaving> leaving_;  ///< Oldest first.
+  std::vector<Id> ids_;
+  std::vector<Timing> timings_;
+  std::bitset<wire::kSlots> announced_;  ///< The client may know of a body here.
+  std::vector<Leaving> leaving_;         ///< Oldest first.
   std::uint16_t first_;
   std::uint16_t first_free_;  ///< No slot from `first_` up to this is free.
 };

@@ -24,9 +24,9 @@ struct ViewScratch {
   };
 
   std::vector<std::uint16_t> car_hints, prop_hints, cars_gone, props_gone;
-  std::vector<CarId> found_cars;
+  std::vector<CarMap::Found> found_cars;
   std::vector<PropId> found_props;
-  std::vector<Ranked> closest, due;
+  std::vector<Ranked> due;
   std::vector<wire::CarEntry> near_cars, far_cars;
   std::vector<wire::PropEntry> props;
   std::vector<Contact> impacts;
@@ -59,7 +59,7 @@ class View {
   /// Starts to fetch from memory what snapshot() reads first.
   void prefetch() const {
     encoder_.prefetch();
-    wire::prefetch_all(cars_.slots());
+    cars_.prefetch();
   }
 
  private:
@@ -68,6 +68,7 @@ class View {
   wire::SnapshotEncoder encoder_;
   SlotTable<CarId> cars_{wire::kOwnSlot + 1};
   SlotTable<PropId> props_{0};
+  std::array<std::uint16_t, kNearCars> near_slots_{};  ///< Of the last snapshot.
   std::uint16_t own_version_ = 0;  ///< Rises with a new car too, since all of them use one slot.
   std::uint16_t own_traits_ = 0;
   float near_radius_ = 30;  ///< Where the last search found enough.

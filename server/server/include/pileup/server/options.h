@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "pileup/game/mode.h"
-#include "pileup/game/news.h"
+#include "pileup/game/results.h"
 #include "pileup/game/rules.h"
 
 namespace pileup {
@@ -30,7 +30,7 @@ struct ServerSettings {
   double all_downloads_kbit = 200'000;
 
   // A good ticket, or a key among `admins` or `moderators`, needs neither password nor allow list.
-  std::string password;                     ///< Empty: none.
+  std::string password;                     ///< Empty: none. 256 bytes at most.
   std::vector<std::string> allow;           ///< Empty: any key.
   std::vector<std::string> ticket_issuers;  ///< The keys that may sign tickets.
   bool require_ticket = false;
@@ -58,8 +58,8 @@ struct ServerHooks {
   /// Gives the reason, for the player to read, if they are banned. It is asked again when a
   /// player's address changes.
   std::function<std::optional<std::string>(const Visitor&)> banned;
-  /// A moderator banned someone, who is then kicked. 0 seconds is for ever. Without this hook, the
-  /// server remembers the key until it stops.
+  /// A moderator or, with `by` empty, a vote banned someone, who is then kicked. 0 seconds is for
+  /// ever. Without this hook, the server remembers the key until it stops.
   std::function<void(const Visitor& who, const std::string& by, const std::string& reason,
                      double seconds)>
       ban;

@@ -37,7 +37,7 @@ class Server {
  public:
   /// Binds the port. Throws InputError for a bad option, and std::runtime_error for a port in use.
   Server(std::shared_ptr<const PreparedLevel> level, ServerOptions options);
-  /// For tests: on a given socket and clock, such as a simulated network's. Drive it with poll().
+  /// Not part of the kit: on a given socket and clock, such as a simulated network's.
   Server(std::shared_ptr<const PreparedLevel> level, ServerOptions options,
          std::unique_ptr<net::Socket> socket, const net::Clock& clock);
   ~Server();
@@ -89,10 +89,11 @@ class Server {
   const Level& level() const;
   const World& world() const;
   const Round& round() const;
-  /// For Pileup's own programs and tests: Game's header is not installed.
-  const Game& game() const;
 
  private:
+  friend const Game& game_of(const Server& server);
+  const Game& game() const;
+
   class Parts;
   std::unique_ptr<Parts> parts_;
 };

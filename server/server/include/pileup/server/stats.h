@@ -10,8 +10,9 @@
 
 namespace pileup {
 
-inline constexpr std::array<std::string_view, 4> kTickStages{"receive", "game", "replicate",
-                                                             "send"};
+/// A later release may change this list and the next, and their lengths.
+inline constexpr std::array<std::string_view, 5> kTickStages{"receive", "game", "quantise",
+                                                             "replicate", "send"};
 /// Upper bounds, in seconds.
 inline constexpr std::array<double, 10> kTickBuckets{0.00025, 0.0005, 0.001, 0.002, 0.004,
                                                      0.008,   0.012,  0.016, 0.033, 0.1};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -19,6 +20,8 @@ class JobQueue {
 
   /// Never waits. If the queue is full, logs that the job is dropped and returns false.
   bool add(std::function<void()> job);
+  /// Waits until no job is queued or running. False if `limit` passes first.
+  bool finish(std::chrono::milliseconds limit);
 
  private:
   void work();
@@ -27,7 +30,9 @@ class JobQueue {
   const std::size_t capacity_;
   std::mutex mutex_;
   std::condition_variable wake_;
+  std::condition_variable finished_;
   std::deque<std::function<void()>> jobs_;
+  bool running_ = false;
   bool closing_ = false;
   std::thread thread_;
 };

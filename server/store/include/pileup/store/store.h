@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "pileup/game/news.h"
+#include "pileup/game/results.h"
 #include "pileup/store/bans.h"
 
 namespace pileup::store {

@@ -1,4 +1,4 @@
-#include "ground/box_tree.h"
+#include "ground/triangle_tree.h"
 
 #include <algorithm>
 #include <span>
@@ -15,9 +15,9 @@ float longest(Vec3 size) { return std::max({size.x, size.y, size.z}); }
 
 /// Unlike std::partition, gives the same order with every standard library.
 template <class Test>
-std::uint32_t move_to_front(std::span<BoxTree::Item> items, const Test& test) {
+std::uint32_t move_to_front(std::span<TriangleTree::Item> items, const Test& test) {
   std::uint32_t front = 0;
-  for (BoxTree::Item& item : items) {
+  for (TriangleTree::Item& item : items) {
     if (test(item.box)) std::swap(item, items[front++]);
   }
   return front;
@@ -31,14 +31,14 @@ Box enclose(const Bounds& bounds) {
           {-down(-bounds.max.x), -down(-bounds.max.y), -down(-bounds.max.z)}};
 }
 
-BoxTree::BoxTree(std::vector<Item> items) : items_(std::move(items)) {
+TriangleTree::TriangleTree(std::vector<Item> items) : items_(std::move(items)) {
   if (items_.empty()) return;
   nodes_.reserve(items_.size() * 2 / 3 + 1);
   nodes_.emplace_back();
   build(0, 0, static_cast<std::uint32_t>(items_.size()), 0);
 }
 
-void BoxTree::build(std::uint32_t node, std::uint32_t begin, std::uint32_t end, int depth) {
+void TriangleTree::build(std::uint32_t node, std::uint32_t begin, std::uint32_t end, int depth) {
   const std::uint32_t count = end - begin;
   const std::span<Item> items(items_.data() + begin, count);
   Box all = items[0].box, middles{all.low + all.high, all.low + all.high};  // Middles are doubled.

@@ -20,16 +20,17 @@ inline bool touches(const Box& a, const Box& b) {
          a.low.y <= b.high.y && b.low.y <= a.high.y;
 }
 
-/// A bounding volume hierarchy that never changes.
-class BoxTree {
+/// A bounding volume hierarchy that never changes, and so is packed tighter than the props'
+/// BoxTree.
+class TriangleTree {
  public:
   struct Item {
     Box box;
     std::uint32_t id = 0;
   };
 
-  BoxTree() = default;
-  explicit BoxTree(std::vector<Item> items);
+  TriangleTree() = default;
+  explicit TriangleTree(std::vector<Item> items);
 
   /// Items that are near each other in space are near each other here.
   std::vector<Item>& items() { return items_; }

@@ -1,0 +1,225 @@
+#include "car/pair_contacts.h"
+
+#include <utility>
+
+#include "pileup/physics/detail/fastest.h"
+
+namespace pileup::soft {
+namespace {
+
+/// Each is about a twentieth of a millisecond of work.
+constexpr std::size_t kPairsPerCheck = 1024, kBodiesPerRun = 256, kMeetingsPerRun = 256;
+
+/// Cars nearer than this, in metres, get a contact, in case a third one pushes them together.
+constexpr float kPairMargin = 0.03F;
+constexpr float kAllowedOverlap = 0.01F;
+/// An overlap is undone at this share a second.
+constexpr float kPartingRate = 12;
+/// Cars that hit faster than this, in m/s, part again at kBounce of that speed.
+constexpr float kBounceSpeed = 3, kBounce = 0.15F;
+/// They do so once the gap is under this share of a tick's closing.
+constexpr float kBounceWithin = 0.3F;
+/// A car is on top of another when the normal is within this cosine of its up.
+constexpr float kOnTopCosine = 0.8F;
+/// A wheel this far, in metres, beyond the edge of a roof still stands on it.
+constexpr float kRoofOverhang = 0.2F;
+
+/// A wheel that meets a roof faster than this, in m/s, is left to the hulls' contact. The step
+/// takes a roof to be immovable, which in a hard hit would make energy.
+constexpr float kFastestStand = 4;
+
+/// From how the bottom points move: each axis of a turning frame moves by spin x axis.
+Vec3 spin_of(const Block& block, unsigned lane, const Frame& axes) {
+  const Vec3 diagonal = block.moves[0].get(lane) - block.moves[3].get(lane),
+             other = block.moves[1].get(lane) - block.moves[2].get(lane);
+  const Vec3 nose = (diagonal + other) / (2 * block.settings[kWheelbase][lane]);
+  const Vec3 side = (diagonal - other) / (4 * block.settings[kHalfTrack][lane]);
+  return axes.to_world({-dot(nose, axes.up), dot(nose, axes.left), dot(side, axes.up)});
+}
+
+}  // namespace
+
+void PairContacts::find(std::span<Pair> pairs) {
+  make_room();
+  const auto each = [&](std::size_t count, std::size_t grain, const auto& work) {
+    workers_.for_each(count, grain, [&](std::size_t begin, std::size_t end, int) {
+      fastest([&] {
+        for (std::size_t i = begin; i < end; ++i) work(i);
+      });
+    });
+  };
+  each(pairs.size(), kPairsPerCheck, [&](std::size_t i) {
+    Pair& pair = pairs[i];
+    pair.close = may_touch(pair);
+    if (!pair.close) pair.impulse = 0;
+  });
+
+  cars_.clear(), meetings_.clear(), pushes_.clear();
+  for (Pair& pair : pairs) {
+    if (pair.close) meetings_.push_back({&pair, body_index(pair.a), body_index(pair.b)});
+  }
+  bodies_.resize(std::max(bodies_.size(), cars_.size()));
+  places_.resize(std::max(places_.size(), meetings_.size()));
+  each(cars_.size(), kBodiesPerRun, [&](std::size_t i) { bodies_[i] = body_of(cars_[i]); });
+  each(meetings_.size(), kMeetingsPerRun,
+       [&](std::size_t i) { collide(meetings_[i], places_[i]); });
+
+  for (std::size_t i = 0; i < meetings_.size(); ++i) {
+    const Meeting& meeting = meetings_[i];
+    if (meeting.stands[0]) stand_on(bodies_[meeting.a], bodies_[meeting.b], meeting.normal);
+    if (meeting.stands[1]) stand_on(bodies_[meeting.b], bodies_[meeting.a], -meeting.normal);
+    if (meeting.pushes) pushes_.push_back(&places_[i]);
+  }
+}
+
+void PairContacts::make_room() {
+  if (body_indices_.size() >= fleet_.records.size()) return;
+  body_indices_.resize(fleet_.records.size());
+  const std::size_t room = std::bit_ceil(std::min<std::size_t>(body_indices_.size(), 4096));
+  cars_.reserve(room), bodies_.reserve(room);
+  meetings_.reserve(kPairsPerCar * room), places_.reserve(kPairsPerCar * room);
+  pushes_.reserve(kPairsPerCar * room);
+}
+
+std::uint32_t PairContacts::body_index(std::uint32_t car) {
+  std::uint32_t& index = body_indices_[car];
+  if (index < cars_.size() && cars_[index] == car) return index;
+  index = static_cast<std::uint32_t>(cars_.size());
+  cars_.push_back(car);
+  return index;
+}
+
+PairBody PairContacts::body_of(std::uint32_t car) const {
+  const Block& block = fleet_.block_of(car);
+  const unsigned lane = Fleet::lane_of(car);
+  const Outline& outline = fleet_.outlines[car];
+  const Frame axes = fleet_.frame(car);
+  const Vec3 centre = block.centre.get(lane), spin = spin_of(block, lane, axes);
+  Vec3 move = block.move.get(lane);
+  // The step will add gravity, which only a contact can bear for a car that is off its wheels.
+  if (block.grounded[lane] == 0) move.y -= block.settings[kGravityMove][lane];
+  return {car,
+          block.origin.get(lane),
+          centre,
+          {centre + axes.to_world(outline.middle), outline.half, axes},
+          RigidView(fleet_.kind_of(car), axes),
+          move,
+          spin,
+          length(spin) * outline.radius,
+          (block.braced & lane_bit(lane)) != 0};
+}
+
+bool PairContacts::may_touch(Pair& pair) const {
+  const Block &block_a = fleet_.block_of(pair.a), &block_b = fleet_.block_of(pair.b);
+  const unsigned lane_a = Fleet::lane_of(pair.a), lane_b = Fleet::lane_of(pair.b);
+  const float travel = block_a.travel[lane_a] + block_b.travel[lane_b];
+  pair.gap -= travel;
+  if (pair.gap > travel + kPairMargin) return false;
+
+  const Outline &a = fleet_.outlines[pair.a], &b = fleet_.outlines[pair.b];
+  if (a.ghost || b.ghost || !collides(a.filter, b.filter)) return false;
+  const Vec3 apart = (block_a.origin.get(lane_a) - block_b.origin.get(lane_b)) +
+                     (block_a.centre.get(lane_a) - block_b.centre.get(lane_b));
+  pair.gap = length(apart) - a.radius - b.radius;
+  return pair.gap < kPairMargin ||
+         pair.gap < length(block_a.move.get(lane_a) - block_b.move.get(lane_b)) + kPairMargin;
+}
+
+void PairContacts::collide(Meeting& meeting, Push& push) const {
+  Pair& pair = *meeting.pair;
+  const float last_impulse = std::exchange(pair.impulse, 0);
+  const std::uint32_t index_a = meeting.a, index_b = meeting.b;
+  const PairBody &a = bodies_[index_a], &b = bodies_[index_b];
+  const Vec3 shift = b.origin - a.origin, move = a.move - b.move;
+  const Hull hull_b{b.hull.middle + shift, b.hull.half, b.hull.axes};
+  const Parting parting = part(a.hull, hull_b, move);
+  const Vec3 normal = meeting.normal = parting.normal;
+
+  // Under a car are its wheels: the springs are the step's work, and the bump stops are solid.
+  pair.gap = parting.gap;
+  float wheels = 0;
+  for (const bool a_on_top : {true, false}) {
+    const PairBody& upper = a_on_top ? a : b;
+    const Vec3 up = a_on_top ? normal : -normal;
+    if (dot(up, upper.hull.axes.up) < kOnTopCosine) continue;
+    const WheelModel& wheel = fleet_.kind_of(upper.car).wheel;
+    pair.gap -= wheel.reach;
+    wheels += wheel.stop + 2 * kAllowedOverlap;
+    meeting.stands[a_on_top ? 0 : 1] = std::min(parting.gap, parting.end_gap) < wheel.reach;
+  }
+  if (std::min(parting.gap, parting.end_gap) - wheels > kPairMargin + a.turning + b.turning) return;
+
+  const auto [on_a, on_b] = touch_spots(a.hull, hull_b, move, a.spin - b.spin, parting);
+  const Vec3 arm_a = on_a - a.centre, arm_b = on_b - shift - b.centre;
+  const Vec3 slip = move + cross(a.spin, arm_a) - cross(b.spin, arm_b);
+  const bool gentle = -dot(slip, normal) < kContactEventSpeed * fleet_.dt;
+  const std::uint32_t bearer = gentle && bears(b, normal)    ? index_b
+                               : gentle && bears(a, -normal) ? index_a
+                                                             : kNoCar;
+  const auto axis_along = [&](Vec3 direction) {
+    Push::Axis axis{direction, cross(arm_a, direction), cross(arm_b, direction)};
+    if (bearer != index_a) axis.spin_a = a.rigid.spin_from(axis.twist_a);
+    if (bearer != index_b) axis.spin_b = b.rigid.spin_from(axis.twist_b);
+    axis.mass = 1 / (a.rigid.lightness() + b.rigid.lightness() + dot(axis.twist_a, axis.spin_a) +
+                     dot(axis.twist_b, axis.spin_b));
+    return axis;
+  };
+
+  const float gap = parting.gap - wheels, dt = fleet_.dt;
+  float least =
+      gap > 0 ? -gap
+              : std::clamp((-gap - kAllowedOverlap) * kPartingRate, 0.0F, kFastestParting) * dt;
+  // From farther off, this tick only closes the gap, and the next one bounces.
+  const float closing = -dot(slip, normal);
+  if (closing > kBounceSpeed * dt && gap < closing * kBounceWithin) {
+    const float whole = pair.hit.is_recent(fleet_.tick, fleet_.tick_rate) ? pair.hit.speed * dt : 0;
+    least = std::max(least, kBounce * std::clamp(whole, closing, closing / kBounceWithin));
+  }
+  meeting.pushes = true;
+  push = {index_a,
+          index_b,
+          a.rigid.lightness(),
+          b.rigid.lightness(),
+          axis_along(normal),
+          axis_along(normalised(slip - normal * dot(slip, normal), {})),
+          least,
+          &pair,
+          arm_a,
+          bearer};
+  push.normal.impulse = last_impulse;
+}
+
+bool PairContacts::bears(const PairBody& body, Vec3 outward) const {
+  return dot(outward, body.hull.axes.up) > kOnTopCosine &&
+         fleet_.block_of(body.car).grounded[Fleet::lane_of(body.car)] != 0;
+}
+
+void PairContacts::stand_on(const PairBody& upper, const PairBody& lower, Vec3 normal) {
+  const Hull& hull = lower.hull;
+  const Vec3 own = hull.axes.to_own(normal), size = absolute(own);
+  const auto axis = size.y >= std::max(size.x, size.z) ? &Vec3::y
+                    : size.x > size.z                  ? &Vec3::x
+                                                       : &Vec3::z;
+  Vec3 face;
+  face.*axis = own.*axis < 0 ? -1 : 1;
+  const Block& block = fleet_.block_of(upper.car);
+  for (int wheel = 0; wheel < 4; ++wheel) {
+    Vec3 spot = hull.axes.to_own((upper.origin - lower.origin) +
+                                 block.points[wheel].get(Fleet::lane_of(upper.car)) - hull.middle);
+    if (dot(spot, face) < hull.half.*axis) continue;
+    spot.*axis = face.*axis * hull.half.*axis;
+    if (length(spot - clamped(spot, hull.half)) > kRoofOverhang) continue;
+    const Vec3 place = hull.middle + hull.axes.to_world(spot);
+    const Vec3 move = fleet_.block_of(lower.car).move.get(Fleet::lane_of(lower.car)) +
+                      cross(lower.spin, place - lower.centre);
+    if (dot(move - block.moves[wheel].get(Fleet::lane_of(upper.car)), hull.axes.to_world(face)) >
+        kFastestStand * fleet_.dt)
+      continue;
+    fleet_.support(upper.car, wheel,
+                   {Position{} + lower.origin + (place + move), hull.axes.to_world(face),
+                    move / fleet_.dt, 0.7F},
+                   lower.car);
+  }
+}
+
+}  // namespace pileup::soft

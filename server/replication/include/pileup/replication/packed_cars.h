@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "pileup/game/game.h"
+#include "pileup/replication/car_map.h"
+#include "pileup/wire/packer.h"
+
+namespace pileup::replication {
+
+/// Every car at one tick, at the wire's precision.
+class PackedCars {
+ public:
+  /// All but a wobble is in its first cache line.
+  struct alignas(64) Car {
+    std::uint32_t generation = 0;  ///< 0 if no car has this index.
+    std::uint16_t version = 0;     ///< Of its traits.
+    wire::PackedCar packed;
+  };
+
+  explicit PackedCars(const Game& game) : game_(game) {}
+
+  /// Call it after every step of the game.
+  void take_news();
+  void pack(Workers& workers);
+
+  std::size_t indices() const { return cars_.size(); }
+  CarId id(std::uint32_t index) const { return {index, cars_[index].generation}; }
+  /// Null if the car has gone.
+  const Car* find(CarId id) const {
+    return id && id.index < cars_.size() && cars_[id.index].generation == id.generation
+               ? &cars_[id.index]
+               : nullptr;
+  }
+  const wire::CarTraits& traits(CarId id) const { return traits_[id.index]; }
+  void prefetch(std::uint32_t index) const { __builtin_prefetch(&cars_[index]); }
+  const CarMap& map() const { return map_; }
+
+ private:
+  struct Block {
+    wire::ShapeRows shapes;
+    /// As in CarRows, when each car's traits were last read.
+    std::array<std::uint32_t, soft::kBlockCars> revisions{};
+    bool stale = true;  ///< The game has changed some car's traits.
+  };
+
+  void prefetch_block(std::size_t index) const;
+  void pack_block(std::size_t index);
+  void read_traits(CarId id);
+
+  const Game& game_;
+  std::vector<Block> blocks_;
+  std::vector<Car> cars_;
+  std::vector<wire::CarTraits> traits_;
+  std::vector<std::uint64_t>
+      next_change_;  ///< The tick from which a car's traits may change again.
+  std::vector<CarMap::Entry> places_;
+  CarMap map_;
+  bool retuned_ = false;
+};
+
+}  // namespace pileup::replication

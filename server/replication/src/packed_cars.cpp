@@ -1,0 +1,98 @@
+#include "pileup/replication/packed_cars.h"
+
+#include <utility>
+
+#include "pileup/base/prefetch.h"
+#include "pileup/physics/workers.h"
+
+namespace pileup::replication {
+namespace {
+
+constexpr std::size_t kBlocksPerJob = 128;
+/// A car's traits change at most this often, but for a reset. Until a new dent is seen, the wobble
+/// carries it.
+constexpr int kTraitChangesPerSecond = 10;
+
+}  // namespace
+
+void PackedCars::take_news() {
+  const News& news = game_.news();
+  if (news.new_world) blocks_.clear(), cars_.clear(), traits_.clear(), next_change_.clear();
+  retuned_ = retuned_ || !news.specs.empty();
+  for (const CarId id : news.selections) {
+    if (id.index < cars_.size()) blocks_[id.index / soft::kBlockCars].stale = true;
+  }
+}
+
+void PackedCars::pack(Workers& workers) {
+  blocks_.resize(soft::CarRows::count(game_.world().cars()));
+  const std::size_t count = blocks_.size() * soft::kBlockCars;
+  cars_.resize(count), traits_.resize(count), next_change_.resize(count), places_.resize(count);
+  workers.for_each(blocks_.size(), kBlocksPerJob, [&](std::size_t begin, std::size_t end, int) {
+    for (std::size_t block = begin; block < end; ++block) {
+      if (block + 1 < end) prefetch_block(block + 1);
+      pack_block(block);
+    }
+  });
+  retuned_ = false;
+  map_.build(places_);
+}
+
+void PackedCars::prefetch_block(std::size_t index) const {
+  prefetch_all(std::span(&soft::CarRows::of(game_.world().cars(), index), 1));
+  prefetch_all(std::span(blocks_).subspan(index, 1));
+  for (std::size_t lane = 0; lane < soft::kBlockCars; ++lane)
+    __builtin_prefetch(&cars_[index * soft::kBlockCars + lane], 1);
+}
+
+void PackedCars::pack_block(std::size_t index) {
+  const Cars& cars = game_.world().cars();
+  const soft::CarRows& rows = soft::CarRows::of(cars, index);
+  Block& block = blocks_[index];
+  const auto first = static_cast<std::uint32_t>(index * soft::kBlockCars);
+  const bool stale = std::exchange(block.stale, false) || retuned_;
+  std::array<wire::PackedCar*, soft::kBlockCars> packed{};
+  for (unsigned lane = 0; lane < soft::kBlockCars; ++lane) {
+    const CarId id{first + lane, rows.generations[lane]};
+    Car& car = cars_[id.index];
+    const bool entered = std::exchange(car.generation, id.generation) != id.generation;
+    if (!id) continue;
+    packed[lane] = &car.packed;
+    const bool revised =
+        rows.revisions[lane] != block.revisions[lane] &&
+        (game_.tick() >= next_change_[id.index] || cars.resets(id) != traits_[id.index].resets);
+    if (!entered && !stale && !revised) continue;
+    block.revisions[lane] = rows.revisions[lane];
+    read_traits(id);
+  }
+  wire::pack_cars(rows, block.shapes, game_.world().tick_rate(), packed);
+  for (unsigned lane = 0; lane < soft::kBlockCars; ++lane) {
+    places_[first + lane] =
+        packed[lane] ? CarMap::Entry{packed[lane]->motion.position, first + lane} : CarMap::Entry{};
+  }
+}
+
+void PackedCars::read_traits(CarId id) {
+  const Cars& cars = game_.world().cars();
+  const Selection selection = game_.selection(id);
+  wire::CarTraits traits{id,
+                         game_.owner(id),
+                         cars.spec_index(id),
+                         cars.resets(id),
+                         cars.ghost(id),
+                         cars.filter(id),
+                         selection.prop,
+                         selection.pulling,
+                         cars.damage(id),
+                         cars.dents(id)};
+  wire::round_damage(traits);
+  if (traits == traits_[id.index] && !retuned_) return;
+  traits_[id.index] = traits;
+  next_change_[id.index] =
+      game_.tick() + static_cast<std::uint64_t>(game_.world().tick_rate() / kTraitChangesPerSecond);
+  blocks_[id.index / soft::kBlockCars].shapes.set(
+      id.index % soft::kBlockCars, wire::dented_shape(cars.specs()[traits.spec], traits.dents));
+  ++cars_[id.index].version;
+}
+
+}  // namespace pileup::replication
