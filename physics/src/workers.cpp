@@ -43,8 +43,8 @@ struct Workers::Pool {
   }
 
   void serve(int thread) {
+    std::unique_lock lock(mutex);
     for (std::uint64_t seen = 0;;) {
-      std::unique_lock lock(mutex);
       wake.wait(lock, [&] { return stopping || (open && posted != seen); });
       if (stopping) return;
       seen = posted;
@@ -54,9 +54,7 @@ struct Workers::Pool {
       take_runs(taken, thread);
       lock.lock();
       open = false;
-      const bool last = --busy == 0;
-      lock.unlock();
-      if (last) done.notify_one();
+      if (--busy == 0) done.notify_one();
     }
   }
 

@@ -106,19 +106,22 @@ struct Block : CarRows {
   LaneSet tall = 0;       ///< Could reach an upper floor that is no obstacle.
   LaneSet supported = 0;  ///< Has a WheelSupport for the coming tick.
   LaneSet braced = 0;     ///< The hull touched the ground in the last tick.
-  LaneSet kicked = 0;
-  LaneSet sparse = 0;  ///< Lacks some lines.
-  bool stale = false;  ///< The summary is out of date.
+  LaneSet sparse = 0;     ///< Lacks some lines.
+  bool stale = false;     ///< The summary is out of date.
 
   // Read seldom, so kept out of the way.
   std::array<std::array<std::array<std::uint32_t, 3>, 4>, kBlockCars> next_floors;
   std::array<Row, kLineCount> has_line;
-  Row3 kick, kick_spin;  ///< What other cars add to its move and turn in the coming tick.
 };
 
 /// The start of a block, which every tick reads.
-inline constexpr std::size_t kBusyBlockBytes =
-    sizeof(Block) - sizeof(Block::has_line) - sizeof(Block::kick) - sizeof(Block::kick_spin);
+inline constexpr std::size_t kBusyBlockBytes = sizeof(Block) - sizeof(Block::has_line);
+
+/// What other cars add to the moves and turns of a block's cars in one tick.
+struct KickRows {
+  LaneSet lanes = 0;
+  Row3 move{}, spin{};
+};
 
 /// What a wheel stands on in this tick: the plane where dot(normal, p) = offset.
 struct WheelRows {

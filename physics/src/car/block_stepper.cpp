@@ -1,7 +1,10 @@
 #include "car/block_stepper.h"
 
+#include <utility>
+
 #include "car/blow.h"
 #include "car/floor_walk.h"
+#include "pileup/physics/detail/prefetch.h"
 
 namespace pileup::soft {
 namespace {
@@ -24,7 +27,12 @@ Summary BlockStepper::step(std::uint32_t index) {
   if (block.alive == 0) return {};
   const std::uint32_t first = index * kBlockCars;
 
-  if (block.kicked != 0) kernels.apply_kicks(block);
+  if (index + 1 < fleet_.blocks.size()) {
+    for_each_lane(fleet_.paired[index + 1], [&](unsigned lane) {
+      prefetch_whole(fleet_.stances[first + kBlockCars + lane]);
+    });
+  }
+  if (fleet_.kicked[index] != 0) take_kicks(index);
   walk_floors(fleet_.terrain, block, kernels.find_crossings(block));
   LaneSet careful = kernels.stand_on_floors(block, footing_) | block.tall;
   for_each_lane(block.alive & ~careful & (block.strayed | ~block.clear), [&](unsigned lane) {
@@ -46,7 +54,17 @@ Summary BlockStepper::step(std::uint32_t index) {
   for_each_lane(block.supported, [&](unsigned lane) { report_to_supports(first + lane); });
   block.supported = 0;
   for_each_lane(careful | surprised, [&](unsigned lane) { keep_on_own_side(first + lane); });
-  return kernels.summarise(block, kMaxCarSpeed * fleet_.dt);
+  return fleet_.summarise(index);
+}
+
+void BlockStepper::take_kicks(std::uint32_t index) {
+  KickRows kicks{std::exchange(fleet_.kicked[index], 0)};
+  for_each_lane(kicks.lanes, [&](unsigned lane) {
+    const Stance& stance = fleet_.stances[index * kBlockCars + lane];
+    kicks.move.set(lane, stance.kick);
+    kicks.spin.set(lane, stance.kick_spin);
+  });
+  fleet_.kernels.apply_kicks(fleet_.blocks[index], kicks);
 }
 
 void BlockStepper::search_ground(std::uint32_t car) {

@@ -18,6 +18,7 @@ class BlockStepper {
   std::vector<Hit> hits;
 
  private:
+  void take_kicks(std::uint32_t index);
   void search_ground(std::uint32_t car);
   bool take_blow(std::uint32_t car, Sweep& sweep, const std::array<WheelSurface, 4>& wheels);
   void write_touches(std::uint32_t car);

@@ -98,9 +98,10 @@ std::uint32_t Fleet::add(const CarDef& def) {
   if (free_indices.empty()) {
     records.emplace_back();
     outlines.emplace_back();
+    stances.emplace_back();
     generations.push_back(0);
     if (lane_of(car) == 0) {
-      blocks.emplace_back();
+      blocks.emplace_back(), paired.push_back(0), kicked.push_back(0);
       for (unsigned lane = 0; lane < kBlockCars; ++lane) empty_lane(blocks.back(), lane);
     }
   } else {
@@ -208,8 +209,16 @@ void Fleet::add_to_moves(std::uint32_t car, const CarPoints& changes) {
   add_to_lane(*this, car, block_of(car).moves, changes);
 }
 
-void Fleet::refresh(std::uint32_t block) {
+Summary Fleet::summarise(std::uint32_t block) {
   const Summary summary = kernels.summarise(blocks[block], kMaxCarSpeed * dt);
+  for_each_lane(paired[block], [&](unsigned lane) {
+    stances[block * kBlockCars + lane].copy(blocks[block], lane);
+  });
+  return summary;
+}
+
+void Fleet::refresh(std::uint32_t block) {
+  const Summary summary = summarise(block);
   longest_travel = std::max(longest_travel, summary.longest_travel);
   // A bad car stays in its cell until the next step resets it.
   for_each_lane(summary.left_cell & ~summary.bad, [&](unsigned lane) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "car/grid.h"
 #include "car/kernels.h"
 #include "car/kind.h"
+#include "car/stance.h"
 #include "ground/ground_index.h"
 #include "pileup/physics/cars.h"
 
@@ -87,6 +89,10 @@ struct Fleet {
   const Kind& kind_of(std::uint32_t car) const { return kinds[outlines[car].kind]; }
   CarId id(std::uint32_t car) const { return {car, generations[car]}; }
 
+  /// Working lists are made ready for this many cars, so that a warm step does not allocate. Only
+  /// a larger world's can grow later.
+  std::size_t room() const { return std::bit_ceil(std::min<std::size_t>(records.size(), 4096)); }
+
   Position origin(std::uint32_t car) const {
     return Position{} + block_of(car).origin.get(lane_of(car));
   }
@@ -120,7 +126,9 @@ struct Fleet {
   /// These leave the block stale. No point is put through the ground.
   void add_to_points(std::uint32_t car, const CarPoints& offsets);
   void add_to_moves(std::uint32_t car, const CarPoints& changes);
-  /// Brings a block's summary and its cars' cells up to date.
+  /// Brings a block's summary and stances up to date. Threads may do so for different blocks.
+  Summary summarise(std::uint32_t block);
+  /// The same, and its cars' cells.
   void refresh(std::uint32_t block);
   void refresh_stale_blocks();
   void support(std::uint32_t car, int wheel, const WheelSupport& surface, std::uint32_t carrier);
@@ -139,6 +147,9 @@ struct Fleet {
 
   std::vector<Block> blocks;
   std::vector<std::uint32_t> generations;  ///< 0 for an empty lane.
+  std::vector<LaneSet> paired;  ///< By block: the cars whose stances are kept up to date.
+  std::vector<LaneSet> kicked;  ///< By block.
+  std::vector<Stance> stances;
   std::vector<Outline> outlines;
   std::vector<Record> records;
   std::vector<CarId> ids;

@@ -10,7 +10,7 @@ namespace pileup::soft {
 /// on exactly rounded operations, so all sets give the same bits.
 struct Kernels {
   std::string_view name;
-  void (*apply_kicks)(Block&);
+  void (*apply_kicks)(Block&, const KickRows&);
   /// For each wheel, the cars in which it is about to leave its triangle.
   std::array<LaneSet, 4> (*find_crossings)(const Block&);
   /// Stands each wheel on its triangle. Returns the cars for which that is not the whole story,

@@ -9,7 +9,8 @@
 namespace pileup::soft {
 namespace {
 
-constexpr std::size_t kRenewalsPerRun = 32;
+/// About a twentieth of a millisecond of work.
+constexpr std::size_t kRenewalsPerRun = 128;
 /// Covers the rounding of world floats at the world's edge.
 constexpr float kRounding = 0.15F;
 
@@ -30,40 +31,57 @@ std::uint32_t Neighbours::ticks_left(std::uint32_t block) const {
 std::span<Pair> Neighbours::update() {
   if (promises_.size() < fleet_.records.size()) {
     promises_.resize(fleet_.records.size());
-    const std::size_t room =
-        std::bit_ceil(std::min<std::size_t>(promises_.size(), 4096)) * kPairsPerCar;
+    const std::size_t room = fleet_.room() * kPairsPerCar;
     pairs_.reserve(room);
     merged_.reserve(room);
-    renewing_.reserve(fleet_.blocks.capacity());
+    renewing_.resize(fleet_.blocks.size());
+    paired_.resize(fleet_.blocks.size());
     for (Finds& finds : finds_) finds.list.reserve(2 * room);
   }
-  renewing_.clear();
-  for (std::uint32_t index = 0; index < fleet_.blocks.size(); ++index) {
-    Block& block = fleet_.blocks[index];
-    block.strayed = ticks_left(index) == promise_ticks_ ? block.alive : block.strayed & block.alive;
-    if (block.strayed != 0) renewing_.push_back(index);
-  }
-  workers_.for_each(renewing_.size(), kRenewalsPerRun,
-                    [&](std::size_t begin, std::size_t end, int) {
-                      for (std::size_t i = begin; i < end; ++i) promise(renewing_[i]);
-                    });
+  workers_.for_each(
+      renewing_.size(), kRenewalsPerRun, [&](std::size_t begin, std::size_t end, int) {
+        for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) {
+          Block& block = fleet_.blocks[index];
+          const LaneSet strayed = std::exchange(block.strayed, 0);
+          renewing_[index] =
+              ticks_left(index) == promise_ticks_ ? block.alive : strayed & block.alive;
+        }
+        for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) promise(index);
+      });
   workers_.for_each(
       renewing_.size(), kRenewalsPerRun, [&](std::size_t begin, std::size_t end, int thread) {
-        for (std::size_t i = begin; i < end; ++i) {
-          const std::uint32_t index = renewing_[i];
-          for_each_lane(std::exchange(fleet_.blocks[index].strayed, 0), [&](unsigned lane) {
+        for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) {
+          for_each_lane(renewing_[index], [&](unsigned lane) {
             fastest([&] { look_around(index * kBlockCars + lane, finds_[thread].list); });
           });
         }
       });
   merge_finds();
+  keep_stances();
   return pairs_;
+}
+
+void Neighbours::keep_stances() {
+  std::ranges::fill(paired_, 0);
+  for (const Pair& pair : pairs_) {
+    for (const std::uint32_t car : {pair.a, pair.b})
+      paired_[car / kBlockCars] |= lane_bit(Fleet::lane_of(car));
+  }
+  workers_.for_each(
+      paired_.size(), 4 * kRenewalsPerRun, [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t index = begin; index < end; ++index) {
+          for_each_lane(paired_[index] & ~fleet_.paired[index], [&](unsigned lane) {
+            fleet_.stances[index * kBlockCars + lane].copy(fleet_.blocks[index], lane);
+          });
+        }
+      });
+  fleet_.paired.swap(paired_);
 }
 
 void Neighbours::promise(std::uint32_t index) {
   Block& block = fleet_.blocks[index];
   const auto ticks = static_cast<float>(ticks_left(index));
-  for_each_lane(block.strayed, [&](unsigned lane) {
+  for_each_lane(renewing_[index], [&](unsigned lane) {
     const std::uint32_t car = index * kBlockCars + lane;
     const Vec3 centre = block.centre.get(lane), move = block.move.get(lane);
     const float radius = fleet_.outlines[car].radius + kSlack;

@@ -27,7 +27,8 @@ class Neighbours {
  public:
   Neighbours(Fleet& fleet, Workers& workers);
 
-  /// Renews the promises that are broken or ending, and returns the pairs by rising key.
+  /// Renews the promises that are broken or ending, and returns the pairs by rising key. Each of
+  /// their cars has its stance.
   std::span<Pair> update();
 
  private:
@@ -51,13 +52,14 @@ class Neighbours {
   void promise(std::uint32_t block);
   void look_around(std::uint32_t car, std::vector<Found>& found) const;
   void merge_finds();
+  void keep_stances();
 
   Fleet& fleet_;
   Workers& workers_;
   std::uint32_t promise_ticks_;
   std::vector<Promise> promises_;
-  std::vector<std::uint32_t> renewing_;  ///< Blocks.
-  std::vector<Finds> finds_;             ///< By thread.
+  std::vector<LaneSet> renewing_, paired_;  ///< By block.
+  std::vector<Finds> finds_;                ///< By thread.
   std::vector<Pair> pairs_, merged_;
 };
 

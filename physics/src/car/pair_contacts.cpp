@@ -3,12 +3,14 @@
 #include <utility>
 
 #include "pileup/physics/detail/fastest.h"
+#include "pileup/physics/detail/prefetch.h"
 
 namespace pileup::soft {
 namespace {
 
 /// Each is about a twentieth of a millisecond of work.
 constexpr std::size_t kPairsPerCheck = 1024, kBodiesPerRun = 256, kMeetingsPerRun = 256;
+constexpr std::size_t kFetchAhead = 8;
 
 /// Cars nearer than this, in metres, get a contact, in case a third one pushes them together.
 constexpr float kPairMargin = 0.03F;
@@ -29,11 +31,9 @@ constexpr float kRoofOverhang = 0.2F;
 constexpr float kFastestStand = 4;
 
 /// From how the bottom points move: each axis of a turning frame moves by spin x axis.
-Vec3 spin_of(const Block& block, unsigned lane, const Frame& axes) {
-  const Vec3 diagonal = block.moves[0].get(lane) - block.moves[3].get(lane),
-             other = block.moves[1].get(lane) - block.moves[2].get(lane);
-  const Vec3 nose = (diagonal + other) / (2 * block.settings[kWheelbase][lane]);
-  const Vec3 side = (diagonal - other) / (4 * block.settings[kHalfTrack][lane]);
+Vec3 spin_of(const Stance& stance, const Kind& kind, const Frame& axes) {
+  const Vec3 nose = (stance.diagonal + stance.other_diagonal) / (2 * kind.settings[kWheelbase]);
+  const Vec3 side = (stance.diagonal - stance.other_diagonal) / (4 * kind.settings[kHalfTrack]);
   return axes.to_world({-dot(nose, axes.up), dot(nose, axes.left), dot(side, axes.up)});
 }
 
@@ -49,36 +49,43 @@ void PairContacts::find(std::span<Pair> pairs) {
     });
   };
   each(pairs.size(), kPairsPerCheck, [&](std::size_t i) {
+    if (i + kFetchAhead < pairs.size()) {
+      for (const std::uint32_t car : {pairs[i + kFetchAhead].a, pairs[i + kFetchAhead].b})
+        __builtin_prefetch(&fleet_.stances[car]), __builtin_prefetch(&fleet_.outlines[car]);
+    }
     Pair& pair = pairs[i];
     pair.close = may_touch(pair);
     if (!pair.close) pair.impulse = 0;
   });
 
-  cars_.clear(), meetings_.clear(), pushes_.clear();
+  cars_.clear(), meetings_.clear();
   for (Pair& pair : pairs) {
     if (pair.close) meetings_.push_back({&pair, body_index(pair.a), body_index(pair.b)});
   }
   bodies_.resize(std::max(bodies_.size(), cars_.size()));
-  places_.resize(std::max(places_.size(), meetings_.size()));
-  each(cars_.size(), kBodiesPerRun, [&](std::size_t i) { bodies_[i] = body_of(cars_[i]); });
+  pushes_.resize(std::max(pushes_.size(), meetings_.size()));
+  each(cars_.size(), kBodiesPerRun, [&](std::size_t i) {
+    if (i + kFetchAhead < cars_.size()) {
+      prefetch_whole(fleet_.stances[cars_[i + kFetchAhead]]);
+      prefetch_whole(fleet_.outlines[cars_[i + kFetchAhead]]);
+    }
+    bodies_[i] = body_of(cars_[i]);
+  });
   each(meetings_.size(), kMeetingsPerRun,
-       [&](std::size_t i) { collide(meetings_[i], places_[i]); });
+       [&](std::size_t i) { collide(meetings_[i], pushes_[i]); });
 
-  for (std::size_t i = 0; i < meetings_.size(); ++i) {
-    const Meeting& meeting = meetings_[i];
+  for (const Meeting& meeting : meetings_) {
     if (meeting.stands[0]) stand_on(bodies_[meeting.a], bodies_[meeting.b], meeting.normal);
     if (meeting.stands[1]) stand_on(bodies_[meeting.b], bodies_[meeting.a], -meeting.normal);
-    if (meeting.pushes) pushes_.push_back(&places_[i]);
   }
 }
 
 void PairContacts::make_room() {
   if (body_indices_.size() >= fleet_.records.size()) return;
   body_indices_.resize(fleet_.records.size());
-  const std::size_t room = std::bit_ceil(std::min<std::size_t>(body_indices_.size(), 4096));
+  const std::size_t room = fleet_.room();
   cars_.reserve(room), bodies_.reserve(room);
-  meetings_.reserve(kPairsPerCar * room), places_.reserve(kPairsPerCar * room);
-  pushes_.reserve(kPairsPerCar * room);
+  meetings_.reserve(kPairsPerCar * room), pushes_.reserve(kPairsPerCar * room);
 }
 
 std::uint32_t PairContacts::body_index(std::uint32_t car) {
@@ -90,39 +97,36 @@ std::uint32_t PairContacts::body_index(std::uint32_t car) {
 }
 
 PairBody PairContacts::body_of(std::uint32_t car) const {
-  const Block& block = fleet_.block_of(car);
-  const unsigned lane = Fleet::lane_of(car);
+  const Stance& stance = fleet_.stances[car];
   const Outline& outline = fleet_.outlines[car];
-  const Frame axes = fleet_.frame(car);
-  const Vec3 centre = block.centre.get(lane), spin = spin_of(block, lane, axes);
-  Vec3 move = block.move.get(lane);
+  const Kind& kind = fleet_.kind_of(car);
+  const Frame axes{cross(stance.up, stance.forward), stance.up, stance.forward};
+  const Vec3 spin = spin_of(stance, kind, axes);
+  Vec3 move = stance.move;
   // The step will add gravity, which only a contact can bear for a car that is off its wheels.
-  if (block.grounded[lane] == 0) move.y -= block.settings[kGravityMove][lane];
+  if (!stance.grounded) move.y -= kind.settings[kGravityMove];
   return {car,
-          block.origin.get(lane),
-          centre,
-          {centre + axes.to_world(outline.middle), outline.half, axes},
-          RigidView(fleet_.kind_of(car), axes),
+          stance.origin,
+          stance.centre,
+          {stance.centre + axes.to_world(outline.middle), outline.half, axes},
+          RigidView(kind, axes),
           move,
           spin,
           length(spin) * outline.radius,
-          (block.braced & lane_bit(lane)) != 0};
+          stance.braced};
 }
 
 bool PairContacts::may_touch(Pair& pair) const {
-  const Block &block_a = fleet_.block_of(pair.a), &block_b = fleet_.block_of(pair.b);
-  const unsigned lane_a = Fleet::lane_of(pair.a), lane_b = Fleet::lane_of(pair.b);
-  const float travel = block_a.travel[lane_a] + block_b.travel[lane_b];
+  const Stance &at_a = fleet_.stances[pair.a], &at_b = fleet_.stances[pair.b];
+  const float travel = at_a.travel + at_b.travel;
   pair.gap -= travel;
   if (pair.gap > travel + kPairMargin) return false;
 
   const Outline &a = fleet_.outlines[pair.a], &b = fleet_.outlines[pair.b];
   if (a.ghost || b.ghost || !collides(a.filter, b.filter)) return false;
-  const Vec3 apart = (block_a.origin.get(lane_a) - block_b.origin.get(lane_b)) +
-                     (block_a.centre.get(lane_a) - block_b.centre.get(lane_b));
+  const Vec3 apart = (at_a.origin - at_b.origin) + (at_a.centre - at_b.centre);
   pair.gap = length(apart) - a.radius - b.radius;
-  return pair.gap < kPairMargin ||
-         pair.gap < length(block_a.move.get(lane_a) - block_b.move.get(lane_b)) + kPairMargin;
+  return pair.gap < kPairMargin || pair.gap < length(at_a.move - at_b.move) + kPairMargin;
 }
 
 void PairContacts::collide(Meeting& meeting, Push& push) const {

@@ -41,6 +41,15 @@ struct Push {
   std::uint32_t bearer = kNoCar;
 };
 
+/// A pair that is close enough for the swept box test.
+struct Meeting {
+  Pair* pair = nullptr;
+  std::uint32_t a = 0, b = 0;  ///< Bodies.
+  bool pushes = false;
+  std::array<bool, 2> stands{};  ///< Whether a may stand on b, and b on a.
+  Vec3 normal;
+};
+
 /// Finds which pairs touch in the coming tick, and stands wheels on the roofs under them.
 class PairContacts {
  public:
@@ -49,18 +58,11 @@ class PairContacts {
   void find(std::span<Pair> pairs);
   std::span<const PairBody> bodies() const { return {bodies_.data(), cars_.size()}; }
   /// In the order of their pairs.
-  std::span<Push* const> pushes() const { return pushes_; }
+  std::span<const Meeting> meetings() const { return meetings_; }
+  /// Of a meeting that pushes.
+  Push& push(std::size_t meeting) { return pushes_[meeting]; }
 
  private:
-  /// A pair that needs the swept box test.
-  struct Meeting {
-    Pair* pair = nullptr;
-    std::uint32_t a = 0, b = 0;  ///< Bodies.
-    bool pushes = false;
-    std::array<bool, 2> stands{};  ///< Whether a may stand on b, and b on a.
-    Vec3 normal;
-  };
-
   void make_room();
   bool may_touch(Pair& pair) const;
   std::uint32_t body_index(std::uint32_t car);
@@ -75,8 +77,7 @@ class PairContacts {
   std::vector<std::uint32_t> cars_;          ///< By body.
   std::vector<PairBody> bodies_;
   std::vector<Meeting> meetings_;
-  std::vector<Push> places_;  ///< By meeting.
-  std::vector<Push*> pushes_;
+  std::vector<Push> pushes_;  ///< By meeting.
 };
 
 }  // namespace pileup::soft

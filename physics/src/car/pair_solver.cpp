@@ -1,35 +1,40 @@
 #include "car/pair_solver.h"
 
+#include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "pileup/physics/detail/fastest.h"
+#include "pileup/physics/detail/prefetch.h"
 
 namespace pileup::soft {
 namespace {
 
 constexpr int kPairIterations = 4;
 constexpr float kPairFriction = 0.25F;
-constexpr std::size_t kKicksPerRun = 1024;
 
 }  // namespace
 
-void PairSolver::start() {
-  const std::size_t room = std::bit_ceil(std::min<std::size_t>(fleet_.records.size(), 4096));
-  paces_.reserve(room), braces_.reserve(room);
-  paces_.clear(), braces_.clear();
-  for (const PairBody& body : contacts_.bodies()) {
-    if (body.braced)
-      braces_.push_back(
-          {static_cast<std::uint32_t>(paces_.size()), fleet_.records[body.car].brace});
-    paces_.push_back({body.move, body.spin});
+void PairSolver::make_room() {
+  const std::size_t room = fleet_.room();
+  if (paces_.capacity() >= room) return;
+  paces_.reserve(room);
+  islands_.reserve(room);
+  for (Desk& desk : desks_) desk.braces.reserve(room), desk.hits.reserve(4 * room);
+}
+
+void PairSolver::start(Batch batch, Desk& desk) {
+  // Other threads may have written them.
+  for (const std::uint32_t meeting : batch.meetings) prefetch_whole(contacts_.push(meeting));
+  desk.braces.clear();
+  for (const std::uint32_t index : batch.bodies) {
+    const PairBody& body = contacts_.bodies()[index];
+    if (body.braced) desk.braces.push_back({index, fleet_.records[body.car].brace});
+    paces_[index] = {body.move, body.spin};
   }
-  const std::span<Push* const> pushes = contacts_.pushes();
-  for (std::size_t i = 0; i < pushes.size(); ++i) {
-    // Other threads wrote them, here and there in memory.
-    for (std::size_t at = 0; i + 8 < pushes.size() && at < sizeof(Push); at += 64)
-      __builtin_prefetch(reinterpret_cast<const char*>(pushes[i + 8]) + at, 1);
-    const Push* push = pushes[i];
-    if (push->normal.impulse != 0) apply(*push, push->normal, push->normal.impulse);
+  for (const std::uint32_t meeting : batch.meetings) {
+    const Push& push = contacts_.push(meeting);
+    if (push.normal.impulse != 0) apply(push, push.normal, push.normal.impulse);
   }
 }
 
@@ -47,16 +52,16 @@ inline float PairSolver::parting_along(const Push& push, const Push::Axis& axis)
          dot(axis.twist_b, b.spin);
 }
 
-void PairSolver::iterate() {
+void PairSolver::iterate(Batch batch, Desk& desk) {
   // A car against a wall cannot give way. The wall's own push is left to the step.
-  for (Brace& brace : braces_) {
+  for (Brace& brace : desk.braces) {
     Vec3& move = paces_[brace.body].move;
     const float needed = std::max(0.0F, brace.move - dot(brace.normal, move));
     move += brace.normal * (needed - brace.move);
     brace.move = needed;
   }
-  for (Push* each : contacts_.pushes()) {
-    Push& push = *each;
+  for (const std::uint32_t meeting : batch.meetings) {
+    Push& push = contacts_.push(meeting);
     Push::Axis &normal = push.normal, &slide = push.slide;
     const float impulse =
         std::max(0.0F, normal.impulse + (push.least - parting_along(push, normal)) * normal.mass);
@@ -88,35 +93,54 @@ void PairSolver::report(const Push& push, std::vector<Hit>& hits) {
 
 void PairSolver::kick(const PairBody& body, const Pace& pace) {
   if (pace.move == body.move && pace.spin == body.spin) return;
-  Block& block = fleet_.block_of(body.car);
-  const unsigned lane = Fleet::lane_of(body.car);
-  block.kick.set(lane, pace.move - body.move);
-  block.kick_spin.set(lane, pace.spin - body.spin);
-  std::atomic_ref(block.kicked).fetch_or(lane_bit(lane), std::memory_order_relaxed);
+  Stance& stance = fleet_.stances[body.car];
+  stance.kick = pace.move - body.move;
+  stance.kick_spin = pace.spin - body.spin;
+  std::atomic_ref(fleet_.kicked[body.car / kBlockCars])
+      .fetch_or(lane_bit(Fleet::lane_of(body.car)), std::memory_order_relaxed);
+}
+
+void PairSolver::finish(Batch batch, Desk& desk) {
+  const std::span<const PairBody> bodies = contacts_.bodies();
+  for (const std::uint32_t meeting : batch.meetings) {
+    const Push& push = contacts_.push(meeting);
+    if (push.normal.impulse == 0) continue;
+    ++desk.touching;
+    report(push, desk.hits);
+    if (push.bearer == kNoCar) continue;
+    for (const Push::Axis& axis : {push.normal, push.slide}) {
+      const Vec3 twist = push.bearer == push.a ? axis.twist_a : -axis.twist_b;
+      paces_[push.bearer].spin += bodies[push.bearer].rigid.spin_from(twist * axis.impulse);
+    }
+  }
+  for (const Brace& brace : desk.braces) paces_[brace.body].move -= brace.normal * brace.move;
+  for (const std::uint32_t index : batch.bodies) kick(bodies[index], paces_[index]);
 }
 
 void PairSolver::solve(std::span<Pair> pairs, std::vector<Hit>& hits) {
+  make_room();
   contacts_.find(pairs);
-  start();
-  fastest([&] {
-    for (int iteration = 0; iteration < kPairIterations; ++iteration) iterate();
+  islands_.sort(contacts_.bodies().size(), contacts_.meetings());
+  paces_.resize(std::max(paces_.size(), contacts_.bodies().size()));
+  workers_.for_each(islands_.batches(), 1, [&](std::size_t index, std::size_t, int thread) {
+    const Batch batch = islands_.batch(index);
+    Desk& desk = desks_[thread];
+    fastest([&] {
+      start(batch, desk);
+      for (int iteration = 0; iteration < kPairIterations; ++iteration) iterate(batch, desk);
+      finish(batch, desk);
+    });
   });
 
-  const std::span<const PairBody> bodies = contacts_.bodies();
+  const auto earlier = static_cast<std::ptrdiff_t>(hits.size());
   touching_ = 0;
-  for (const Push* push : contacts_.pushes()) {
-    if (push->normal.impulse == 0) continue;
-    ++touching_;
-    report(*push, hits);
-    if (push->bearer == kNoCar) continue;
-    for (const Push::Axis& axis : {push->normal, push->slide}) {
-      const Vec3 twist = push->bearer == push->a ? axis.twist_a : -axis.twist_b;
-      paces_[push->bearer].spin += bodies[push->bearer].rigid.spin_from(twist * axis.impulse);
-    }
+  for (Desk& desk : desks_) {
+    touching_ += std::exchange(desk.touching, 0);
+    hits.insert(hits.end(), desk.hits.begin(), desk.hits.end());
+    desk.hits.clear();
   }
-  for (const Brace& brace : braces_) paces_[brace.body].move -= brace.normal * brace.move;
-  workers_.for_each(bodies.size(), kKicksPerRun, [&](std::size_t begin, std::size_t end, int) {
-    for (std::size_t i = begin; i < end; ++i) kick(bodies[i], paces_[i]);
+  std::ranges::sort(hits.begin() + earlier, hits.end(), {}, [](const Hit& hit) {
+    return Pair{hit.contact.a.car.index, hit.contact.b.car.index}.key();
   });
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "car/pair_contacts.h"
+#include "car/pair_islands.h"
 
 namespace pileup::soft {
 
@@ -11,9 +12,9 @@ namespace pileup::soft {
 class PairSolver {
  public:
   PairSolver(Fleet& fleet, Workers& workers)
-      : fleet_(fleet), workers_(workers), contacts_(fleet, workers) {}
+      : fleet_(fleet), workers_(workers), contacts_(fleet, workers), desks_(workers.threads()) {}
 
-  /// Leaves its result in the blocks' kicks, and adds new hits to `hits`.
+  /// Leaves its result in the stances' kicks, and adds new hits to `hits` in the pairs' order.
   void solve(std::span<Pair> pairs, std::vector<Hit>& hits);
   /// The pairs that pushed each other in the last tick.
   std::size_t touching() const { return touching_; }
@@ -29,18 +30,30 @@ class PairSolver {
     float move = 0;
   };
 
-  void start();
+  /// What one thread works with.
+  struct alignas(64) Desk {
+    std::vector<Brace> braces;
+    std::vector<Hit> hits;
+    std::size_t touching = 0;
+  };
+
+  using Batch = PairIslands::Batch;
+
+  void make_room();
+  void start(Batch batch, Desk& desk);
   void apply(const Push& push, const Push::Axis& axis, float impulse);
   float parting_along(const Push& push, const Push::Axis& axis) const;
-  void iterate();
+  void iterate(Batch batch, Desk& desk);
+  void finish(Batch batch, Desk& desk);
   void report(const Push& push, std::vector<Hit>& hits);
   void kick(const PairBody& body, const Pace& pace);
 
   Fleet& fleet_;
   Workers& workers_;
   PairContacts contacts_;
+  PairIslands islands_;
   std::vector<Pace> paces_;  ///< By body.
-  std::vector<Brace> braces_;
+  std::vector<Desk> desks_;  ///< By thread.
   std::size_t touching_ = 0;
 };
 

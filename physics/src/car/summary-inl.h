@@ -19,19 +19,16 @@ HWY_INLINE V shift_toward(V centre) {
   return IfThenElseZero(Abs(centre) > all(kOriginLag), whole(centre));
 }
 
-static void apply_kicks(Block& block) {
+static void apply_kicks(Block& block, const KickRows& kicks) {
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
-    if (!at.has_any(block.kicked)) continue;
-    const V3 kick = at(block.kick), spin = at(block.kick_spin), centre = at(block.centre);
+    if (!at.has_any(kicks.lanes)) continue;
+    const V3 kick = at(kicks.move), spin = at(kicks.spin), centre = at(block.centre);
     for (int i = 0; i < 8; ++i) {
       at.store(block.moves[i],
                at(block.moves[i]) + (kick + cross(spin, at(block.points[i]) - centre)));
     }
     at.store(block.move, at(block.move) + kick);
-    at.store(block.kick, zero3());
-    at.store(block.kick_spin, zero3());
   }
-  block.kicked = 0;
 }
 
 /// As cell_of(), for an origin.

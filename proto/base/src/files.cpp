@@ -87,6 +87,13 @@ void write_file(const std::filesystem::path& path, std::string_view content, Fil
     unlink(draft.c_str());
     throw failure(code);
   }
+  sync_folder_of(path);
+}
+
+void sync_folder_of(const std::filesystem::path& path) {
+  const std::filesystem::path name = path.has_parent_path() ? path.parent_path() : ".";
+  const Descriptor folder(open(name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder.get() >= 0) fsync(folder.get());
 }
 
 }  // namespace pileup

@@ -8,7 +8,7 @@
 #include "client_meter.h"
 #include "enet_host.h"
 #include "gate.h"
-#include "pileup/base/prefetch.h"
+#include "pileup/physics/detail/prefetch.h"
 #include "sealer.h"
 
 namespace pileup::net {

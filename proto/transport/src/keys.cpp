@@ -113,6 +113,7 @@ KeyPair load_or_create_key_file(const std::filesystem::path& path) {
     if (link(draft.c_str(), path.c_str()) != 0 && errno != EEXIST)
       std::filesystem::rename(draft, path);
     std::filesystem::remove(draft, ignored);
+    sync_folder_of(path);
   }
   return load_key_file(path);
 }

@@ -51,14 +51,6 @@ Quat rotation_of(const PackedMotion& motion) {
   return Quat{0, h.sin, 0, h.cos} * Quat{p.sin, 0, 0, p.cos} * Quat{0, 0, r.sin, r.cos};
 }
 
-PackedControls pack(const Controls& controls) {
-  const auto steps = [](float value, double count) {
-    return static_cast<std::int8_t>(rounded(value * count, count));
-  };
-  return {steps(controls.throttle, kShownPedalSteps), steps(controls.steer, kShownSteerSteps),
-          steps(controls.brake, kShownPedalSteps), controls.handbrake};
-}
-
 Controls unpack(const PackedControls& packed) {
   const auto share = [](int steps, float count, float least) {
     return std::clamp(static_cast<float>(steps) / count, least, 1.0F);

@@ -43,7 +43,6 @@ void Keeping::connect(ServerHooks& hooks, std::optional<Server>& server) {
       } catch (const std::runtime_error& error) {
         log::error("{}", error.what());  // It holds in memory all the same.
       }
-      game_banned_ = true;
       log::info("{} banned {} ({})", by.empty() ? "a vote" : by, ban.target, ban.name);
     });
   };
@@ -69,16 +68,15 @@ void Keeping::use_bans_file(const std::string& file, std::vector<store::Ban> ban
 }
 
 bool Keeping::catch_up_on_bans() {
-  if (game_banned_.exchange(false)) return true;
-  if (!bans_watch_.changed()) return bans_.catch_up();
-  try {
-    bans_.set_file_bans(read_bans_file(bans_file_));
-    log::info("reloaded {}", bans_file_);
-    return true;
-  } catch (const InputError& error) {
-    log::error("keeping the old bans: {}", error.what());
-    return false;
+  if (bans_watch_.changed()) {
+    try {
+      bans_.set_file_bans(read_bans_file(bans_file_));
+      log::info("reloaded {}", bans_file_);
+    } catch (const InputError& error) {
+      log::error("keeping the old bans: {}", error.what());
+    }
   }
+  return bans_.catch_up();
 }
 
 }  // namespace pileup::app

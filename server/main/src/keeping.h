@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <optional>
 
 #include "file_watch.h"
@@ -24,8 +23,8 @@ class Keeping {
 
   /// An empty name means none. `bans` is what it held when it was read.
   void use_bans_file(const std::string& file, std::vector<store::Ban> bans);
-  /// Takes in changes to the bans file and to the database. True if there were any, or if a ban
-  /// from the game has come into force, whose player may have rejoined while it was written.
+  /// Takes in changes to the bans file and to the database. True if the bans in force have
+  /// changed. That counts one from the game, whose player may have rejoined while it was written.
   bool catch_up_on_bans();
 
   store::Store& store() { return store_; }
@@ -36,7 +35,6 @@ class Keeping {
   store::BanKeeper bans_;
   std::string bans_file_;
   FileWatch bans_watch_;
-  std::atomic<bool> game_banned_{false};
   std::optional<admin::Webhook> webhook_;
   store::JobQueue disk_{"storage", 8192};
 };

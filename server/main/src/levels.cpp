@@ -93,7 +93,15 @@ void Levels::change(const std::string& name, const std::string& mode) {
   control_.call([&](Server& server) { server.change_level(source.prepared, source.mode); });
   source.log_warnings();
   guest_.reset();
-  if (!known) guest_ = std::move(source);
+  if (!known) {
+    guest_ = std::move(source);
+    return;
+  }
+  for (LevelSource& entry : playlist_) {
+    if (entry.name == source.name) entry.mode = std::exchange(entry, source).mode;
+  }
+  control_.call(
+      [&](Server& server) { server.set_rotation(rotation_from(playlist_, source.title)); });
 }
 
 void Levels::change_to_known(const std::string& name) {

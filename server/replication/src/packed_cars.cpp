@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "pileup/base/prefetch.h"
+#include "pileup/physics/detail/prefetch.h"
 #include "pileup/physics/workers.h"
 
 namespace pileup::replication {

@@ -140,6 +140,7 @@ void Server::Parts::step() {
     if (hooks.round_ended) hooks.round_ended(result);
   }
   for (const Request& request : news.requests) act_on(request);
+  sessions.forget_those_who_left();
 }
 
 void Server::Parts::act_on(const Request& request) {
@@ -155,8 +156,8 @@ void Server::Parts::act_on(const Request& request) {
       if (const std::optional<Visitor> who = sessions.visitor(request.player); who && hooks.ban) {
         const PlayerInfo* moderator = game.player(request.by);
         hooks.ban(*who, moderator ? moderator->name : "", request.text, request.seconds);
-      } else {
-        sessions.ban(request.player, request.text, request.seconds);
+      } else if (who) {
+        sessions.ban(*who, request.text, request.seconds);
       }
       sessions.dismiss(request.player, net::Reason::kBanned, request.text);
       return;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "pileup/base/prefetch.h"
+#include "pileup/physics/detail/prefetch.h"
 #include "pileup/replication/bulletin.h"
 #include "pileup/replication/input_window.h"
 #include "pileup/replication/pace.h"

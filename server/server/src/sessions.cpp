@@ -1,6 +1,8 @@
 // How sessions end, and what is asked of them. session_messages.cpp has what clients say.
 #include "sessions.h"
 
+#include <algorithm>
+
 #include "pileup/base/log.h"
 #include "pileup/base/text.h"
 
@@ -32,8 +34,9 @@ Visitor Sessions::describe(const Seat& seat) const {
 }
 
 std::optional<Visitor> Sessions::visitor(PlayerId player) const {
-  const Seat* seat = seats_.find(player);
-  return seat ? std::optional(describe(*seat)) : std::nullopt;
+  if (const Seat* seat = seats_.find(player)) return describe(*seat);
+  const auto gone = std::ranges::find(just_left_, player, &Visitor::player);
+  return gone == just_left_.end() ? std::nullopt : std::optional(*gone);
 }
 
 void Sessions::close(Session& session, net::Reason reason, std::string_view text) {
@@ -69,6 +72,7 @@ void Sessions::leave(const Seat& seat, std::string_view why) {
   seats_.release(seat);
   if (who.player == 0) return;
   log::info("{} left: {}", who.name, why);
+  just_left_.push_back(who);
   context_.game.apply(command::Leave{who.player});
   if (context_.options.hooks.left) context_.options.hooks.left(who);
 }
@@ -84,13 +88,11 @@ bool Sessions::dismiss(PlayerId player, net::Reason reason, std::string_view tex
   return true;
 }
 
-void Sessions::ban(PlayerId player, std::string reason, double seconds) {
-  const Seat* seat = seats_.find(player);
-  if (!seat) return;
+void Sessions::ban(const Visitor& who, std::string reason, double seconds) {
   const bool for_ever = !(seconds > 0 && seconds < 1e9);
-  bans_[seat->key] = {std::move(reason), for_ever
-                                             ? net::Time::max()
-                                             : context_.clock.now() + net::from_seconds(seconds)};
+  bans_[net::PublicKey::parse(who.key)] = {
+      std::move(reason),
+      for_ever ? net::Time::max() : context_.clock.now() + net::from_seconds(seconds)};
 }
 
 std::optional<std::string> Sessions::ban_reason(const net::PublicKey& key,

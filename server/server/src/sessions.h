@@ -46,6 +46,8 @@ class Sessions {
   void start_world();
   /// Queues what the last step had for single players, and what no player may miss.
   void deliver(const News& news);
+  /// Call it once the last step's requests are met.
+  void forget_those_who_left() { just_left_.clear(); }
   /// Call it about once a second: ends what has waited too long.
   void expire();
 
@@ -53,7 +55,7 @@ class Sessions {
   bool dismiss(PlayerId player, net::Reason reason, std::string_view text);
   void close(Session& session, net::Reason reason, std::string_view text);
   /// For a server with no hook that keeps bans. 0 seconds is for ever.
-  void ban(PlayerId player, std::string reason, double seconds);
+  void ban(const Visitor& who, std::string reason, double seconds);
   std::size_t enforce_bans();
   void tell(PlayerId player, std::string_view text);
 
@@ -63,6 +65,7 @@ class Sessions {
   std::size_t connections() const { return open_; }
   std::size_t player_count() const { return seats_.players().size(); }
   bool locked() const { return gate_.locked(); }
+  /// Also one who has just left, so that leaving dodges no ban.
   std::optional<Visitor> visitor(PlayerId player) const;
   std::vector<PlayerStatus> players() const;
   /// Fills in all that concerns players and connections.
@@ -102,6 +105,7 @@ class Sessions {
   const Context& context_;
   Gate gate_;
   Seats seats_;
+  std::vector<Visitor> just_left_;
   std::vector<std::unique_ptr<Session>> sessions_;
   std::size_t open_ = 0;
   std::deque<net::ConnectionId> queue_;

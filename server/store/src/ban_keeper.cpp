@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "pileup/physics/error.h"
 
@@ -53,13 +54,17 @@ void BanKeeper::set_file_bans(std::vector<Ban> bans) {
 
 bool BanKeeper::catch_up() {
   const std::lock_guard lock(writing_);
-  if (!store_.changed_elsewhere()) return false;
-  stored_ = store_.bans(unix_now());
-  publish();
-  return true;
+  behind_ = store_.changed_elsewhere() || behind_;
+  if (behind_) {
+    stored_ = store_.bans(unix_now());
+    behind_ = false;
+    publish();
+  }
+  return std::exchange(changed_, false);
 }
 
 void BanKeeper::publish() {
+  changed_ = true;
   std::vector<Ban> all = stored_;
   all.insert(all.end(), unstored_.begin(), unstored_.end());
   all.insert(all.end(), from_file_.begin(), from_file_.end());

@@ -5,7 +5,8 @@
 //   push(body, force)            for the coming tick
 //   step(substeps)               advances by kDt
 //   pose(body), velocity(body)
-// It may also take the Options, and offer more_fields() to add to the line.
+// It may also take the Options, and offer more_fields() to add to the line and
+// share_cars(work) to call work(first, end) on its threads.
 #pragma once
 
 #include <sys/resource.h>
@@ -50,8 +51,8 @@ struct Series {
 };
 
 template <class World>
-void apply_inputs(World& world, const Scene& scene, float time) {
-  for (int i = 0; i < scene.cars; ++i) {
+void apply_inputs(World& world, const Scene& scene, float time, int first, int end) {
+  for (int i = first; i < end; ++i) {
     float steer = 0.3f * std::sin(0.5f * time + i);
     if (scene.kind == Kind::Derby) {
       const Pose p = world.pose(i);
@@ -67,6 +68,15 @@ void apply_inputs(World& world, const Scene& scene, float time) {
       world.push(i, V3{std::sin(steer), 0, std::cos(steer)} * force);
     }
   }
+}
+
+template <class World>
+void apply_inputs(World& world, const Scene& scene, float time) {
+  const auto some = [&](int first, int end) { apply_inputs(world, scene, time, first, end); };
+  if constexpr (requires { world.share_cars(some); }) {
+    if (scene.has_wheels()) return world.share_cars(some);
+  }
+  some(0, scene.cars);
 }
 
 template <class World>

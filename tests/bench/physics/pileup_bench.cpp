@@ -55,6 +55,13 @@ class PileupWorld {
   void drive(int i, float throttle, float steer) {
     fleet_.set_controls(cars_[i], {throttle, -steer});
   }
+  /// The server's autopilots drive on the pool too.
+  template <class Work>
+  void share_cars(const Work& work) {
+    world_.workers().for_each(cars_.size(), 2048, [&](std::size_t begin, std::size_t end, int) {
+      work(static_cast<int>(begin), static_cast<int>(end));
+    });
+  }
   void push(int i, V3 force) { world_.props().apply_impulse(props_[i], to_pileup(force * kDt)); }
   void step(int substeps) {
     for (int i = 0; i < substeps; ++i) world_.step();

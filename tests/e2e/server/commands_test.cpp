@@ -83,6 +83,18 @@ TEST_F(Commands, CheckAndSimPrintOneObject) {
   EXPECT_FALSE(std::filesystem::exists(data));
 }
 
+TEST_F(Commands, SimGivesOneHashWhenThreadsShareTheAutopilots) {
+  const auto report = [&](const char* threads) {
+    return run({"sim", "circuit", "--ticks", "40", "--cars", "450", "--mode", "sandbox",
+                "--threads", threads, "--json"})
+        .json();
+  };
+  const nlohmann::json alone = report("1");
+  EXPECT_EQ(alone["cars"], 450);
+  EXPECT_GT(alone["mean_speed"], 0.1);
+  EXPECT_EQ(report("2")["hash"], alone["hash"]);
+}
+
 TEST_F(Commands, ConfigSaysWhereEachSettingIsFrom) {
   const std::string file = folder.write("server.toml", "# Mine.\nlaps = 9\ncars = 1\n");
   const nlohmann::json settings = run({"config", "--json", "--config", file, "--cars", "4",

@@ -222,6 +222,18 @@ TEST_F(Serving, LevelsRotateWithEveryoneAboard) {
   EXPECT_TRUE(plays_on(ann, "Yard"));
 }
 
+TEST_F(Serving, TheRotationKeepsALevelAsAnAdminReloadedIt) {
+  const std::string lot = folder.write("lot.toml", "name = \"Lot\"\n[[ground]]\nplane = [90, 90]");
+  start({"--rotation", yard + "," + lot, "--admins", run({"key", key_file("ann")}).line()});
+  Client& ann = join("ann");
+  folder.write("lot.toml", "name = \"New lot\"\n[[ground]]\nplane = [90, 90]");
+  EXPECT_EQ(run({"admin", "level", "Lot"}).status, 0);
+  for (const char* level : {"New lot", "Yard", "New lot"}) {
+    ASSERT_TRUE(plays_on(ann, level));
+    ann.send_chat("/next");
+  }
+}
+
 TEST_F(Serving, NoSecretIsInTheLogOrTheMetrics) {
   const std::string key(64, '7');
   start({yard, "--log-level", "debug", "--log-format", "json", "--key-file",

@@ -118,6 +118,32 @@ TEST(Robustness, HashIsPinnedForEveryInstructionSetAndThreadCount) {
   EXPECT_EQ(run_pinned_scene({.threads = 2}), kPinnedHash);
 }
 
+TEST(Robustness, ManySeparatePileUpsComeOutAlikeOnAnyThreadCount) {
+  constexpr int kPiles = 400;
+  const auto crash = [](int threads) {
+    World world(ground_of(flat()), {.threads = threads});
+    // Each pile's cars lie far apart in the order of ids, and so in the solver's lists.
+    for (int place = -1; place <= 1; ++place) {
+      for (int pile = 0; pile < kPiles; ++pile) {
+        const int row = pile / 20;
+        world.cars().add({.spawn = {{pile % 20 * 10.0, 0, row * 20.0 + place * 5.0}},
+                          .velocity = {0, 0, static_cast<float>(-place * (8 + pile % 5))}});
+      }
+    }
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> hits;
+    for (int tick = 0; tick < 20; ++tick) {
+      world.step();
+      for (const Contact& hit : world.contacts())
+        hits.emplace_back(hit.a.car.index, hit.b.car.index);
+    }
+    EXPECT_GE(hits.size(), 2U * kPiles);
+    for (const CarId car : world.cars().all())
+      EXPECT_LT(length(world.cars().motion(car).velocity), 4) << car.index;
+    return std::pair(world.hash(), hits);
+  };
+  EXPECT_EQ(crash(3), crash(1));
+}
+
 TEST(Robustness, BadNumbersAreRefusedAtEveryEntrance) {
   Rig rig;
   Cars& cars = rig.cars;

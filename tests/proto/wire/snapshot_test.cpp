@@ -11,6 +11,14 @@
 namespace pileup::wire {
 namespace {
 
+PackedControls in_steps(const Controls& controls) {
+  const auto steps = [](float value, float count) {
+    return static_cast<std::int8_t>(std::lround(value * count));
+  };
+  return {steps(controls.throttle, kShownPedalSteps), steps(controls.steer, kShownSteerSteps),
+          steps(controls.brake, kShownPedalSteps), controls.handbrake};
+}
+
 /// Alone in a block. `points` count from `centre`.
 PackedCar packed_alone(Position centre, Vec3 velocity, const CarPoints& points,
                        const CarPoints& shape, const Controls& controls = {}, unsigned lane = 0) {
@@ -67,7 +75,7 @@ struct FlyingCar {
     const Controls controls{0.6F, pose.rotation.x, 0.2F, pose.rotation.y > 0};
     packed = packed_alone(pose.position, velocity, points, shape, controls,
                           traits.id.index % soft::kBlockCars);
-    EXPECT_EQ(packed.controls, pack(controls));
+    EXPECT_EQ(packed.controls, in_steps(controls));
   }
 
   Pose pose;
@@ -111,7 +119,7 @@ class SnapshotStream : public ::testing::Test {
           update.fine ? 0.01F : 0.1F);
       ASSERT_LE(length(update.velocity - car.velocity), update.fine ? 0.03F : 0.5F);
       if (update.fine) {
-        ASSERT_EQ(pack(update.controls), car.packed.controls);
+        ASSERT_EQ(in_steps(update.controls), car.packed.controls);
       }
     }
   }

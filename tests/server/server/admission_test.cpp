@@ -140,6 +140,23 @@ TEST(Admission, AModeratorsBanLastsItsTimeWithNoHook) {
   }
 }
 
+TEST(Admission, LeavingInTheSameTickDodgesNoBan) {
+  ServerRig rig;
+  Guest& moderator = rig.add("mod");
+  ServerSettings settings;
+  settings.moderators = {moderator.keys.public_key.text()};
+  rig.server.configure(settings);
+  Guest& pest = rig.join("pest");
+  ASSERT_TRUE(rig.settle(moderator));
+  moderator.send(wire::Say{"/ban pest"});
+  moderator.dialler->flush();
+  pest.dialler->close();
+  rig.run(1);
+  Guest& again = rig.add();
+  again.keys = pest.keys;
+  EXPECT_EQ(rig.fate(again), Reason::kBanned);
+}
+
 TEST(Sessions, ADroppedPlayerResumesTheSameCarUntilTheGraceEnds) {
   ServerRig rig;
   Guest& first = rig.join();

@@ -11,6 +11,7 @@
 
 #include "pileup/base/files.h"
 #include "pileup/physics/error.h"
+#include "pileup/store/ban_keeper.h"
 #include "pileup/store/job_queue.h"
 #include "pileup/testing/files.h"
 
@@ -123,6 +124,22 @@ TEST_F(StoreTest, TwoServersShareOneFile) {
   EXPECT_FALSE(first.changed_elsewhere());
   EXPECT_TRUE(second.changed_elsewhere());
   EXPECT_EQ(second.bans(0).size(), 1U);
+}
+
+TEST_F(StoreTest, AKeeperReportsEachChangeOnceAndRepeatsAFailedRead) {
+  Store mine(file);
+  BanKeeper keeper(mine);
+  keeper.add({.target = "203.0.113.7"});
+  EXPECT_TRUE(keeper.catch_up());
+  EXPECT_FALSE(keeper.catch_up());
+
+  Store(file).add_ban({.target = key_a});
+  run_sql("ALTER TABLE bans RENAME TO hidden");
+  EXPECT_ANY_THROW(keeper.catch_up());
+  EXPECT_ANY_THROW(keeper.catch_up());
+  run_sql("ALTER TABLE hidden RENAME TO bans");
+  EXPECT_TRUE(keeper.catch_up());
+  EXPECT_EQ(keeper.current()->all().size(), 2U);
 }
 
 TEST_F(StoreTest, LeavesANewerDatabaseUntouched) {

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "input/playback.h"
 #include "pileup/base/log.h"
 #include "ui/hud.h"
 
@@ -52,12 +53,7 @@ const Scene& Cockpit::play(Client& client, float seconds) {
 }
 
 const Scene& Cockpit::play(ReplayPlayer& replay, float seconds) {
-  if (devices_.pressed(Action::kPause)) {
-    const bool over = replay.position() >= replay.duration();
-    if (over) replay.seek(0);
-    jumped_ |= over;
-    replay.set_paused(!over && !replay.paused());
-  }
+  if (devices_.pressed(Action::kPause)) jumped_ |= play_or_pause(replay);
   if (devices_.pressed(Action::kSlower)) replay.set_speed(replay.speed() / 2);
   if (devices_.pressed(Action::kFaster)) replay.set_speed(replay.speed() * 2);
   if (const int steps =
@@ -183,7 +179,7 @@ void Cockpit::draw_captions(const Scene& scene, const ReplayPlayer* replay) cons
         fmt::format("Hold {} to pull it. A second hit cuts its joints.", hint(Action::kPull)),
         row++);
   }
-  if (replay && !replay->warning().empty() && replay->position() >= replay->duration()) {
+  if (replay && !replay->warning().empty() && is_over(*replay)) {
     ui::draw_caption("The recording was cut short here", row++);
   }
   if (camera_named_s_ > 0) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "input/playback.h"
 #include "ui/hud.h"
 #include "ui/theme.h"
 #include "ui/words.h"
@@ -79,9 +80,9 @@ bool replay_bar(ReplayPlayer& replay) {
   ImGui::Begin("replay", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav |
                    ImGuiWindowFlags_NoFocusOnAppearing);
-  if (main_button(replay.paused() ? "Play###pause" : "Pause###pause", {76, 0})) {
-    replay.set_paused(!replay.paused());
-  }
+  const bool restarted =
+      main_button(is_playing(replay) ? "Pause###pause" : "Play###pause", {76, 0}) &&
+      play_or_pause(replay);
   ImGui::SameLine();
   ImGui::SetNextItemWidth(-136);
   auto position = static_cast<float>(replay.position());
@@ -99,7 +100,7 @@ bool replay_bar(ReplayPlayer& replay) {
                            : fmt::format("{:.2g}x", replay.speed()));
   ImGui::End();
   ImGui::PopStyleVar();
-  return moved;
+  return moved || restarted;
 }
 
 void draw_scoreboard(const Scene& scene, PlayerId player) {

@@ -37,7 +37,8 @@ class Cars {
   /// Every car, by rising index. Adding or removing one invalidates the span.
   std::span<const CarId> all() const;
 
-  /// Holds until set again. Finite values out of range are clamped.
+  /// Holds until set again. Finite values out of range are clamped. Threads may set those of
+  /// different cars at once, while others read anything but the controls.
   void set_controls(CarId car, const Controls& controls);
   Controls controls(CarId car) const;
   void set_filter(CarId car, Filter filter);

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "pileup/base/match.h"
-#include "pileup/base/prefetch.h"
 #include "pileup/physics/autopilot.h"
+#include "pileup/physics/detail/prefetch.h"
 #include "round/course.h"
 
 namespace pileup::game {

@@ -7,7 +7,10 @@ namespace pileup::game {
 namespace {
 
 constexpr int kAutopilotHz = 20;
-constexpr double kFallDepth = 20;  ///< Below the lowest ground.
+/// About a twentieth of a millisecond of work.
+constexpr std::size_t kAutopilotsPerRun = 128;
+constexpr std::size_t kPlayersAhead = 6;  ///< How early their state is fetched from memory.
+constexpr double kFallDepth = 20;         ///< Below the lowest ground.
 constexpr float kResetSetback = 6;
 constexpr Controls kHeld{.brake = 1};
 
@@ -24,7 +27,8 @@ Drivers::Drivers(const Lobby& lobby, const Venue& venue, const Course& course, W
       news_(news),
       grid_(*venue.level, map_, world),
       floor_y_(world.ground().bounds().min.y - kFallDepth),
-      shifts_(std::max(world.tick_rate() / kAutopilotHz, 1)) {}
+      shifts_(std::max(world.tick_rate() / kAutopilotHz, 1)),
+      sights_(world.workers().threads()) {}
 
 Player* Drivers::owner(CarId car) const {
   Player* player = car.index < owners_.size() ? owners_[car.index] : nullptr;
@@ -212,26 +216,26 @@ void Drivers::end_ghosts() {
   });
 }
 
-CarMotion Drivers::observe(Player& player) {
-  Entry& entry = player.entry;
-  const CarMotion motion = world_.cars().motion(entry.car);
-  bool lost = off_the_world(motion.position);
-  if (policy.timed && !course_.empty()) {
-    const bool strict = policy.resets == Resets::kEarned;
-    const Passage passage = course_.follow(entry.progress, motion.position, now_s_, strict);
-    if (passage.lap_s) laps_.push_back({&player, *passage.lap_s, passage.at_s});
-    if (passage.missed_gate && entry.pilot) {
-      lost = strict;
-    } else if (passage.missed_gate) {
-      extras_.show({"banner", "Missed a checkpoint: go back, or reset", 3}, player.info.id);
-    }
-  }
-  return lost && ask_reset(player) ? world_.cars().motion(entry.car) : motion;
+Drivers::Outcome Drivers::observe(Player& player, Position position) const {
+  Outcome outcome{.needs_reset = off_the_world(position)};
+  if (!policy.timed || course_.empty()) return outcome;
+  const bool strict = policy.resets == Resets::kEarned;
+  outcome.passage = course_.follow(player.entry.progress, position, now_s_, strict);
+  if (outcome.passage.missed_gate && player.entry.pilot && strict) outcome.needs_reset = true;
+  return outcome;
+}
+
+void Drivers::act_on(Player& player, const Outcome& outcome) {
+  const Passage& passage = outcome.passage;
+  if (passage.lap_s) laps_.push_back({&player, *passage.lap_s, passage.at_s});
+  if (passage.missed_gate && !player.entry.pilot)
+    extras_.show({"banner", "Missed a checkpoint: go back, or reset", 3}, player.info.id);
+  if (outcome.needs_reset) ask_reset(player);
 }
 
 void Drivers::drive_person(Player& player) {
-  observe(player);
   const CarId car = player.entry.car;
+  act_on(player, observe(player, world_.cars().motion(car).position));
   const Input input = held(player) ? Input{kHeld} : player.input;
   if (input.buttons & kButtonReset) ask_reset(player);
   world_.cars().set_controls(car, input.controls);
@@ -239,25 +243,43 @@ void Drivers::drive_person(Player& player) {
   shooting_.set_pull(car, (input.buttons & kButtonPull) != 0);
 }
 
-void Drivers::drive_autopilot(Player& player) {
+Drivers::Outcome Drivers::drive_autopilot(Player& player, Sight& sight) const {
   Cars& cars = world_.cars();
   const CarId car = player.entry.car;
-  const CarMotion self = observe(player);
-  if (held(player)) return cars.set_controls(car, kHeld);
+  const CarMotion self = cars.motion(car);
+  Outcome outcome = observe(player, self.position);
+  if (held(player)) {
+    cars.set_controls(car, kHeld);
+    return outcome;
+  }
 
   Autopilot& pilot = *player.entry.pilot;
   if (pilot.wants_look()) {
     const Autopilot::View view = pilot.view(self);
-    cars.near(view.centre, view.radius, near_);
-    seen_.clear();
-    for (const CarId other : near_) {
-      if (other != car) seen_.push_back(cars.motion(other));
+    cars.near(view.centre, view.radius, sight.near);
+    sight.seen.clear();
+    for (const CarId other : sight.near) {
+      if (other != car) sight.seen.push_back(cars.motion(other));
     }
-    pilot.look(self, seen_);
+    pilot.look(self, sight.seen);
   }
   const float elapsed_s = static_cast<float>(shifts_.size()) / static_cast<float>(lobby_.tick_rate);
   cars.set_controls(car, pilot.drive(self, elapsed_s));
-  if (pilot.wants_reset()) ask_reset(player);
+  outcome.needs_reset = outcome.needs_reset || pilot.wants_reset();
+  return outcome;
+}
+
+void Drivers::drive_autopilots(const std::vector<Player*>& shift) {
+  outcomes_.resize(shift.size());
+  world_.workers().for_each(shift.size(), kAutopilotsPerRun,
+                            [&](std::size_t begin, std::size_t end, int thread) {
+                              for (std::size_t i = begin; i < end; ++i) {
+                                if (i + kPlayersAhead < shift.size())
+                                  shift[i + kPlayersAhead]->prefetch();
+                                outcomes_[i] = drive_autopilot(*shift[i], sights_[thread]);
+                              }
+                            });
+  for (std::size_t i = 0; i < shift.size(); ++i) act_on(*shift[i], outcomes_[i]);
 }
 
 void Drivers::before_step() {
@@ -268,16 +290,11 @@ void Drivers::before_step() {
         waiting_, [&](const Waiter& waiter) { return !try_spawn(*waiter.player, waiter.where); });
     waiting_.erase(waiting_.begin(), first_left);
   }
-  const auto drive_all = [](const std::vector<Player*>& players, const auto& drive) {
-    constexpr std::size_t kAhead = 6;
-    for (std::size_t i = 0; i < players.size(); ++i) {
-      if (i + kAhead < players.size()) players[i + kAhead]->prefetch();
-      drive(*players[i]);
-    }
-  };
-  drive_all(people_, [&](Player& player) { drive_person(player); });
-  drive_all(shifts_[world_.tick() % shifts_.size()],
-            [&](Player& player) { drive_autopilot(player); });
+  for (std::size_t i = 0; i < people_.size(); ++i) {
+    if (i + kPlayersAhead < people_.size()) people_[i + kPlayersAhead]->prefetch();
+    drive_person(*people_[i]);
+  }
+  drive_autopilots(shifts_[world_.tick() % shifts_.size()]);
   end_ghosts();
 }
 

@@ -69,6 +69,17 @@ class Drivers {
     std::optional<Spawn> where;
   };
 
+  /// What is left to do for a car, on one thread and in order.
+  struct Outcome {
+    Passage passage;
+    bool needs_reset = false;
+  };
+  /// The cars round one car.
+  struct alignas(64) Sight {
+    std::vector<CarId> near;
+    std::vector<CarMotion> seen;
+  };
+
   bool try_spawn(Player& player, std::optional<Spawn> where);
   void add_car(Player& player, const Spawn& spot);
   void seat_autopilot(Player& player);
@@ -79,10 +90,13 @@ class Drivers {
   bool in_harms_way(CarId car);
   void end_ghosts();
 
-  /// Times the car's laps and brings it back if it has fallen off.
-  CarMotion observe(Player& player);
+  /// Times the car's laps. It changes only the player, as does drive_autopilot() but for the car's
+  /// controls, so threads can share that work.
+  Outcome observe(Player& player, Position position) const;
+  void act_on(Player& player, const Outcome& outcome);
   void drive_person(Player& player);
-  void drive_autopilot(Player& player);
+  Outcome drive_autopilot(Player& player, Sight& sight) const;
+  void drive_autopilots(const std::vector<Player*>& shift);
 
   const Lobby& lobby_;
   const RoadMap& map_;
@@ -104,7 +118,8 @@ class Drivers {
   std::vector<Lap> laps_;
   std::uint64_t removed_cars_resets_ = 0;
   std::vector<CarId> near_;
-  std::vector<CarMotion> seen_;
+  std::vector<Outcome> outcomes_;  ///< By place in the shift.
+  std::vector<Sight> sights_;      ///< By thread.
 };
 
 }  // namespace pileup::game

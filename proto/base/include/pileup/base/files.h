@@ -15,4 +15,7 @@ enum class FileAccess { kShared, kOwnerOnly };
 void write_file(const std::filesystem::path& path, std::string_view content,
                 FileAccess access = FileAccess::kShared);
 
+/// Makes a new name for `path` outlast a power cut, where the file system can.
+void sync_folder_of(const std::filesystem::path& path);
+
 }  // namespace pileup

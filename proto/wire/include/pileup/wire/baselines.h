@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "pileup/base/prefetch.h"
+#include "pileup/physics/detail/prefetch.h"
 #include "pileup/wire/bodies.h"
 
 namespace pileup::wire {

@@ -60,7 +60,6 @@ struct PackedControls {
   bool operator==(const PackedControls&) const = default;
 };
 
-PackedControls pack(const Controls& controls);
 Controls unpack(const PackedControls& packed);
 
 /// How far points stray from a rigid car, along the world's axes. Most cars have none.

@@ -20,7 +20,8 @@ class BanKeeper {
   /// Throws InputError if there is no such ban, or it is the file's.
   void remove(std::string_view target);
   void set_file_bans(std::vector<Ban> bans);
-  /// Takes in what other servers wrote to the database. True if there was anything.
+  /// Takes in what other servers wrote to the database. True if the bans have changed, in any way,
+  /// since it last was.
   bool catch_up();
 
  private:
@@ -31,6 +32,8 @@ class BanKeeper {
   std::vector<Ban> stored_;
   std::vector<Ban> unstored_;
   std::vector<Ban> from_file_;
+  bool behind_ = false;  ///< The database has changes that could not yet be read.
+  bool changed_ = false;
   mutable std::mutex swapping_;  ///< Never held over a call to the disk.
   std::shared_ptr<const BanList> current_;
 };

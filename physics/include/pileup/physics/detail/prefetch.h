@@ -1,4 +1,4 @@
-// Starts to fetch from memory. With many clients, no one client's state is ever in the cache.
+// Starts to fetch from memory what a large world no longer has in the cache. Not part of the kit.
 #pragma once
 
 namespace pileup {
@@ -7,6 +7,11 @@ inline void prefetch_between(const void* begin, const void* end) {
   constexpr int kCacheLineBytes = 64;
   for (const auto* line = static_cast<const char*>(begin); line < end; line += kCacheLineBytes)
     __builtin_prefetch(line);
+}
+
+template <class Item>
+void prefetch_whole(const Item& item) {
+  prefetch_between(&item, &item + 1);
 }
 
 template <class Items>
