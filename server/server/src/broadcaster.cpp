@@ -13,6 +13,9 @@ constexpr std::size_t kSnapshotsPerJob = 32;
 /// News for everyone doubles the datagrams of the ticks that carry it. So in a crowd the clients
 /// take turns to read, about this many at a time, and none waits more than this many snapshots.
 constexpr std::uint32_t kReadersPerTurn = 128, kLongestNewsStride = 8;
+/// Every tick that has a turn quantises the whole world. With this many cars to a client, that
+/// costs more than spreading the turns is worth, so they share a tick: up to about 5 ms of them.
+constexpr std::size_t kCarsToShareTick = 64, kMostClientsSharingTick = 256;
 
 }  // namespace
 
@@ -42,10 +45,14 @@ void Broadcaster::quantise(std::span<const std::unique_ptr<Session>> sessions) {
   due_.clear();
   news_stride_ = std::min(kLongestNewsStride,
                           1 + static_cast<std::uint32_t>(sessions.size()) / kReadersPerTurn);
+  std::size_t playing = 0;
   for (const std::unique_ptr<Session>& session : sessions) {
-    const bool playing = session && session->state == Session::State::kPlaying;
-    if (playing && session->next_turn <= frame_.tick()) due_.push_back(session.get());
+    if (!session || session->state != Session::State::kPlaying) continue;
+    ++playing;
+    if (session->next_turn <= frame_.tick()) due_.push_back(session.get());
   }
+  turns_share_tick_ = playing <= kMostClientsSharingTick &&
+                      playing * kCarsToShareTick <= frame_.cars().all().size();
   if (!due_.empty()) frame_.pack(context_.game.workers());
 }
 
@@ -71,7 +78,8 @@ bool Broadcaster::plan(Session& session, Turn& turn) {
       std::min(session.snapshot_interval(options) * ticks_.slowdown(), options.tick_rate);
   const auto interval =
       static_cast<std::uint32_t>(session.pace.interval(wanted, session.last_snapshot_bytes));
-  session.next_turn = tick + interval - (tick + session.connection.index) % interval;
+  const std::uint32_t phase = turns_share_tick_ ? 0 : session.connection.index;
+  session.next_turn = tick + interval - (tick + phase) % interval;
   if (turn.allowance <= kDatagramOverhead) return false;
 
   turn.session = &session;

@@ -12,7 +12,7 @@
 namespace pileup::server {
 
 /// Gives each playing client its turns: a snapshot, and as much of the bulletin as its budget has
-/// room for. The turns are spread over the ticks, and snapshots are made on all threads.
+/// room for. A crowd's turns are spread over the ticks, and snapshots are made on all threads.
 class Broadcaster {
  public:
   Broadcaster(const Context& context, TickClock& ticks)
@@ -49,6 +49,7 @@ class Broadcaster {
   std::vector<Turn> turns_;
   std::size_t turn_count_ = 0;
   std::deque<std::atomic<bool>> unsent_;  ///< By job: whether its snapshots wait to be sent.
+  bool turns_share_tick_ = false;
   std::uint32_t news_stride_ = 1;
   std::string events_;
   std::uint64_t snapshots_ = 0;

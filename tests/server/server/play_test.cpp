@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <set>
 
 #include "pileup/physics/error.h"
 #include "rig.h"
@@ -86,6 +87,24 @@ TEST(Snapshots, EachOfACrowdIsSentOnceWhicheverThreadMadeIt) {
     EXPECT_GE(guest.snapshots, 15);
     EXPECT_EQ(guest.snapshots, guest.snapshot.sequence - sequences[i]);
     EXPECT_EQ(guest.snapshot.cars.at(0).traits->owner, guest.player);
+  }
+}
+
+TEST(Snapshots, AreSpreadOverTheTicksUnlessTheWorldDwarfsTheClients) {
+  for (const auto& [cars, ticks_in_use] : {std::pair{0U, 3U}, std::pair{200U, 1U}}) {
+    ServerOptions options;
+    options.settings.rules.cars = cars;
+    ServerRig rig(options);
+    for (int i = 0; i < 3; ++i) rig.join();
+    rig.run(0.5);
+    for (Guest& guest : rig.guests) guest.snapshots = 0;
+    rig.run(0.5);
+    std::set<std::uint64_t> ticks;
+    for (const Guest& guest : rig.guests) {
+      EXPECT_EQ(guest.snapshots, 10);
+      ticks.insert(guest.snapshot.header.tick);
+    }
+    EXPECT_EQ(ticks.size(), ticks_in_use) << "with " << cars << " cars";
   }
 }
 

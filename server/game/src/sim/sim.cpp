@@ -37,13 +37,12 @@ class SimTally {
       if (best_lap_s_ == 0 || standing->best_lap_s < best_lap_s_)
         best_lap_s_ = standing->best_lap_s;
     }
-    if (game.tick() % static_cast<std::uint64_t>(game.world().tick_rate()) != 0) return;
-    const Cars& cars = game.world().cars();
-    for (const CarId car : cars.all()) speed_sum_ += length(cars.motion(car).velocity);
-    speed_samples_ += cars.all().size();
+    if (game.tick() % static_cast<std::uint64_t>(game.world().tick_rate()) == 0)
+      sample_speeds(game);
   }
 
-  SimReport report(const Game& game) const {
+  SimReport finish(const Game& game) {
+    if (speed_samples_ == 0) sample_speeds(game);
     const double ticks = std::max(static_cast<double>(game.tick()), 1.0);
     return {.ticks = game.tick(),
             .cars = game.world().cars().all().size(),
@@ -60,6 +59,12 @@ class SimTally {
   }
 
  private:
+  void sample_speeds(const Game& game) {
+    const Cars& cars = game.world().cars();
+    for (const CarId car : cars.all()) speed_sum_ += length(cars.motion(car).velocity);
+    speed_samples_ += cars.all().size();
+  }
+
   double percentile_ns(double steps) const {
     for (const auto& [ns, count] : steps_taking_ns_) {
       steps -= static_cast<double>(count);
@@ -132,7 +137,7 @@ SimReport simulate(std::shared_ptr<const Level> level, const SimOptions& options
     plot_file << plot->svg();
     close_output(plot_file, options.plot);
   }
-  return tally.report(game);
+  return tally.finish(game);
 }
 
 std::string to_json(const SimReport& report) {
