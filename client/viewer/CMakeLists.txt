@@ -18,6 +18,7 @@ target_sources(pileup_viewer PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/shaders.inc")
 target_include_directories(pileup_viewer PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 add_executable(pileup-client main.cpp)
+pileup_skip_optimiser_if_cold(pileup-client)
 target_include_directories(pileup-client PRIVATE src)
 target_link_libraries(pileup-client PRIVATE pileup::viewer CLI11::CLI11)
 target_compile_options(pileup_viewer PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)  # In a unity build, g++ takes each source for a header.

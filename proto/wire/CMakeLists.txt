@@ -19,5 +19,9 @@ add_custom_command(
 target_sources(pileup_wire PRIVATE ${generated_sources})
 target_include_directories(pileup_wire SYSTEM PRIVATE "${generated}")
 # No hot path runs generated code, and optimising it fully takes minutes.
+set(generated_options -w -O1 -fno-inline)
+if(PILEUP_SANITIZE AND NOT PILEUP_FUZZ)
+  set(generated_options -w -O0)
+endif()
 set_source_files_properties(${generated_sources} PROPERTIES
-  COMPILE_OPTIONS "-w;-O1;-fno-inline" SKIP_UNITY_BUILD_INCLUSION ON)
+  COMPILE_OPTIONS "${generated_options}" SKIP_UNITY_BUILD_INCLUSION ON)

@@ -5,4 +5,5 @@ pileup_library(app
   PRIVATE PkgConfig::settings_toml nlohmann_json::nlohmann_json spdlog::spdlog)
 
 add_executable(pileup-server main.cpp)
+pileup_skip_optimiser_if_cold(pileup-server)
 target_link_libraries(pileup-server PRIVATE pileup::app pileup::recording)

@@ -14,7 +14,7 @@ inline constexpr unsigned kLanes = 8;
 using Floats = float __attribute__((vector_size(32)));
 using Ints = std::int32_t __attribute__((vector_size(32)));
 
-inline Floats all(float value) { return value - Floats{}; }
+inline Floats all(float value) { return Floats{} + value; }
 inline Floats floats(Ints value) { return __builtin_convertvector(value, Floats); }
 inline Floats lesser(Floats a, Floats b) { return a < b ? a : b; }
 inline Floats greater(Floats a, Floats b) { return a > b ? a : b; }

@@ -148,8 +148,9 @@ class Packer {
         all(1.0F / kPositionsPerMetre);
     Floats longest{};
     for (std::size_t i = 0; i < 8; ++i) {
-      const Vectors miss = misses_[i] =
-          points_[i] - middle - turned(axes, load(shapes_.points[i], first_));
+      const Vectors miss = points_[i] - middle - turned(axes, load(shapes_.points[i], first_));
+      // g++ copies a whole struct in halves, and reading it back then stalls.
+      misses_[i].x = miss.x, misses_[i].y = miss.y, misses_[i].z = miss.z;
       longest = greater(longest, dot(miss, miss));
     }
     return longest;

@@ -94,6 +94,8 @@ void expose_traffic(const ServerStats& stats, Exposition& out) {
   out.family("pileup_snapshots_total", "Snapshots sent.").add(stats.snapshots);
   out.family("pileup_lost_snapshots_total", "Snapshots that clients did not acknowledge.")
       .add(stats.snapshots_lost);
+  out.family("pileup_snapshot_seconds_total", "Time spent making snapshots, on all threads.")
+      .add(stats.snapshot_seconds);
 }
 
 void expose_process(Exposition& out) {

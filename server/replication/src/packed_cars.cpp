@@ -17,17 +17,25 @@ constexpr int kTraitChangesPerSecond = 10;
 
 void PackedCars::take_news() {
   const News& news = game_.news();
-  if (news.new_world) blocks_.clear(), cars_.clear(), traits_.clear(), next_change_.clear();
+  if (news.new_world) resize(0);
   retuned_ = retuned_ || !news.specs.empty();
   for (const CarId id : news.selections) {
     if (id.index < cars_.size()) blocks_[id.index / soft::kBlockCars].stale = true;
   }
 }
 
+void PackedCars::resize(std::size_t blocks) {
+  const std::size_t cars = blocks * soft::kBlockCars;
+  blocks_.resize(blocks);
+  generations_.resize(cars);
+  cars_.resize(cars);
+  traits_.resize(cars);
+  next_change_.resize(cars);
+  places_.resize(cars);
+}
+
 void PackedCars::pack(Workers& workers) {
-  blocks_.resize(soft::CarRows::count(game_.world().cars()));
-  const std::size_t count = blocks_.size() * soft::kBlockCars;
-  cars_.resize(count), traits_.resize(count), next_change_.resize(count), places_.resize(count);
+  resize(soft::CarRows::count(game_.world().cars()));
   workers.for_each(blocks_.size(), kBlocksPerJob, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t block = begin; block < end; ++block) {
       if (block + 1 < end) prefetch_block(block + 1);
@@ -54,10 +62,9 @@ void PackedCars::pack_block(std::size_t index) {
   std::array<wire::PackedCar*, soft::kBlockCars> packed{};
   for (unsigned lane = 0; lane < soft::kBlockCars; ++lane) {
     const CarId id{first + lane, rows.generations[lane]};
-    Car& car = cars_[id.index];
-    const bool entered = std::exchange(car.generation, id.generation) != id.generation;
+    const bool entered = std::exchange(generations_[id.index], id.generation) != id.generation;
     if (!id) continue;
-    packed[lane] = &car.packed;
+    packed[lane] = &cars_[id.index].packed;
     const bool revised =
         rows.revisions[lane] != block.revisions[lane] &&
         (game_.tick() >= next_change_[id.index] || cars.resets(id) != traits_[id.index].resets);

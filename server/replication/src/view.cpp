@@ -229,6 +229,7 @@ class View::Chooser {
     std::array<std::uint64_t, wire::kSlots / 64> chosen{};  // Sorts the slots with no branches.
     std::size_t count = 0;
     for (const CarMap::Found& close : find_closest()) {
+      cars_.prefetch(close.index);
       const CarId id = cars_.id(close.index);
       if (id == request_.own || count == kNearCars) continue;
       std::optional<std::uint16_t> slot = view_.cars_.find(id, scratch_.car_hints);

@@ -118,12 +118,14 @@ void Broadcaster::aim(Session& session, replication::ViewRequest& request) const
 }
 
 void Broadcaster::encode(std::span<Turn> turns, replication::ViewScratch& scratch) {
+  const net::Time start = context_.clock.now();
   for (std::size_t i = 0; i < turns.size(); ++i) {
     if (i + 1 < turns.size()) turns[i + 1].session->view.prefetch();
     Turn& turn = turns[i];
     const std::string_view snapshot = turn.session->view.snapshot(frame_, turn.request, scratch);
     turn.size = snapshot.copy(turn.snapshot.data(), turn.snapshot.size());
   }
+  encoding_seconds_ += net::to_seconds(context_.clock.now() - start);
 }
 
 void Broadcaster::send_encoded() {

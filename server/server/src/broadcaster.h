@@ -22,6 +22,7 @@ class Broadcaster {
   void broadcast(std::span<const std::unique_ptr<Session>> sessions);
 
   std::uint64_t snapshots() const { return snapshots_; }
+  double encoding_seconds() const { return encoding_seconds_; }
 
  private:
   struct Turn {
@@ -53,6 +54,7 @@ class Broadcaster {
   std::uint32_t news_stride_ = 1;
   std::string events_;
   std::uint64_t snapshots_ = 0;
+  std::atomic<double> encoding_seconds_ = 0;
 };
 
 }  // namespace pileup::server

@@ -239,6 +239,7 @@ ServerStats Server::Parts::stats() const {
   stats.datagrams_out = network.traffic.datagrams_sent;
   stats.level_bytes_out = downloads_.bytes_sent();
   stats.snapshots = broadcaster_.snapshots();
+  stats.snapshot_seconds = broadcaster_.encoding_seconds();
   for (std::size_t i = 0; i < net::kDropCount; ++i) {
     stats.dropped.push_back(
         {std::string(net::name(static_cast<net::Drop>(i))), network.dropped[i]});

@@ -16,6 +16,7 @@ constexpr Time from_seconds(double seconds) {
 class Clock {
  public:
   virtual ~Clock() = default;
+  /// Several threads may call it at once.
   virtual Time now() const = 0;
 };
 

@@ -14,8 +14,7 @@ class PackedCars {
  public:
   /// All but a wobble is in its first cache line.
   struct alignas(64) Car {
-    std::uint32_t generation = 0;  ///< 0 if no car has this index.
-    std::uint16_t version = 0;     ///< Of its traits.
+    std::uint16_t version = 0;  ///< Of its traits.
     wire::PackedCar packed;
   };
 
@@ -26,10 +25,10 @@ class PackedCars {
   void pack(Workers& workers);
 
   std::size_t indices() const { return cars_.size(); }
-  CarId id(std::uint32_t index) const { return {index, cars_[index].generation}; }
+  CarId id(std::uint32_t index) const { return {index, generations_[index]}; }
   /// Null if the car has gone.
   const Car* find(CarId id) const {
-    return id && id.index < cars_.size() && cars_[id.index].generation == id.generation
+    return id && id.index < cars_.size() && generations_[id.index] == id.generation
                ? &cars_[id.index]
                : nullptr;
   }
@@ -45,16 +44,19 @@ class PackedCars {
     bool stale = true;  ///< The game has changed some car's traits.
   };
 
+  void resize(std::size_t blocks);
   void prefetch_block(std::size_t index) const;
   void pack_block(std::size_t index);
   void read_traits(CarId id);
 
   const Game& game_;
   std::vector<Block> blocks_;
+  /// 0 where there is no car. Kept apart, since a search reads many ids and few cars.
+  std::vector<std::uint32_t> generations_;
   std::vector<Car> cars_;
   std::vector<wire::CarTraits> traits_;
-  std::vector<std::uint64_t>
-      next_change_;  ///< The tick from which a car's traits may change again.
+  /// The tick from which a car's traits may change again.
+  std::vector<std::uint64_t> next_change_;
   std::vector<CarMap::Entry> places_;
   CarMap map_;
   bool retuned_ = false;

@@ -48,6 +48,7 @@ struct ServerStats {
   std::uint64_t level_bytes_out = 0;
   std::uint64_t snapshots = 0;
   std::uint64_t snapshots_lost = 0;  ///< As far as clients' acknowledgements tell.
+  double snapshot_seconds = 0;       ///< Spent choosing and encoding them, summed over all threads.
 
   std::vector<NamedCount> refusals;     ///< Joins, by reason.
   std::vector<NamedCount> disconnects;  ///< Of those who were let in, by reason.
