@@ -25,19 +25,29 @@ function(pileup_library name)
   target_link_libraries(pileup_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# Tests spend their time in the libraries, so their own code is compiled for a quick build.
+function(pileup_test_program target)
+  add_executable(${target} ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
+  target_link_libraries(${target} PRIVATE pileup_testing GTest::gmock_main)
+  target_compile_options(${target} PRIVATE -Og)
+  pileup_skip_optimiser_if_cold(${target})
+  # SDL's flags define it, and a precompiled header must agree with all who share it.
+  target_compile_definitions(${target} PRIVATE _REENTRANT)
+endfunction()
+
 # pileup_tests(NAME [LINK libs...] [INSIDE folders...] [RUNS programs...] [LABEL label])
 # Builds this folder's sources as NAME_tests, which CTest runs as one test. INSIDE opens a
 # library's private headers. The label `threads` adds the tests to the TSan run.
 function(pileup_tests name)
   cmake_parse_arguments(arg "" "LABEL" "LINK;INSIDE;RUNS" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  add_executable(${name}_tests ${sources})
-  set_target_properties(${name}_tests PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
+  pileup_test_program(${name}_tests ${sources})
+  target_precompile_headers(${name}_tests REUSE_FROM test_headers)
   list(TRANSFORM arg_INSIDE PREPEND "${PROJECT_SOURCE_DIR}/")
   target_include_directories(${name}_tests PRIVATE ${arg_INSIDE})
-  target_link_libraries(${name}_tests PRIVATE pileup_testing GTest::gmock_main ${arg_LINK})
-  pileup_skip_optimiser_if_cold(${name}_tests)
+  target_link_libraries(${name}_tests PRIVATE ${arg_LINK})
   if(arg_RUNS)
     add_dependencies(${name}_tests ${arg_RUNS})
   endif()
