@@ -11,6 +11,7 @@
 #include "car/kind.h"
 #include "car/stance.h"
 #include "ground/ground_index.h"
+#include "large_vector.h"
 #include "pileup/physics/cars.h"
 
 namespace pileup::soft {
@@ -145,13 +146,13 @@ struct Fleet {
   std::vector<Kind> kinds;
   float largest_radius = 0;
 
-  std::vector<Block> blocks;
+  LargeVector<Block> blocks;
   std::vector<std::uint32_t> generations;  ///< 0 for an empty lane.
   std::vector<LaneSet> paired;  ///< By block: the cars whose stances are kept up to date.
   std::vector<LaneSet> kicked;  ///< By block.
-  std::vector<Stance> stances;
-  std::vector<Outline> outlines;
-  std::vector<Record> records;
+  LargeVector<Stance> stances;
+  LargeVector<Outline> outlines;
+  LargeVector<Record> records;
   std::vector<CarId> ids;
   std::vector<std::uint32_t> free_indices;
   std::map<std::string, std::uint32_t, std::less<>> names;

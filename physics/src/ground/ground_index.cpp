@@ -41,7 +41,7 @@ void check_mesh(const Mesh& mesh) {
 }
 
 /// For each vertex, the first one at the same position.
-std::vector<std::uint32_t> first_twins(const std::vector<Position>& vertices) {
+std::vector<std::uint32_t> first_twins(std::span<const Position> vertices) {
   std::vector<std::uint32_t> table(std::bit_ceil(2 * vertices.size() + 1), kNoTriangle), twins;
   twins.reserve(vertices.size());
   for (const Position& vertex : vertices) {
@@ -115,10 +115,10 @@ void link_neighbours(GroundIndex& ground) {
 
 GroundIndex::GroundIndex(const Mesh& mesh) {
   terrain::check_mesh(mesh);
-  vertices = mesh.vertices;
+  vertices.assign(mesh.vertices.begin(), mesh.vertices.end());
   for (const Material& material : mesh.materials) grips.push_back(material.grip);
 
-  std::vector<terrain::TriangleTree::Item> items;
+  LargeVector<terrain::TriangleTree::Item> items;
   items.reserve(mesh.triangles.size());
   for (std::uint32_t id = 0; id < mesh.triangles.size(); ++id) {
     const auto& [corners, material] = mesh.triangles[id];

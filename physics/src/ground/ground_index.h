@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ground/triangle_tree.h"
+#include "large_vector.h"
 #include "pileup/physics/ground.h"
 
 namespace pileup {
@@ -55,9 +56,9 @@ class GroundIndex {
   /// The normal across an edge, turned to the triangle's own side; zero if there is none.
   Vec3 neighbour_normal(std::uint32_t id, int edge) const;
 
-  std::vector<Position> vertices;
-  std::vector<terrain::Face> faces;
-  std::vector<terrain::Floor> floors;  ///< One for each face.
+  LargeVector<Position> vertices;
+  LargeVector<terrain::Face> faces;
+  LargeVector<terrain::Floor> floors;  ///< One for each face.
   std::vector<float> grips;            ///< By material.
   terrain::TriangleTree all, obstacles;
   Bounds bounds;

@@ -97,7 +97,7 @@ bool mark_edges(GroundIndex& ground, std::uint32_t id) {
 }  // namespace
 
 TriangleTree find_obstacles(GroundIndex& ground) {
-  std::vector<TriangleTree::Item> found;
+  LargeVector<TriangleTree::Item> found;
   for (const TriangleTree::Item& item : ground.all.items()) {
     const bool crest = mark_edges(ground, item.id);
     if (crest || !is_gentle(ground.faces[item.id]) || shares_its_space(ground, item))

@@ -31,7 +31,7 @@ Box enclose(const Bounds& bounds) {
           {-down(-bounds.max.x), -down(-bounds.max.y), -down(-bounds.max.z)}};
 }
 
-TriangleTree::TriangleTree(std::vector<Item> items) : items_(std::move(items)) {
+TriangleTree::TriangleTree(LargeVector<Item> items) : items_(std::move(items)) {
   if (items_.empty()) return;
   nodes_.reserve(items_.size() * 2 / 3 + 1);
   nodes_.emplace_back();

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "large_vector.h"
 #include "pileup/physics/math.h"
 
 namespace pileup::terrain {
@@ -30,10 +31,10 @@ class TriangleTree {
   };
 
   TriangleTree() = default;
-  explicit TriangleTree(std::vector<Item> items);
+  explicit TriangleTree(LargeVector<Item> items);
 
   /// Items that are near each other in space are near each other here.
-  std::vector<Item>& items() { return items_; }
+  LargeVector<Item>& items() { return items_; }
 
   /// Calls `visit(id)` for each item whose box, and all boxes round it, pass `enter(box)`.
   /// Stops, and returns true, when `visit` does.
@@ -73,8 +74,8 @@ class TriangleTree {
 
   void build(std::uint32_t node, std::uint32_t begin, std::uint32_t end, int depth);
 
-  std::vector<Node> nodes_;
-  std::vector<Item> items_;
+  LargeVector<Node> nodes_;
+  LargeVector<Item> items_;
 };
 
 }  // namespace pileup::terrain

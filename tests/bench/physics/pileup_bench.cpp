@@ -26,11 +26,12 @@ std::shared_ptr<const pileup::Ground> make_ground(const Scene& scene) {
   return std::make_shared<pileup::Ground>(mesh);
 }
 
+/// Without the pages of the program's own code.
 double resident_bytes() {
   malloc_trim(0);
-  double size = 0, pages = 0;
-  std::ifstream("/proc/self/statm") >> size >> pages;
-  return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+  double size = 0, pages = 0, file_pages = 0;
+  std::ifstream("/proc/self/statm") >> size >> pages >> file_pages;
+  return (pages - file_pages) * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
 class PileupWorld {
