@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "disjoint_sets.h"
+
 namespace pileup::soft {
 namespace {
 
@@ -27,20 +29,13 @@ void PairIslands::Lists::fill(std::size_t count, std::size_t batches, const Batc
   for (auto i = static_cast<std::uint32_t>(count); i-- > 0;) items[--starts[batch_of(i)]] = i;
 }
 
-std::uint32_t PairIslands::root_of(std::uint32_t body) {
-  while (parents_[body] != body) body = parents_[body] = parents_[parents_[body]];
-  return body;
-}
-
 void PairIslands::sort(std::size_t bodies, std::span<const Meeting> meetings) {
   batches_ = (bodies + kRootsPerBatch - 1) / kRootsPerBatch;
   parents_.resize(bodies);
   std::iota(parents_.begin(), parents_.end(), 0);
   if (batches_ > 1) {
     for (const Meeting& meeting : meetings) {
-      if (!meeting.pushes) continue;
-      const std::uint32_t a = root_of(meeting.a), b = root_of(meeting.b);
-      parents_[std::max(a, b)] = std::min(a, b);
+      if (meeting.pushes) disjoint_sets::unite(parents_, meeting.a, meeting.b);
     }
     for (std::uint32_t& parent : parents_) parent = parents_[parent];  // Each is now a root.
   }

@@ -34,8 +34,6 @@ class PairIslands {
     }
   };
 
-  std::uint32_t root_of(std::uint32_t body);
-
   std::vector<std::uint32_t> parents_;  ///< By body: a lower one in its island, or itself.
   std::size_t batches_ = 0;
   Lists bodies_, meetings_;

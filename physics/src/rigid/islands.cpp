@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "disjoint_sets.h"
+
 namespace pileup::rigid {
 
 void Islands::build(Scene& scene, std::span<Manifold* const> manifolds,
@@ -23,7 +25,7 @@ void Islands::build(Scene& scene, std::span<Manifold* const> manifolds,
   for (std::uint32_t slot = 0; slot < scene.awake.size(); ++slot) {
     if (!scene.bodies[scene.awake[slot]].moves()) continue;
     moving_.push_back(scene.awake[slot]);
-    const std::uint32_t root = root_of(slot);
+    const std::uint32_t root = disjoint_sets::root_of(parents_, slot);
     numbers_[slot] = root == slot ? static_cast<std::uint32_t>(islands_.size()) : numbers_[root];
     if (root == slot) islands_.emplace_back();
   }
@@ -46,16 +48,9 @@ void Islands::build(Scene& scene, std::span<Manifold* const> manifolds,
   measure(scene);
 }
 
-std::uint32_t Islands::root_of(std::uint32_t slot) {
-  while (parents_[slot] != slot) slot = parents_[slot] = parents_[parents_[slot]];
-  return slot;
-}
-
 void Islands::link(const Scene& scene, std::uint32_t a, std::uint32_t b) {
   if (!scene.bodies[a].moves() || !scene.bodies[b].moves()) return;
-  const std::uint32_t one = root_of(scene.bodies[a].awake_slot),
-                      other = root_of(scene.bodies[b].awake_slot);
-  parents_[std::max(one, other)] = std::min(one, other);
+  disjoint_sets::unite(parents_, scene.bodies[a].awake_slot, scene.bodies[b].awake_slot);
 }
 
 void Islands::gather_joints(Scene& scene) {

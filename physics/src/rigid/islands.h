@@ -28,7 +28,6 @@ class Islands {
   const IslandSizes& largest() const { return largest_; }
 
  private:
-  std::uint32_t root_of(std::uint32_t slot);
   void link(const Scene& scene, std::uint32_t a, std::uint32_t b);
   void gather_joints(Scene& scene);
   void measure(const Scene& scene);

@@ -20,6 +20,10 @@ void LevelSource::load() {
   warnings = std::move(loaded.report.warnings);
 }
 
+void LevelSource::copy_level_of(const LevelSource& other) {
+  mode = std::exchange(*this, other).mode;
+}
+
 void LevelSource::log_warnings() const {
   for (const std::string& warning : warnings) log::warn("{}: {}", title, warning);
 }
@@ -39,7 +43,7 @@ std::vector<LevelSource> load_playlist(const Settings& settings) {
       source->options = settings.load_options();
       source->load();
     } else {
-      source->mode = std::exchange(*source, *twin).mode;
+      source->copy_level_of(*twin);
       source->warnings.clear();
     }
   }
@@ -98,7 +102,7 @@ void Levels::change(const std::string& name, const std::string& mode) {
     return;
   }
   for (LevelSource& entry : playlist_) {
-    if (entry.name == source.name) entry.mode = std::exchange(entry, source).mode;
+    if (entry.name == source.name) entry.copy_level_of(source);
   }
   control_.call(
       [&](Server& server) { server.set_rotation(rotation_from(playlist_, source.title)); });

@@ -25,6 +25,8 @@ struct LevelSource {
 
   /// If it throws, what was loaded stays, and `files` has those that were tried.
   void load();
+  /// Takes all but `mode`, which is each entry's own.
+  void copy_level_of(const LevelSource& other);
   void log_warnings() const;
 };
 

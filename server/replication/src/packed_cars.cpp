@@ -47,8 +47,8 @@ void PackedCars::pack(Workers& workers) {
 }
 
 void PackedCars::prefetch_block(std::size_t index) const {
-  prefetch_all(std::span(&soft::CarRows::of(game_.world().cars(), index), 1));
-  prefetch_all(std::span(blocks_).subspan(index, 1));
+  prefetch_whole(soft::CarRows::of(game_.world().cars(), index));
+  prefetch_whole(blocks_[index]);
   for (std::size_t lane = 0; lane < soft::kBlockCars; ++lane)
     __builtin_prefetch(&cars_[index * soft::kBlockCars + lane], 1);
 }

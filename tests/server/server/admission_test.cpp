@@ -122,12 +122,17 @@ TEST(Admission, TheHostsBansKeepOutAndPutOut) {
   EXPECT_EQ(rig.server.players().size(), 1U);
 }
 
-TEST(Admission, AModeratorsBanLastsItsTimeWithNoHook) {
-  ServerRig rig;
+Guest& add_moderator(ServerRig& rig) {
   Guest& moderator = rig.add("mod");
   ServerSettings settings;
   settings.moderators = {moderator.keys.public_key.text()};
   rig.server.configure(settings);
+  return moderator;
+}
+
+TEST(Admission, AModeratorsBanLastsItsTimeWithNoHook) {
+  ServerRig rig;
+  Guest& moderator = add_moderator(rig);
   Guest& pest = rig.join("pest");
   ASSERT_TRUE(rig.settle(moderator));
   moderator.send(wire::Say{"/ban pest 1 spam"});
@@ -142,10 +147,7 @@ TEST(Admission, AModeratorsBanLastsItsTimeWithNoHook) {
 
 TEST(Admission, LeavingInTheSameTickDodgesNoBan) {
   ServerRig rig;
-  Guest& moderator = rig.add("mod");
-  ServerSettings settings;
-  settings.moderators = {moderator.keys.public_key.text()};
-  rig.server.configure(settings);
+  Guest& moderator = add_moderator(rig);
   Guest& pest = rig.join("pest");
   ASSERT_TRUE(rig.settle(moderator));
   moderator.send(wire::Say{"/ban pest"});
