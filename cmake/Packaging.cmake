@@ -46,7 +46,8 @@ endif()
 
 # usage: pileup_install_headers(FOLDER_OF_THE_LIBRARY HEADER...)
 function(pileup_install_headers folder)
-  cmake_path(GET folder FILENAME name)
+  file(GLOB name RELATIVE "${PROJECT_SOURCE_DIR}/${folder}/include/pileup"
+    "${folder}/include/pileup/*")
   list(TRANSFORM ARGN PREPEND "${folder}/include/pileup/${name}/" OUTPUT_VARIABLE headers)
   install(FILES ${headers} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/pileup/${name}" COMPONENT dev)
 endfunction()
@@ -57,7 +58,7 @@ pileup_install_headers(proto/base log.h match.h version.h)
 pileup_install_headers(server/game mode.h results.h rules.h)
 pileup_install_headers(server/import load_level.h)
 pileup_install_headers(server/recording verify.h)
-pileup_install_headers(server/server options.h server.h stats.h)
+pileup_install_headers(server/core options.h server.h stats.h)
 
 set(kit_libraries "")
 set(kit_system_libraries "")

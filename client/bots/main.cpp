@@ -167,11 +167,11 @@ Report test_server(const Arguments& args) {
   }
   const bool terminal = isatty(STDERR_FILENO) != 0;
   int seconds = 0;
-  net::Waiter waiter(/*catch_signals=*/true);
+  transport::Waiter waiter(/*catch_signals=*/true);
   LoadTest::Hooks hooks;
   hooks.pause = [&] {
-    const net::Time until = net::real_clock().now() + std::chrono::milliseconds(1);
-    return waiter.wait_until(until) != net::Wake::kStop;
+    const transport::Time until = transport::real_clock().now() + std::chrono::milliseconds(1);
+    return waiter.wait_until(until) != transport::Wake::kStop;
   };
   hooks.progress = [&](const TimelinePoint& point, const Attendance& attendance) {
     if (terminal) fmt::print(stderr, "\r\033[K{}", progress_line(point, attendance));

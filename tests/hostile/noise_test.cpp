@@ -12,61 +12,62 @@ namespace {
 /// Sends equal parts of noise, cut-off datagrams, replays and joins that it never finishes.
 class NoiseSource {
  public:
-  NoiseSource(const net::Address& server, const std::deque<net::Datagram>& overheard)
+  NoiseSource(const transport::Address& server, const std::deque<transport::Datagram>& overheard)
       : server_(server), overheard_(overheard) {}
 
   void send_until(std::uint64_t total) {
     while (sent < total) {
-      net::Socket& socket = *sockets[random_() % sockets.size()];
-      for (net::Datagram answer; socket.receive({&answer, 1}) == 1;)
-        if (net::type_of(answer) == net::PacketType::kCookie) send(socket, knock_with(answer));
+      transport::Socket& socket = *sockets[random_() % sockets.size()];
+      for (transport::Datagram answer; socket.receive({&answer, 1}) == 1;)
+        if (transport::type_of(answer) == transport::PacketType::kCookie)
+          send(socket, knock_with(answer));
       send(socket, next());
     }
   }
 
-  std::vector<std::unique_ptr<net::Socket>> sockets;
+  std::vector<std::unique_ptr<transport::Socket>> sockets;
   std::uint64_t sent = 0;
 
  private:
   /// Its key is its echo four times over, so the cookie's answer is enough to repeat it.
-  static net::Datagram knock(std::uint64_t echo, const net::Cookie& cookie) {
-    net::Knock fields{.cookie = cookie};
-    net::ByteWriter writer(fields.ephemeral.bytes);
+  static transport::Datagram knock(std::uint64_t echo, const transport::Cookie& cookie) {
+    transport::Knock fields{.cookie = cookie};
+    transport::ByteWriter writer(fields.ephemeral.bytes);
     for (int i = 0; i < 4; ++i) writer.number(echo, 8);
-    net::Datagram datagram;
-    net::write_knock(datagram, fields);
+    transport::Datagram datagram;
+    transport::write_knock(datagram, fields);
     return datagram;
   }
 
-  static net::Datagram knock_with(const net::Datagram& answer) {
-    net::ByteReader reader(answer.bytes().subspan(1));
+  static transport::Datagram knock_with(const transport::Datagram& answer) {
+    transport::ByteReader reader(answer.bytes().subspan(1));
     const auto echo = reader.number<std::uint64_t>(8);
     return knock(echo, reader.array<16>());
   }
 
-  net::Datagram next() {
+  transport::Datagram next() {
     const std::uint64_t kind = random_() % 4;
     if (kind == 0) return knock(random_(), {});
-    net::Datagram datagram = overheard_[random_() % overheard_.size()];
+    transport::Datagram datagram = overheard_[random_() % overheard_.size()];
     if (kind == 1) datagram.size = static_cast<std::uint16_t>(random_() % datagram.size);
     if (kind == 2) {
       // Some keep a real header, so that the server has to try their tag.
       const std::size_t kept = random_() % 5;
-      net::ByteWriter writer(std::span(datagram.data).subspan(kept));
+      transport::ByteWriter writer(std::span(datagram.data).subspan(kept));
       while (kept + writer.size() + 8 <= datagram.data.size()) writer.number(random_(), 8);
       datagram.size = static_cast<std::uint16_t>(random_() % (kept + writer.size()));
     }
     return datagram;
   }
 
-  void send(net::Socket& socket, net::Datagram datagram) {
+  void send(transport::Socket& socket, transport::Datagram datagram) {
     datagram.peer = server_;
     socket.send({&datagram, 1});
     ++sent;
   }
 
-  net::Address server_;
-  const std::deque<net::Datagram>& overheard_;
+  transport::Address server_;
+  const std::deque<transport::Datagram>& overheard_;
   std::mt19937_64 random_{8};
 };
 

@@ -10,11 +10,11 @@ namespace {
 /// Stands between one client and the server. It keeps all that it sees.
 struct Relay {
   void pass_on() {
-    for (net::Datagram datagram; socket->receive({&datagram, 1}) == 1;) {
+    for (transport::Datagram datagram; socket->receive({&datagram, 1}) == 1;) {
       const bool upward = datagram.peer != server;
       if (upward) client = datagram.peer;
       datagram.peer = upward ? server : client;
-      seen += net::text_of(datagram.bytes());
+      seen += transport::text_of(datagram.bytes());
       if (!flipping) {
         socket->send({&datagram, 1});
         continue;
@@ -27,9 +27,9 @@ struct Relay {
     }
   }
 
-  std::unique_ptr<net::Socket> socket;
-  net::Address server;
-  net::Address client;
+  std::unique_ptr<transport::Socket> socket;
+  transport::Address server;
+  transport::Address client;
   std::string seen;
   bool flipping = false;
   std::uint64_t flipped_upward = 0;
@@ -62,9 +62,9 @@ TEST_F(Siege, ARelayReadsNothingAndChangesNothing) {
   EXPECT_EQ(dropped_datagrams() - dropped_before, relay.flipped_upward);
   EXPECT_NEAR(static_cast<double>(client.stats().snapshots - snapshots_before), 90, 3);
   EXPECT_EQ(client.take_chat(), (std::vector<ChatLine>{{client.session().player, name, secret}}));
-  const net::PublicKey key = net::PublicKey::parse(client.session().player_key);
+  const transport::PublicKey key = transport::PublicKey::parse(client.session().player_key);
   for (const std::string_view text :
-       {std::string_view(name), {secret}, {kPassword}, net::text_of(key.bytes)})
+       {std::string_view(name), {secret}, {kPassword}, transport::text_of(key.bytes)})
     EXPECT_EQ(relay.seen.find(text), std::string::npos) << text;
   expect_bots_noticed_nothing();
 }

@@ -32,12 +32,12 @@ TEST_F(Siege, ClientsThatFloodOrNeverAcknowledgeOrNeverReadAreCutOff) {
     deaf.drive();
   };
   run(2);
-  EXPECT_EQ(input_flooder.dialler.reason(), net::Reason::kFlooding);
-  EXPECT_EQ(chat_flooder.dialler.reason(), net::Reason::kFlooding);
+  EXPECT_EQ(input_flooder.dialler.reason(), transport::Reason::kFlooding);
+  EXPECT_EQ(chat_flooder.dialler.reason(), transport::Reason::kFlooding);
   run(15);
-  EXPECT_EQ(unacknowledging.dialler.reason(), net::Reason::kBacklog);
+  EXPECT_EQ(unacknowledging.dialler.reason(), transport::Reason::kBacklog);
   deaf.read();
-  EXPECT_EQ(deaf.dialler.reason(), net::Reason::kTimedOut);
+  EXPECT_EQ(deaf.dialler.reason(), transport::Reason::kTimedOut);
   expect_bots_noticed_nothing();
 }
 

@@ -10,22 +10,24 @@
 namespace pileup::hostile {
 namespace {
 
-class OverheardSocket final : public net::Socket {
+class OverheardSocket final : public transport::Socket {
  public:
-  OverheardSocket(std::unique_ptr<net::Socket> inner, std::deque<net::Datagram>& record)
+  OverheardSocket(std::unique_ptr<transport::Socket> inner, std::deque<transport::Datagram>& record)
       : inner_(std::move(inner)), record_(record) {}
 
-  void send(std::span<const net::Datagram> batch) override {
+  void send(std::span<const transport::Datagram> batch) override {
     record_.insert(record_.end(), batch.begin(), batch.end());
     while (record_.size() > 2000) record_.pop_front();
     inner_->send(batch);
   }
-  std::size_t receive(std::span<net::Datagram> batch) override { return inner_->receive(batch); }
-  net::Address local_address() const override { return inner_->local_address(); }
+  std::size_t receive(std::span<transport::Datagram> batch) override {
+    return inner_->receive(batch);
+  }
+  transport::Address local_address() const override { return inner_->local_address(); }
 
  private:
-  std::unique_ptr<net::Socket> inner_;
-  std::deque<net::Datagram>& record_;
+  std::unique_ptr<transport::Socket> inner_;
+  std::deque<transport::Datagram>& record_;
 };
 
 }  // namespace
@@ -43,13 +45,13 @@ void Siege::SetUp() {
   } else {
     server_.emplace(level, options, network_.open(), network_.clock());
   }
-  address = net::Address::loopback(server_->port());
+  address = transport::Address::loopback(server_->port());
   if (on_loopback_) server_thread_ = std::thread([this] { server_->run(); });
 
   auto parts = std::make_unique<Hub::Parts>();
   parts->clock = &clock();
   parts->levels.in_background = false;
-  parts->open_socket = [this](const net::Address&) {
+  parts->open_socket = [this](const transport::Address&) {
     return std::make_unique<OverheardSocket>(open_socket(), overheard);
   };
   hub.emplace(std::move(parts));
@@ -70,11 +72,14 @@ void Siege::TearDown() {
   server_thread_.join();
 }
 
-std::unique_ptr<net::Socket> Siege::open_socket() {
-  return on_loopback_ ? net::open_server_socket(net::Address::loopback()) : network_.open();
+std::unique_ptr<transport::Socket> Siege::open_socket() {
+  return on_loopback_ ? transport::open_server_socket(transport::Address::loopback())
+                      : network_.open();
 }
 
-const net::Clock& Siege::clock() { return on_loopback_ ? net::real_clock() : network_.clock(); }
+const transport::Clock& Siege::clock() {
+  return on_loopback_ ? transport::real_clock() : network_.clock();
+}
 
 ServerStats Siege::server_stats() {
   if (!on_loopback_) return server_->stats();

@@ -24,9 +24,9 @@ class Siege : public ::testing::Test {
   void SetUp() override;
   void TearDown() override;
 
-  std::unique_ptr<net::Socket> open_socket();
-  const net::Clock& clock();
-  double now() { return net::to_seconds(clock().now()); }
+  std::unique_ptr<transport::Socket> open_socket();
+  const transport::Clock& clock();
+  double now() { return transport::to_seconds(clock().now()); }
   ServerStats server_stats();
   std::uint64_t dropped_datagrams();
 
@@ -38,13 +38,13 @@ class Siege : public ::testing::Test {
 
   /// Called about every 2 ms.
   std::function<void()> meanwhile;
-  net::Address address;
+  transport::Address address;
   std::optional<Hub> hub;
-  std::deque<net::Datagram> overheard;  ///< The last few thousand that bots sent.
+  std::deque<transport::Datagram> overheard;  ///< The last few thousand that bots sent.
 
  private:
   bool on_loopback_ = false;
-  net::SimulatedNetwork network_;
+  transport::SimulatedNetwork network_;
   std::uint64_t late_ticks_before_ = 0;
   std::optional<Server> server_;
   std::thread server_thread_;

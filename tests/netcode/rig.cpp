@@ -77,7 +77,7 @@ Rig::Rig(std::shared_ptr<const PreparedLevel> level, ServerOptions options, Wire
     : wire_(wire) {
   static const bool quiet = (log::to_standard_error(log::Level::kError), true);
   static_cast<void>(quiet);
-  network.tap = [this](const net::Address& from, net::Datagram& datagram) {
+  network.tap = [this](const transport::Address& from, transport::Datagram& datagram) {
     largest_datagram = std::max<std::size_t>(largest_datagram, datagram.size);
     return std::none_of(players_.begin(), players_.end(), [&](const Player& player) {
       return player.cut_off && (player.address == from || player.address == datagram.peer);
@@ -86,9 +86,9 @@ Rig::Rig(std::shared_ptr<const PreparedLevel> level, ServerOptions options, Wire
   add_server(std::move(level), std::move(options));
 }
 
-std::unique_ptr<net::Socket> Rig::open_server_socket(std::uint16_t port) {
-  const net::Address address = net::Address::loopback(port);
-  return wire_ == Wire::kUdp ? net::open_server_socket(address) : network.open(address);
+std::unique_ptr<transport::Socket> Rig::open_server_socket(std::uint16_t port) {
+  const transport::Address address = transport::Address::loopback(port);
+  return wire_ == Wire::kUdp ? transport::open_server_socket(address) : network.open(address);
 }
 
 Server& Rig::add_server(std::shared_ptr<const PreparedLevel> level, ServerOptions options) {
@@ -105,12 +105,12 @@ void Rig::replace_server(std::shared_ptr<const PreparedLevel> level, ServerOptio
                          network.clock());
 }
 
-std::unique_ptr<Hub> Rig::make_hub(const net::Clock* clock, Player* player) {
+std::unique_ptr<Hub> Rig::make_hub(const transport::Clock* clock, Player* player) {
   auto parts = std::make_unique<Hub::Parts>();
   parts->clock = clock != nullptr ? clock : &network.clock();
   parts->levels.in_background = false;
-  parts->open_socket = [this, player](const net::Address& server) {
-    auto socket = wire_ == Wire::kUdp ? net::open_client_socket(server) : network.open();
+  parts->open_socket = [this, player](const transport::Address& server) {
+    auto socket = wire_ == Wire::kUdp ? transport::open_client_socket(server) : network.open();
     if (player != nullptr) player->address = socket->local_address();
     return socket;
   };
@@ -162,7 +162,7 @@ void Rig::run_frame() {
   // Frames are a little longer than ticks, so that tests meet every phase between the two.
   constexpr int kPollsPerFrame = 3;
   for (int i = 0; i < kPollsPerFrame; ++i) {
-    network.advance(net::from_seconds(kFrameS * 1.003 / kPollsPerFrame));
+    network.advance(transport::from_seconds(kFrameS * 1.003 / kPollsPerFrame));
     poll_servers();
   }
   for (Player& player : players_) {

@@ -31,15 +31,15 @@ ServerOptions scripted_mode(std::vector<Spawn> spawns,
                             std::function<void(Match&)> each_tick = nullptr);
 
 /// A client's own clock, which may run fast or slow.
-class SkewedClock final : public net::Clock {
+class SkewedClock final : public transport::Clock {
  public:
-  SkewedClock(const net::Clock& truth, double rate) : truth_(truth), rate_(rate) {}
-  net::Time now() const override {
-    return net::from_seconds(net::to_seconds(truth_.now()) * rate_);
+  SkewedClock(const transport::Clock& truth, double rate) : truth_(truth), rate_(rate) {}
+  transport::Time now() const override {
+    return transport::from_seconds(transport::to_seconds(truth_.now()) * rate_);
   }
 
  private:
-  const net::Clock& truth_;
+  const transport::Clock& truth_;
   double rate_;
 };
 
@@ -54,7 +54,7 @@ struct Player {
   std::optional<Client> client;
   std::optional<bots::Driver> driver;
   const Scene* scene = nullptr;  ///< The last frame.
-  net::Address address;          ///< Of its newest socket.
+  transport::Address address;    ///< Of its newest socket.
   bool stalled = false;          ///< Runs no frames.
   bool cut_off = false;          ///< Nothing gets to it or from it.
 };
@@ -71,7 +71,7 @@ class Rig {
   Server& add_server(std::shared_ptr<const PreparedLevel> level, ServerOptions options = {});
   /// Ends the first server without a word, and starts another at its address.
   void replace_server(std::shared_ptr<const PreparedLevel> level, ServerOptions options = {});
-  std::unique_ptr<Hub> make_hub(const net::Clock* clock = nullptr, Player* player = nullptr);
+  std::unique_ptr<Hub> make_hub(const transport::Clock* clock = nullptr, Player* player = nullptr);
 
   /// Starts to connect to the first server, unless `options` name another.
   Player& dial(ClientOptions options = {}, double clock_rate = 1);
@@ -86,7 +86,7 @@ class Rig {
   /// Returns whether `done` came true in time.
   bool run_until(const std::function<bool()>& done, double limit_s = 10);
 
-  double now() { return net::to_seconds(network.clock().now()); }
+  double now() { return transport::to_seconds(network.clock().now()); }
   Server& server() { return servers_.front(); }
   const Cars& cars() { return server().world().cars(); }
   CarId car_of(const Player& player) {
@@ -98,12 +98,12 @@ class Rig {
   /// Where the server had a car's centre, or one of its points, at a tick that was recorded.
   Position truth(CarId car, double tick, std::optional<std::size_t> point = {}) const;
 
-  net::SimulatedNetwork network;
+  transport::SimulatedNetwork network;
   bool server_stalled = false;
   std::size_t largest_datagram = 0;
 
  private:
-  std::unique_ptr<net::Socket> open_server_socket(std::uint16_t port);
+  std::unique_ptr<transport::Socket> open_server_socket(std::uint16_t port);
   void run_frame();
   void poll_servers();
 

@@ -108,21 +108,21 @@ TEST(Session, WarnsOfAChangedKeyUntilItIsTrusted) {
 
 TEST(Session, ATicketGivesARoleAndNamesTheServer) {
   const testing::TempDir home;
-  const net::KeyPair issuer = net::KeyPair::generate();
+  const transport::KeyPair issuer = transport::KeyPair::generate();
   ServerOptions options;
-  options.settings.ticket_issuers = {net::issuer_key(issuer).text()};
+  options.settings.ticket_issuers = {transport::issuer_key(issuer).text()};
   options.settings.require_ticket = true;
   Rig rig(open_ground(), options);
   ClientOptions holder{.key_file = home.path() / "key"};
   EXPECT_EQ(ending_of(rig, rig.dial(holder)).code, "ticket");
 
-  net::Ticket ticket{net::PublicKey::parse(player_key(holder.key_file)), issuer.public_key,
-                     Role::kAdmin, std::int64_t{1} << 40};
-  holder.ticket = net::mint_ticket(ticket, issuer);
+  transport::Ticket ticket{transport::PublicKey::parse(player_key(holder.key_file)),
+                           issuer.public_key, Role::kAdmin, std::int64_t{1} << 40};
+  holder.ticket = transport::mint_ticket(ticket, issuer);
   EXPECT_THAT(ending_of(rig, rig.dial(holder)).message, HasSubstr("not the server"));
 
-  ticket.server = net::PublicKey::parse(rig.server().key());
-  holder.ticket = net::mint_ticket(ticket, issuer);
+  ticket.server = transport::PublicKey::parse(rig.server().key());
+  holder.ticket = transport::mint_ticket(ticket, issuer);
   EXPECT_EQ(rig.join(holder).client->session().role, Role::kAdmin);
 }
 
@@ -164,7 +164,7 @@ TEST(Session, GivesUpOnceTheGraceTimeIsOver) {
 TEST(Session, PlaysOnWhenItsAddressChanges) {
   Rig rig(open_ground());
   Player& player = rig.join();
-  rig.network.move(player.address, net::Address::v4(127, 0, 0, 9, 4242));
+  rig.network.move(player.address, transport::Address::v4(127, 0, 0, 9, 4242));
   player.client->set_input({.controls = {.throttle = 1}});
   rig.run(2, [&] { ASSERT_TRUE(player.playing()); });
   EXPECT_EQ(rig.server().players().at(0).who.address, "127.0.0.9:4242");

@@ -85,18 +85,18 @@ TEST_F(LoadTesting, RefusalsAndDropsAreCountedWithTheirReasons) {
 
 TEST_F(LoadTesting, BotsGetInByAllowListOrTicket) {
   const testing::TempDir folder;
-  const net::KeyPair issuer = net::KeyPair::generate();
+  const transport::KeyPair issuer = transport::KeyPair::generate();
   swarm.credentials = bots::Credentials(folder.path(), {});
   ServerOptions options;
   options.settings.allow = {swarm.credentials.key(1)};
-  options.settings.ticket_issuers = {net::issuer_key(issuer).text()};
+  options.settings.ticket_issuers = {transport::issuer_key(issuer).text()};
   EXPECT_EQ(start(open_ground(), options).run(3, 1).attendance.joined, 1U);
 
-  const net::Ticket ticket{net::PublicKey::parse(swarm.credentials.key(3)),
-                           net::PublicKey::parse(rig->server().key()), Role::kPlayer,
-                           std::int64_t{1} << 40};
+  const transport::Ticket ticket{transport::PublicKey::parse(swarm.credentials.key(3)),
+                                 transport::PublicKey::parse(rig->server().key()), Role::kPlayer,
+                                 std::int64_t{1} << 40};
   const auto tickets =
-      folder.write("tickets", "# Bot 3\r\n" + net::mint_ticket(ticket, issuer) + "\r\n");
+      folder.write("tickets", "# Bot 3\r\n" + transport::mint_ticket(ticket, issuer) + "\r\n");
   swarm.credentials = bots::Credentials(folder.path(), tickets);
   EXPECT_EQ(restart().run(3, 1).attendance.joined, 2U);
 }

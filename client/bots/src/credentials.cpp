@@ -20,7 +20,7 @@ Credentials::Credentials(std::filesystem::path key_dir, const std::filesystem::p
     std::string ticket;
     if (!(std::istringstream(line) >> ticket) || ticket.starts_with('#')) continue;
     try {
-      tickets_[net::read_ticket(ticket).player.text()] = ticket;
+      tickets_[transport::read_ticket(ticket).player.text()] = ticket;
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}:{}: {}", tickets.string(), number, error.what()));
     }

@@ -45,7 +45,7 @@ void Feed::receive(std::string_view message, const Round& round) {
   newest_ = snapshot.header;
   unheeded_ = true;
   note_sightings(snapshot);
-  count(snapshot, message.size() + net::kOverheadToClientBytes);
+  count(snapshot, message.size() + transport::kOverheadToClientBytes);
   if (stage_) stage_->apply(snapshot, round);
 }
 

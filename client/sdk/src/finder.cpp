@@ -13,14 +13,14 @@ namespace pileup {
 struct ServerFinder::Parts {
   static constexpr std::size_t kMaxFound = 256;
 
-  void ask(const net::Address& server) {
-    std::optional<net::StatusQuery>& query = server.is_v4() ? over_v4 : over_v6;
+  void ask(const transport::Address& server) {
+    std::optional<transport::StatusQuery>& query = server.is_v4() ? over_v4 : over_v6;
     if (!query) query.emplace(hub->open_socket(server), *hub->clock);
     query->ask(server);
   }
 
-  void collect(net::StatusQuery& query) {
-    for (const net::FoundServer& answer : query.poll()) {
+  void collect(transport::StatusQuery& query) {
+    for (const transport::FoundServer& answer : query.poll()) {
       if (found.size() == kMaxFound) return;
       const auto name = asked.find(answer.address);
       const bool on_lan = name == asked.end();
@@ -32,14 +32,14 @@ struct ServerFinder::Parts {
                        .max_players = answer.status.max_players,
                        .needs_password = answer.status.locked,
                        .on_lan = on_lan,
-                       .rtt_ms = net::to_seconds(answer.round_trip) * 1000});
+                       .rtt_ms = transport::to_seconds(answer.round_trip) * 1000});
     }
   }
 
   std::unique_ptr<Hub> own_hub;
   Hub::Parts* hub = nullptr;
-  std::optional<net::StatusQuery> over_v4, over_v6;
-  std::map<net::Address, std::string> asked;
+  std::optional<transport::StatusQuery> over_v4, over_v6;
+  std::map<transport::Address, std::string> asked;
   std::vector<FoundServer> found;
 };
 
@@ -56,7 +56,7 @@ ServerFinder::~ServerFinder() = default;
 
 void ServerFinder::ask(std::string_view address) {
   try {
-    const net::Address server = parts_->hub->resolve(std::string(address)).front();
+    const transport::Address server = parts_->hub->resolve(std::string(address)).front();
     parts_->asked[server] = address;
     parts_->ask(server);
   } catch (const std::runtime_error& error) {
@@ -65,7 +65,7 @@ void ServerFinder::ask(std::string_view address) {
 }
 
 void ServerFinder::search_lan(std::uint16_t port) {
-  parts_->ask(net::lan_broadcast(port != 0 ? port : net::kDefaultPort));
+  parts_->ask(transport::lan_broadcast(port != 0 ? port : transport::kDefaultPort));
 }
 
 const std::vector<FoundServer>& ServerFinder::update() {

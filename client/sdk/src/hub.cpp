@@ -10,13 +10,13 @@ Hub::~Hub() = default;
 
 double Hub::now() const { return parts_->now(); }
 
-std::vector<net::Address> Hub::Parts::resolve(const std::string& address) {
+std::vector<transport::Address> Hub::Parts::resolve(const std::string& address) {
   constexpr double kLookupLifeS = 30;
   std::erase_if(lookups_,
                 [&](const auto& kept) { return now() > kept.second.time + kLookupLifeS; });
   auto found = lookups_.find(address);
   if (found == lookups_.end()) {
-    found = lookups_.emplace(address, Lookup{now(), net::resolve(address)}).first;
+    found = lookups_.emplace(address, Lookup{now(), transport::resolve(address)}).first;
   }
   return found->second.addresses;
 }

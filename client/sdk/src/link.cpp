@@ -11,7 +11,7 @@
 namespace pileup::sdk {
 namespace {
 
-net::LinkConditions conditions_of(const LinkFaults& faults) {
+transport::LinkConditions conditions_of(const LinkFaults& faults) {
   return {.latency_ms = faults.latency_ms,
           .jitter_ms = faults.jitter_ms,
           .loss_percent = faults.loss_percent,
@@ -21,13 +21,13 @@ net::LinkConditions conditions_of(const LinkFaults& faults) {
           .rate_kbit = faults.rate_kbit};
 }
 
-net::KeyPair keys_for(const ClientOptions& options) {
-  if (!options.key_file.empty()) return net::load_or_create_key_file(options.key_file);
-  if (options.data_dir.empty()) return net::KeyPair::generate();
-  return net::load_or_create_key_file(options.data_dir / "player.key");
+transport::KeyPair keys_for(const ClientOptions& options) {
+  if (!options.key_file.empty()) return transport::load_or_create_key_file(options.key_file);
+  if (options.data_dir.empty()) return transport::KeyPair::generate();
+  return transport::load_or_create_key_file(options.data_dir / "player.key");
 }
 
-void add_traffic(net::Traffic& sum, const net::Traffic& more) {
+void add_traffic(transport::Traffic& sum, const transport::Traffic& more) {
   sum.datagrams_sent += more.datagrams_sent;
   sum.datagrams_received += more.datagrams_received;
   sum.bytes_sent += more.bytes_sent;
@@ -38,15 +38,15 @@ void add_traffic(net::Traffic& sum, const net::Traffic& more) {
 
 Link::Link(Hub::Parts& hub, const ClientOptions& options)
     : hub_(hub), options_(options), keys_(keys_for(options)) {
-  net::validate(conditions_of(options.faults));
+  transport::validate(conditions_of(options.faults));
   if (!options.data_dir.empty()) known_.emplace(options.data_dir / "known_servers");
 }
 
 void Link::dial(const std::string& address, const std::string& ticket) {
-  server_ = net::split_host_port(address).text();
+  server_ = transport::split_host_port(address).text();
   key_from_ticket_ = !ticket.empty();
   if (key_from_ticket_) {
-    expected_key_ = net::read_ticket(ticket).server;
+    expected_key_ = transport::read_ticket(ticket).server;
   } else {
     expected_key_ = known_ ? known_->find(server_) : std::nullopt;
   }
@@ -80,26 +80,26 @@ void Link::drop() {
 }
 
 void Link::open() {
-  const net::Address& address = addresses_[address_index_];
-  std::unique_ptr<net::Socket> socket;
+  const transport::Address& address = addresses_[address_index_];
+  std::unique_ptr<transport::Socket> socket;
   try {
     socket = hub_.open_socket(address);
   } catch (const std::runtime_error& error) {
     failure_ = error.what();
     return;
   }
-  if (const net::LinkConditions conditions = conditions_of(options_.faults);
+  if (const transport::LinkConditions conditions = conditions_of(options_.faults);
       !conditions.perfect()) {
-    socket = std::make_unique<net::BadLink>(std::move(socket), *hub_.clock, conditions,
-                                            options_.faults.seed);
+    socket = std::make_unique<transport::BadLink>(std::move(socket), *hub_.clock, conditions,
+                                                  options_.faults.seed);
   }
-  net::DialOptions dial;
-  dial.trust = [this](const net::PublicKey& key) { return trust(key); };
-  dial.answer_timeout = net::from_seconds(options_.connect_timeout_s);
+  transport::DialOptions dial;
+  dial.trust = [this](const transport::PublicKey& key) { return trust(key); };
+  dial.answer_timeout = transport::from_seconds(options_.connect_timeout_s);
   dialler_.emplace(std::move(socket), *hub_.clock, address, keys_, std::move(dial));
 }
 
-bool Link::trust(const net::PublicKey& key) {
+bool Link::trust(const transport::PublicKey& key) {
   shown_key_ = key;
   if (expected_key_) return key == *expected_key_;
   expected_key_ = key;
@@ -107,7 +107,7 @@ bool Link::trust(const net::PublicKey& key) {
   return true;
 }
 
-void Link::remember(const net::PublicKey& key) const {
+void Link::remember(const transport::PublicKey& key) const {
   try {
     if (known_) known_->remember(server_, key);
   } catch (const std::runtime_error& error) {
@@ -115,10 +115,10 @@ void Link::remember(const net::PublicKey& key) const {
   }
 }
 
-std::span<const net::Message> Link::poll() {
+std::span<const transport::Message> Link::poll() {
   if (!dialler_) return {};
-  const std::span<const net::Message> messages = dialler_->poll();
-  const bool unanswered = closed() && dialler_->reason() == net::Reason::kNoAnswer;
+  const std::span<const transport::Message> messages = dialler_->poll();
+  const bool unanswered = closed() && dialler_->reason() == transport::Reason::kNoAnswer;
   if (!unanswered || address_index_ + 1 == addresses_.size()) return messages;
   ++address_index_;
   redial();
@@ -126,11 +126,11 @@ std::span<const net::Message> Link::poll() {
 }
 
 void Link::send(const wire::ClientMessage& message) {
-  if (dialler_) dialler_->send(wire::encode(message), net::Delivery::kReliable);
+  if (dialler_) dialler_->send(wire::encode(message), transport::Delivery::kReliable);
 }
 
 void Link::send_unreliable(std::string_view message) {
-  if (dialler_) dialler_->send(message, net::Delivery::kUnreliable);
+  if (dialler_) dialler_->send(message, transport::Delivery::kUnreliable);
   next_flush_ = 0;
 }
 
@@ -141,29 +141,31 @@ void Link::flush(double now, bool urgent) {
   next_flush_ = now + kLongestWaitS;
 }
 
-void Link::close(net::Reason reason) {
+void Link::close(transport::Reason reason) {
   if (!closed()) dialler_->close(reason);
 }
 
 bool Link::connected() const {
-  return dialler_ && dialler_->state() == net::Dialler::State::kConnected;
+  return dialler_ && dialler_->state() == transport::Dialler::State::kConnected;
 }
 
-bool Link::closed() const { return !dialler_ || dialler_->state() == net::Dialler::State::kClosed; }
+bool Link::closed() const {
+  return !dialler_ || dialler_->state() == transport::Dialler::State::kClosed;
+}
 
 Ending Link::ending(bool admitted) const {
   using Cause = Ending::Cause;
   if (!dialler_) return {Cause::kUnreachable, "unreachable", plain_text(failure_)};
-  const net::Reason reason = dialler_->reason();
-  const std::string code(net::name(reason));
+  const transport::Reason reason = dialler_->reason();
+  const std::string code(transport::name(reason));
   switch (reason) {
-    case net::Reason::kNoAnswer:
+    case transport::Reason::kNoAnswer:
       return {Cause::kUnreachable, code,
               fmt::format("no answer from {}: is a server running there, with its UDP port open?",
                           server_)};
-    case net::Reason::kTimedOut:
+    case transport::Reason::kTimedOut:
       return {Cause::kTimedOut, code, fmt::format("lost the connection to {}", server_)};
-    case net::Reason::kKeyRejected:
+    case transport::Reason::kKeyRejected:
       if (key_from_ticket_) {
         return {Cause::kRefused, code,
                 fmt::format("{} is not the server that the ticket is for", server_)};
@@ -171,22 +173,22 @@ Ending Link::ending(bool admitted) const {
       return {Cause::kKeyChanged, code,
               known_ ? known_->change_warning(server_, shown_key_)
                      : fmt::format("the key of {} has changed to {}", server_, shown_key_.text())};
-    case net::Reason::kRedirected:
+    case transport::Reason::kRedirected:
       return {Cause::kRedirected, code, fmt::format("sent on to {}", parting_words())};
     default: break;
   }
-  const std::string_view what = net::describe(reason);
+  const std::string_view what = transport::describe(reason);
   const std::string said = parting_words();
   return {admitted ? Cause::kDismissed : Cause::kRefused, code,
           said.empty() || said == what ? std::string(what) : fmt::format("{}: {}", what, said)};
 }
 
 std::string Link::parting_words() const {
-  return plain_text(dialler_->reason_text(), net::kMaxReasonBytes);
+  return plain_text(dialler_->reason_text(), transport::kMaxReasonBytes);
 }
 
-net::LinkStats Link::stats() const {
-  net::LinkStats stats = dialler_ ? dialler_->stats() : net::LinkStats{};
+transport::LinkStats Link::stats() const {
+  transport::LinkStats stats = dialler_ ? dialler_->stats() : transport::LinkStats{};
   add_traffic(stats.traffic, earlier_traffic_);
   return stats;
 }

@@ -26,13 +26,13 @@ class Link {
   void trust_shown_key();
 
   /// The messages last until the next call.
-  std::span<const net::Message> poll();
+  std::span<const transport::Message> poll();
   void send(const wire::ClientMessage& message);
   void send_unreliable(std::string_view message);
   /// Unless `urgent`, what is queued waits a moment to share the next unreliable message's
   /// datagram.
   void flush(double now, bool urgent);
-  void close(net::Reason reason);
+  void close(transport::Reason reason);
 
   bool connected() const;
   bool closed() const;
@@ -42,32 +42,32 @@ class Link {
   std::string parting_words() const;
 
   /// Its traffic counts every connection so far.
-  net::LinkStats stats() const;
-  const net::PublicKey& player_key() const { return keys_.public_key; }
+  transport::LinkStats stats() const;
+  const transport::PublicKey& player_key() const { return keys_.public_key; }
   /// The last that a server proved, trusted or not.
-  const net::PublicKey& server_key() const { return shown_key_; }
+  const transport::PublicKey& server_key() const { return shown_key_; }
 
  private:
   void open();
   void drop();
-  bool trust(const net::PublicKey& key);
-  void remember(const net::PublicKey& key) const;
+  bool trust(const transport::PublicKey& key);
+  void remember(const transport::PublicKey& key) const;
 
   Hub::Parts& hub_;
   const ClientOptions& options_;
-  net::KeyPair keys_;
-  std::optional<net::KnownServers> known_;
+  transport::KeyPair keys_;
+  std::optional<transport::KnownServers> known_;
 
   std::string server_;  ///< HOST:PORT.
-  std::vector<net::Address> addresses_;
+  std::vector<transport::Address> addresses_;
   std::size_t address_index_ = 0;
-  std::optional<net::PublicKey> expected_key_;
+  std::optional<transport::PublicKey> expected_key_;
   bool key_from_ticket_ = false;
-  net::PublicKey shown_key_;
+  transport::PublicKey shown_key_;
 
-  std::optional<net::Dialler> dialler_;
+  std::optional<transport::Dialler> dialler_;
   std::string failure_;  ///< Why there is no dialler.
-  net::Traffic earlier_traffic_;
+  transport::Traffic earlier_traffic_;
   double next_flush_ = 0;
 };
 

@@ -17,7 +17,7 @@ std::filesystem::path default_data_dir() {
 }
 
 std::string player_key(const std::filesystem::path& key_file) {
-  return net::load_or_create_key_file(key_file).public_key.text();
+  return transport::load_or_create_key_file(key_file).public_key.text();
 }
 
 }  // namespace pileup

@@ -51,19 +51,19 @@ Client::Session::Session(Hub* hub, const ClientOptions& options)
   link_.dial(options_.address, options_.ticket);
 }
 
-Client::Session::~Session() { link_.close(net::Reason::kLeft); }
+Client::Session::~Session() { link_.close(transport::Reason::kLeft); }
 
 void Client::Session::update() {
   if (state_ == ClientState::kDisconnected) return;
   const double now = hub_.now();
   try {
-    for (const net::Message& message : link_.poll()) receive(message, now);
+    for (const transport::Message& message : link_.poll()) receive(message, now);
     if (link_.connected()) fetch_level(now);
   } catch (const InputError& error) {
     end({Ending::Cause::kBadServerData, "bad_server_data",
          plain_text(fmt::format("the server sent bad data: {}", error.what()),
-                    net::kMaxReasonBytes)},
-        net::Reason::kProtocol);
+                    transport::kMaxReasonBytes)},
+        transport::Reason::kProtocol);
     return;
   }
   if (link_.closed()) {
@@ -101,8 +101,8 @@ void Client::Session::greet(double now) {
   if (state_ == ClientState::kConnecting) state_ = ClientState::kJoining;
 }
 
-void Client::Session::receive(const net::Message& message, double now) {
-  if (message.delivery == net::Delivery::kUnreliable) {
+void Client::Session::receive(const transport::Message& message, double now) {
+  if (message.delivery == transport::Delivery::kUnreliable) {
     if (feed_) feed_->receive(message.data, bulletin_.round());
     return;
   }
@@ -195,7 +195,7 @@ void Client::Session::check_patience(double now) {
   if (!greeted_ || state_ == ClientState::kPlaying || now < progress_time_ + kJoinPatienceS) return;
   end({Ending::Cause::kTimedOut, "timed_out",
        fmt::format("{} stopped answering before the game began", info_.address)},
-      net::Reason::kTimedOut);
+      transport::Reason::kTimedOut);
 }
 
 void Client::Session::closed(double now) {
@@ -214,7 +214,7 @@ void Client::Session::closed(double now) {
     redirect(now);
   } else {
     // A failed attempt to resume is still the loss of the connection.
-    end(silent && state_ == ClientState::kResuming ? ending_ : ending, net::Reason::kLeft);
+    end(silent && state_ == ClientState::kResuming ? ending_ : ending, transport::Reason::kLeft);
   }
 }
 
@@ -229,7 +229,7 @@ void Client::Session::redirect(double now) {
   } catch (const InputError& error) {
     end({Ending::Cause::kBadServerData, "bad_redirect",
          plain_text(fmt::format("cannot follow a redirect: {}", error.what()))},
-        net::Reason::kLeft);
+        transport::Reason::kLeft);
     return;
   }
   info_ = {.address = address, .player_key = info_.player_key};
@@ -249,7 +249,7 @@ void Client::Session::restart(ClientState state) {
   if (!built_) fetch_.reset();
 }
 
-void Client::Session::end(Ending ending, net::Reason reason) {
+void Client::Session::end(Ending ending, transport::Reason reason) {
   link_.close(reason);
   ending_ = std::move(ending);
   if (ending_.cause == Ending::Cause::kKeyChanged) info_.server_key = link_.server_key().text();
@@ -258,7 +258,7 @@ void Client::Session::end(Ending ending, net::Reason reason) {
 
 void Client::Session::leave() {
   if (state_ == ClientState::kDisconnected) return;
-  end({Ending::Cause::kLeft, "left", "left the server"}, net::Reason::kLeft);
+  end({Ending::Cause::kLeft, "left", "left the server"}, transport::Reason::kLeft);
 }
 
 void Client::Session::trust_new_key() {
@@ -299,7 +299,7 @@ const Scene& Client::Session::draw() {
 
 NetStats Client::Session::stats() const {
   NetStats stats = stats_;
-  const net::Traffic traffic = link_.stats().traffic;
+  const transport::Traffic traffic = link_.stats().traffic;
   stats.bytes_down = traffic.bytes_received;
   stats.bytes_up = traffic.bytes_sent;
   return stats;

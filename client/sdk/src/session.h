@@ -30,12 +30,12 @@ class Client::Session {
 
   void restart(ClientState state);
   void greet(double now);
-  void receive(const net::Message& message, double now);
+  void receive(const transport::Message& message, double now);
   void fetch_level(double now);
   void check_patience(double now);
   void closed(double now);
   void redirect(double now);
-  void end(Ending ending, net::Reason reason);
+  void end(Ending ending, transport::Reason reason);
 
   void take(const wire::Welcome& welcome, double now);
   void take(const wire::WorldStart& start, double now);

@@ -38,13 +38,13 @@ inline constexpr float kNoSurface = -1e4F;
 
 /// a x + b z + c
 struct LinearRows {
-  Row a, b, c;
+  LaneFloats a, b, c;
 };
 
 /// The triangle under a wheel: a terrain::Floor, moved to the car's origin.
 struct FloorRows {
   LinearRows height, u, v;
-  Row grip;
+  LaneFloats grip;
 };
 
 /// A kind's settings, as the step uses them. Pushes are the move that they give a bottom point.
@@ -85,20 +85,20 @@ enum Setting : std::uint8_t {
 };
 
 struct Block : CarRows {
-  std::array<Row3, 8> moves;
+  std::array<LaneVectors, 8> moves;
 
   // Follow from the points and moves, as do `centre` and `move`; see Kernels::summarise.
-  Row3 forward, up;
-  Row travel;  ///< The longest of the moves.
+  LaneVectors forward, up;
+  LaneFloats travel;  ///< The longest of the moves.
 
   // The promise: for a few ticks the centre stays within kSlack of a straight, steady course.
-  Row3 expected, promised_move;
+  LaneVectors expected, promised_move;
 
-  Row grounded;  ///< Cars::grounded_wheels, as a float.
+  LaneFloats grounded;  ///< Cars::grounded_wheels, as a float.
   std::array<FloorRows, 4> floors;
-  std::array<Row, kSettingCount> settings;
-  std::array<Row, kLineCount> rest_squared;
-  Row3 turning_inertia;  ///< Per unit of mass, about the car's own axes.
+  std::array<LaneFloats, kSettingCount> settings;
+  std::array<LaneFloats, kLineCount> rest_squared;
+  LaneVectors turning_inertia;  ///< Per unit of mass, about the car's own axes.
 
   LaneSet alive = 0;
   LaneSet clear = 0;      ///< No obstacle is near the promised course.
@@ -111,7 +111,7 @@ struct Block : CarRows {
 
   // Read seldom, so kept out of the way.
   std::array<std::array<std::array<std::uint32_t, 3>, 4>, kBlockCars> next_floors;
-  std::array<Row, kLineCount> has_line;
+  std::array<LaneFloats, kLineCount> has_line;
 };
 
 /// The start of a block, which every tick reads.
@@ -120,27 +120,27 @@ inline constexpr std::size_t kBusyBlockBytes = sizeof(Block) - sizeof(Block::has
 /// What other cars add to the moves and turns of a block's cars in one tick.
 struct KickRows {
   LaneSet lanes = 0;
-  Row3 move{}, spin{};
+  LaneVectors move{}, spin{};
 };
 
 /// What a wheel stands on in this tick: the plane where dot(normal, p) = offset.
 struct WheelRows {
-  Row3 normal;
-  Row offset;
-  Row grip;
-  Row3 surface_move;
-  Row3 push;  ///< Out: all that the surface added to the point's move.
-  Row3 tyre;  ///< Out: the part of that along the surface.
+  LaneVectors normal;
+  LaneFloats offset;
+  LaneFloats grip;
+  LaneVectors surface_move;
+  LaneVectors push;  ///< Out: all that the surface added to the point's move.
+  LaneVectors tyre;  ///< Out: the part of that along the surface.
 };
 
 /// Keeps one spot of the hull from moving more than `gap` against `normal`. A normal of zero
 /// leaves the lane alone.
 struct TouchRows {
-  std::array<Row, 8> weights;
-  Row3 normal;
-  Row gap, friction;
-  Row push;  ///< Out: the move that it gave the spot along the normal.
-  Row3 rub;  ///< Out: and across it.
+  std::array<LaneFloats, 8> weights;
+  LaneVectors normal;
+  LaneFloats gap, friction;
+  LaneFloats push;  ///< Out: the move that it gave the spot along the normal.
+  LaneVectors rub;  ///< Out: and across it.
 };
 
 inline constexpr unsigned kMaxTouches = 24;
@@ -149,7 +149,7 @@ inline constexpr unsigned kMaxTouches = 24;
 struct Footing {
   std::array<WheelRows, 4> wheels;
   std::array<TouchRows, kMaxTouches> touches;
-  std::array<Row3, 8> starts;  ///< Out: where the points began the tick.
+  std::array<LaneVectors, 8> starts;  ///< Out: where the points began the tick.
   unsigned touch_rows = 0;
   bool moving_surfaces = false;  ///< Whether surface_move is set, and push and tyre are wanted.
 };

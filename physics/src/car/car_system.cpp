@@ -109,7 +109,7 @@ void CarSystem::step(std::vector<Contact>& contacts) {
   auto& [workers, neighbours, pairs, steppers, summaries, hits] = *stages_;
   if (summaries.size() < fleet.blocks.size()) {
     summaries.resize(fleet.blocks.size());
-    const std::size_t room = std::max<std::size_t>(fleet.room(), soft::kBlockCars);
+    const std::size_t room = std::max<std::size_t>(fleet.room(), kBlockCars);
     hits.reserve(4 * room), fleet.stands.reserve(room), fleet.last_stands.reserve(room);
     fleet.stale_blocks.reserve(2 * fleet.blocks.capacity());
   }

@@ -117,10 +117,10 @@ void Cars::set_controls(CarId car, const Controls& controls) {
     refuse_car_input("controls: throttle, steer and brake must be finite numbers");
   const unsigned lane = Fleet::lane_of(car.index);
   // Callers tend to go through the cars in order, and blocks are far apart in memory.
-  constexpr std::uint32_t kAhead = 4 * soft::kBlockCars;
+  constexpr std::uint32_t kAhead = 4 * kBlockCars;
   if (lane == 0 && car.index + kAhead < fleet.generations.size()) {
     const soft::Block& later = fleet.block_of(car.index + kAhead);
-    for (const soft::Row* row : {&later.throttle, &later.steer, &later.brake, &later.handbrake})
+    for (const LaneFloats* row : {&later.throttle, &later.steer, &later.brake, &later.handbrake})
       __builtin_prefetch(row, 1);
   }
   block.throttle[lane] = std::min(std::max(controls.throttle, -1.0F), 1.0F);
@@ -264,9 +264,9 @@ void Cars::near(Position centre, float radius, std::vector<CarId>& found) const 
   });
 }
 
-std::size_t soft::CarRows::count(const Cars& cars) { return cars.system_->fleet().blocks.size(); }
+std::size_t CarRows::count(const Cars& cars) { return cars.system_->fleet().blocks.size(); }
 
-const soft::CarRows& soft::CarRows::of(const Cars& cars, std::size_t block) {
+const CarRows& CarRows::of(const Cars& cars, std::size_t block) {
   return cars.system_->fleet().blocks[block];
 }
 

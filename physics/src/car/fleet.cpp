@@ -19,13 +19,13 @@ void empty_lane(Block& block, unsigned lane) {
     block.points[i].set(lane, kIdle.rest[i]);
     block.moves[i].set(lane, {});
   }
-  for (Row3* rows : {&block.origin, &block.centre, &block.move, &block.promised_move})
+  for (LaneVectors* rows : {&block.origin, &block.centre, &block.move, &block.promised_move})
     rows->set(lane, {});
   block.forward.set(lane, {0, 0, 1});
   block.up.set(lane, {0, 1, 0});
-  for (Row& rest : block.rest_squared) rest[lane] = 1;
-  for (Row* row : {&block.throttle, &block.steer, &block.brake, &block.handbrake, &block.grounded,
-                   &block.travel})
+  for (LaneFloats& rest : block.rest_squared) rest[lane] = 1;
+  for (LaneFloats* row : {&block.throttle, &block.steer, &block.brake, &block.handbrake,
+                          &block.grounded, &block.travel})
     (*row)[lane] = 0;
   for (int wheel = 0; wheel < 4; ++wheel) lose_floor(block, lane, wheel);
   for (LaneSet* lanes : {&block.alive, &block.clear, &block.strayed, &block.tall, &block.supported,
@@ -38,13 +38,13 @@ void set_membership(LaneSet& lanes, unsigned lane, bool member) {
   lanes = member ? lanes | lane_bit(lane) : lanes & ~lane_bit(lane);
 }
 
-CarPoints lane_values(const std::array<Row3, 8>& rows, unsigned lane) {
+CarPoints lane_values(const std::array<LaneVectors, 8>& rows, unsigned lane) {
   CarPoints values;
   for (int i = 0; i < 8; ++i) values[i] = rows[i].get(lane);
   return values;
 }
 
-void add_to_lane(Fleet& fleet, std::uint32_t car, std::array<Row3, 8>& rows,
+void add_to_lane(Fleet& fleet, std::uint32_t car, std::array<LaneVectors, 8>& rows,
                  const CarPoints& more) {
   const unsigned lane = Fleet::lane_of(car);
   for (int i = 0; i < 8; ++i) rows[i].set(lane, rows[i].get(lane) + more[i]);

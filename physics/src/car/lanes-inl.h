@@ -36,15 +36,19 @@ HWY_INLINE V3 zero3() { return {zero(), zero(), zero()}; }
 struct Lanes {
   unsigned first;
 
-  HWY_INLINE V operator()(const Row& row) const { return hn::Load(Tag(), row.data() + first); }
-  HWY_INLINE V3 operator()(const Row3& rows) const {
+  HWY_INLINE V operator()(const LaneFloats& row) const {
+    return hn::Load(Tag(), row.data() + first);
+  }
+  HWY_INLINE V3 operator()(const LaneVectors& rows) const {
     return {(*this)(rows.x), (*this)(rows.y), (*this)(rows.z)};
   }
   HWY_INLINE V operator()(const LinearRows& rows, V3 at) const {
     return (*this)(rows.a) * at.x + (*this)(rows.b) * at.z + (*this)(rows.c);
   }
-  HWY_INLINE void store(Row& row, V value) const { hn::Store(value, Tag(), row.data() + first); }
-  HWY_INLINE void store(Row3& rows, V3 value) const {
+  HWY_INLINE void store(LaneFloats& row, V value) const {
+    hn::Store(value, Tag(), row.data() + first);
+  }
+  HWY_INLINE void store(LaneVectors& rows, V3 value) const {
     store(rows.x, value.x), store(rows.y, value.y), store(rows.z, value.z);
   }
 

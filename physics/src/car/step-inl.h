@@ -41,7 +41,7 @@ class Prefetcher {
   HWY_INLINE void fetch_some() {
     for (unsigned i = 0; i < (kWidth + 7) / 8; ++i) {
       __builtin_prefetch(reinterpret_cast<const void*>(std::min(next_, end_)), 0, 2);
-      next_ += sizeof(Row);
+      next_ += sizeof(LaneFloats);
     }
   }
 

@@ -14,7 +14,7 @@
 #include "pileup/physics/error.h"
 #include "socket_address.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr std::size_t kV4Offset = 12;
@@ -181,4 +181,4 @@ socklen_t to_socket_address(const Address& address, int family, SocketAddress& o
   return sizeof out.v6;
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

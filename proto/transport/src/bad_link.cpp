@@ -7,7 +7,7 @@
 #include "pileup/physics/error.h"
 #include "pileup/transport/simulation.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 void validate(const LinkConditions& conditions) {
   const auto check = [](std::string_view field, double value, double least, double most) {
@@ -115,4 +115,4 @@ std::size_t BadLink::receive(std::span<Datagram> batch) {
   return incoming_->pop(batch, now);
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-namespace pileup::net {
+namespace pileup::transport {
 
 using Bytes = std::span<const std::uint8_t>;
 
@@ -76,4 +76,4 @@ class ByteReader {
   bool ok_ = true;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

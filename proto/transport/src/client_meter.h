@@ -3,7 +3,7 @@
 #include "pileup/transport/listener.h"
 #include "token_bucket.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// Holds one client to its rates. Only authentic datagrams count, so no one can spend another's.
 class ClientMeter {
@@ -32,4 +32,4 @@ class ClientMeter {
   TokenBucket patience_;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -1,6 +1,6 @@
 #include "pileup/transport/clock.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 const Clock& real_clock() {
   struct SteadyClock final : Clock {
@@ -10,4 +10,4 @@ const Clock& real_clock() {
   return clock;
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

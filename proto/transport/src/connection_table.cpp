@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 /// ENet allows 4,095, but scans every slot on each call, used or not.
@@ -55,4 +55,4 @@ void ConnectionTable::remove_empty_hosts() {
   std::erase_if(hosts_, [](const auto& host) { return host->empty(); });
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -11,7 +11,7 @@
 #include "pileup/physics/detail/prefetch.h"
 #include "sealer.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// A client that has finished its handshake.
 struct Connection {
@@ -83,4 +83,4 @@ class ConnectionTable {
   std::vector<std::unique_ptr<EnetHost>> hosts_;  ///< Last, since they point to the connections.
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

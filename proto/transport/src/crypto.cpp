@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 std::array<std::uint8_t, 12> noise_nonce(std::uint64_t counter) {
@@ -46,4 +46,4 @@ bool decrypt(const SecretKey& key, std::uint64_t counter, Bytes associated, Byte
              associated.size(), noise_nonce(counter).data(), key.data()) == 0;
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

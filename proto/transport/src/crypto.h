@@ -7,7 +7,7 @@
 
 #include "bytes.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 using SecretKey = std::array<std::uint8_t, 32>;
 inline constexpr std::size_t kTagBytes = 16;
@@ -24,4 +24,4 @@ void encrypt(const SecretKey& key, std::uint64_t counter, Bytes associated, Byte
 bool decrypt(const SecretKey& key, std::uint64_t counter, Bytes associated, Bytes sealed,
              std::uint8_t* out);
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -10,7 +10,7 @@
 #include "message_batch.h"
 #include "outbox.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr std::size_t kDiallerBatch = 16;
@@ -290,4 +290,4 @@ LinkStats Dialler::stats() const {
           parts_->sealer ? parts_->sealer->loss() : 0};
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

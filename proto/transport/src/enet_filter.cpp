@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr std::size_t kEnetFragmentBytes =
@@ -107,4 +107,4 @@ EnetFiltered filter_enet(Bytes datagram, const EnetRules& rules, const EnetPeerV
   return {.size = writer.size() > header_size ? writer.size() : 0};
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

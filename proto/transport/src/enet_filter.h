@@ -5,7 +5,7 @@
 
 #include "sealer.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 inline constexpr std::size_t kEnetMtu = kMaxSealedPayload;
 
@@ -35,4 +35,4 @@ struct EnetFiltered {
 EnetFiltered filter_enet(Bytes datagram, const EnetRules& rules, const EnetPeerView& view,
                          std::span<std::uint8_t> out);
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -5,7 +5,7 @@
 #include <new>
 #include <stdexcept>
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr std::size_t kBacklogBytesPerMessage = 64;
@@ -204,4 +204,4 @@ void check_message_size(std::string_view message, Delivery delivery) {
   }
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -6,7 +6,7 @@
 #include "enet_filter.h"
 #include "enet_platform.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// One connection as its host knows it. It must not move, and must be released before it ends.
 struct EnetLink {
@@ -94,4 +94,4 @@ class EnetHost final : private EnetWire {
 /// Throws std::length_error if no connection can carry the message.
 void check_message_size(std::string_view message, Delivery delivery);
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

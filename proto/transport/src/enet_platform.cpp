@@ -8,7 +8,7 @@
 
 #include "crypto.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 thread_local EnetWire* current_wire = nullptr;
@@ -95,14 +95,14 @@ enet_uint32 enter_enet(EnetWire& wire, Time now) {
   return current_ms;
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport
 
 extern "C" {
 
 int enet_initialize() { return 0; }
-enet_uint32 enet_time_get() { return pileup::net::current_ms; }
+enet_uint32 enet_time_get() { return pileup::transport::current_ms; }
 enet_uint32 enet_host_random_seed() {
-  return static_cast<enet_uint32>(pileup::net::random_number());
+  return static_cast<enet_uint32>(pileup::transport::random_number());
 }
 
 ENetSocket enet_socket_create(ENetSocketType) { return 0; }
@@ -113,12 +113,12 @@ int enet_socket_set_option(ENetSocket, ENetSocketOption, int) { return 0; }
 int enet_socket_wait(ENetSocket, enet_uint32*, enet_uint32) { return -1; }
 
 int enet_socket_receive(ENetSocket, ENetAddress* from, ENetBuffer* buffers, size_t) {
-  return pileup::net::current_wire->wire_receive(*from, buffers[0]);
+  return pileup::transport::current_wire->wire_receive(*from, buffers[0]);
 }
 
 /// Never fails, because ENet would stop serving the peers after this one.
 int enet_socket_send(ENetSocket, const ENetAddress* to, const ENetBuffer* buffers, size_t count) {
-  pileup::net::current_wire->wire_send(*to, {buffers, count});
+  pileup::transport::current_wire->wire_send(*to, {buffers, count});
   return 0;
 }
 

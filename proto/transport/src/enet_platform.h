@@ -7,7 +7,7 @@
 
 #include "pileup/transport/clock.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 class EnetWire {
  public:
@@ -24,4 +24,4 @@ void start_enet();
 /// Sets what this thread's next calls into ENet see, and returns ENet's reading of the time.
 enet_uint32 enter_enet(EnetWire& wire, Time now);
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -2,7 +2,7 @@
 
 #include <sodium.h>
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 /// A cookie is good for one to two of these.
@@ -199,4 +199,4 @@ void Gate::count_out(const Source& source) {
   --stats_.connections;
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -12,7 +12,7 @@
 #include "pileup/transport/listener.h"
 #include "token_bucket.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// All that a server does for those who are not yet connected: cookies, key exchanges, status, and
 /// the limits on each. It keeps nothing for an address that has not returned a cookie.
@@ -87,4 +87,4 @@ class Gate {
   Time next_usage_sweep_{};
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -14,7 +14,7 @@
 #include "pileup/base/text.h"
 #include "pileup/physics/error.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr std::string_view kKeyFileLabel = "pileup-secret-key";
@@ -166,4 +166,4 @@ std::string KnownServers::change_warning(std::string_view server, const PublicKe
       server, shown.text(), file_.string());
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -6,7 +6,7 @@
 #include "gate.h"
 #include "message_batch.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr std::size_t kListenerBatch = 64;
@@ -383,4 +383,4 @@ void Listener::set_limits(const ListenerLimits& limits) { parts_->limits = limit
 const ListenerStats& Listener::stats() const { return parts_->stats; }
 const Socket& Listener::socket() const { return *parts_->socket; }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

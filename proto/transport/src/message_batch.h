@@ -6,7 +6,7 @@
 
 #include "bytes.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// Unreliable messages, end to end in one buffer that keeps its memory.
 template <class Sender>
@@ -40,4 +40,4 @@ class MessageBatch {
   std::string bytes_;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -3,7 +3,7 @@
 #include "pileup/transport/connection.h"
 #include "pileup/transport/listener.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 struct ReasonWords {
@@ -52,4 +52,4 @@ std::string_view describe(Reason reason) {
 
 std::string_view name(Drop drop) { return kDropNames.at(static_cast<std::size_t>(drop)); }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

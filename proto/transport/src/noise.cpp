@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 /// Exactly as long as a hash, so it is the first hash as it stands.
@@ -139,4 +139,4 @@ NoiseHandshake::Result NoiseHandshake::decrypt_and_hash(Bytes sealed) {
   return plain;
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -6,7 +6,7 @@
 #include "crypto.h"
 #include "pileup/transport/keys.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 struct SessionKeys {
   SecretKey to_server{};
@@ -58,4 +58,4 @@ class NoiseHandshake {
   std::uint64_t counter_ = 0;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -5,7 +5,7 @@
 #include "pileup/transport/connection.h"
 #include "pileup/transport/socket.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// Gathers datagrams, so that one system call sends many.
 class Outbox {
@@ -37,4 +37,4 @@ class Outbox {
   std::size_t count_ = 0;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

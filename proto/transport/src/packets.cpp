@@ -2,7 +2,7 @@
 
 #include "pileup/base/text.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr std::uint32_t kMagic = 0x504C5550;  // "PLUP"
@@ -128,4 +128,4 @@ Reason reason_from_wire(std::uint32_t number) {
   return number < kReasonCount ? static_cast<Reason>(number) : Reason::kUnknown;
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

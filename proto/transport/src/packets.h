@@ -10,7 +10,7 @@
 #include "pileup/transport/socket.h"
 #include "pileup/transport/status.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 inline constexpr std::uint8_t kTransportVersion = 1;
 inline constexpr std::string_view kNoisePrologue = "Pileup transport 1";
@@ -92,4 +92,4 @@ std::string write_control(const Control& control);
 std::optional<Control> read_control(Bytes frame);
 Reason reason_from_wire(std::uint32_t number);
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -1,6 +1,6 @@
 #include "sealer.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 Sealer::Sealer(Side side, WireId id, const SessionKeys& keys)
     : side_(side),
@@ -61,4 +61,4 @@ float Sealer::loss() const {
   return recently_received_ < recently_expected_ ? 1 - recently_received_ / recently_expected_ : 0;
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

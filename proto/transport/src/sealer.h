@@ -5,7 +5,7 @@
 #include "noise.h"
 #include "packets.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// The most that one sealed datagram carries, in either direction.
 inline constexpr std::size_t kMaxSealedPayload =
@@ -51,4 +51,4 @@ class Sealer {
   Traffic traffic_;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

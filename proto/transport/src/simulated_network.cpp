@@ -5,7 +5,7 @@
 #include "pileup/transport/simulation.h"
 #include "pileup/transport/status.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 struct SimulatedNetwork::Ports {
   std::map<Address, Port*> open;
@@ -81,4 +81,4 @@ void SimulatedNetwork::inject(const Address& from, const Datagram& datagram) {
   }
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

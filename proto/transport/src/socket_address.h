@@ -6,7 +6,7 @@
 
 #include "pileup/transport/address.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 union SocketAddress {
   sockaddr any;
@@ -18,4 +18,4 @@ Address from_socket_address(const SocketAddress& address);
 /// Returns the length, or 0 for an IPv6 address on an IPv4 socket.
 socklen_t to_socket_address(const Address& address, int family, SocketAddress& out);
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

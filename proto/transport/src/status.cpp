@@ -5,7 +5,7 @@
 #include "crypto.h"
 #include "packets.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr std::size_t kMaxFoundServers = 256;
@@ -43,4 +43,4 @@ const std::vector<FoundServer>& StatusQuery::poll() {
   return found_;
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -8,7 +8,7 @@
 #include "crypto.h"
 #include "pileup/physics/error.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 /// Starts the text, and is signed too, so that a signature serves no other purpose or version.
@@ -93,4 +93,4 @@ TicketVerdict check_ticket(std::string_view text, std::span<const PublicKey> iss
   return {{}, ticket->role};
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -4,7 +4,7 @@
 
 #include "pileup/transport/clock.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 struct Rate {
   double per_s = 0;
@@ -33,4 +33,4 @@ class TokenBucket {
   Time updated_{};
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -11,7 +11,7 @@
 #include "pileup/transport/socket.h"
 #include "socket_address.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr int kServerBufferBytes = 4 << 20;
@@ -150,4 +150,4 @@ std::unique_ptr<Socket> open_client_socket(const Address& server) {
   return socket;
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -9,7 +9,7 @@
 #include <csignal>
 #include <utility>
 
-namespace pileup::net {
+namespace pileup::transport {
 
 struct Waiter::Parts {
   static constexpr Time kReadGap = std::chrono::milliseconds(4);
@@ -91,4 +91,4 @@ void Waiter::interrupt() {
   asio::post(parts_->context, [this] { parts_->interrupted = true; });
 }
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

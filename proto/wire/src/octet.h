@@ -51,12 +51,12 @@ inline Vectors choose(Ints first, const Vectors& a, const Vectors& b) {
 }
 inline Vec3 lane_of(const Vectors& v, unsigned lane) { return {v.x[lane], v.y[lane], v.z[lane]}; }
 
-inline Floats load(const soft::Row& row, unsigned first) {
+inline Floats load(const LaneFloats& row, unsigned first) {
   Floats value;
   std::memcpy(&value, &row[first], sizeof value);
   return value;
 }
-inline Vectors load(const soft::Row3& rows, unsigned first) {
+inline Vectors load(const LaneVectors& rows, unsigned first) {
   return {load(rows.x, first), load(rows.y, first), load(rows.z, first)};
 }
 

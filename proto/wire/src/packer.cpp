@@ -86,7 +86,7 @@ Triple coarse(const Triple& fine) {
 /// Eight cars of a block.
 class Packer {
  public:
-  Packer(const soft::CarRows& rows, const ShapeRows& shapes, int tick_rate, unsigned first)
+  Packer(const CarRows& rows, const ShapeRows& shapes, int tick_rate, unsigned first)
       : shapes_(shapes), first_(first) {
     for (std::size_t i = 0; i < 8; ++i) points_[i] = load(rows.points[i], first);
     const Vectors origin = load(rows.origin, first), centre = load(rows.centre, first),
@@ -107,7 +107,7 @@ class Packer {
         measure(coarse(position_), coarse(angles_)) <= kCoarseErrorMetres * kCoarseErrorMetres;
     rigid_ = measure(position_, angles_) <= kFineErrorMetres * kFineErrorMetres;
 
-    const auto steps = [&](const soft::Row& row, float count) {
+    const auto steps = [&](const LaneFloats& row, float count) {
       return nearest(load(row, first) * count, count);
     };
     controls_ = {steps(rows.throttle, kShownPedalSteps), steps(rows.steer, kShownSteerSteps),
@@ -189,10 +189,10 @@ void ShapeRows::set(unsigned lane, const CarPoints& shape) {
   for (std::size_t i = 0; i < 3; ++i) axes[i].set(lane, lane_of(fitted[i], 0));
 }
 
-void pack_cars(const soft::CarRows& rows, const ShapeRows& shapes, int tick_rate,
-               const std::array<PackedCar*, soft::kBlockCars>& cars) {
+void pack_cars(const CarRows& rows, const ShapeRows& shapes, int tick_rate,
+               const std::array<PackedCar*, kBlockCars>& cars) {
   fastest([&] {
-    for (unsigned first = 0; first < soft::kBlockCars; first += octet::kLanes) {
+    for (unsigned first = 0; first < kBlockCars; first += octet::kLanes) {
       const octet::Packer packer(rows, shapes, tick_rate, first);
       for (unsigned lane = 0; lane < octet::kLanes; ++lane) {
         if (PackedCar* car = cars[first + lane]) packer.store(lane, *car);

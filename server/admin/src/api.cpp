@@ -193,9 +193,10 @@ store::Ban ban_from(Backend& backend, const Json& arguments) {
     throw InputError("by: expected key or address");
   const Visitor who = find_player(backend, needed_argument(arguments, "player", kMaxNameBytes));
   ban.name = who.name;
-  ban.target = by == "address"
-                   ? net::AddressRange::subscriber(net::parse_address(who.address)).text()
-                   : who.key;
+  ban.target =
+      by == "address"
+          ? transport::AddressRange::subscriber(transport::parse_address(who.address)).text()
+          : who.key;
   return ban;
 }
 

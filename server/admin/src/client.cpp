@@ -85,7 +85,8 @@ httplib::Result send_request(httplib::Client& client, const Order& order) {
 
 }  // namespace
 
-std::string send_order(const net::HostPort& server, const std::string& token, const Order& order) {
+std::string send_order(const transport::HostPort& server, const std::string& token,
+                       const Order& order) {
   httplib::Client client(server.host, server.port);
   client.set_connection_timeout(3);
   client.set_read_timeout(order.route == "level" ? kLevelLoadLimitS : 30);

@@ -91,7 +91,7 @@ class BoundedStream : public httplib::Stream {
 
 }  // namespace
 
-HttpServer::HttpServer(const net::Address& address) : address_(address) {
+HttpServer::HttpServer(const transport::Address& address) : address_(address) {
   new_task_queue = [] { return new BoundedPool; };
   set_payload_max_length(kMaxRequestBytes);
   // The default, SO_REUSEPORT, would let a second server take half of this one's requests.

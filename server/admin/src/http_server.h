@@ -18,16 +18,16 @@ inline constexpr std::chrono::seconds kTransferLimit{5};
 class HttpServer : public httplib::Server {
  public:
   /// Binds. Throws std::runtime_error.
-  explicit HttpServer(const net::Address& address);
+  explicit HttpServer(const transport::Address& address);
   ~HttpServer() override;
 
   void start();
-  const net::Address& address() const { return address_; }
+  const transport::Address& address() const { return address_; }
 
  private:
   bool process_and_close_socket(socket_t connection) override;
 
-  net::Address address_;
+  transport::Address address_;
   std::atomic<bool> stopping_{false};
   std::thread thread_;
 };

@@ -62,12 +62,12 @@ Json arguments_of(const httplib::Request& request) {
 }  // namespace
 
 struct Service::Parts {
-  Parts(const net::Address& address, std::string first_token, Backend given)
+  Parts(const transport::Address& address, std::string first_token, Backend given)
       : backend(std::move(given)), token(std::move(first_token)), http(address) {}
 
   bool has_token(const httplib::Request& request) {
     const std::lock_guard lock(token_mutex);
-    return net::secrets_equal(request.get_header_value("Authorization"), "Bearer " + token);
+    return transport::secrets_equal(request.get_header_value("Authorization"), "Bearer " + token);
   }
 
   /// Runs before the body is read. True if it has answered.
@@ -133,7 +133,7 @@ struct Service::Parts {
   HttpServer http;
 };
 
-Service::Service(const net::Address& address, std::string token, Backend backend)
+Service::Service(const transport::Address& address, std::string token, Backend backend)
     : parts_(std::make_unique<Parts>(address, std::move(token), std::move(backend))) {
   HttpServer& http = parts_->http;
   http.set_default_headers({
@@ -156,7 +156,7 @@ Service::Service(const net::Address& address, std::string token, Backend backend
 
 Service::~Service() = default;
 
-const net::Address& Service::address() const { return parts_->http.address(); }
+const transport::Address& Service::address() const { return parts_->http.address(); }
 
 void Service::set_token(std::string token) {
   const std::lock_guard lock(parts_->token_mutex);

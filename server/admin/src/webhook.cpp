@@ -18,7 +18,7 @@ Webhook::Webhook(WebhookOptions options) : options_(std::move(options)) {
   path_ = url[path] == '/' ? url.substr(path) : "/" + url.substr(path);
   bool valid = host != 0 && is_plain_text(url) && origin_.find_first_of("@ ") == std::string::npos;
   try {
-    net::split_host_port(origin_.substr(host));
+    transport::split_host_port(origin_.substr(host));
   } catch (const InputError&) {
     valid = false;
   }
@@ -36,7 +36,7 @@ void Webhook::post(store::Result result, std::string server_name, std::string se
   queue_.add([this, result = std::move(result), name = std::move(server_name),
               key = std::move(server_key)] {
     deliver(dump({{"format", 1},
-                  {"id", net::random_token()},
+                  {"id", transport::random_token()},
                   {"server", {{"name", name}, {"key", key}}},
                   {"result", result_json(result)}}));
   });

@@ -20,12 +20,12 @@ void PackedCars::take_news() {
   if (news.new_world) resize(0);
   retuned_ = retuned_ || !news.specs.empty();
   for (const CarId id : news.selections) {
-    if (id.index < cars_.size()) blocks_[id.index / soft::kBlockCars].stale = true;
+    if (id.index < cars_.size()) blocks_[id.index / kBlockCars].stale = true;
   }
 }
 
 void PackedCars::resize(std::size_t blocks) {
-  const std::size_t cars = blocks * soft::kBlockCars;
+  const std::size_t cars = blocks * kBlockCars;
   blocks_.resize(blocks);
   generations_.resize(cars);
   cars_.resize(cars);
@@ -35,7 +35,7 @@ void PackedCars::resize(std::size_t blocks) {
 }
 
 void PackedCars::pack(Workers& workers) {
-  resize(soft::CarRows::count(game_.world().cars()));
+  resize(CarRows::count(game_.world().cars()));
   workers.for_each(blocks_.size(), kBlocksPerJob, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t block = begin; block < end; ++block) {
       if (block + 1 < end) prefetch_block(block + 1);
@@ -47,20 +47,20 @@ void PackedCars::pack(Workers& workers) {
 }
 
 void PackedCars::prefetch_block(std::size_t index) const {
-  prefetch_whole(soft::CarRows::of(game_.world().cars(), index));
+  prefetch_whole(CarRows::of(game_.world().cars(), index));
   prefetch_whole(blocks_[index]);
-  for (std::size_t lane = 0; lane < soft::kBlockCars; ++lane)
-    __builtin_prefetch(&cars_[index * soft::kBlockCars + lane], 1);
+  for (std::size_t lane = 0; lane < kBlockCars; ++lane)
+    __builtin_prefetch(&cars_[index * kBlockCars + lane], 1);
 }
 
 void PackedCars::pack_block(std::size_t index) {
   const Cars& cars = game_.world().cars();
-  const soft::CarRows& rows = soft::CarRows::of(cars, index);
+  const CarRows& rows = CarRows::of(cars, index);
   Block& block = blocks_[index];
-  const auto first = static_cast<std::uint32_t>(index * soft::kBlockCars);
+  const auto first = static_cast<std::uint32_t>(index * kBlockCars);
   const bool stale = std::exchange(block.stale, false) || retuned_;
-  std::array<wire::PackedCar*, soft::kBlockCars> packed{};
-  for (unsigned lane = 0; lane < soft::kBlockCars; ++lane) {
+  std::array<wire::PackedCar*, kBlockCars> packed{};
+  for (unsigned lane = 0; lane < kBlockCars; ++lane) {
     const CarId id{first + lane, rows.generations[lane]};
     const bool entered = std::exchange(generations_[id.index], id.generation) != id.generation;
     if (!id) continue;
@@ -73,7 +73,7 @@ void PackedCars::pack_block(std::size_t index) {
     read_traits(id);
   }
   wire::pack_cars(rows, block.shapes, game_.world().tick_rate(), packed);
-  for (unsigned lane = 0; lane < soft::kBlockCars; ++lane) {
+  for (unsigned lane = 0; lane < kBlockCars; ++lane) {
     places_[first + lane] =
         packed[lane] ? CarMap::Entry{packed[lane]->motion.position, first + lane} : CarMap::Entry{};
   }
@@ -97,8 +97,8 @@ void PackedCars::read_traits(CarId id) {
   traits_[id.index] = traits;
   next_change_[id.index] =
       game_.tick() + static_cast<std::uint64_t>(game_.world().tick_rate() / kTraitChangesPerSecond);
-  blocks_[id.index / soft::kBlockCars].shapes.set(
-      id.index % soft::kBlockCars, wire::dented_shape(cars.specs()[traits.spec], traits.dents));
+  blocks_[id.index / kBlockCars].shapes.set(
+      id.index % kBlockCars, wire::dented_shape(cars.specs()[traits.spec], traits.dents));
   ++cars_[id.index].version;
 }
 

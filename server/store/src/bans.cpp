@@ -29,8 +29,8 @@ std::string time_text(UnixTime time) {
 
 std::string ban_target(std::string_view text) {
   try {
-    if (names_addresses(text)) return net::AddressRange::parse(text).text();
-    return net::PublicKey::parse(text).text();
+    if (names_addresses(text)) return transport::AddressRange::parse(text).text();
+    return transport::PublicKey::parse(text).text();
   } catch (const InputError&) {
     throw InputError(
         fmt::format("'{}' is not a player's key, an address or a range such as 203.0.113.0/24",
@@ -48,14 +48,14 @@ BanList::BanList(std::vector<Ban> bans) : bans_(std::move(bans)) {
   for (std::size_t index = 0; index < bans_.size(); ++index) {
     const std::string& target = bans_[index].target;
     if (names_addresses(target)) {
-      ranges_.emplace_back(net::AddressRange::parse(target), index);
+      ranges_.emplace_back(transport::AddressRange::parse(target), index);
     } else {
-      keys_.emplace(net::PublicKey::parse(target), index);
+      keys_.emplace(transport::PublicKey::parse(target), index);
     }
   }
 }
 
-const Ban* BanList::find(const net::PublicKey& key, const net::Address& address,
+const Ban* BanList::find(const transport::PublicKey& key, const transport::Address& address,
                          UnixTime now) const {
   for (auto [match, end] = keys_.equal_range(key); match != end; ++match) {
     if (bans_[match->second].holds(now)) return &bans_[match->second];

@@ -33,7 +33,7 @@ class Distrust : public ::testing::Test {
     auto parts = std::make_unique<Hub::Parts>();
     parts->clock = &network.clock();
     parts->levels.in_background = false;
-    parts->open_socket = [this](const net::Address&) { return network.open(); };
+    parts->open_socket = [this](const transport::Address&) { return network.open(); };
     hub.emplace(std::move(parts));
     client.emplace(*hub, ClientOptions{.address = address(), .data_dir = home.path()});
     run(0.2);
@@ -44,8 +44,8 @@ class Distrust : public ::testing::Test {
   void run(double seconds) {
     for (int frame = 0; frame < seconds * 50; ++frame) {
       network.advance(std::chrono::milliseconds(20));
-      for (const net::ListenerEvent& event : listener.poll()) {
-        if (event.kind == net::ListenerEvent::Kind::kConnected) connection = event.connection;
+      for (const transport::ListenerEvent& event : listener.poll()) {
+        if (event.kind == transport::ListenerEvent::Kind::kConnected) connection = event.connection;
       }
       listener.flush();
       client->update();
@@ -56,7 +56,7 @@ class Distrust : public ::testing::Test {
   void say(const std::vector<wire::ServerEvent>& events) {
     std::string message;
     for (const wire::ServerEvent& event : events) wire::append(event, message);
-    listener.send(connection, message, net::Delivery::kReliable);
+    listener.send(connection, message, transport::Delivery::kReliable);
     run(0.3);
   }
 
@@ -81,7 +81,7 @@ class Distrust : public ::testing::Test {
     wire::SnapshotPlan plan{
         .header = {.world = 1, .tick = tick}, .own = &own, .near_cars = entries};
     wire::SnapshotBuffer buffer;
-    listener.send(connection, encoder.encode(plan, buffer), net::Delivery::kUnreliable);
+    listener.send(connection, encoder.encode(plan, buffer), transport::Delivery::kUnreliable);
     run(0.1);
   }
 
@@ -94,9 +94,9 @@ class Distrust : public ::testing::Test {
 
   const std::string level = wire::pack_level(one_triangle_level());
   testing::TempDir home;
-  net::SimulatedNetwork network;
-  net::Listener listener{network.open(), network.clock(), net::KeyPair::generate()};
-  net::ConnectionId connection;
+  transport::SimulatedNetwork network;
+  transport::Listener listener{network.open(), network.clock(), transport::KeyPair::generate()};
+  transport::ConnectionId connection;
   wire::SnapshotEncoder encoder{60};
   std::uint16_t version = 0;
   std::optional<Hub> hub;
@@ -114,7 +114,7 @@ TEST_F(Distrust, MessagesOutOfOrderOrMalformedEndTheSession) {
   expect_bad_data("bad data");
   say({welcome(), wire::Joined{.player = 1}});
   expect_bad_data("before it had a world");
-  listener.send(connection, "\xff\xff\xff", net::Delivery::kReliable);
+  listener.send(connection, "\xff\xff\xff", transport::Delivery::kReliable);
   run(0.2);
   expect_bad_data("bad data");
 }
@@ -227,11 +227,11 @@ TEST_F(Distrust, AServerThatNeverLetsThePlayerInIsGivenUpOn) {
 TEST_F(Distrust, RedirectsInACircleOrToNonsenseEnd) {
   for (int i = 0; i < 5; ++i) {
     ASSERT_EQ(client->state(), ClientState::kJoining);
-    listener.disconnect(connection, net::Reason::kRedirected, address());
+    listener.disconnect(connection, transport::Reason::kRedirected, address());
     run(0.5);
   }
   expect_bad_data("too many");
-  listener.disconnect(connection, net::Reason::kRedirected, "[nonsense:");
+  listener.disconnect(connection, transport::Reason::kRedirected, "[nonsense:");
   run(0.5);
   expect_bad_data("redirect");
 }

@@ -87,7 +87,7 @@ TEST_F(BotsAndServer, AnInterruptGivesTheReportAndADropGivesStatusOne) {
 }
 
 TEST(Bots, AServerThatIsNotThereGivesOneLine) {
-  const auto silent = net::open_server_socket(net::Address::loopback());
+  const auto silent = transport::open_server_socket(transport::Address::loopback());
   const std::string address = silent->local_address().text();
   Process bots(bots_command({"--connect", address, "--count", "20", "--duration", "60"}));
   EXPECT_EQ(bots.wait(), 1);

@@ -3,7 +3,7 @@
 #include "pileup/physics/error.h"
 #include "rig.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 struct Crossing {
@@ -63,4 +63,4 @@ TEST(BadLink, DuplicatesReordersAndCapsTheRate) {
 }
 
 }  // namespace
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -2,7 +2,7 @@
 
 #include "rig.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr LinkConditions kAwfulLink{.latency_ms = 150,
@@ -280,4 +280,4 @@ TEST(Limits, TheBacklogIsBounded) {
 }
 
 }  // namespace
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -6,7 +6,7 @@
 
 #include "rig.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 std::ptrdiff_t times_heard(const RawClient& raw, int command) {
@@ -207,4 +207,4 @@ TEST(EnetTrap, MessagesFarAheadOfALostOneAreNotKept) {
 }
 
 }  // namespace
-}  // namespace pileup::net
+}  // namespace pileup::transport

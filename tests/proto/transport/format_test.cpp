@@ -11,7 +11,7 @@
 #include "pileup/testing/raw_client.h"
 #include "pileup/transport/ticket.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 /// From Debian's golang-github-flynn-noise-dev.
@@ -130,4 +130,4 @@ TEST(Format, IsAsTheManualShows) {
 }
 
 }  // namespace
-}  // namespace pileup::net
+}  // namespace pileup::transport

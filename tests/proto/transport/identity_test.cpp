@@ -7,7 +7,7 @@
 #include "pileup/transport/address.h"
 #include "pileup/transport/ticket.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 TEST(Address, ReadsEveryUsualSpelling) {
@@ -118,4 +118,4 @@ TEST(Secrets, AreEqualOnlyWhenWhole) {
 }
 
 }  // namespace
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -1,6 +1,6 @@
 #include "rig.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 TEST(Joining, NoAnswerToAnUnprovenAddressIsLargerThanItsRequest) {
@@ -138,4 +138,4 @@ TEST(Status, IsFoundByBroadcastAndRateLimited) {
 }
 
 }  // namespace
-}  // namespace pileup::net
+}  // namespace pileup::transport

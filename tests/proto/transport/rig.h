@@ -10,7 +10,7 @@
 #include "pileup/transport/listener.h"
 #include "pileup/transport/simulation.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 using std::chrono_literals::operator""ms;
 using std::chrono_literals::operator""s;
@@ -116,4 +116,4 @@ struct Rig {
   std::map<PublicKey, Guest> guests;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

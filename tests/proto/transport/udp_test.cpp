@@ -9,7 +9,7 @@
 #include "rig.h"
 #include "socket_address.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 /// Loopback may deliver a moment after the call that sends.
@@ -125,4 +125,4 @@ TEST(Waiter, WakesForEachCause) {
 }
 
 }  // namespace
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -23,7 +23,7 @@ PackedControls in_steps(const Controls& controls) {
 PackedCar packed_alone(Position centre, Vec3 velocity, const CarPoints& points,
                        const CarPoints& shape, const Controls& controls = {}, unsigned lane = 0) {
   const Position origin{std::round(centre.x), std::round(centre.y), std::round(centre.z)};
-  soft::CarRows rows{};
+  CarRows rows{};
   rows.origin.set(lane, origin - Position{});
   rows.centre.set(lane, centre - origin);
   rows.move.set(lane, velocity / 60);
@@ -33,7 +33,7 @@ PackedCar packed_alone(Position centre, Vec3 velocity, const CarPoints& points,
   ShapeRows shapes;
   shapes.set(lane, shape);
   PackedCar packed;
-  std::array<PackedCar*, soft::kBlockCars> cars{};
+  std::array<PackedCar*, kBlockCars> cars{};
   cars[lane] = &packed;
   pack_cars(rows, shapes, 60, cars);
   return packed;
@@ -74,7 +74,7 @@ struct FlyingCar {
     if (traits.id.index % 4 == 0) points[2].y += 0.05F;
     const Controls controls{0.6F, pose.rotation.x, 0.2F, pose.rotation.y > 0};
     packed = packed_alone(pose.position, velocity, points, shape, controls,
-                          traits.id.index % soft::kBlockCars);
+                          traits.id.index % kBlockCars);
     EXPECT_EQ(packed.controls, in_steps(controls));
   }
 
@@ -269,7 +269,7 @@ TEST(PackedCar, AnyShapeInAnyPoseIsWithinACentimetre) {
     if (i % 7 == 0) std::ranges::generate(points, vector);
     if (i % 11 == 0) points = {};
     const Position centre = Position{} + vector() * 9e5F;
-    const PackedCar packed = packed_alone(centre, {}, points, shape, {}, i % soft::kBlockCars);
+    const PackedCar packed = packed_alone(centre, {}, points, shape, {}, i % kBlockCars);
     if (const PackedMotion far = coarsened(packed.motion); packed.coarse_will_do) {
       ASSERT_LE(
           worst_miss(centre, points, position_of(far), unpack_points(rotation_of(far), shape, {})),

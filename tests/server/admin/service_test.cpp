@@ -55,7 +55,8 @@ class ServiceTest : public ::testing::Test {
   store::BanKeeper bans{database};
   Server server{plane(), three_cars()};
   Control control{server, std::chrono::seconds(30)};
-  std::optional<Service> service{std::in_place, net::Address::loopback(), "open-sesame", backend()};
+  std::optional<Service> service{std::in_place, transport::Address::loopback(), "open-sesame",
+                                 backend()};
   httplib::Client http{"127.0.0.1", service->address().port};
   std::thread tick{[this] { server.run(); }};
 };
@@ -149,7 +150,8 @@ TEST_F(ServiceTest, AStuckTickFailsHealthAndLaterCarriesOutNothing) {
   std::optional<Control> impatient;
   control.call([&](Server& own) { impatient.emplace(own, std::chrono::milliseconds(100)); });
   server.post([stuck = release.get_future().share()] { stuck.wait(); });
-  service.emplace(net::Address::loopback(), "open-sesame", Backend{*impatient, database, bans});
+  service.emplace(transport::Address::loopback(), "open-sesame",
+                  Backend{*impatient, database, bans});
   httplib::Client probe("127.0.0.1", service->address().port);
   probe.set_bearer_token_auth("open-sesame");
 

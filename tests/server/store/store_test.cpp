@@ -58,7 +58,8 @@ TEST(Bans, MatchByKeyAddressAndRangeUntilTheyExpire) {
                       {.target = "192.0.2.7", .reason = "address"},
                       {.target = "2001:db8::/32", .reason = "range"}});
   const auto reason = [&](const std::string& key, const char* address, UnixTime now) {
-    const Ban* ban = list.find(net::PublicKey::parse(key), net::parse_address(address), now);
+    const Ban* ban =
+        list.find(transport::PublicKey::parse(key), transport::parse_address(address), now);
     return ban ? ban->reason : "none";
   };
   const std::string other(64, 'b');

@@ -10,9 +10,7 @@
 namespace pileup {
 
 class CarSystem;
-namespace soft {
 struct CarRows;
-}
 
 inline constexpr std::size_t kMaxCars = 1 << 20;
 inline constexpr std::size_t kMaxCarSpecs = 256;
@@ -84,7 +82,7 @@ class Cars {
 
  private:
   friend class World;
-  friend struct soft::CarRows;
+  friend struct CarRows;
   explicit Cars(CarSystem& system) : system_(&system) {}
   CarSystem* system_;
 };

@@ -76,7 +76,8 @@ void run_replay(std::string_view input) {
 }
 
 Seeds replay_seeds() {
-  const auto folder = std::filesystem::temp_directory_path() / ("pileup-" + net::random_token());
+  const auto folder =
+      std::filesystem::temp_directory_path() / ("pileup-" + transport::random_token());
   const auto level = std::make_shared<const std::string>(wire::pack_level(*sample_level()));
   {
     RoundRecorder recorder(folder);

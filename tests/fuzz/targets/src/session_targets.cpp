@@ -13,7 +13,7 @@ namespace {
 
 using Transcript = std::vector<testing::WireClient::Said>;
 
-constexpr net::Time kFuzzTick = std::chrono::microseconds(16'667);
+constexpr transport::Time kFuzzTick = std::chrono::microseconds(16'667);
 
 struct SmallServer {
   static const std::shared_ptr<const PreparedLevel>& level() {
@@ -24,9 +24,9 @@ struct SmallServer {
     network.advance(kFuzzTick);
     server.poll();
   }
-  net::Address address() const { return net::Address::loopback(server.port()); }
+  transport::Address address() const { return transport::Address::loopback(server.port()); }
 
-  net::SimulatedNetwork network;
+  transport::SimulatedNetwork network;
   Server server{level(), {.settings = {.rules = {.cars = 1}}}, network.open(), network.clock()};
 };
 
@@ -64,7 +64,7 @@ const Conversation& conversation() {
   return recorded;
 }
 
-Seeds each_message(const Transcript& transcript, net::Delivery delivery) {
+Seeds each_message(const Transcript& transcript, transport::Delivery delivery) {
   Seeds seeds;
   for (const auto& said : transcript)
     if (said.delivery == delivery) seeds.push_back(said.data);
@@ -79,9 +79,10 @@ Seeds whole_script(const Transcript& transcript) {
 }
 
 /// The low bit of an action says how its data is sent, and the next two how many ticks pass.
-net::Delivery delivery_of(const Step& step) {
-  const bool fits = step.data.size() <= net::kMaxUnreliableBytes;
-  return step.action % 2 == 0 && fits ? net::Delivery::kUnreliable : net::Delivery::kReliable;
+transport::Delivery delivery_of(const Step& step) {
+  const bool fits = step.data.size() <= transport::kMaxUnreliableBytes;
+  return step.action % 2 == 0 && fits ? transport::Delivery::kUnreliable
+                                      : transport::Delivery::kReliable;
 }
 int ticks_of(const Step& step) { return step.action >> 1 & 3; }
 
@@ -97,7 +98,7 @@ void run_server_message(std::string_view input) {
 }
 
 Seeds server_message_seeds() {
-  Seeds seeds = each_message(conversation().down, net::Delivery::kReliable);
+  Seeds seeds = each_message(conversation().down, transport::Delivery::kReliable);
   const Level& level = *sample_level();
   const std::vector<wire::ServerEvent> rare{
       wire::PlayerLeft{1},
@@ -142,14 +143,15 @@ void run_snapshots(std::string_view input) {
 
 Seeds snapshot_seeds() {
   Transcript snapshots = conversation().down;
-  std::erase_if(snapshots, [](auto& said) { return said.delivery == net::Delivery::kReliable; });
+  std::erase_if(snapshots,
+                [](auto& said) { return said.delivery == transport::Delivery::kReliable; });
   return whole_script(snapshots);
 }
 
 void run_server_session(std::string_view input) {
   SmallServer small;
-  net::Dialler dialler(small.network.open(), small.network.clock(), small.address(),
-                       net::KeyPair::generate());
+  transport::Dialler dialler(small.network.open(), small.network.clock(), small.address(),
+                             transport::KeyPair::generate());
   const auto run = [&](int ticks) {
     for (int i = 0; i < ticks; ++i) {
       dialler.flush();
@@ -157,10 +159,10 @@ void run_server_session(std::string_view input) {
       dialler.poll();
     }
   };
-  for (int i = 0; i < 100 && dialler.state() == net::Dialler::State::kConnecting; ++i) run(1);
+  for (int i = 0; i < 100 && dialler.state() == transport::Dialler::State::kConnecting; ++i) run(1);
   try {
     for (const Step& step : steps_of(input)) {
-      if (dialler.state() != net::Dialler::State::kConnected) break;
+      if (dialler.state() != transport::Dialler::State::kConnected) break;
       dialler.send(step.data, delivery_of(step));
       run(ticks_of(step));
     }
@@ -172,19 +174,19 @@ void run_server_session(std::string_view input) {
 }
 
 void run_client_session(std::string_view input) {
-  net::SimulatedNetwork network;
-  net::Listener listener(network.open(), network.clock(), net::KeyPair::generate());
+  transport::SimulatedNetwork network;
+  transport::Listener listener(network.open(), network.clock(), transport::KeyPair::generate());
   auto parts = std::make_unique<Hub::Parts>();
   parts->clock = &network.clock();
   parts->levels.in_background = false;
-  parts->open_socket = [&](const net::Address&) { return network.open(); };
+  parts->open_socket = [&](const transport::Address&) { return network.open(); };
   Hub hub(std::move(parts));
   Client client(hub, {.address = listener.socket().local_address().text(), .resume = false});
-  net::ConnectionId connection;
+  transport::ConnectionId connection;
   const auto run = [&](int ticks) {
     for (int i = 0; i < ticks; ++i) {
       network.advance(kFuzzTick);
-      for (const net::ListenerEvent& event : listener.poll()) connection = event.connection;
+      for (const transport::ListenerEvent& event : listener.poll()) connection = event.connection;
       listener.flush();
       client.set_input({.controls = {.throttle = 1}});
       client.update();
@@ -214,7 +216,7 @@ Seeds client_session_seeds() {
 }  // namespace
 
 std::vector<Target> session_targets() {
-  using net::Delivery;
+  using transport::Delivery;
   return {
       {"client_message", run_client_message,
        [] { return each_message(conversation().up, Delivery::kReliable); }},

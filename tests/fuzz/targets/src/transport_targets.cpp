@@ -10,27 +10,27 @@
 namespace pileup::fuzz {
 namespace {
 
-const net::KeyPair& fixed_keys() {
-  static const net::KeyPair keys = net::KeyPair::from_secret({1});
+const transport::KeyPair& fixed_keys() {
+  static const transport::KeyPair keys = transport::KeyPair::from_secret({1});
   return keys;
 }
 
 /// The high bits of an action let up to 1.2 s pass.
-net::Time pause_of(const Step& step) {
+transport::Time pause_of(const Step& step) {
   return std::chrono::milliseconds(1 + (step.action >> 2) * 19);
 }
 
-net::PacketType sealed_type_of(const Step& step) {
-  return static_cast<net::PacketType>(static_cast<int>(net::PacketType::kEnet) +
-                                      step.action % 4 % 3);
+transport::PacketType sealed_type_of(const Step& step) {
+  return static_cast<transport::PacketType>(static_cast<int>(transport::PacketType::kEnet) +
+                                            step.action % 4 % 3);
 }
 
-void echo_messages(net::Listener& listener) {
-  for (const net::ListenerEvent& event : listener.poll()) {
-    if (event.kind == net::ListenerEvent::Kind::kDisconnected)
+void echo_messages(transport::Listener& listener) {
+  for (const transport::ListenerEvent& event : listener.poll()) {
+    if (event.kind == transport::ListenerEvent::Kind::kDisconnected)
       require(is_plain_text(event.data), "a reason is plain text");
-    if (event.kind == net::ListenerEvent::Kind::kMessage)
-      listener.send(event.connection, event.data, net::Delivery::kReliable);
+    if (event.kind == transport::ListenerEvent::Kind::kMessage)
+      listener.send(event.connection, event.data, transport::Delivery::kReliable);
   }
   listener.flush();
 }
@@ -38,17 +38,17 @@ void echo_messages(net::Listener& listener) {
 /// A real listener and dialler shake hands, while the input damages their datagrams and adds
 /// others.
 void run_handshake(std::string_view input) {
-  net::SimulatedNetwork network;
-  net::Listener listener(network.open(), network.clock(), fixed_keys());
-  const net::Address server = listener.socket().local_address();
-  net::Dialler dialler(network.open(), network.clock(), server, fixed_keys());
-  const net::Address client = dialler.socket().local_address();
-  const net::Address stranger = net::Address::v4(203, 0, 113, 1, 9);
-  net::StatusQuery query(network.open(stranger), network.clock());
+  transport::SimulatedNetwork network;
+  transport::Listener listener(network.open(), network.clock(), fixed_keys());
+  const transport::Address server = listener.socket().local_address();
+  transport::Dialler dialler(network.open(), network.clock(), server, fixed_keys());
+  const transport::Address client = dialler.socket().local_address();
+  const transport::Address stranger = transport::Address::v4(203, 0, 113, 1, 9);
+  transport::StatusQuery query(network.open(stranger), network.clock());
 
   std::string_view damage;
   std::size_t allowance = 0;
-  network.tap = [&](const net::Address&, net::Datagram& datagram) {
+  network.tap = [&](const transport::Address&, transport::Datagram& datagram) {
     if (datagram.peer == stranger) {
       require(datagram.size <= allowance, "no answer is larger than its request");
       allowance -= datagram.size;
@@ -66,37 +66,38 @@ void run_handshake(std::string_view input) {
     if (kind == 1) network.inject(client, testing::datagram_to(server, step.data));
     if (kind == 2) network.inject(stranger, testing::datagram_to(server, step.data));
     if (kind == 3) {
-      for (const net::Address& to : {client, stranger})
+      for (const transport::Address& to : {client, stranger})
         network.inject(server, testing::datagram_to(to, step.data));
     }
     allowance = kind == 2 ? step.data.size() : 0;
     network.advance(pause_of(step));
     echo_messages(listener);
     dialler.poll();
-    for (const net::FoundServer& found : query.poll())
+    for (const transport::FoundServer& found : query.poll())
       require(is_plain_text(found.status.name), "a status is plain text");
   }
-  require(
-      dialler.server_key() == net::PublicKey{} || dialler.server_key() == fixed_keys().public_key,
-      "a server's key cannot be faked");
+  require(dialler.server_key() == transport::PublicKey{} ||
+              dialler.server_key() == fixed_keys().public_key,
+          "a server's key cannot be faked");
 }
 
 Seeds handshake_seeds() {
-  std::array<net::Datagram, 3> datagrams;
-  net::write_knock(datagrams[0], {});
-  net::write_status_question(datagrams[1], 1);
-  net::write_status_answer(datagrams[2], 1, {"name", "level", "mode"});
+  std::array<transport::Datagram, 3> datagrams;
+  transport::write_knock(datagrams[0], {});
+  transport::write_status_question(datagrams[1], 1);
+  transport::write_status_answer(datagrams[2], 1, {"name", "level", "mode"});
   const std::string quiet = step(0) + step(0) + step(0) + step(0) + step(0);
   Seeds seeds{quiet, step(0) + step(0, "abcdefghijklmnop") + step(64) + quiet};
-  for (const net::Datagram& datagram : datagrams)
-    for (const int action : {2, 3}) seeds.push_back(step(action, net::text_of(datagram.bytes())));
+  for (const transport::Datagram& datagram : datagrams)
+    for (const int action : {2, 3})
+      seeds.push_back(step(action, transport::text_of(datagram.bytes())));
   return seeds;
 }
 
 /// A client that has joined seals whatever the input says.
 void run_sealed_to_server(std::string_view input) {
-  net::SimulatedNetwork network;
-  net::Listener listener(network.open(), network.clock(), fixed_keys());
+  transport::SimulatedNetwork network;
+  transport::Listener listener(network.open(), network.clock(), fixed_keys());
   testing::RawClient client(network.open(), listener.socket().local_address(),
                             testing::RawClient::Stage::kConnected, {}, fixed_keys());
   for (int i = 0; i < 4; ++i) {
@@ -117,25 +118,26 @@ void run_sealed_to_server(std::string_view input) {
 
 /// A server that has proven its key seals whatever the input says.
 void run_sealed_to_client(std::string_view input) {
-  net::SimulatedNetwork network;
+  transport::SimulatedNetwork network;
   const auto socket = network.open();
-  const net::ListenerLimits limits;
-  net::ListenerStats stats;
-  net::Outbox outbox(*socket, stats.traffic, 1);
-  net::Gate gate(fixed_keys(), limits, stats, outbox);
-  net::Dialler dialler(network.open(), network.clock(), socket->local_address(), fixed_keys());
+  const transport::ListenerLimits limits;
+  transport::ListenerStats stats;
+  transport::Outbox outbox(*socket, stats.traffic, 1);
+  transport::Gate gate(fixed_keys(), limits, stats, outbox);
+  transport::Dialler dialler(network.open(), network.clock(), socket->local_address(),
+                             fixed_keys());
 
-  net::Datagram datagram;
+  transport::Datagram datagram;
   for (int i = 0; i < 2 && socket->receive({&datagram, 1}) == 1; ++i) {
     gate.answer_knock(datagram, network.clock().now());
     outbox.flush();
     dialler.poll();
   }
   socket->receive({&datagram, 1});
-  const net::Gate::Entrant entrant = gate.finish(datagram, network.clock().now()).value();
-  net::Sealer sealer(net::Side::kServer, entrant.id, entrant.keys);
-  const auto send = [&](net::PacketType type, std::string_view payload) {
-    sealer.seal(type, net::bytes_of(payload.substr(0, net::kMaxSealedPayload)),
+  const transport::Gate::Entrant entrant = gate.finish(datagram, network.clock().now()).value();
+  transport::Sealer sealer(transport::Side::kServer, entrant.id, entrant.keys);
+  const auto send = [&](transport::PacketType type, std::string_view payload) {
+    sealer.seal(type, transport::bytes_of(payload.substr(0, transport::kMaxSealedPayload)),
                 outbox.next(datagram.peer));
     outbox.flush();
     dialler.poll();
@@ -143,15 +145,15 @@ void run_sealed_to_client(std::string_view input) {
 
   // ENet's VERIFY_CONNECT is its CONNECT with another number, and without the last 4 bytes.
   socket->receive({&datagram, 1});
-  net::Sealer::Buffer plain;
-  std::string verify(net::text_of(sealer.open(datagram, plain).payload.first(48)));
+  transport::Sealer::Buffer plain;
+  std::string verify(transport::text_of(sealer.open(datagram, plain).payload.first(48)));
   verify.replace(0, 12, std::string_view("\x80\0\0\0\x83\xFF\0\x01\0\0\0\0", 12));
-  send(net::PacketType::kEnet, verify);
-  require(dialler.state() == net::Dialler::State::kConnected, "a client can join");
+  send(transport::PacketType::kEnet, verify);
+  require(dialler.state() == transport::Dialler::State::kConnected, "a client can join");
 
   for (const Step& step : steps_of(input)) {
     network.advance(pause_of(step));
-    dialler.send(step.data, net::Delivery::kReliable);
+    dialler.send(step.data, transport::Delivery::kReliable);
     send(sealed_type_of(step), (step.action % 4 == 3 ? verify.substr(0, 4) : "").append(step.data));
   }
   require(is_plain_text(dialler.reason_text()), "a reason is plain text");
@@ -159,36 +161,36 @@ void run_sealed_to_client(std::string_view input) {
 
 Seeds sealed_seeds() {
   const std::string close =
-      net::write_control({net::ControlType::kClose, net::Reason::kLeft, "bye"});
+      transport::write_control({transport::ControlType::kClose, transport::Reason::kLeft, "bye"});
   const std::string acknowledge("\x01\0\0\x01\0\x01\0\0", 8);
   return {step(3, testing::enet_reliable(2, "b")) + step(3, testing::enet_reliable(1, "a")) +
               step(3, acknowledge) + step(2, "input") + step(1, close),
           step(3, testing::enet_fragment(2, 1, 1160, 1150, "0123456789")) +
               step(3, testing::enet_fragment(2, 0, 1160, 0, std::string(1150, 'x'))),
           step(3, testing::enet_bandwidth_limit(1)) + step(0, testing::enet_connect({})) +
-              step(1, net::write_control({.type = net::ControlType::kChallenge}))};
+              step(1, transport::write_control({.type = transport::ControlType::kChallenge}))};
 }
 
 void run_identity(std::string_view input) {
   require(plain_text(input, 40).size() <= 40 && is_plain_text(plain_text(input, 40)),
           "any text can be made plain");
-  net::check_ticket(input, std::array{fixed_keys().public_key}, {}, {}, 0);
+  transport::check_ticket(input, std::array{fixed_keys().public_key}, {}, {}, 0);
   if (input.starts_with("pileup1")) {
-    net::read_ticket(input);
+    transport::read_ticket(input);
   } else if (input.starts_with("pileup-")) {
-    net::parse_key_file(input, "key");
+    transport::parse_key_file(input, "key");
   } else if (input.find('/') != std::string_view::npos) {
-    const net::AddressRange range = net::AddressRange::parse(input);
-    require(net::AddressRange::parse(range.text()) == range, "a range reads back");
+    const transport::AddressRange range = transport::AddressRange::parse(input);
+    require(transport::AddressRange::parse(range.text()) == range, "a range reads back");
   } else {
-    const net::Address address = net::parse_address(input);
-    require(net::parse_address(address.text()) == address, "an address reads back");
+    const transport::Address address = transport::parse_address(input);
+    require(transport::parse_address(address.text()) == address, "an address reads back");
   }
 }
 
 Seeds identity_seeds() {
-  return {"192.0.2.1:80",  "[fe80::1%2]:7454", net::key_file_text(fixed_keys()),
-          "2001:db8::/32", "192.0.2.0/24",     net::mint_ticket({}, fixed_keys())};
+  return {"192.0.2.1:80",  "[fe80::1%2]:7454", transport::key_file_text(fixed_keys()),
+          "2001:db8::/32", "192.0.2.0/24",     transport::mint_ticket({}, fixed_keys())};
 }
 
 }  // namespace

@@ -4,22 +4,22 @@
 
 namespace pileup::testing {
 
-WireClient::WireClient(std::unique_ptr<net::Socket> socket, const net::Clock& clock,
-                       const net::Address& server, wire::Hello hello)
-    : dialler(std::move(socket), clock, server, net::KeyPair::generate()),
+WireClient::WireClient(std::unique_ptr<transport::Socket> socket, const transport::Clock& clock,
+                       const transport::Address& server, wire::Hello hello)
+    : dialler(std::move(socket), clock, server, transport::KeyPair::generate()),
       hello_(std::move(hello)) {}
 
 void WireClient::read() {
-  for (const net::Message& message : dialler.poll()) {
+  for (const transport::Message& message : dialler.poll()) {
     heard.push_back({message.delivery, std::string(message.data)});
-    if (message.delivery == net::Delivery::kUnreliable) {
+    if (message.delivery == transport::Delivery::kUnreliable) {
       decoder_.decode(message.data, snapshot_);
     } else {
       for (const wire::ServerEvent& event : wire::decode_server_message(message.data))
         answer(event);
     }
   }
-  if (hello_ && dialler.state() == net::Dialler::State::kConnected)
+  if (hello_ && dialler.state() == transport::Dialler::State::kConnected)
     send(*std::exchange(hello_, {}));
   dialler.flush();
 }
@@ -41,14 +41,14 @@ void WireClient::drive(const Input& input) {
   const std::vector inputs(4, input);
   wire::encode_inputs(acknowledges_snapshots ? decoder_.ack() : std::nullopt,
                       snapshot_.header.tick + 8, inputs, message);
-  send_bytes(message, net::Delivery::kUnreliable);
+  send_bytes(message, transport::Delivery::kUnreliable);
 }
 
 void WireClient::send(const wire::ClientMessage& message) {
-  send_bytes(wire::encode(message), net::Delivery::kReliable);
+  send_bytes(wire::encode(message), transport::Delivery::kReliable);
 }
 
-void WireClient::send_bytes(const std::string& bytes, net::Delivery delivery) {
+void WireClient::send_bytes(const std::string& bytes, transport::Delivery delivery) {
   said.push_back({delivery, bytes});
   dialler.send(bytes, delivery);
   dialler.flush();

@@ -12,7 +12,7 @@
 #include "pileup/transport/dialler.h"
 #include "pileup/transport/listener.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 namespace {
 
 constexpr std::size_t kTickRate = 60;
@@ -95,7 +95,7 @@ void measure(std::uint32_t clients) {
 }
 
 }  // namespace
-}  // namespace pileup::net
+}  // namespace pileup::transport
 
 int main(int argc, char** argv) try {
   const int clients = argc == 2 ? std::atoi(argv[1]) : 0;
@@ -103,7 +103,7 @@ int main(int argc, char** argv) try {
     fmt::print(stderr, "usage: pileup-transport-load CLIENTS (1 to 20000)\n");
     return 2;
   }
-  pileup::net::measure(static_cast<std::uint32_t>(clients));
+  pileup::transport::measure(static_cast<std::uint32_t>(clients));
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

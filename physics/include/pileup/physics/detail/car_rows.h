@@ -6,15 +6,15 @@
 
 #include "pileup/physics/cars.h"
 
-namespace pileup::soft {
+namespace pileup {
 
 /// The widest vector. Narrower ones take a block in several passes.
 inline constexpr unsigned kBlockCars = 16;
 
-struct alignas(64) Row : std::array<float, kBlockCars> {};
+struct alignas(64) LaneFloats : std::array<float, kBlockCars> {};
 
-struct Row3 {
-  Row x, y, z;
+struct LaneVectors {
+  LaneFloats x, y, z;
 
   Vec3 get(unsigned lane) const { return {x[lane], y[lane], z[lane]}; }
   void set(unsigned lane, Vec3 v) { x[lane] = v.x, y[lane] = v.y, z[lane] = v.z; }
@@ -26,14 +26,14 @@ struct CarRows {
   static std::size_t count(const Cars& cars);
   static const CarRows& of(const Cars& cars, std::size_t block);
 
-  Row3 origin;                 ///< In the world. Whole metres, so that a float holds it exactly.
-  std::array<Row3, 8> points;  ///< From `origin`, as is `centre`.
-  Row3 centre;
-  Row3 move;  ///< Of the centre, in a tick.
-  Row throttle, steer, brake, handbrake;
+  LaneVectors origin;  ///< In the world. Whole metres, so that a float holds it exactly.
+  std::array<LaneVectors, 8> points;  ///< From `origin`, as is `centre`.
+  LaneVectors centre;
+  LaneVectors move;  ///< Of the centre, in a tick.
+  LaneFloats throttle, steer, brake, handbrake;
   std::array<std::uint32_t, kBlockCars> generations{};  ///< 0 for an empty lane.
   /// Rises when a lane gets a new car, or its kind, dents, filter, ghosting or resets change.
   std::array<std::uint32_t, kBlockCars> revisions{};
 };
 
-}  // namespace pileup::soft
+}  // namespace pileup

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pileup::net {
+namespace pileup::transport {
 
 inline constexpr std::uint16_t kDefaultPort = 7454;
 
@@ -75,4 +75,4 @@ class AddressRange {
   int bits_ = 0;  ///< Of all 128.
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// A span of time, or a moment counted from a clock's own start.
 using Time = std::chrono::nanoseconds;
@@ -34,4 +34,4 @@ class ManualClock final : public Clock {
   Time now_;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

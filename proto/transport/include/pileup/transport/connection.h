@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace pileup::net {
+namespace pileup::transport {
 
 enum class Delivery : std::uint8_t {
   kUnreliable,  ///< In one datagram. May be lost or overtaken, but never comes twice.
@@ -64,4 +64,4 @@ struct LinkStats {
   float loss = 0;           ///< The share, 0 to 1, of the last few hundred inbound datagrams.
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -12,7 +12,7 @@
 #include "pileup/transport/keys.h"
 #include "pileup/transport/socket.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 struct DialOptions {
   /// Asked once, when the server has proven its key and before it learns ours. Returning false
@@ -69,4 +69,4 @@ class Dialler {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-namespace pileup::net {
+namespace pileup::transport {
 
 struct PublicKey {
   std::array<std::uint8_t, 32> bytes{};
@@ -61,4 +61,4 @@ class KnownServers {
   std::filesystem::path file_;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -12,7 +12,7 @@
 #include "pileup/transport/socket.h"
 #include "pileup/transport/status.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// Names one client of a Listener. Indices are small, so they can index a vector, and are reused;
 /// the generation tells holders apart. Calls with a stale id do nothing.
@@ -138,4 +138,4 @@ class Listener {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

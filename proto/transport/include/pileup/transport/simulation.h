@@ -8,7 +8,7 @@
 #include "pileup/transport/clock.h"
 #include "pileup/transport/socket.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// Delivers each datagram at once and in order. For one thread. It must outlive its sockets.
 class SimulatedNetwork {
@@ -77,4 +77,4 @@ class BadLink final : public Socket {
   std::unique_ptr<Direction> incoming_;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -7,7 +7,7 @@
 
 #include "pileup/transport/address.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// The largest UDP payload that is sent or accepted.
 inline constexpr std::size_t kMaxDatagramBytes = 1200;
@@ -44,4 +44,4 @@ std::unique_ptr<Socket> open_server_socket(const Address& local);
 /// limit on descriptors if it must. Throws std::runtime_error.
 std::unique_ptr<Socket> open_client_socket(const Address& server);
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -9,7 +9,7 @@
 #include "pileup/transport/clock.h"
 #include "pileup/transport/socket.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 /// Texts are cut to 64 bytes. Anyone can ask, and the answer is neither secret nor signed.
 struct ServerStatus {
@@ -47,4 +47,4 @@ class StatusQuery {
   std::vector<FoundServer> found_;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

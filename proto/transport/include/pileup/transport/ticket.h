@@ -9,7 +9,7 @@
 #include "pileup/base/match.h"
 #include "pileup/transport/keys.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 struct Ticket {
   PublicKey player;
@@ -39,4 +39,4 @@ TicketVerdict check_ticket(std::string_view text, std::span<const PublicKey> iss
                            const PublicKey& player, const PublicKey& server,
                            std::int64_t now_unix_s);
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

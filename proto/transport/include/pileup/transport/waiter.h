@@ -6,7 +6,7 @@
 #include "pileup/transport/clock.h"
 #include "pileup/transport/socket.h"
 
-namespace pileup::net {
+namespace pileup::transport {
 
 enum class Wake : std::uint8_t {
   kDeadline,
@@ -35,4 +35,4 @@ class Waiter {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pileup::net
+}  // namespace pileup::transport

@@ -97,8 +97,8 @@ struct Tune {
 using ClientMessage =
     std::variant<std::monostate, Hello, LevelRequest, Ready, Say, Choose, Focus, Tune, GameMessage>;
 
-/// Accepts a Hello. A refusal, a kick or a redirect ends the connection with a net::Reason instead;
-/// the text of Reason::kRedirected is the other server's "HOST:PORT".
+/// Accepts a Hello. A refusal, a kick or a redirect ends the connection with a transport::Reason
+/// instead; the text of Reason::kRedirected is the other server's "HOST:PORT".
 struct Welcome {
   std::uint32_t version = kProtocolVersion;
   std::uint64_t capabilities = 0;

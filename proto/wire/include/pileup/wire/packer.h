@@ -10,12 +10,12 @@ namespace pileup::wire {
 struct ShapeRows {
   void set(unsigned lane, const CarPoints& shape);
 
-  std::array<soft::Row3, 8> points{};
-  std::array<soft::Row3, 3> axes{};  ///< The frame that fits `points`; dents skew it a little.
+  std::array<LaneVectors, 8> points{};
+  std::array<LaneVectors, 3> axes{};  ///< The frame that fits `points`; dents skew it a little.
 };
 
 /// Fills each lane's car, unless that is null.
-void pack_cars(const soft::CarRows& rows, const ShapeRows& shapes, int tick_rate,
-               const std::array<PackedCar*, soft::kBlockCars>& cars);
+void pack_cars(const CarRows& rows, const ShapeRows& shapes, int tick_rate,
+               const std::array<PackedCar*, kBlockCars>& cars);
 
 }  // namespace pileup::wire

@@ -18,6 +18,7 @@ struct Order {
 
 /// Returns what to print. Throws InputError if the server found the order bad, and
 /// std::runtime_error for any other failure.
-std::string send_order(const net::HostPort& server, const std::string& token, const Order& order);
+std::string send_order(const transport::HostPort& server, const std::string& token,
+                       const Order& order);
 
 }  // namespace pileup::admin

@@ -26,10 +26,10 @@ struct Backend {
 class Service {
  public:
   /// Throws std::runtime_error if the address cannot be bound.
-  Service(const net::Address& address, std::string token, Backend backend);
+  Service(const transport::Address& address, std::string token, Backend backend);
   ~Service();
 
-  const net::Address& address() const;
+  const transport::Address& address() const;
   void set_token(std::string token);
 
  private:

@@ -40,7 +40,7 @@ class PackedCars {
   struct Block {
     wire::ShapeRows shapes;
     /// As in CarRows, when each car's traits were last read.
-    std::array<std::uint32_t, soft::kBlockCars> revisions{};
+    std::array<std::uint32_t, kBlockCars> revisions{};
     bool stale = true;  ///< The game has changed some car's traits.
   };
 

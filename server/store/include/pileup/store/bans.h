@@ -48,13 +48,14 @@ class BanList {
   explicit BanList(std::vector<Ban> bans);
 
   /// A ban that holds at `now` for this key or address, or null.
-  const Ban* find(const net::PublicKey& key, const net::Address& address, UnixTime now) const;
+  const Ban* find(const transport::PublicKey& key, const transport::Address& address,
+                  UnixTime now) const;
   const std::vector<Ban>& all() const { return bans_; }
 
  private:
   std::vector<Ban> bans_;
-  std::multimap<net::PublicKey, std::size_t> keys_;
-  std::vector<std::pair<net::AddressRange, std::size_t>> ranges_;
+  std::multimap<transport::PublicKey, std::size_t> keys_;
+  std::vector<std::pair<transport::AddressRange, std::size_t>> ranges_;
 };
 
 }  // namespace pileup::store

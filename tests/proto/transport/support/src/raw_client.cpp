@@ -15,9 +15,9 @@ constexpr std::array<std::size_t, 13> kCommandBytes{0, 8, 48, 44, 8, 4, 6, 8, 24
 /// From pairs of value and width.
 std::string pack(std::initializer_list<std::pair<std::size_t, std::size_t>> fields) {
   std::array<std::uint8_t, 64> buffer{};
-  net::ByteWriter writer(buffer);
+  transport::ByteWriter writer(buffer);
   for (const auto& [value, width] : fields) writer.number(value, width);
-  return std::string(net::text_of(writer.written()));
+  return std::string(transport::text_of(writer.written()));
 }
 
 std::string command_header(std::uint32_t command, std::uint32_t channel, std::uint32_t sequence) {
@@ -26,11 +26,11 @@ std::string command_header(std::uint32_t command, std::uint32_t channel, std::ui
 
 }  // namespace
 
-net::Datagram datagram_to(const net::Address& to, std::string_view bytes) {
-  net::Datagram datagram{.peer = to};
-  bytes = bytes.substr(0, net::kMaxDatagramBytes);
-  datagram.size =
-      static_cast<std::uint16_t>(net::ByteWriter(datagram.data).bytes(net::bytes_of(bytes)).size());
+transport::Datagram datagram_to(const transport::Address& to, std::string_view bytes) {
+  transport::Datagram datagram{.peer = to};
+  bytes = bytes.substr(0, transport::kMaxDatagramBytes);
+  datagram.size = static_cast<std::uint16_t>(
+      transport::ByteWriter(datagram.data).bytes(transport::bytes_of(bytes)).size());
   return datagram;
 }
 
@@ -59,63 +59,65 @@ std::string enet_bandwidth_limit(std::uint32_t bytes_per_s) {
   return command_header(10 | kWantsAck, kNoChannel, 2) + pack({{bytes_per_s, 4}, {bytes_per_s, 4}});
 }
 
-RawClient::RawClient(std::unique_ptr<net::Socket> socket, const net::Address& server, Stage last,
-                     const EnetTerms& terms, const net::KeyPair& keys)
+RawClient::RawClient(std::unique_ptr<transport::Socket> socket, const transport::Address& server,
+                     Stage last, const EnetTerms& terms, const transport::KeyPair& keys)
     : socket_(std::move(socket)),
       server_(server),
       last_(last),
       terms_(terms),
-      handshake_(keys, ephemeral_, net::bytes_of(net::kNoisePrologue)),
+      handshake_(keys, ephemeral_, transport::bytes_of(transport::kNoisePrologue)),
       knock_{.ephemeral = ephemeral_.public_key} {
   handshake_.write_first({});
 }
 
 void RawClient::poll() {
-  net::Datagram datagram;
+  transport::Datagram datagram;
   while (socket_->receive({&datagram, 1}) == 1) receive(datagram);
   if (stage_ >= last_) return;
   if (stage_ < Stage::kHasKeys) {
-    net::write_knock(datagram, knock_);
+    transport::write_knock(datagram, knock_);
     return send(datagram);
   }
   if (stage_ == Stage::kHasKeys) {
     send(finish_);
-    send_sealed(net::PacketType::kEnet, enet_connect(terms_));
+    send_sealed(transport::PacketType::kEnet, enet_connect(terms_));
   }
 }
 
-void RawClient::receive(const net::Datagram& datagram) {
+void RawClient::receive(const transport::Datagram& datagram) {
   if (sealer_) {
-    net::Sealer::Buffer plain;
+    transport::Sealer::Buffer plain;
     const auto opened = sealer_->open(datagram, plain);
-    if (opened.verdict != net::Sealer::Verdict::kAuthentic) return;
+    if (opened.verdict != transport::Sealer::Verdict::kAuthentic) return;
     stage_ = std::max(stage_, Stage::kSealed);
-    if (net::type_of(datagram) == net::PacketType::kEnet) return receive_enet(opened.payload);
-    if (net::type_of(datagram) == net::PacketType::kUnreliable) ++unreliable_heard;
-    if (net::type_of(datagram) == net::PacketType::kControl)
-      farewell = net::read_control(opened.payload);
+    if (transport::type_of(datagram) == transport::PacketType::kEnet)
+      return receive_enet(opened.payload);
+    if (transport::type_of(datagram) == transport::PacketType::kUnreliable) ++unreliable_heard;
+    if (transport::type_of(datagram) == transport::PacketType::kControl)
+      farewell = transport::read_control(opened.payload);
     return;
   }
-  const std::optional<net::Bytes> body = net::read_answer(datagram, knock_);
-  if (body && net::type_of(datagram) == net::PacketType::kCookie) {
-    knock_.cookie = net::ByteReader(*body).array<16>();
+  const std::optional<transport::Bytes> body = transport::read_answer(datagram, knock_);
+  if (body && transport::type_of(datagram) == transport::PacketType::kCookie) {
+    knock_.cookie = transport::ByteReader(*body).array<16>();
     stage_ = Stage::kHasCookie;
-  } else if (body && net::type_of(datagram) == net::PacketType::kReply) {
+  } else if (body && transport::type_of(datagram) == transport::PacketType::kReply) {
     const std::string payload = handshake_.read_second(*body).value();
-    const net::WireId id = net::ByteReader(net::bytes_of(payload)).number(net::kWireIdBytes);
-    net::write_finish(finish_, id, net::bytes_of(handshake_.write_third({}).value()));
-    sealer_.emplace(net::Side::kClient, id, handshake_.split());
+    const transport::WireId id =
+        transport::ByteReader(transport::bytes_of(payload)).number(transport::kWireIdBytes);
+    transport::write_finish(finish_, id, transport::bytes_of(handshake_.write_third({}).value()));
+    sealer_.emplace(transport::Side::kClient, id, handshake_.split());
     stage_ = Stage::kHasKeys;
   }
 }
 
-void RawClient::receive_enet(net::Bytes payload) {
-  net::ByteReader reader(payload);
+void RawClient::receive_enet(transport::Bytes payload) {
+  transport::ByteReader reader(payload);
   const std::uint32_t sent_time = (reader.number(2) & kHasSentTime) != 0 ? reader.number(2) : 0;
   std::string acknowledgements;
   while (reader.ok() && !reader.rest().empty()) {
     const auto kind = static_cast<std::uint8_t>(reader.rest()[0] & 0x0F);
-    net::ByteReader fields(reader.bytes(kCommandBytes.at(kind)));
+    transport::ByteReader fields(reader.bytes(kCommandBytes.at(kind)));
     const bool wants_ack = (fields.number(1) & kWantsAck) != 0;
     const std::uint32_t channel = fields.number(1);
     const std::uint32_t sequence = fields.number(2);
@@ -137,7 +139,7 @@ void RawClient::receive_enet(net::Bytes payload) {
 }
 
 void RawClient::send_commands(std::string_view commands) {
-  send_sealed(net::PacketType::kEnet,
+  send_sealed(transport::PacketType::kEnet,
               pack({{enet_header | kHasSentTime, 2}, {0, 2}}).append(commands));
 }
 
@@ -145,13 +147,14 @@ void RawClient::send_reliable(std::string_view message) {
   send_commands(enet_reliable(++last_sequence_, message));
 }
 
-void RawClient::send_sealed(net::PacketType type, std::string_view payload) {
-  net::Datagram datagram;
-  sealer_.value().seal(type, net::bytes_of(payload.substr(0, net::kMaxSealedPayload)), datagram);
+void RawClient::send_sealed(transport::PacketType type, std::string_view payload) {
+  transport::Datagram datagram;
+  sealer_.value().seal(type, transport::bytes_of(payload.substr(0, transport::kMaxSealedPayload)),
+                       datagram);
   send(datagram);
 }
 
-void RawClient::send(net::Datagram& datagram) {
+void RawClient::send(transport::Datagram& datagram) {
   datagram.peer = server_;
   socket_->send({&datagram, 1});
 }

@@ -13,12 +13,12 @@ namespace pileup::testing {
 class WireClient {
  public:
   struct Said {
-    net::Delivery delivery;
+    transport::Delivery delivery;
     std::string data;
   };
 
-  WireClient(std::unique_ptr<net::Socket> socket, const net::Clock& clock,
-             const net::Address& server, wire::Hello hello = {});
+  WireClient(std::unique_ptr<transport::Socket> socket, const transport::Clock& clock,
+             const transport::Address& server, wire::Hello hello = {});
 
   /// Reads, and answers what joining calls for.
   void read();
@@ -26,7 +26,7 @@ class WireClient {
   void drive(const Input& input = {});
   void send(const wire::ClientMessage& message);
 
-  net::Dialler dialler;
+  transport::Dialler dialler;
   bool joined = false;
   bool acknowledges_snapshots = true;
   std::vector<Said> said;
@@ -34,7 +34,7 @@ class WireClient {
 
  private:
   void answer(const wire::ServerEvent& event);
-  void send_bytes(const std::string& bytes, net::Delivery delivery);
+  void send_bytes(const std::string& bytes, transport::Delivery delivery);
 
   std::optional<wire::Hello> hello_;
   wire::WorldStart world_;

@@ -10,7 +10,7 @@
 
 namespace pileup::testing {
 
-net::Datagram datagram_to(const net::Address& to, std::string_view bytes);
+transport::Datagram datagram_to(const transport::Address& to, std::string_view bytes);
 
 /// What a client names in ENet's connect command.
 struct EnetTerms {
@@ -32,9 +32,9 @@ class RawClient {
   enum class Stage : std::uint8_t { kKnocking, kHasCookie, kHasKeys, kSealed, kConnected };
 
   /// It goes no further than `last`.
-  RawClient(std::unique_ptr<net::Socket> socket, const net::Address& server,
+  RawClient(std::unique_ptr<transport::Socket> socket, const transport::Address& server,
             Stage last = Stage::kConnected, const EnetTerms& terms = {},
-            const net::KeyPair& keys = net::KeyPair::generate());
+            const transport::KeyPair& keys = transport::KeyPair::generate());
 
   /// Reads what has come, and takes or repeats the next step of joining.
   void poll();
@@ -43,30 +43,30 @@ class RawClient {
   /// Sends ENet commands behind a header that names this client's slot.
   void send_commands(std::string_view commands);
   void send_reliable(std::string_view message);
-  void send_sealed(net::PacketType type, std::string_view payload);
-  net::Socket& socket() { return *socket_; }
+  void send_sealed(transport::PacketType type, std::string_view payload);
+  transport::Socket& socket() { return *socket_; }
 
   bool acknowledges = true;
   std::uint16_t enet_header = 0;             ///< Its slot and session, once connected.
   std::vector<std::uint8_t> commands_heard;  ///< The number of each ENet command.
   int unreliable_heard = 0;
-  std::optional<net::Control> farewell;
+  std::optional<transport::Control> farewell;
 
  private:
-  void receive(const net::Datagram& datagram);
-  void receive_enet(net::Bytes payload);
-  void send(net::Datagram& datagram);
+  void receive(const transport::Datagram& datagram);
+  void receive_enet(transport::Bytes payload);
+  void send(transport::Datagram& datagram);
 
-  std::unique_ptr<net::Socket> socket_;
-  net::Address server_;
+  std::unique_ptr<transport::Socket> socket_;
+  transport::Address server_;
   Stage stage_ = Stage::kKnocking;
   Stage last_;
   EnetTerms terms_;
-  net::KeyPair ephemeral_ = net::KeyPair::generate();
-  net::NoiseHandshake handshake_;
-  net::Knock knock_;
-  net::Datagram finish_;
-  std::optional<net::Sealer> sealer_;
+  transport::KeyPair ephemeral_ = transport::KeyPair::generate();
+  transport::NoiseHandshake handshake_;
+  transport::Knock knock_;
+  transport::Datagram finish_;
+  std::optional<transport::Sealer> sealer_;
   std::uint16_t last_sequence_ = 0;
 };
 

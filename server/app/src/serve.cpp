@@ -1,0 +1,296 @@
+#include "pileup/app/serve.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <utility>
+
+#include "keeping.h"
+#include "levels.h"
+#include "pileup/admin/agones.h"
+#include "pileup/app/bans_file.h"
+#include "pileup/app/daemon_log.h"
+#include "pileup/app/processors.h"
+#include "pileup/base/log.h"
+#include "pileup/base/version.h"
+#include "pileup/physics/error.h"
+#include "repeater.h"
+#include "supervisor.h"
+
+namespace pileup::app {
+namespace {
+
+using Milliseconds = std::chrono::milliseconds;
+
+constexpr int kMaxAutomaticThreads = 8;
+constexpr Milliseconds kChorePause{250};
+constexpr Milliseconds kSignalStopLimit{1500};
+constexpr Milliseconds kOwnStopLimit{10'000};  // Time for the last result to reach the webhook.
+constexpr Milliseconds kStorageLimit{8000};    // With a signal's limit, under Docker's 10 s.
+
+Milliseconds to_milliseconds(double seconds) { return Milliseconds(std::llround(seconds * 1000)); }
+
+/// Gives `wanted` the old value of each setting that only a restart changes, and says so.
+void keep_fixed_settings(Settings& wanted, Settings old) {
+  const std::vector<Setting> table = setting_table(wanted), old_table = setting_table(old);
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    if (table[i].has(Setting::kReloads) || table[i].text() == old_table[i].text()) continue;
+    wanted.warnings.push_back(table[i].name + " changes only with a restart");
+    std::visit([&]<class Type>(Type* value) { *value = *std::get<Type*>(old_table[i].value); },
+               table[i].value);
+  }
+}
+
+/// One server with all that surrounds it. The tick has the calling thread; signals, chores, HTTP,
+/// the disk and Agones each have others.
+class Daemon {
+ public:
+  Daemon(const SettingSources& sources, Settings settings, Supervisor& supervisor, DaemonLog& log)
+      : sources_(sources),
+        settings_(std::move(settings)),
+        supervisor_(supervisor),
+        log_(log),
+        folder_(settings_) {
+    std::vector<LevelSource> playlist = load_playlist(settings_);
+    folder_.create(settings_);
+    keeping_.emplace(folder_, settings_);
+    server_.emplace(playlist.front().prepared, server_options());
+    server_->set_rotation(rotation_from(playlist, playlist.front().title));
+    if (!playlist.front().mode.empty()) server_->change_mode(playlist.front().mode);
+    control_.emplace(*server_, to_milliseconds(settings_.stuck_s));
+    levels_.emplace(*control_, playlist);
+    open_admin_port();
+    take_drain_settings();
+    // Only now, so that a failure to start is one line.
+    for (const LevelSource& source : playlist) source.log_warnings();
+    log_start();
+  }
+
+  void run() {
+    std::optional<admin::Agones> agones;
+    std::optional<Repeater> agones_updates;
+    if (settings_.agones_port != 0) {
+      agones.emplace(admin::AgonesOptions{static_cast<std::uint16_t>(settings_.agones_port),
+                                          std::chrono::seconds(settings_.agones_empty_s)});
+      agones_updates.emplace(kChorePause, [&] { update_agones(*agones); });
+    }
+    const Repeater chores(kChorePause, [this] { do_chores(); });
+
+    supervisor_.listen([this](int signal) { on_signal(signal); });
+    log::info("admin on {}", admin_->address().text());
+    log::info("listening on {}", server_->address());
+    try {
+      server_->run();
+    } catch (...) {
+      wind_down(1);
+      throw;
+    }
+    wind_down(0);
+    agones_updates.reset();
+    if (agones) agones->shut_down();
+  }
+
+ private:
+  int thread_count() const {
+    return settings_.threads != 0 ? settings_.threads
+                                  : std::min(usable_processors(), kMaxAutomaticThreads);
+  }
+
+  ServerOptions server_options() {
+    ServerOptions options;
+    options.bind = settings_.bind;
+    options.port = static_cast<std::uint16_t>(settings_.port);
+    options.key = transport::key_file_text(folder_.server_key(settings_));
+    options.tick_rate = settings_.tick_rate;
+    options.threads = thread_count();
+    if (settings_.record) options.replay_dir = folder_.replays();
+    options.replay_quota_bytes = static_cast<std::uint64_t>(settings_.replay_quota_mib) << 20;
+    options.settings = settings_.server;
+    keeping_->connect(options.hooks, server_);
+    options.hooks.joined = [this](const Visitor&) { ever_joined_ = true; };
+    options.hooks.level_wanted = [this](const std::string& name, PlayerId by) {
+      level_requests_.add([this, name, by] { change_level_for(by, name); });
+    };
+    return options;
+  }
+
+  void change_level_for(PlayerId player, const std::string& name) {
+    try {
+      levels_->change_to_known(name);
+    } catch (const InputError& error) {
+      control_->call([&](Server& server) { server.tell(player, error.what()); });
+    }
+  }
+
+  void open_admin_port() {
+    const std::string token = folder_.admin_token(settings_);
+    const admin::Backend backend{
+        *control_, keeping_->store(), keeping_->bans(),
+        [this](const std::string& level, const std::string& mode) { levels_->change(level, mode); },
+        built_in_levels()};
+    transport::Address address = transport::parse_address(
+        settings_.admin_bind, static_cast<std::uint16_t>(settings_.admin_port));
+    try {
+      admin_.emplace(address, token, backend);
+      folder_.note_admin_address(admin_->address());
+    } catch (const std::runtime_error& error) {
+      if (settings_.is_set("admin_port")) throw;
+      address.port = 0;
+      admin_.emplace(address, token, backend);
+      log::warn("{}; give `pileup-server admin` --admin-port {}", error.what(),
+                admin_->address().port);
+    }
+  }
+
+  void log_start() const {
+    log::info("Pileup {} on {}; {} Hz, {} thread{}, data in {}", version(), server_->level().name,
+              settings_.tick_rate, thread_count(), thread_count() == 1 ? "" : "s",
+              folder_.path().string());
+    log::info("the server's public key is {}", server_->key());
+    for (const std::string& warning : settings_.warnings) log::warn("{}", warning);
+    if (folder_.is_temporary()) {
+      log::warn("the key, bans and records are lost when the server stops; keep them with --data");
+    }
+    if (thread_count() > usable_processors()) {
+      log::warn("{} threads on {} processors will make ticks late", thread_count(),
+                usable_processors());
+    }
+  }
+
+  void take_drain_settings() {
+    drain_on_stop_ = settings_.drain_on_stop;
+    drain_limit_ = to_milliseconds(settings_.drain_s);
+  }
+
+  void stop_now(const char* reason) {
+    if (std::exchange(stopping_, true)) return;
+    log::info("stopping: {}", reason);
+    server_->stop(reason);
+    supervisor_.exit_within(kSignalStopLimit, 1);  // Unless the tick ends in time.
+  }
+
+  /// On the supervisor's thread.
+  void on_signal(int signal) {
+    control_->pulse();
+    const auto now = std::chrono::steady_clock::now();
+    if (signal == SIGHUP) {
+      reload_wanted_ = true;
+    } else if (signal == SIGTERM && drain_on_stop_ && !draining_since_) {
+      log::info("draining before the stop; signal again to stop at once");
+      server_->post([this] { server_->drain(); });
+      draining_since_ = now;
+    } else if (signal != 0) {
+      stop_now("the server is shutting down");
+    }
+    if (!draining_since_ && control_->last_status().draining) draining_since_ = now;
+    if (draining_since_ && now - *draining_since_ >= drain_limit_.load()) {
+      stop_now("the server is shutting down, and could not wait for the round to end");
+    }
+  }
+
+  void wind_down(int status) {
+    control_->close();
+    supervisor_.off_the_clock([&] {
+      if (keeping_->finish_writing(kStorageLimit)) return;
+      log::error("the disk is too slow: the last bans, laps or results may be lost");
+      status = 1;
+    });
+    supervisor_.stop_listening(kOwnStopLimit, status);
+  }
+
+  void do_chores() {
+    if (reload_wanted_.exchange(false)) reload();
+    if (settings_.watch) levels_->reload_saved();
+    if (keeping_->catch_up_on_bans()) enforce_bans();
+  }
+
+  void enforce_bans() {
+    server_->post([this] { server_->enforce_bans(); });
+  }
+
+  void reload() {
+    try {
+      Settings wanted = resolve_settings(sources_);
+      keep_fixed_settings(wanted, settings_);
+      // All that can fail comes before anything changes.
+      const std::string token = folder_.admin_token(wanted);
+      std::vector<store::Ban> bans;
+      if (!wanted.bans_file.empty()) bans = read_bans_file(wanted.bans_file);
+      reconfigure_server(wanted);
+
+      settings_ = std::move(wanted);
+      admin_->set_token(token);
+      keeping_->use_bans_file(settings_.bans_file, std::move(bans));
+      enforce_bans();
+      take_drain_settings();
+      log_.configure(settings_.log_level, settings_.log_format);
+      for (const std::string& warning : settings_.warnings) log::warn("{}", warning);
+      log::info("reloaded the settings");
+    } catch (const std::exception& error) {
+      log::error("keeping the old settings: {}", error.what());
+    }
+  }
+
+  void reconfigure_server(const Settings& wanted) {
+    const auto levels_of = [](const Settings& s) {
+      return std::tie(s.level, s.rotation, s.scale, s.up, s.server.rules.mode);
+    };
+    const auto configure = [&](Server& server) { server.configure(wanted.server); };
+    if (levels_of(wanted) == levels_of(settings_)) {
+      control_->call(configure);
+    } else {
+      levels_->replace_playlist(load_playlist(wanted), configure);
+    }
+  }
+
+  void update_agones(admin::Agones& agones) {
+    const admin::Status status = control_->last_status();
+    const admin::AgonesReport report{
+        .healthy = status.healthy,
+        .ever_joined = ever_joined_,
+        .players = status.stats.players,
+        // A full counter keeps allocations away from a server that is draining.
+        .capacity = status.draining ? status.stats.players : status.max_players,
+        .labels = {{"level", status.level},
+                   {"mode", status.round.mode},
+                   {"version", std::string(version())}},
+        .annotations = {{"key", status.key}}};
+    if (agones.update(report, std::chrono::steady_clock::now())) return;
+    log::info("stopping: the server has stood empty");
+    server_->stop("the server was idle and is shutting down");
+  }
+
+  const SettingSources& sources_;
+  Settings settings_;  ///< Once the server runs, only the chores' thread uses it.
+  Supervisor& supervisor_;
+  DaemonLog& log_;
+
+  std::atomic<bool> ever_joined_{false};
+  std::atomic<bool> reload_wanted_{false};
+  std::atomic<bool> drain_on_stop_{false};
+  std::atomic<Milliseconds> drain_limit_{};
+  std::optional<std::chrono::steady_clock::time_point> draining_since_;
+  bool stopping_ = false;
+
+  // Each uses those above it.
+  DataFolder folder_;
+  std::optional<Keeping> keeping_;
+  std::optional<Server> server_;
+  std::optional<admin::Control> control_;
+  std::optional<Levels> levels_;
+  store::JobQueue level_requests_{"level change", 2};
+  std::optional<admin::Service> admin_;
+};
+
+}  // namespace
+
+void serve(const SettingSources& sources) {
+  Supervisor supervisor;
+  Settings settings = resolve_settings(sources);
+  DaemonLog daemon_log(STDERR_FILENO);
+  daemon_log.configure(settings.log_level, settings.log_format);
+  Daemon(sources, std::move(settings), supervisor, daemon_log).run();
+  log::info("stopped");
+}
+
+}  // namespace pileup::app

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include "pileup/physics/detail/prefetch.h"
+#include "pileup/replication/bulletin.h"
+#include "pileup/replication/input_window.h"
+#include "pileup/replication/pace.h"
+#include "pileup/replication/view.h"
+#include "pileup/server/options.h"
+#include "pileup/transport/listener.h"
+#include "pileup/wire/messages.h"
+
+namespace pileup::core {
+
+/// For a client to build a level, from the offer or from the last piece.
+inline constexpr transport::Time kLoadingTime = std::chrono::seconds(120);
+
+/// Lets something happen `per_second` times a second, after a first burst.
+class RateLimit {
+ public:
+  RateLimit(double per_second, int burst)
+      : step_(transport::from_seconds(1 / per_second)), slack_(step_ * (burst - 1)) {}
+
+  bool allow(transport::Time now) {
+    if (next_ - now > slack_) return false;
+    next_ = std::max(next_, now) + step_;
+    return true;
+  }
+
+ private:
+  transport::Time step_, slack_, next_{};
+};
+
+/// One connection, from its first message to its last.
+struct Session {
+  enum class State : std::uint8_t {
+    kGreeting,  ///< Has yet to say Hello.
+    kLoading,   ///< Has yet to answer the last WorldStart.
+    kQueued,    ///< Ready, and waiting for its turn to enter the game.
+    kPlaying,
+    kClosed,
+  };
+
+  Session(transport::ConnectionId id, int tick_rate)
+      : pace(tick_rate), view(tick_rate), connection(id), inputs(tick_rate) {}
+
+  bool has(std::uint64_t capability) const { return (capabilities & capability) != 0; }
+  /// Starts to fetch from memory what a turn reads.
+  void prefetch() const { prefetch_between(this, &focus); }
+  /// In ticks, on a good link to a server with time to spare.
+  int snapshot_interval(const ServerOptions& options) const {
+    auto rate = static_cast<std::uint32_t>(options.settings.snapshot_rate);
+    if (wanted_snapshot_rate != 0) rate = std::min(rate, wanted_snapshot_rate);
+    return (options.tick_rate - 1) / static_cast<int>(rate) + 1;
+  }
+
+  std::uint64_t capabilities = 0;
+  std::uint32_t wanted_snapshot_rate = 0;
+  std::size_t last_snapshot_bytes = 0;
+  bool behind_on_news = true;
+  replication::Pace pace;
+  replication::View view;
+  replication::Bulletin::Reader reader;
+  wire::Focus focus;
+
+  transport::PublicKey key;
+  transport::Time deadline{};  ///< For the answer that kGreeting or kLoading waits for.
+  command::Join join;
+  RateLimit messages{120, 240};
+
+  struct Download {
+    std::optional<std::uint64_t> offset;  ///< Of the next piece, while there is one.
+    double credit = 0;
+    int requests = 0;
+  } download;
+
+  // What every tick reads comes last, beside the start of `inputs`.
+  alignas(64) transport::ConnectionId connection;
+  State state = State::kGreeting;
+  PlayerId player = 0;  ///< 0 until it has entered the game.
+  std::uint64_t next_turn = 0;
+  wire::PackedInput applied;
+  std::optional<wire::InputAck> input_ack;
+  std::uint64_t unanswered_since = 0;  ///< The tick of the first snapshot since an ack, or 0.
+  replication::InputWindow inputs;
+};
+
+}  // namespace pileup::core
