@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::uint32_t kMaxBots = 50000;
 
-struct Arguments {
+struct BotArguments {
   SwarmOptions swarm;
   std::uint32_t count = 16;
   std::optional<double> duration_s;
@@ -52,7 +52,7 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, const std::strin
   return app.add_option(name, value, help)->type_name(unit)->check(range);
 }
 
-void describe_run(CLI::App& app, Arguments& args) {
+void describe_run(CLI::App& app, BotArguments& args) {
   ClientOptions& client = args.swarm.client;
   app.add_option("--connect", client.address, "The server (default: localhost)")
       ->type_name("HOST:PORT");
@@ -77,7 +77,7 @@ void describe_run(CLI::App& app, Arguments& args) {
       ->type_name("STYLE")
       ->delimiter(',')
       ->check(CLI::IsMember({"race", "ram", "idle"}));
-  app.add_option("--car", client.car, "The kind of car")->type_name("KIND");
+  app.add_option("--car", client.car, "The car spec")->type_name("SPEC");
   app.add_option("--name", client.name, "Each bot adds its number (default: bot)")
       ->type_name("NAME");
   app.add_flag("--predict", client.predict, "Predict each bot's own car, as players' clients do");
@@ -102,7 +102,7 @@ void describe_link(CLI::App& app, LinkFaults& faults) {
              "The most that passes in a second, each way");
 }
 
-void describe_access(CLI::App& app, Arguments& args) {
+void describe_access(CLI::App& app, BotArguments& args) {
   app.option_defaults()->group("Getting in");
   app.add_option("--password", args.swarm.client.password, "The server's password")
       ->type_name("TEXT")
@@ -120,7 +120,7 @@ void describe_access(CLI::App& app, Arguments& args) {
       ->needs(keys);
 }
 
-SwarmOptions swarm_options(const Arguments& args) {
+SwarmOptions swarm_options(const BotArguments& args) {
   SwarmOptions options = args.swarm;
   options.credentials = Credentials(args.key_dir, args.tickets);
   if (args.ramp_s) options.joins_per_s = args.count / std::max(*args.ramp_s, 0.001);
@@ -157,7 +157,7 @@ void yield_to_the_server() {
   setpriority(PRIO_PROCESS, 0, std::max(kNiceness, getpriority(PRIO_PROCESS, 0)));
 }
 
-Report test_server(const Arguments& args) {
+Report test_server(const BotArguments& args) {
   yield_to_the_server();
   const std::uint32_t most = raise_open_file_limit();
   if (args.count > most) {
@@ -173,10 +173,10 @@ Report test_server(const Arguments& args) {
     const transport::Time until = transport::real_clock().now() + std::chrono::milliseconds(1);
     return waiter.wait_until(until) != transport::Wake::kStop;
   };
-  hooks.progress = [&](const TimelinePoint& point, const Attendance& attendance) {
-    if (terminal) fmt::print(stderr, "\r\033[K{}", progress_line(point, attendance));
+  hooks.progress = [&](const TimelinePoint& point, const ConnectionCounts& connections) {
+    if (terminal) fmt::print(stderr, "\r\033[K{}", progress_line(point, connections));
     if (!terminal && seconds++ % 5 == 0)
-      fmt::print(stderr, "{}\n", progress_line(point, attendance));
+      fmt::print(stderr, "{}\n", progress_line(point, connections));
   };
   Hub hub;
   LoadTest test(hub, swarm_options(args), hooks);
@@ -190,14 +190,14 @@ Report test_server(const Arguments& args) {
 
 void complain(std::string_view text) { fmt::print(stderr, "pileup-bots: {}\n", plain_text(text)); }
 
-int run(const Arguments& args) {
+int run(const BotArguments& args) {
   if (args.print_keys) {
     const Credentials credentials(args.key_dir, {});
     for (std::uint32_t bot = 1; bot <= args.count; ++bot) fmt::print("{}\n", credentials.key(bot));
     return 0;
   }
   const Report report = test_server(args);
-  const Attendance& bots = report.attendance;
+  const ConnectionCounts& bots = report.connections;
   for (const auto& [reason, count] : bots.reasons) {
     complain(bots.joined == 0 ? reason : fmt::format("{} lost: {}", count, reason));
   }
@@ -216,7 +216,7 @@ int run(const Arguments& args) {
 int main(int argc, char** argv) {
   using namespace pileup;
   log::to_standard_error();
-  bots::Arguments args;
+  bots::BotArguments args;
   CLI::App app("Joins a Pileup server with many bots, drives them, and reports how it went.",
                "pileup-bots");
   app.set_version_flag("--version", fmt::format("pileup-bots {}", version()));

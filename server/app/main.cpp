@@ -19,7 +19,7 @@
 namespace pileup::app {
 namespace {
 
-using Names = std::vector<std::string>;
+using Strings = std::vector<std::string>;
 
 constexpr std::size_t kFlagColumns = 34;
 constexpr std::size_t kHelpColumns = 64;
@@ -71,23 +71,23 @@ class CommandLine {
   }
 
  private:
-  Settings settings() const {
-    Settings resolved = resolve_settings({flags_, process_environment()});
+  DaemonSettings settings() const {
+    DaemonSettings resolved = resolve_settings({flags_, process_environment()});
     for (const std::string& warning : resolved.warnings) log::warn("{}", warning);
     return resolved;
   }
 
   /// For commands whose result must not depend on a server's variables or file.
-  Settings flags_alone() const { return resolve_settings({flags_, {}}); }
+  DaemonSettings flags_alone() const { return resolve_settings({flags_, {}}); }
 
   std::string explain(const CLI::ParseError& error) const {
     const CLI::App* command = &root_;
     while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
-    Names flags, commands;
+    Strings flags, commands;
     for (const CLI::Option* option : command->get_options()) flags.push_back(option->get_name());
     for (const CLI::App* each : command->get_subcommands({})) commands.push_back(each->get_name());
 
-    const Names extra = root_.remaining(true);
+    const Strings extra = root_.remaining(true);
     for (const std::string& word : extra) {
       if (!word.starts_with('-') || word == "--") continue;
       const std::string flag = word.substr(0, word.find('='));
@@ -123,7 +123,7 @@ class CommandLine {
   }
 
   /// The named settings or, with no names, all of them by group.
-  void add_settings(CLI::App& app, const Names& only) {
+  void add_settings(CLI::App& app, const Strings& only) {
     const auto wanted = [&](const std::string& name) {
       return only.empty() || std::ranges::count(only, name) != 0;
     };
@@ -131,7 +131,7 @@ class CommandLine {
       add_setting_flag(app, "config", "FILE",
                        "The settings file. Unset: server.toml in the data folder, if it is there");
     }
-    Settings defaults;
+    DaemonSettings defaults;
     for (const Setting& setting : setting_table(defaults)) {
       if (!wanted(setting.name)) continue;
       const std::string group(only.empty() ? setting.group : "Options"), usual = setting.text();
@@ -146,7 +146,7 @@ class CommandLine {
             ->group(group);
         continue;
       }
-      add_setting_flag(app, setting.name, setting.form, help, setting.is<Names>())->group(group);
+      add_setting_flag(app, setting.name, setting.form, help, setting.is<Strings>())->group(group);
       if (setting.has(Setting::kSecret)) {
         add_setting_flag(app, setting.name + "_file", "FILE", "The same, read from a file")
             ->group(group);
@@ -168,7 +168,7 @@ class CommandLine {
   }
 
   std::string run_sim() {
-    const Settings given = flags_alone();
+    const DaemonSettings given = flags_alone();
     sim_.game.rules = given.server.rules;
     sim_.game.world.tick_rate = given.tick_rate;
     sim_.game.world.threads = std::max(1, given.threads);

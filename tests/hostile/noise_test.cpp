@@ -31,11 +31,11 @@ class NoiseSource {
  private:
   /// Its key is its echo four times over, so the cookie's answer is enough to repeat it.
   static transport::Datagram knock(std::uint64_t echo, const transport::Cookie& cookie) {
-    transport::Knock fields{.cookie = cookie};
+    transport::ConnectRequest fields{.cookie = cookie};
     transport::ByteWriter writer(fields.ephemeral.bytes);
     for (int i = 0; i < 4; ++i) writer.number(echo, 8);
     transport::Datagram datagram;
-    transport::write_knock(datagram, fields);
+    transport::write_connect_request(datagram, fields);
     return datagram;
   }
 

@@ -59,9 +59,9 @@ void Siege::SetUp() {
   swarm.client.address = address.text();
   swarm.client.password = kPassword;
   swarm_.emplace(*hub, swarm).set_count(kHonestBots);
-  ASSERT_TRUE(run_until([&] { return swarm_->attendance().joined == kHonestBots; }, 10));
+  ASSERT_TRUE(run_until([&] { return swarm_->connections().joined == kHonestBots; }, 10));
   run(1);
-  swarm_->take_tally();
+  swarm_->take_measurements();
   late_ticks_before_ = server_stats().late_ticks;
 }
 
@@ -115,12 +115,12 @@ void Siege::run(double seconds) {
 }
 
 void Siege::expect_bots_noticed_nothing() {
-  const bots::Tally tally = swarm_->take_tally();
+  const bots::Measurements measured = swarm_->take_measurements();
   const ServerStats stats = server_stats();
-  EXPECT_EQ(swarm_->attendance().dropped, 0U);
-  EXPECT_NEAR(tally.mean_bots(), kHonestBots, 1);
-  EXPECT_NEAR(tally.snapshot_hz(), 20, 0.3);
-  EXPECT_GT(tally.mean_speed(), 1);
+  EXPECT_EQ(swarm_->connections().dropped, 0U);
+  EXPECT_NEAR(measured.mean_bots(), kHonestBots, 1);
+  EXPECT_NEAR(measured.snapshot_hz(), 20, 0.3);
+  EXPECT_GT(measured.mean_speed(), 1);
   EXPECT_EQ(stats.late_ticks, late_ticks_before_);
   if (on_loopback_)
     fmt::print("tick p50 {:.2f} ms, p99 {:.2f} ms\n", stats.tick_p50_ms, stats.tick_p99_ms);

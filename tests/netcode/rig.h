@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "pileup/bots/driver.h"
+#include "pileup/bots/bot_driver.h"
 #include "pileup/sdk/client.h"
 #include "pileup/server/game_of.h"
 #include "pileup/server/server.h"
@@ -52,7 +52,7 @@ struct Player {
   std::unique_ptr<SkewedClock> clock;
   std::unique_ptr<Hub> hub;
   std::optional<Client> client;
-  std::optional<bots::Driver> driver;
+  std::optional<bots::BotDriver> driver;
   const Scene* scene = nullptr;  ///< The last frame.
   transport::Address address;    ///< Of its newest socket.
   bool stalled = false;          ///< Runs no frames.

@@ -38,18 +38,18 @@ class LoadTesting : public ::testing::Test {
 TEST_F(LoadTesting, BotsRampUpLapAndReportTheirTraffic) {
   swarm.joins_per_s = 2;
   const bots::Report report = start(short_circuit(), {}).run(8, 45);
-  EXPECT_EQ(report.attendance.joined, 8U);
-  EXPECT_EQ(report.attendance.failed + report.attendance.dropped, 0U);
-  EXPECT_EQ(report.attendance.lapped, 8U);
+  EXPECT_EQ(report.connections.joined, 8U);
+  EXPECT_EQ(report.connections.failed + report.connections.dropped, 0U);
+  EXPECT_EQ(report.connections.lapped, 8U);
   EXPECT_LT(report.timeline.at(0).bots, 3);
-  EXPECT_NEAR(report.tally.seconds, 45, 0.1);
-  EXPECT_NEAR(report.tally.mean_bots(), 8, 0.01);
-  EXPECT_GT(report.tally.mean_speed(), 10);
-  EXPECT_NEAR(report.tally.snapshot_hz(), 20, 0.2);
-  EXPECT_LE(report.tally.kbit_up(), 24);
+  EXPECT_NEAR(report.measured.seconds, 45, 0.1);
+  EXPECT_NEAR(report.measured.mean_bots(), 8, 0.01);
+  EXPECT_GT(report.measured.mean_speed(), 10);
+  EXPECT_NEAR(report.measured.snapshot_hz(), 20, 0.2);
+  EXPECT_LE(report.measured.kbit_up(), 24);
   EXPECT_EQ(report.late_ticks, 0U);
   // Seven other cars are in each snapshot, and snapshots are most of the traffic.
-  EXPECT_THAT(report.tally.bits_per_car() * 7 * 20 / 1000 / report.tally.kbit_down(),
+  EXPECT_THAT(report.measured.bits_per_car() * 7 * 20 / 1000 / report.measured.kbit_down(),
               ::testing::AllOf(::testing::Gt(0.6), ::testing::Lt(1)));
 }
 
@@ -57,15 +57,15 @@ TEST_F(LoadTesting, BotsRoamWithoutARouteAndChurn) {
   swarm.churn_per_s = 0.5;
   swarm.styles = {DrivingStyle::kRace, DrivingStyle::kRam};
   const bots::Report report = start(level_from("[[ground]]\nplane = [300, 300]\n"), {}).run(6, 20);
-  EXPECT_EQ(report.attendance.joined, 6U);
-  EXPECT_EQ(report.attendance.failed + report.attendance.dropped, 0U);
-  EXPECT_NEAR(report.attendance.replaced, 10, 1);
-  EXPECT_GT(report.tally.mean_speed(), 2);
+  EXPECT_EQ(report.connections.joined, 6U);
+  EXPECT_EQ(report.connections.failed + report.connections.dropped, 0U);
+  EXPECT_NEAR(report.connections.replaced, 10, 1);
+  EXPECT_GT(report.measured.mean_speed(), 2);
 }
 
 TEST_F(LoadTesting, IdleBotsStandStill) {
   swarm.styles = {DrivingStyle::kIdle};
-  EXPECT_LT(start(short_circuit(), {}).run(2, 3).tally.mean_speed(), 0.2);
+  EXPECT_LT(start(short_circuit(), {}).run(2, 3).measured.mean_speed(), 0.2);
 }
 
 TEST_F(LoadTesting, RefusalsAndDropsAreCountedWithTheirReasons) {
@@ -76,11 +76,11 @@ TEST_F(LoadTesting, RefusalsAndDropsAreCountedWithTheirReasons) {
     if (rig->now() < 3 || std::exchange(kicked, true)) return;
     rig->server().kick(rig->server().players().at(0).who.player, "bye");
   };
-  const bots::Attendance attendance = load.run(5, 4).attendance;
-  EXPECT_EQ(attendance.joined, 3U);
-  EXPECT_EQ(attendance.failed, 2U);
-  EXPECT_EQ(attendance.dropped, 1U);
-  EXPECT_EQ(attendance.reasons.size(), 2U);
+  const bots::ConnectionCounts connections = load.run(5, 4).connections;
+  EXPECT_EQ(connections.joined, 3U);
+  EXPECT_EQ(connections.failed, 2U);
+  EXPECT_EQ(connections.dropped, 1U);
+  EXPECT_EQ(connections.reasons.size(), 2U);
 }
 
 TEST_F(LoadTesting, BotsGetInByAllowListOrTicket) {
@@ -90,7 +90,7 @@ TEST_F(LoadTesting, BotsGetInByAllowListOrTicket) {
   ServerOptions options;
   options.settings.allow = {swarm.credentials.key(1)};
   options.settings.ticket_issuers = {transport::issuer_key(issuer).text()};
-  EXPECT_EQ(start(open_ground(), options).run(3, 1).attendance.joined, 1U);
+  EXPECT_EQ(start(open_ground(), options).run(3, 1).connections.joined, 1U);
 
   const transport::Ticket ticket{transport::PublicKey::parse(swarm.credentials.key(3)),
                                  transport::PublicKey::parse(rig->server().key()), Role::kPlayer,
@@ -98,7 +98,7 @@ TEST_F(LoadTesting, BotsGetInByAllowListOrTicket) {
   const auto tickets =
       folder.write("tickets", "# Bot 3\r\n" + transport::mint_ticket(ticket, issuer) + "\r\n");
   swarm.credentials = bots::Credentials(folder.path(), tickets);
-  EXPECT_EQ(restart().run(3, 1).attendance.joined, 2U);
+  EXPECT_EQ(restart().run(3, 1).connections.joined, 2U);
 }
 
 TEST_F(LoadTesting, FindsTheCountAtWhichTheServerMissesItsTick) {

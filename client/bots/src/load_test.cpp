@@ -21,24 +21,24 @@ LoadTest::LoadTest(Hub& hub, const SwarmOptions& options, Hooks hooks)
   report_.address = options.client.address;
 }
 
-Tally LoadTest::run_slice(const std::function<bool()>& done) {
+Measurements LoadTest::run_slice(const std::function<bool()>& done) {
   const double end = hub_.now() + kSliceS;
   while (!stopped_ && hub_.now() < end && !done()) {
     swarm_.step();
-    stopped_ = swarm_.attendance().unreachable || !hooks_.pause();
+    stopped_ = swarm_.connections().unreachable || !hooks_.pause();
   }
-  Tally slice = swarm_.take_tally();
+  Measurements slice = swarm_.take_measurements();
   report_.late_ticks += slice.late_ticks;
-  if (const Client* client = swarm_.witness()) {
+  if (const Client* client = swarm_.any_playing_client()) {
     report_.server_name = client->session().server_name;
     report_.level = client->level()->name;
   }
   // A shorter slice would put a spike in the plots.
-  if (slice.seconds >= kSliceS / 2 && swarm_.attendance().joined > 0) {
-    Tally shown = slice;
+  if (slice.seconds >= kSliceS / 2 && swarm_.connections().joined > 0) {
+    Measurements shown = slice;
     swarm_.fill_in_ticks(shown);
     report_.timeline.emplace_back(hub_.now() - start_, shown);
-    if (hooks_.progress) hooks_.progress(report_.timeline.back(), swarm_.attendance());
+    if (hooks_.progress) hooks_.progress(report_.timeline.back(), swarm_.connections());
   }
   return slice;
 }
@@ -48,8 +48,8 @@ void LoadTest::gather(std::uint32_t count) {
   while (!stopped_ && !swarm_.settled()) run_slice([&] { return swarm_.settled(); });
 }
 
-Tally LoadTest::measure(double seconds) {
-  Tally sum;
+Measurements LoadTest::measure(double seconds) {
+  Measurements sum;
   const double end = hub_.now() + seconds;
   while (!stopped_ && hub_.now() < end && !swarm_.gone()) {
     sum.add(run_slice([&] { return hub_.now() >= end; }));
@@ -61,29 +61,29 @@ Tally LoadTest::measure(double seconds) {
 Report LoadTest::run(std::uint32_t count, double seconds) {
   report_.count = count;
   gather(count);
-  report_.tally = measure(seconds);
+  report_.measured = measure(seconds);
   return finish();
 }
 
-std::string LoadTest::find_fault(const Tally& tally) const {
-  if (tally.late_ticks > 0) return "the server missed its tick";
-  if (tally.bots_are_bottleneck()) return "the bots could not keep up";
-  const double usual_hz = report_.tally.snapshot_hz();
-  if (tally.snapshot_hz() < usual_hz * kLeastSnapshotShare)
+std::string LoadTest::find_fault(const Measurements& measured) const {
+  if (measured.late_ticks > 0) return "the server missed its tick";
+  if (measured.bots_are_bottleneck()) return "the bots could not keep up";
+  const double usual_hz = report_.measured.snapshot_hz();
+  if (measured.snapshot_hz() < usual_hz * kLeastSnapshotShare)
     return "the server sent fewer snapshots";
   return {};
 }
 
 Trial LoadTest::try_count(std::uint32_t count, double seconds) {
-  const Attendance before = swarm_.attendance();
+  const ConnectionCounts before = swarm_.connections();
   gather(count);
   measure(kSettleS);
   Trial trial{count, measure(seconds)};
   // One hiccup of the machine is not the limit.
-  if (!find_fault(trial.tally).empty()) trial.tally = measure(seconds);
-  trial.fault = find_fault(trial.tally);
+  if (!find_fault(trial.measured).empty()) trial.measured = measure(seconds);
+  trial.fault = find_fault(trial.measured);
 
-  const Attendance& after = swarm_.attendance();
+  const ConnectionCounts& after = swarm_.connections();
   if (after.dropped > before.dropped) trial.fault = "bots were dropped";
   if (after.failed > before.failed) {
     trial.fault = after.server_full ? "the server's limit on players" : "bots could not join";
@@ -103,7 +103,7 @@ Report LoadTest::find_capacity(std::uint32_t first, std::uint32_t most, double s
     report_.trials.push_back(trial);
     if (trial.fault.empty()) {
       report_.count = count;
-      report_.tally = trial.tally;
+      report_.measured = trial.measured;
     } else {
       too_many = count;
       report_.limit = trial.fault;
@@ -116,12 +116,12 @@ Report LoadTest::find_capacity(std::uint32_t first, std::uint32_t most, double s
       count = too_many - enough > enough * kPrecision ? (enough + too_many) / 2 : enough;
     }
   }
-  report_.late_ticks = report_.tally.late_ticks;
+  report_.late_ticks = report_.measured.late_ticks;
   return finish();
 }
 
 Report LoadTest::finish() {
-  report_.attendance = swarm_.attendance();
+  report_.connections = swarm_.connections();
   swarm_.set_count(0);
   return report_;
 }

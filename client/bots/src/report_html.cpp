@@ -54,8 +54,8 @@ std::string escaped(std::string_view text) {
 }
 
 /// Runs from 0 to a round number, in steps of 1, 2 or 5 times a power of ten.
-struct Axis {
-  explicit Axis(double largest) {
+struct PlotAxis {
+  explicit PlotAxis(double largest) {
     const double rough = std::max(largest, 0.01) / 5;
     const double power = std::pow(10, std::floor(std::log10(rough)));
     step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
@@ -67,13 +67,15 @@ struct Axis {
   int steps;
 };
 
-double plot_x(const Axis& axis, double value) { return kPlotLeft + kPlotWidth * axis.share(value); }
+double plot_x(const PlotAxis& axis, double value) {
+  return kPlotLeft + kPlotWidth * axis.share(value);
+}
 
-double plot_y(const Axis& axis, double value) {
+double plot_y(const PlotAxis& axis, double value) {
   return kPlotTop + kPlotHeight * (1 - axis.share(value));
 }
 
-std::string grid_svg(const Axis& time, const Axis& values) {
+std::string grid_svg(const PlotAxis& time, const PlotAxis& values) {
   std::string svg;
   for (int i = 0; i <= values.steps; ++i) {
     svg += fmt::format(R"(<line x1="{0}" x2="{1}" y1="{2:.1f}" y2="{2:.1f}"/>)"
@@ -94,7 +96,7 @@ std::string figure_html(const std::vector<TimelinePoint>& points, std::string_vi
   for (const Series& series : all) {
     for (const TimelinePoint& point : points) largest = std::max(largest, point.*series.value);
   }
-  const Axis time(points.back().time_s), values(largest);
+  const PlotAxis time(points.back().time_s), values(largest);
 
   std::string legend, lines;
   const std::string_view* colour = kSeriesColours.data();
@@ -136,7 +138,7 @@ std::string report_html(const Report& report) {
     html += fmt::format("<p class=\"warning\">Warning: {}.</p>\n", escaped(warning));
   }
   std::vector<ReportRow> rows = report_rows(report);
-  for (const auto& [reason, count] : report.attendance.reasons) {
+  for (const auto& [reason, count] : report.connections.reasons) {
     rows.push_back({fmt::format("{} lost", count), reason});
   }
   html += "<table>\n";

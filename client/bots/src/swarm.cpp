@@ -17,20 +17,21 @@ constexpr double kSpareTurnsPerS = 16000;
 constexpr double kMostTurnsPerInput = 8;
 constexpr std::size_t kMaxReasons = 16;
 /// Well under the time between the server's reports, so that none is missed.
-constexpr double kServerFiguresS = 0.1;
+constexpr double kServerStatsPeriodS = 0.1;
 
 double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
-void note_reason(Attendance& attendance, const std::string& reason) {
-  const bool fits = attendance.reasons.size() < kMaxReasons || attendance.reasons.contains(reason);
-  ++attendance.reasons[fits ? reason : "other reasons"];
+void note_reason(ConnectionCounts& connections, const std::string& reason) {
+  const bool fits =
+      connections.reasons.size() < kMaxReasons || connections.reasons.contains(reason);
+  ++connections.reasons[fits ? reason : "other reasons"];
 }
 
 }  // namespace
 
 struct Swarm::Bot {
   Client client;
-  Driver driver;
+  BotDriver driver;
   ClientState state = ClientState::kConnecting;
   bool has_played = false;
   bool replacement = false;
@@ -46,8 +47,8 @@ Swarm::Swarm(Hub& hub, SwarmOptions options)
     : hub_(hub),
       options_(std::move(options)),
       last_step_(hub.now()),
-      tally_start_(last_step_),
-      tally_start_cpu_(process_cpu_seconds()) {}
+      span_start_(last_step_),
+      span_start_cpu_(process_cpu_seconds()) {}
 
 Swarm::~Swarm() = default;
 
@@ -63,7 +64,7 @@ std::unique_ptr<Swarm::Bot> Swarm::make_bot(std::uint32_t number) {
   options_.credentials.equip(number, client);
   const DrivingStyle style = options_.styles[(number - 1) % options_.styles.size()];
   const auto seed = static_cast<std::uint32_t>(client.faults.seed);
-  return std::make_unique<Bot>(Bot{Client(hub_, client), Driver(maps_, style, seed)});
+  return std::make_unique<Bot>(Bot{Client(hub_, client), BotDriver(maps_, style, seed)});
 }
 
 double Swarm::turns_per_s() const {
@@ -78,17 +79,17 @@ void Swarm::step() {
   const double elapsed = now - std::exchange(last_step_, now);
   launch(elapsed);
   churn(elapsed);
-  if (now >= next_server_figures_) {
-    next_server_figures_ = now + kServerFiguresS;
-    collect_server_figures();
+  if (now >= next_server_stats_) {
+    next_server_stats_ = now + kServerStatsPeriodS;
+    collect_server_stats();
   }
 
   const auto bots = static_cast<double>(bots_.size());
   turns_owed_ += elapsed * turns_per_s() * bots;
   // Only a wait longer than the time between two inputs costs a bot anything.
   const double turns_per_input = std::max(1.0, turns_per_s() / kInputsPerS);
-  tally_.skipped_turns += std::max(0.0, turns_owed_ - bots * turns_per_input);
-  tally_.turns += std::min(elapsed * turns_per_s(), turns_per_input) * bots;
+  measured_.skipped_turns += std::max(0.0, turns_owed_ - bots * turns_per_input);
+  measured_.turns += std::min(elapsed * turns_per_s(), turns_per_input) * bots;
   for (turns_owed_ = std::min(turns_owed_, bots); turns_owed_ >= 1; turns_owed_ -= 1) {
     if (next_turn_ >= bots_.size()) next_turn_ = 0;
     take_turn(*bots_[next_turn_++], now);
@@ -118,7 +119,7 @@ void Swarm::churn(double elapsed) {
     bot = make_bot(static_cast<std::uint32_t>(next_to_leave_) + 1);
     bot->replacement = true;
     bot->lapped = lapped;
-    ++attendance_.replaced;
+    ++connections_.replaced;
   }
 }
 
@@ -136,19 +137,19 @@ void Swarm::note_change(Bot& bot, double now) {
   collect(bot, now);
   const ClientState before = std::exchange(bot.state, bot.client.state());
   if (bot.state == ClientState::kPlaying) {
-    if (!bot.has_played && !bot.replacement) ++attendance_.joined;
+    if (!bot.has_played && !bot.replacement) ++connections_.joined;
     bot.has_played = true;
-    attendance_.unreachable = false;
+    connections_.unreachable = false;
   } else if (bot.state == ClientState::kResuming) {
-    ++attendance_.dropped;
-    note_reason(attendance_, "lost the connection");
+    ++connections_.dropped;
+    note_reason(connections_, "lost the connection");
   } else if (bot.state == ClientState::kDisconnected && before != ClientState::kResuming) {
     const Ending& ending = bot.client.ending();
-    ++(bot.has_played ? attendance_.dropped : attendance_.failed);
-    note_reason(attendance_, ending.message);
-    attendance_.unreachable =
-        attendance_.joined == 0 && ending.cause == Ending::Cause::kUnreachable;
-    attendance_.server_full |= ending.code == "server_full" || ending.code == "address_full";
+    ++(bot.has_played ? connections_.dropped : connections_.failed);
+    note_reason(connections_, ending.message);
+    connections_.unreachable =
+        connections_.joined == 0 && ending.cause == Ending::Cause::kUnreachable;
+    connections_.server_full |= ending.code == "server_full" || ending.code == "address_full";
   }
 }
 
@@ -158,53 +159,53 @@ void Swarm::collect(Bot& bot, double now) {
   const double seconds = now - std::exchange(bot.counted_at, now);
   if (bot.state != ClientState::kPlaying) return;
 
-  tally_.bot_seconds += seconds;
-  tally_.bytes_down += stats.bytes_down - before.bytes_down;
-  tally_.bytes_up += stats.bytes_up - before.bytes_up;
-  tally_.snapshots += stats.snapshots - before.snapshots;
-  tally_.snapshot_bytes += stats.snapshot_bytes - before.snapshot_bytes;
-  tally_.car_updates += stats.car_updates - before.car_updates;
-  tally_.rtt_ms.add(stats.rtt_ms);
+  measured_.bot_seconds += seconds;
+  measured_.bytes_down += stats.bytes_down - before.bytes_down;
+  measured_.bytes_up += stats.bytes_up - before.bytes_up;
+  measured_.snapshots += stats.snapshots - before.snapshots;
+  measured_.snapshot_bytes += stats.snapshot_bytes - before.snapshot_bytes;
+  measured_.car_updates += stats.car_updates - before.car_updates;
+  measured_.rtt_ms.add(stats.rtt_ms);
   if (const std::optional<float> speed = bot.driver.speed()) {
-    tally_.driving_seconds += seconds;
-    tally_.metres += *speed * seconds;
+    measured_.driving_seconds += seconds;
+    measured_.metres += *speed * seconds;
   }
   const Standing* standing = bot.client.standing();
   if (!bot.lapped && standing != nullptr && standing->laps > 0) {
     bot.lapped = true;
-    ++attendance_.lapped;
+    ++connections_.lapped;
   }
 }
 
-void Swarm::collect_server_figures() {
+void Swarm::collect_server_stats() {
   // Every bot hears the same, so one speaks for all.
-  const Client* client = witness();
+  const Client* client = any_playing_client();
   if (client == nullptr) return;
   const NetStats stats = client->stats();
   if (stats.server_reports == 0) return;
-  // Reports have no numbers that all bots share, and the witness may have changed.
+  // Reports have no numbers that all bots share, and the client that is read may have changed.
   if (stats.server_tick_ms != last_tick_ms_) {
     last_tick_ms_ = stats.server_tick_ms;
-    for (const float ms : last_tick_ms_) tally_.tick_ms.add(ms);
+    for (const float ms : last_tick_ms_) measured_.tick_ms.add(ms);
   }
   const std::uint64_t before = server_late_ticks_.value_or(stats.server_late_ticks);
   server_late_ticks_ = std::max(stats.server_late_ticks, before);
-  tally_.late_ticks += *server_late_ticks_ - before;
+  measured_.late_ticks += *server_late_ticks_ - before;
 }
 
-Tally Swarm::take_tally() {
+Measurements Swarm::take_measurements() {
   const double now = hub_.now();
   for (const std::unique_ptr<Bot>& bot : bots_) collect(*bot, now);
-  collect_server_figures();
+  collect_server_stats();
   const double cpu = process_cpu_seconds();
-  tally_.seconds = now - std::exchange(tally_start_, now);
-  tally_.cpu_seconds = cpu - std::exchange(tally_start_cpu_, cpu);
-  return std::exchange(tally_, {});
+  measured_.seconds = now - std::exchange(span_start_, now);
+  measured_.cpu_seconds = cpu - std::exchange(span_start_cpu_, cpu);
+  return std::exchange(measured_, {});
 }
 
-void Swarm::fill_in_ticks(Tally& tally) const {
-  if (!tally.tick_ms.empty()) return;
-  for (const float ms : last_tick_ms_) tally.tick_ms.add(ms);
+void Swarm::fill_in_ticks(Measurements& measured) const {
+  if (!measured.tick_ms.empty()) return;
+  for (const float ms : last_tick_ms_) measured.tick_ms.add(ms);
 }
 
 bool Swarm::settled() const {
@@ -225,7 +226,7 @@ void Swarm::dismiss_gone() {
       bots_.end());
 }
 
-const Client* Swarm::witness() const {
+const Client* Swarm::any_playing_client() const {
   for (const std::unique_ptr<Bot>& bot : bots_) {
     if (bot->state == ClientState::kPlaying) return &bot->client;
   }

@@ -20,7 +20,7 @@ struct ServerFinder::Parts {
   }
 
   void collect(transport::StatusQuery& query) {
-    for (const transport::FoundServer& answer : query.poll()) {
+    for (const transport::StatusReply& answer : query.poll()) {
       if (found.size() == kMaxFound) return;
       const auto name = asked.find(answer.address);
       const bool on_lan = name == asked.end();

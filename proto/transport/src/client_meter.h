@@ -8,13 +8,13 @@ namespace pileup::transport {
 /// Holds one client to its rates. Only authentic datagrams count, so no one can spend another's.
 class ClientMeter {
  public:
-  enum class Verdict : std::uint8_t { kPass, kDrop, kEnd };
+  enum class RateVerdict : std::uint8_t { kPass, kDrop, kEnd };
 
-  Verdict count_datagram(std::size_t size, const ListenerLimits& limits, Time now) {
+  RateVerdict count_datagram(std::size_t size, const ListenerLimits& limits, Time now) {
     if (datagrams_.take(with_burst(limits.datagrams_per_s), now) &&
         bytes_.take(with_burst(limits.bytes_per_s), now, static_cast<double>(size)))
-      return Verdict::kPass;
-    return patience_.take(kPatience, now) ? Verdict::kDrop : Verdict::kEnd;
+      return RateVerdict::kPass;
+    return patience_.take(kPatience, now) ? RateVerdict::kDrop : RateVerdict::kEnd;
   }
 
   /// A reliable message cannot be dropped, so one too many ends the connection.

@@ -3,10 +3,10 @@
 namespace pileup::transport {
 
 const Clock& real_clock() {
-  struct SteadyClock final : Clock {
+  struct RealClock final : Clock {
     Time now() const override { return std::chrono::steady_clock::now().time_since_epoch(); }
   };
-  static const SteadyClock clock;
+  static const RealClock clock;
   return clock;
 }
 

@@ -2,42 +2,41 @@
 
 #include <memory>
 #include <optional>
-
 #include <vector>
 
 #include "client_meter.h"
 #include "enet_host.h"
-#include "gate.h"
+#include "handshaker.h"
+#include "packet_cipher.h"
 #include "pileup/physics/detail/prefetch.h"
-#include "sealer.h"
 
 namespace pileup::transport {
 
+enum class ConnectionState : std::uint8_t {
+  kOpening,   ///< ENet is connecting; the caller has not last_received of it.
+  kOpen,      ///< The only state in which its id is good.
+  kDraining,  ///< Its last reliable messages are on their way.
+  kClosed,    ///< Kept a while, to repeat why.
+};
+
 /// A client that has finished its handshake.
 struct Connection {
-  enum class State : std::uint8_t {
-    kOpening,   ///< ENet is connecting; the caller has not heard of it.
-    kOpen,      ///< The only state in which its id is good.
-    kDraining,  ///< Its last reliable messages are on their way.
-    kClosed,    ///< Kept a while, to repeat why.
-  };
-
-  Connection(const Gate::Entrant& entrant, const Address& from)
+  Connection(const Handshaker::NewClient& client, const Address& from)
       : address(from),
-        sealer(Side::kServer, entrant.id, entrant.keys),
-        wire_id(entrant.id),
-        key(entrant.key) {}
+        cipher(PeerRole::kServer, client.id, client.keys),
+        wire_id(client.id),
+        key(client.key) {}
 
   void prefetch() const { prefetch_between(this, &host); }
 
   ConnectionId id;
-  State state = State::kOpening;
-  bool doomed = false;  ///< It ends in the next poll.
+  ConnectionState state = ConnectionState::kOpening;
+  bool close_pending = false;  ///< It ends in the next poll.
   bool has_left = false;
   Address address;
-  Time heard{};
+  Time last_received{};
   ClientMeter meter;
-  Sealer sealer;
+  PacketCipher cipher;
 
   // An unreliable message touches nothing below.
   EnetHost* host = nullptr;  ///< Null once closed.
@@ -45,8 +44,8 @@ struct Connection {
   Time deadline{};  ///< When any state but kOpen ends.
   WireId wire_id;
   PublicKey key;
-  Gate::Source source;
-  Control farewell{.type = ControlType::kClose};
+  Handshaker::Source source;
+  ControlFrame close_frame{.type = ControlType::kClose};
   Address new_address;  ///< Not yet proven.
   std::uint64_t challenge = 0;
   Time next_control{};

@@ -8,7 +8,7 @@
 
 #include "enet_host.h"
 #include "message_batch.h"
-#include "outbox.h"
+#include "send_queue.h"
 
 namespace pileup::transport {
 namespace {
@@ -25,22 +25,22 @@ constexpr Time kFinishPatience = std::chrono::seconds(4);
 
 }  // namespace
 
-class Dialler::Parts final : public EnetHost::Owner {
+class Dialler::Impl final : public EnetHost::Owner {
  public:
-  Parts(std::unique_ptr<Socket> own_socket, const Clock& clock, const Address& server,
-        const KeyPair& keys, DialOptions options)
+  Impl(std::unique_ptr<Socket> own_socket, const Clock& clock, const Address& server,
+       const KeyPair& keys, DialOptions options)
       : socket(std::move(own_socket)),
         clock_(clock),
         server_(server),
         keys_(keys),
         options_(std::move(options)),
-        outbox_(*socket, traffic, kDiallerBatch),
+        send_queue_(*socket, traffic, kDiallerBatch),
         now_(clock.now()),
         started_(now_),
         // Clients that start together retry apart.
         retry_stagger_(std::chrono::milliseconds(socket->local_address().port * 37 % 64)) {
     begin_join();
-    outbox_.flush();
+    send_queue_.flush();
   }
 
   std::span<const Message> poll() {
@@ -57,43 +57,43 @@ class Dialler::Parts final : public EnetHost::Owner {
     if (!ending_) check_timers();
     if (host_ && state == State::kConnecting) host_->flush(now_);
     if (ending_) end();
-    outbox_.flush();
+    send_queue_.flush();
     return views_;
   }
 
   void send(std::string_view message, Delivery delivery) {
     if (state != State::kConnected) return;
     if (delivery == Delivery::kReliable) return host_->send(link, message);
-    sealer->seal(PacketType::kUnreliable, bytes_of(message), outbox_.next(server_));
+    cipher->seal(PacketType::kUnreliable, bytes_of(message), send_queue_.next(server_));
   }
 
   void flush() {
     if (host_) host_->flush(now_ = clock_.now());
-    outbox_.flush();
+    send_queue_.flush();
   }
 
   void close(Reason why, std::string_view text) {
     if (state == State::kClosed) return;
     flush();
-    end_soon(why, std::string(text));
+    schedule_close(why, std::string(text));
     end();
-    outbox_.flush();
+    send_queue_.flush();
   }
 
   std::unique_ptr<Socket> socket;
   State state = State::kConnecting;
-  Control farewell{.type = ControlType::kClose};
+  ControlFrame close_frame{.type = ControlType::kClose};
   PublicKey server_key;
   Traffic traffic;
   EnetLink link;
-  std::optional<Sealer> sealer;
+  std::optional<PacketCipher> cipher;
 
  private:
   /// A handshake that the server has not yet confirmed with a sealed datagram.
   struct Attempt {
     NoiseHandshake handshake;
-    Knock knock;
-    Datagram request;  ///< The knock or the finish, to send again.
+    ConnectRequest connect_request;
+    Datagram last_sent;  ///< The connect request or the finish, to send again.
     Time retry_interval{};
     Time next_retry{};
     Time finished{};
@@ -102,19 +102,19 @@ class Dialler::Parts final : public EnetHost::Owner {
 
   void begin_join() {
     host_.reset();
-    sealer.reset();
+    cipher.reset();
     const KeyPair ephemeral = KeyPair::generate();
     attempt_ = std::make_unique<Attempt>(
         Attempt{.handshake = NoiseHandshake(keys_, ephemeral, bytes_of(kNoisePrologue)),
-                .knock = {.ephemeral = ephemeral.public_key}});
+                .connect_request = {.ephemeral = ephemeral.public_key}});
     attempt_->handshake.write_first({});
-    write_knock(attempt_->request, attempt_->knock);
+    write_connect_request(attempt_->last_sent, attempt_->connect_request);
     send_request(kFirstRetry);
   }
 
   void send_request(Time retry_interval) {
-    attempt_->request.peer = server_;
-    outbox_.next(server_) = attempt_->request;
+    attempt_->last_sent.peer = server_;
+    send_queue_.next(server_) = attempt_->last_sent;
     attempt_->retry_interval = std::min(retry_interval, kSlowestRetry);
     attempt_->next_retry = now_ + attempt_->retry_interval + retry_stagger_;
   }
@@ -128,9 +128,10 @@ class Dialler::Parts final : public EnetHost::Owner {
         ++traffic.datagrams_received;
         traffic.bytes_received += datagram.size;
         if (ending_) continue;
-        if (sealer) {
+        if (cipher) {
           receive_sealed(datagram);
-        } else if (const std::optional<Bytes> body = read_answer(datagram, attempt_->knock)) {
+        } else if (const std::optional<Bytes> body =
+                       read_answer(datagram, attempt_->connect_request)) {
           receive_answer(type_of(datagram), *body);
         }
       }
@@ -144,37 +145,38 @@ class Dialler::Parts final : public EnetHost::Owner {
     if (type == PacketType::kReply) return receive_reply(body);
     if (type == PacketType::kCookie) {
       const Cookie cookie = reader.array<16>();
-      if (!reader.ok() || std::exchange(attempt_->knock.cookie, cookie) == cookie) return;
-      write_knock(attempt_->request, attempt_->knock);
+      if (!reader.ok() || std::exchange(attempt_->connect_request.cookie, cookie) == cookie) return;
+      write_connect_request(attempt_->last_sent, attempt_->connect_request);
       send_request(kFirstRetry);
     } else if (type == PacketType::kRefusal && body.size() == 2) {
       // Nothing vouches for a refusal, so one that was damaged on the way must not be believed.
       const Reason why = reason_from_wire(body[0]);
       if (std::exchange(attempt_->refusal, why) != why) return send_request(kFirstRetry);
-      end_soon(why, why != Reason::kVersion
-                        ? ""
-                        : fmt::format("the server speaks version {} of the transport, and this "
-                                      "client version {}",
-                                      body[1], kTransportVersion));
+      schedule_close(why,
+                     why != Reason::kVersion
+                         ? ""
+                         : fmt::format("the server speaks version {} of the transport, and this "
+                                       "client version {}",
+                                       body[1], kTransportVersion));
     }
   }
 
   void receive_reply(Bytes message) {
     NoiseHandshake handshake = attempt_->handshake;
-    const NoiseHandshake::Result payload = handshake.read_second(message);
+    const NoiseHandshake::Output payload = handshake.read_second(message);
     if (!payload) return;
     if (std::exchange(server_key, handshake.remote_key()) != handshake.remote_key() &&
         options_.trust && !options_.trust(server_key))
-      return end_soon(Reason::kKeyRejected);
+      return schedule_close(Reason::kKeyRejected);
     const WireId id = ByteReader(bytes_of(*payload)).number(kWireIdBytes);
-    const NoiseHandshake::Result finish = handshake.write_third({});
-    if (!finish) return end_soon(Reason::kProtocol);
-    write_finish(attempt_->request, id, bytes_of(*finish));
+    const NoiseHandshake::Output finish = handshake.write_third({});
+    if (!finish) return schedule_close(Reason::kProtocol);
+    write_finish(attempt_->last_sent, id, bytes_of(*finish));
     attempt_->finished = now_;
     send_request(kFirstRetry);
 
-    sealer.emplace(Side::kClient, id, handshake.split());
-    link = {.rules = {Side::kClient, kMaxReliableBytes, kServerMaxAhead},
+    cipher.emplace(PeerRole::kClient, id, handshake.split());
+    link = {.rules = {PeerRole::kClient, kMaxReliableBytes, kServerMaxAhead},
             .timeout = options_.timeout};
     host_ = std::make_unique<EnetHost>(*this, 1, kMaxWaitingFromServer);
     host_->dial(link);
@@ -183,38 +185,38 @@ class Dialler::Parts final : public EnetHost::Owner {
   void receive_sealed(const Datagram& datagram) {
     const PacketType type = type_of(datagram);
     if (!is_sealed(type)) return;
-    Sealer::Buffer plain;
-    const Sealer::Opened opened = sealer->open(datagram, plain);
-    if (opened.verdict != Sealer::Verdict::kAuthentic) return;
+    PacketCipher::Plaintext plain;
+    const PacketCipher::Opened opened = cipher->open(datagram, plain);
+    if (opened.status != OpenStatus::kAuthentic) return;
     attempt_.reset();
-    heard_ = now_;
+    last_received_ = now_;
     if (type == PacketType::kUnreliable) {
       unreliable_.add({}, opened.payload);
     } else if (type == PacketType::kEnet) {
       if (!host_->deliver(link, opened.payload))
-        end_soon(Reason::kProtocol, "a message was malformed or too large");
-    } else if (const std::optional<Control> control = read_control(opened.payload)) {
+        schedule_close(Reason::kProtocol, "a message was malformed or too large");
+    } else if (const std::optional<ControlFrame> control = read_control(opened.payload)) {
       if (control->type == ControlType::kChallenge)
         send_control({.type = ControlType::kResponse, .token = control->token});
       if (control->type == ControlType::kClose) {
-        end_soon(control->reason, control->text);
+        schedule_close(control->reason, control->text);
         server_closed_ = true;
       }
     }
   }
 
-  void send_control(const Control& control) {
-    sealer->seal(PacketType::kControl, bytes_of(write_control(control)), outbox_.next(server_));
+  void send_control(const ControlFrame& control) {
+    cipher->seal(PacketType::kControl, bytes_of(write_control(control)), send_queue_.next(server_));
   }
 
   void check_timers() {
     if (!attempt_) {
-      if (now_ - heard_ >= options_.timeout) end_soon(Reason::kTimedOut);
+      if (now_ - last_received_ >= options_.timeout) schedule_close(Reason::kTimedOut);
     } else if (!answered_ && now_ - started_ >= options_.answer_timeout) {
-      end_soon(Reason::kNoAnswer);
+      schedule_close(Reason::kNoAnswer);
     } else if (now_ - started_ >= options_.join_timeout) {
-      end_soon(Reason::kTimedOut, "the server is too busy to let anyone in");
-    } else if (sealer && now_ - attempt_->finished >= kFinishPatience) {
+      schedule_close(Reason::kTimedOut, "the server is too busy to let anyone in");
+    } else if (cipher && now_ - attempt_->finished >= kFinishPatience) {
       begin_join();
     } else if (now_ >= attempt_->next_retry) {
       send_request(attempt_->retry_interval * 5 / 4);
@@ -222,37 +224,37 @@ class Dialler::Parts final : public EnetHost::Owner {
   }
 
   /// The end waits until ENet has given up the messages that came before it.
-  void end_soon(Reason why, std::string text = {}) {
-    if (!std::exchange(ending_, true)) farewell = {ControlType::kClose, why, std::move(text)};
+  void schedule_close(Reason why, std::string text = {}) {
+    if (!std::exchange(ending_, true)) close_frame = {ControlType::kClose, why, std::move(text)};
   }
 
   void end() {
     state = State::kClosed;
-    for (int i = 0; i < kCloseRepeats && sealer && !server_closed_; ++i) send_control(farewell);
+    for (int i = 0; i < kCloseRepeats && cipher && !server_closed_; ++i) send_control(close_frame);
     host_.reset();
     link = {};
     attempt_.reset();
   }
 
   void transmit(std::uint32_t, Bytes datagram) override {
-    sealer->seal(PacketType::kEnet, datagram, outbox_.next(server_));
+    cipher->seal(PacketType::kEnet, datagram, send_queue_.next(server_));
   }
   void on_connected(std::uint32_t) override { state = State::kConnected; }
   void on_message(std::uint32_t, EnetMessage message) override {
     views_.push_back({Delivery::kReliable, data_of(message)});
     messages_.push_back(std::move(message));
   }
-  void on_lost(std::uint32_t) override { end_soon(Reason::kTimedOut); }
+  void on_lost(std::uint32_t) override { schedule_close(Reason::kTimedOut); }
 
   const Clock& clock_;
   Address server_;
   KeyPair keys_;
   DialOptions options_;
-  Outbox outbox_;
+  SendQueue send_queue_;
   Time now_;
   Time started_;
   Time retry_stagger_;
-  Time heard_{};
+  Time last_received_{};
   bool answered_ = false;
   bool ending_ = false;
   bool server_closed_ = false;
@@ -265,29 +267,29 @@ class Dialler::Parts final : public EnetHost::Owner {
 
 Dialler::Dialler(std::unique_ptr<Socket> socket, const Clock& clock, const Address& server,
                  const KeyPair& keys, DialOptions options)
-    : parts_(std::make_unique<Parts>(std::move(socket), clock, server, keys, std::move(options))) {}
+    : impl_(std::make_unique<Impl>(std::move(socket), clock, server, keys, std::move(options))) {}
 Dialler::~Dialler() = default;
 
-std::span<const Message> Dialler::poll() { return parts_->poll(); }
+std::span<const Message> Dialler::poll() { return impl_->poll(); }
 
 void Dialler::send(std::string_view message, Delivery delivery) {
   check_message_size(message, delivery);
-  parts_->send(message, delivery);
+  impl_->send(message, delivery);
 }
 
-void Dialler::flush() { parts_->flush(); }
-void Dialler::close(Reason reason, std::string_view text) { parts_->close(reason, text); }
+void Dialler::flush() { impl_->flush(); }
+void Dialler::close(Reason reason, std::string_view text) { impl_->close(reason, text); }
 
-Dialler::State Dialler::state() const { return parts_->state; }
-Reason Dialler::reason() const { return parts_->farewell.reason; }
-const std::string& Dialler::reason_text() const { return parts_->farewell.text; }
-const PublicKey& Dialler::server_key() const { return parts_->server_key; }
-std::size_t Dialler::backlog() const { return parts_->link.backlog; }
-const Socket& Dialler::socket() const { return *parts_->socket; }
+Dialler::State Dialler::state() const { return impl_->state; }
+Reason Dialler::reason() const { return impl_->close_frame.reason; }
+const std::string& Dialler::reason_text() const { return impl_->close_frame.text; }
+const PublicKey& Dialler::server_key() const { return impl_->server_key; }
+std::size_t Dialler::backlog() const { return impl_->link.backlog; }
+const Socket& Dialler::socket() const { return *impl_->socket; }
 
 LinkStats Dialler::stats() const {
-  return {parts_->traffic, EnetHost::round_trip_ms(parts_->link),
-          parts_->sealer ? parts_->sealer->loss() : 0};
+  return {impl_->traffic, EnetHost::round_trip_ms(impl_->link),
+          impl_->cipher ? impl_->cipher->loss() : 0};
 }
 
 }  // namespace pileup::transport

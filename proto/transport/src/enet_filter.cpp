@@ -10,14 +10,14 @@ namespace {
 constexpr std::size_t kEnetFragmentBytes =
     kEnetMtu - sizeof(ENetProtocolHeader) - sizeof(ENetProtocolSendFragment);
 
-enum class Ruling : std::uint8_t { kKeep, kSkip, kBroken };
+enum class FilterAction : std::uint8_t { kKeep, kSkip, kBroken };
 
-int enet_kind(const ENetProtocol& command) {
+int enet_command_type(const ENetProtocol& command) {
   return command.header.command & ENET_PROTOCOL_COMMAND_MASK;
 }
 
 std::size_t enet_data_size(const ENetProtocol& command) {
-  switch (enet_kind(command)) {
+  switch (enet_command_type(command)) {
     case ENET_PROTOCOL_COMMAND_SEND_RELIABLE: return ntohs(command.sendReliable.dataLength);
 
     case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT: return ntohs(command.sendFragment.dataLength);
@@ -35,40 +35,42 @@ bool tiles_its_message(const ENetProtocolSendFragment& fragment) {
 }
 
 template <class Connect>
-void neutralise_terms(Connect& terms) {
+void override_link_limits(Connect& terms) {
   terms.mtu = htonl(kEnetMtu);
   terms.incomingBandwidth = terms.outgoingBandwidth = 0;
 }
 
-Ruling rule_on(ENetProtocol& command, const EnetRules& rules, const EnetPeerView& view) {
+FilterAction filter_command(ENetProtocol& command, const EnetRules& rules,
+                            const EnetPeerView& view) {
   const auto message = [&](std::size_t size, std::uint16_t sequence) {
-    if (size > rules.max_message_bytes || command.header.channelID != 0) return Ruling::kBroken;
+    if (size > rules.max_message_bytes || command.header.channelID != 0)
+      return FilterAction::kBroken;
     const auto ahead = static_cast<std::int16_t>(sequence - view.last_delivered);
-    return ahead > rules.max_ahead ? Ruling::kSkip : Ruling::kKeep;
+    return ahead > rules.max_ahead ? FilterAction::kSkip : FilterAction::kKeep;
   };
-  switch (enet_kind(command)) {
+  switch (enet_command_type(command)) {
     case ENET_PROTOCOL_COMMAND_ACKNOWLEDGE:
-    case ENET_PROTOCOL_COMMAND_PING: return Ruling::kKeep;
+    case ENET_PROTOCOL_COMMAND_PING: return FilterAction::kKeep;
     case ENET_PROTOCOL_COMMAND_CONNECT:
-      neutralise_terms(command.connect);
-      return view.may_connect ? Ruling::kKeep : Ruling::kSkip;
+      override_link_limits(command.connect);
+      return view.may_connect ? FilterAction::kKeep : FilterAction::kSkip;
     case ENET_PROTOCOL_COMMAND_VERIFY_CONNECT:
-      neutralise_terms(command.verifyConnect);
-      return rules.side == Side::kClient ? Ruling::kKeep : Ruling::kBroken;
+      override_link_limits(command.verifyConnect);
+      return rules.role == PeerRole::kClient ? FilterAction::kKeep : FilterAction::kBroken;
     case ENET_PROTOCOL_COMMAND_BANDWIDTH_LIMIT:
       command.bandwidthLimit.incomingBandwidth = command.bandwidthLimit.outgoingBandwidth = 0;
-      return Ruling::kKeep;
+      return FilterAction::kKeep;
     case ENET_PROTOCOL_COMMAND_THROTTLE_CONFIGURE:
       command.throttleConfigure.packetThrottleDeceleration = 0;
-      return Ruling::kKeep;
+      return FilterAction::kKeep;
 
     case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
       return message(enet_data_size(command), ntohs(command.header.reliableSequenceNumber));
     case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
-      if (!tiles_its_message(command.sendFragment)) return Ruling::kBroken;
+      if (!tiles_its_message(command.sendFragment)) return FilterAction::kBroken;
       return message(ntohl(command.sendFragment.totalLength),
                      ntohs(command.sendFragment.startSequenceNumber));
-    default: return Ruling::kBroken;
+    default: return FilterAction::kBroken;
   }
 }
 
@@ -89,18 +91,18 @@ EnetFiltered filter_enet(Bytes datagram, const EnetRules& rules, const EnetPeerV
   writer.bytes(datagram.first(datagram.size() - reader.rest().size()));
   const std::size_t header_size = writer.size();
   for (int count = 1; !reader.rest().empty(); ++count) {
-    const std::uint8_t kind = reader.rest()[0] & ENET_PROTOCOL_COMMAND_MASK;
-    if (count > ENET_PROTOCOL_MAXIMUM_PACKET_COMMANDS || kind == ENET_PROTOCOL_COMMAND_NONE ||
-        kind >= ENET_PROTOCOL_COMMAND_COUNT)
+    const std::uint8_t type = reader.rest()[0] & ENET_PROTOCOL_COMMAND_MASK;
+    if (count > ENET_PROTOCOL_MAXIMUM_PACKET_COMMANDS || type == ENET_PROTOCOL_COMMAND_NONE ||
+        type >= ENET_PROTOCOL_COMMAND_COUNT)
       return kBroken;
-    const Bytes fields = reader.bytes(enet_protocol_command_size(kind));
+    const Bytes fields = reader.bytes(enet_protocol_command_size(type));
     if (!reader.ok()) return kBroken;
     ENetProtocol command{};
     std::memcpy(&command, fields.data(), fields.size());
     const Bytes data = reader.bytes(enet_data_size(command));
-    const Ruling ruling = rule_on(command, rules, view);
-    if (!reader.ok() || ruling == Ruling::kBroken) return kBroken;
-    if (ruling == Ruling::kSkip || opens != (kind == ENET_PROTOCOL_COMMAND_CONNECT)) continue;
+    const FilterAction action = filter_command(command, rules, view);
+    if (!reader.ok() || action == FilterAction::kBroken) return kBroken;
+    if (action == FilterAction::kSkip || opens != (type == ENET_PROTOCOL_COMMAND_CONNECT)) continue;
     writer.bytes({reinterpret_cast<const std::uint8_t*>(&command), fields.size()}).bytes(data);
     if (opens) return {.connects = true, .size = writer.size()};
   }

@@ -3,14 +3,14 @@
 
 #include <optional>
 
-#include "sealer.h"
+#include "packet_cipher.h"
 
 namespace pileup::transport {
 
 inline constexpr std::size_t kEnetMtu = kMaxSealedPayload;
 
 struct EnetRules {
-  Side side = Side::kServer;  ///< Of the receiver.
+  PeerRole role = PeerRole::kServer;  ///< Of the receiver.
   std::size_t max_message_bytes = 0;
   /// How many reliable commands may wait for a lost one. ENet searches them all for each new one.
   int max_ahead = 0;

@@ -32,7 +32,7 @@ void adopt_peer(EnetLink& link, ENetPeer& peer) {
   const auto timeout_ms = static_cast<enet_uint32>(link.timeout / std::chrono::milliseconds(1));
   enet_peer_timeout(&peer, 0, timeout_ms, timeout_ms);
   enet_peer_ping_interval(
-      &peer, link.rules.side == Side::kClient ? kClientPingIntervalMs : kServerPingIntervalMs);
+      &peer, link.rules.role == PeerRole::kClient ? kClientPingIntervalMs : kServerPingIntervalMs);
 }
 
 /// ENet doubles its wait for ever, and looks at the timeout only when the wait is over. A link

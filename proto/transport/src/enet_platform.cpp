@@ -19,50 +19,51 @@ thread_local enet_uint32 current_ms = 0;
 class BlockPool {
  public:
   void* allocate(std::size_t size) {
-    std::size_t kind = 0;
-    while (kind < kSizes.size() && size > kSizes[kind]) ++kind;
-    if (kind < kSizes.size() && spare_[kind] != nullptr) return pop(kind) + 1;
-    const std::size_t room = kind < kSizes.size() ? kSizes[kind] : size;
-    auto* block = static_cast<Block*>(std::malloc(sizeof(Block) + room));
+    std::size_t size_class = 0;
+    while (size_class < kSizes.size() && size > kSizes[size_class]) ++size_class;
+    if (size_class < kSizes.size() && spare_[size_class] != nullptr) return pop(size_class) + 1;
+    const std::size_t room = size_class < kSizes.size() ? kSizes[size_class] : size;
+    auto* block = static_cast<BlockHeader*>(std::malloc(sizeof(BlockHeader) + room));
     if (block == nullptr) return nullptr;
-    block->kind = kind;
+    block->size_class = size_class;
     return block + 1;
   }
 
   void release(void* memory) {
     if (memory == nullptr) return;
-    Block* block = static_cast<Block*>(memory) - 1;
-    const std::size_t kind = block->kind;
-    if (kind == kSizes.size() || closed_ || spare_count_[kind] * kSizes[kind] >= kMaxSpareBytes)
+    BlockHeader* block = static_cast<BlockHeader*>(memory) - 1;
+    const std::size_t size_class = block->size_class;
+    if (size_class == kSizes.size() || closed_ ||
+        spare_count_[size_class] * kSizes[size_class] >= kMaxSpareBytes)
       return std::free(block);
-    block->next = spare_[kind];
-    spare_[kind] = block;
-    ++spare_count_[kind];
+    block->next = spare_[size_class];
+    spare_[size_class] = block;
+    ++spare_count_[size_class];
   }
 
   /// Blocks released from now on go straight back to the heap.
   void close() {
     closed_ = true;
-    for (std::size_t kind = 0; kind < kSizes.size(); ++kind)
-      while (spare_[kind] != nullptr) std::free(pop(kind));
+    for (std::size_t size_class = 0; size_class < kSizes.size(); ++size_class)
+      while (spare_[size_class] != nullptr) std::free(pop(size_class));
   }
 
  private:
-  struct Block {
-    std::size_t kind;
-    Block* next;
+  struct BlockHeader {
+    std::size_t size_class;
+    BlockHeader* next;
   };
   static constexpr std::array<std::size_t, 2> kSizes{128, 1200};
   static constexpr std::size_t kMaxSpareBytes = 4 << 20;
 
-  Block* pop(std::size_t kind) {
-    Block* block = spare_[kind];
-    spare_[kind] = block->next;
-    --spare_count_[kind];
+  BlockHeader* pop(std::size_t size_class) {
+    BlockHeader* block = spare_[size_class];
+    spare_[size_class] = block->next;
+    --spare_count_[size_class];
     return block;
   }
 
-  std::array<Block*, kSizes.size()> spare_{};
+  std::array<BlockHeader*, kSizes.size()> spare_{};
   std::array<std::size_t, kSizes.size()> spare_count_{};
   bool closed_ = false;
 };

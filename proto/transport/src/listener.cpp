@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "connection_table.h"
-#include "gate.h"
+#include "handshaker.h"
 #include "message_batch.h"
 
 namespace pileup::transport {
@@ -19,21 +19,20 @@ constexpr std::size_t kChallengeBytes = 3 + 9 + kTagBytes;
 
 }  // namespace
 
-class Listener::Parts final : public EnetHost::Owner {
+class Listener::Impl final : public EnetHost::Owner {
  public:
-  using State = Connection::State;
-
-  Parts(std::unique_ptr<Socket> own_socket, const Clock& clock, const KeyPair& keys,
-        const ListenerLimits& first_limits)
+  Impl(std::unique_ptr<Socket> own_socket, const Clock& clock, const KeyPair& keys,
+       const ListenerLimits& first_limits)
       : socket(std::move(own_socket)),
         limits(first_limits),
-        outbox(*socket, stats.traffic, kListenerBatch),
-        gate(keys, limits, stats, outbox),
+        send_queue(*socket, stats.traffic, kListenerBatch),
+        handshaker(keys, limits, stats, send_queue),
         clock_(clock) {}
 
   Connection* find_open(ConnectionId id) const {
     Connection* connection = table.find(id);
-    return connection != nullptr && connection->state == State::kOpen ? connection : nullptr;
+    return connection != nullptr && connection->state == ConnectionState::kOpen ? connection
+                                                                                : nullptr;
   }
 
   void read() {
@@ -51,7 +50,7 @@ class Listener::Parts final : public EnetHost::Owner {
       for (std::size_t i = 0; i < count; ++i) receive(inbox_[i], senders[i]);
       if (count < inbox_.size()) break;
     }
-    outbox.flush();
+    send_queue.flush();
   }
 
   std::span<const ListenerEvent> poll() {
@@ -60,7 +59,7 @@ class Listener::Parts final : public EnetHost::Owner {
     read();
     if (now_ >= next_sweep_) sweep();
     for (const ConnectionId id : moved_)
-      if (find_open(id) != nullptr) events_.push_back({ListenerEvent::Kind::kMoved, {}, {}, id});
+      if (find_open(id) != nullptr) events_.push_back({ListenerEventType::kMoved, {}, {}, id});
     moved_.clear();
     for (const auto& host : table.hosts()) host->service(now_);
     std::swap(unreliable_, unreliable_reported_);
@@ -69,50 +68,51 @@ class Listener::Parts final : public EnetHost::Owner {
       if (Connection* connection = find_open(from))
         report(*connection, message, Delivery::kUnreliable);
     });
-    end_doomed();
-    outbox.flush();
+    close_pending_connections();
+    send_queue.flush();
     return events_;
   }
 
   void send(Connection& connection, std::string_view message, Delivery delivery) {
-    if (connection.doomed) return;
+    if (connection.close_pending) return;
     if (delivery == Delivery::kUnreliable) {
-      return connection.sealer.seal(PacketType::kUnreliable, bytes_of(message),
-                                    outbox.next(connection.address));
+      return connection.cipher.seal(PacketType::kUnreliable, bytes_of(message),
+                                    send_queue.next(connection.address));
     }
     connection.host->send(connection.link, message);
-    if (connection.link.backlog > limits.max_backlog_bytes) doom(connection, Reason::kBacklog);
+    if (connection.link.backlog > limits.max_backlog_bytes)
+      schedule_close(connection, Reason::kBacklog);
   }
 
   void flush() {
     now_ = clock_.now();
     for (const auto& host : table.hosts()) host->flush(now_);
-    outbox.flush();
+    send_queue.flush();
   }
 
   void disconnect(Connection& connection, Reason reason, std::string_view text) {
-    connection.farewell = {ControlType::kClose, reason, std::string(text)};
-    if (connection.doomed || connection.link.backlog == 0) return close(connection);
-    retire(connection, State::kDraining, kDrainTime);
+    connection.close_frame = {ControlType::kClose, reason, std::string(text)};
+    if (connection.close_pending || connection.link.backlog == 0) return close(connection);
+    retire(connection, ConnectionState::kDraining, kDrainTime);
   }
 
   void shut_down(Reason reason, std::string_view text) {
     flush();
-    gate.refuse_all(reason);
+    handshaker.refuse_all(reason);
     for (const auto& connection : table.slots()) {
-      if (!connection || connection->state == State::kClosed) continue;
-      if (connection->state != State::kDraining)
-        connection->farewell = {ControlType::kClose, reason, std::string(text)};
+      if (!connection || connection->state == ConnectionState::kClosed) continue;
+      if (connection->state != ConnectionState::kDraining)
+        connection->close_frame = {ControlType::kClose, reason, std::string(text)};
       close(*connection);
     }
-    outbox.flush();
+    send_queue.flush();
   }
 
   std::unique_ptr<Socket> socket;
   ListenerLimits limits;
   ListenerStats stats;
-  Outbox outbox;
-  Gate gate;
+  SendQueue send_queue;
+  Handshaker handshaker;
   ConnectionTable table;
 
  private:
@@ -127,28 +127,28 @@ class Listener::Parts final : public EnetHost::Owner {
       return receive_sealed(datagram,
                             sender != nullptr ? sender : table.find(read_wire_id(datagram)));
     switch (type_of(datagram)) {
-      case PacketType::kKnock: return gate.answer_knock(datagram, now_);
-      case PacketType::kStatusQuestion: return gate.answer_status(datagram, now_);
+      case PacketType::kConnectRequest: return handshaker.answer_connect_request(datagram, now_);
+      case PacketType::kStatusQuestion: return handshaker.answer_status(datagram, now_);
       case PacketType::kFinish:
-        if (const auto entrant = gate.finish(datagram, now_)) admit(*entrant, datagram.peer);
+        if (const auto client = handshaker.finish(datagram, now_)) admit(*client, datagram.peer);
         return;
       default: return drop(Drop::kMalformed);
     }
   }
 
-  void admit(const Gate::Entrant& entrant, const Address& from) {
-    Connection& connection = table.add(std::make_unique<Connection>(entrant, from));
-    connection.source = gate.source_of(from);
-    const std::optional<Reason> refusal = gate.refusal(connection.source);
-    gate.count_in(connection.source);
-    connection.heard = now_;
+  void admit(const Handshaker::NewClient& client, const Address& from) {
+    Connection& connection = table.add(std::make_unique<Connection>(client, from));
+    connection.source = handshaker.source_of(from);
+    const std::optional<Reason> refusal = handshaker.refusal(connection.source);
+    handshaker.count_in(connection.source);
+    connection.last_received = now_;
     connection.deadline = now_ + limits.timeout;
     if (refusal) {  // The last place went to another during its handshake.
       ++stats.refused[static_cast<std::size_t>(*refusal)];
-      connection.farewell.reason = *refusal;
+      connection.close_frame.reason = *refusal;
       return close(connection);
     }
-    connection.link.rules = {Side::kServer, limits.max_message_bytes, kClientMaxAhead};
+    connection.link.rules = {PeerRole::kServer, limits.max_message_bytes, kClientMaxAhead};
     connection.link.timeout = limits.timeout;
     connection.host =
         &table.host_with_room(*this, (256 << 10) + std::size_t{2} * limits.max_message_bytes);
@@ -158,34 +158,34 @@ class Listener::Parts final : public EnetHost::Owner {
 
   void receive_sealed(const Datagram& datagram, Connection* connection) {
     if (connection == nullptr) return drop(Drop::kUnknownConnection);
-    if (connection->state == State::kClosed && now_ < connection->next_control)
+    if (connection->state == ConnectionState::kClosed && now_ < connection->next_control)
       return drop(Drop::kUnknownConnection);
-    const Sealer::Opened opened = connection->sealer.open(datagram, plain_);
-    if (opened.verdict == Sealer::Verdict::kForged) return drop(Drop::kForged);
-    if (opened.verdict == Sealer::Verdict::kReplayed) return drop(Drop::kReplayed);
-    if (connection->state == State::kClosed) return say_farewell(*connection, 1);
-    if (connection->doomed) return;
+    const PacketCipher::Opened opened = connection->cipher.open(datagram, plain_);
+    if (opened.status == OpenStatus::kForged) return drop(Drop::kForged);
+    if (opened.status == OpenStatus::kReplayed) return drop(Drop::kReplayed);
+    if (connection->state == ConnectionState::kClosed) return send_close(*connection, 1);
+    if (connection->close_pending) return;
 
     const auto verdict = connection->meter.count_datagram(datagram.size, limits, now_);
-    if (verdict == ClientMeter::Verdict::kEnd) doom(*connection, Reason::kFlooding);
-    if (verdict != ClientMeter::Verdict::kPass) return drop(Drop::kClientRate);
+    if (verdict == ClientMeter::RateVerdict::kEnd) schedule_close(*connection, Reason::kFlooding);
+    if (verdict != ClientMeter::RateVerdict::kPass) return drop(Drop::kClientRate);
 
-    connection->heard = now_;
+    connection->last_received = now_;
     if (type_of(datagram) == PacketType::kControl)
       return receive_control(*connection, opened.payload, datagram.peer);
     if (datagram.peer != connection->address) challenge(*connection, datagram);
     if (type_of(datagram) == PacketType::kUnreliable)
       return unreliable_.add(connection->id, opened.payload);
     if (!connection->host->deliver(connection->link, opened.payload))
-      doom(*connection, Reason::kProtocol, "a message was malformed or too large");
+      schedule_close(*connection, Reason::kProtocol, "a message was malformed or too large");
   }
 
   void receive_control(Connection& connection, Bytes frame, const Address& from) {
-    const std::optional<Control> control = read_control(frame);
+    const std::optional<ControlFrame> control = read_control(frame);
     if (!control) return drop(Drop::kMalformed);
     if (control->type == ControlType::kClose) {
       connection.has_left = true;
-      doom(connection, control->reason, control->text);
+      schedule_close(connection, control->reason, control->text);
     } else if (control->type == ControlType::kResponse && from == connection.new_address &&
                control->token == connection.challenge) {
       move(connection);
@@ -202,66 +202,67 @@ class Listener::Parts final : public EnetHost::Owner {
   }
 
   void move(Connection& connection) {
-    const Gate::Source source = gate.source_of(connection.new_address);
+    const Handshaker::Source source = handshaker.source_of(connection.new_address);
     connection.address = std::exchange(connection.new_address, {});
-    if (connection.state == State::kDraining) return;
-    gate.count_out(connection.source);
-    if (!gate.has_room(source)) doom(connection, Reason::kAddressFull);
-    gate.count_in(connection.source = source);
+    if (connection.state == ConnectionState::kDraining) return;
+    handshaker.count_out(connection.source);
+    if (!handshaker.has_room(source)) schedule_close(connection, Reason::kAddressFull);
+    handshaker.count_in(connection.source = source);
     moved_.push_back(connection.id);
   }
 
-  void send_control(Connection& connection, const Control& control, const Address& to) {
-    connection.sealer.seal(PacketType::kControl, bytes_of(write_control(control)), outbox.next(to));
+  void send_control(Connection& connection, const ControlFrame& control, const Address& to) {
+    connection.cipher.seal(PacketType::kControl, bytes_of(write_control(control)),
+                           send_queue.next(to));
     connection.next_control = now_ + kControlInterval;
   }
 
-  void say_farewell(Connection& connection, int times) {
+  void send_close(Connection& connection, int times) {
     for (int i = 0; i < times && !connection.has_left; ++i)
-      send_control(connection, connection.farewell, connection.address);
+      send_control(connection, connection.close_frame, connection.address);
   }
 
   /// Ends wait for poll(), so that the caller hears of them in order and ENet is not re-entered.
-  void doom(Connection& connection, Reason reason, std::string_view text = {}) {
-    if (std::exchange(connection.doomed, true)) return;
-    if (connection.state != State::kDraining)
-      connection.farewell = {ControlType::kClose, reason, std::string(text)};
-    doomed_.push_back(connection.id);
+  void schedule_close(Connection& connection, Reason reason, std::string_view text = {}) {
+    if (std::exchange(connection.close_pending, true)) return;
+    if (connection.state != ConnectionState::kDraining)
+      connection.close_frame = {ControlType::kClose, reason, std::string(text)};
+    pending_closes_.push_back(connection.id);
   }
 
-  void end_doomed() {
-    for (const ConnectionId id : doomed_) {
+  void close_pending_connections() {
+    for (const ConnectionId id : pending_closes_) {
       Connection* connection = table.find(id);
-      if (connection == nullptr || connection->state == State::kClosed) continue;
-      if (connection->state == State::kOpen) {
-        events_.push_back({ListenerEvent::Kind::kDisconnected, Delivery::kReliable,
-                           connection->farewell.reason, id, connection->farewell.text});
+      if (connection == nullptr || connection->state == ConnectionState::kClosed) continue;
+      if (connection->state == ConnectionState::kOpen) {
+        events_.push_back({ListenerEventType::kDisconnected, Delivery::kReliable,
+                           connection->close_frame.reason, id, connection->close_frame.text});
       }
       close(*connection);
     }
-    doomed_.clear();
+    pending_closes_.clear();
   }
 
-  void retire(Connection& connection, State state, Time duration) {
-    if (connection.state < State::kDraining) {
-      gate.count_out(connection.source);
-      ++stats.ended[static_cast<std::size_t>(connection.farewell.reason)];
+  void retire(Connection& connection, ConnectionState state, Time duration) {
+    if (connection.state < ConnectionState::kDraining) {
+      handshaker.count_out(connection.source);
+      ++stats.ended[static_cast<std::size_t>(connection.close_frame.reason)];
     }
     connection.state = state;
     connection.deadline = now_ + duration;
   }
 
   void close(Connection& connection) {
-    retire(connection, State::kClosed, kLingerTime);
+    retire(connection, ConnectionState::kClosed, kLingerTime);
     if (EnetHost* host = std::exchange(connection.host, nullptr)) host->release(connection.link);
-    say_farewell(connection, kCloseRepeats);
+    send_close(connection, kCloseRepeats);
   }
 
   void sweep() {
     next_sweep_ = now_ + kSweepInterval;
     for (const auto& connection : table.slots())
       if (connection) check_timers(*connection);
-    gate.forget_old(now_);
+    handshaker.forget_old(now_);
     table.remove_empty_hosts();
     stats.hosts = static_cast<std::uint32_t>(table.hosts().size());
   }
@@ -269,37 +270,38 @@ class Listener::Parts final : public EnetHost::Owner {
   void check_timers(Connection& connection) {
     const bool due = now_ >= connection.deadline;
     switch (connection.state) {
-      case State::kOpening:
-        if (due) doom(connection, Reason::kTimedOut);
+      case ConnectionState::kOpening:
+        if (due) schedule_close(connection, Reason::kTimedOut);
         return;
-      case State::kOpen:
-        if (now_ - connection.heard >= connection.link.timeout) doom(connection, Reason::kTimedOut);
+      case ConnectionState::kOpen:
+        if (now_ - connection.last_received >= connection.link.timeout)
+          schedule_close(connection, Reason::kTimedOut);
         return;
-      case State::kDraining:
+      case ConnectionState::kDraining:
         if (due || connection.link.backlog == 0) close(connection);
         return;
-      case State::kClosed:
+      case ConnectionState::kClosed:
         if (!due) return;
-        gate.free_id(connection.wire_id);
+        handshaker.free_id(connection.wire_id);
         return table.remove(connection);
     }
   }
 
   void report(Connection& from, std::string_view message, Delivery delivery) {
-    if (from.state != State::kOpen || (from.doomed && !from.has_left)) return;
-    if (!from.meter.count_message(limits, now_)) return doom(from, Reason::kFlooding);
-    events_.push_back({ListenerEvent::Kind::kMessage, delivery, {}, from.id, message});
+    if (from.state != ConnectionState::kOpen || (from.close_pending && !from.has_left)) return;
+    if (!from.meter.count_message(limits, now_)) return schedule_close(from, Reason::kFlooding);
+    events_.push_back({ListenerEventType::kMessage, delivery, {}, from.id, message});
   }
 
   void transmit(std::uint32_t link, Bytes datagram) override {
     Connection& connection = table.at(link);
-    connection.sealer.seal(PacketType::kEnet, datagram, outbox.next(connection.address));
+    connection.cipher.seal(PacketType::kEnet, datagram, send_queue.next(connection.address));
   }
 
   void on_connected(std::uint32_t link) override {
     Connection& connection = table.at(link);
-    connection.state = State::kOpen;
-    events_.push_back({ListenerEvent::Kind::kConnected, {}, {}, connection.id});
+    connection.state = ConnectionState::kOpen;
+    events_.push_back({ListenerEventType::kConnected, {}, {}, connection.id});
   }
 
   void on_message(std::uint32_t link, EnetMessage message) override {
@@ -307,80 +309,80 @@ class Listener::Parts final : public EnetHost::Owner {
            Delivery::kReliable);
   }
 
-  void on_lost(std::uint32_t link) override { doom(table.at(link), Reason::kTimedOut); }
+  void on_lost(std::uint32_t link) override { schedule_close(table.at(link), Reason::kTimedOut); }
 
   const Clock& clock_;
   Time now_{};
   Time next_sweep_{};
   std::array<Datagram, kListenerBatch> inbox_;
-  Sealer::Buffer plain_{};
+  PacketCipher::Plaintext plain_{};
   std::vector<ListenerEvent> events_;
   std::vector<EnetMessage> messages_;  ///< The events point into this and the next.
   MessageBatch<ConnectionId> unreliable_reported_;
   MessageBatch<ConnectionId> unreliable_;
-  std::vector<ConnectionId> doomed_;
+  std::vector<ConnectionId> pending_closes_;
   std::vector<ConnectionId> moved_;
 };
 
 Listener::Listener(std::unique_ptr<Socket> socket, const Clock& clock, const KeyPair& keys,
                    const ListenerLimits& limits)
-    : parts_(std::make_unique<Parts>(std::move(socket), clock, keys, limits)) {}
+    : impl_(std::make_unique<Impl>(std::move(socket), clock, keys, limits)) {}
 Listener::~Listener() = default;
 
-void Listener::read() { parts_->read(); }
-std::span<const ListenerEvent> Listener::poll() { return parts_->poll(); }
-void Listener::flush() { parts_->flush(); }
+void Listener::read() { impl_->read(); }
+std::span<const ListenerEvent> Listener::poll() { return impl_->poll(); }
+void Listener::flush() { impl_->flush(); }
 
 void Listener::send(ConnectionId to, std::string_view message, Delivery delivery) {
   check_message_size(message, delivery);
-  if (Connection* connection = parts_->find_open(to)) parts_->send(*connection, message, delivery);
+  if (Connection* connection = impl_->find_open(to)) impl_->send(*connection, message, delivery);
 }
 
 void Listener::disconnect(ConnectionId connection, Reason reason, std::string_view text) {
-  if (Connection* open = parts_->find_open(connection)) parts_->disconnect(*open, reason, text);
+  if (Connection* open = impl_->find_open(connection)) impl_->disconnect(*open, reason, text);
 }
 
-void Listener::shut_down(Reason reason, std::string_view text) { parts_->shut_down(reason, text); }
+void Listener::shut_down(Reason reason, std::string_view text) { impl_->shut_down(reason, text); }
 
 bool Listener::contains(ConnectionId connection) const {
-  return parts_->find_open(connection) != nullptr;
+  return impl_->find_open(connection) != nullptr;
 }
 
 PublicKey Listener::key(ConnectionId connection) const {
-  const Connection* found = parts_->table.find(connection);
+  const Connection* found = impl_->table.find(connection);
   return found != nullptr ? found->key : PublicKey{};
 }
 
 Address Listener::address(ConnectionId connection) const {
-  const Connection* found = parts_->table.find(connection);
+  const Connection* found = impl_->table.find(connection);
   return found != nullptr ? found->address : Address{};
 }
 
 LinkStats Listener::stats(ConnectionId connection) const {
-  const Connection* open = parts_->find_open(connection);
+  const Connection* open = impl_->find_open(connection);
   if (open == nullptr) return {};
-  return {open->sealer.traffic(), EnetHost::round_trip_ms(open->link), open->sealer.loss()};
+  return {open->cipher.traffic(), EnetHost::round_trip_ms(open->link), open->cipher.loss()};
 }
 
 std::uint64_t Listener::bytes_sent(ConnectionId connection) const {
-  const Connection* open = parts_->find_open(connection);
-  return open != nullptr ? open->sealer.traffic().bytes_sent : 0;
+  const Connection* open = impl_->find_open(connection);
+  return open != nullptr ? open->cipher.traffic().bytes_sent : 0;
 }
 
 void Listener::prefetch(ConnectionId connection) const {
-  const auto& slots = parts_->table.slots();
+  const auto& slots = impl_->table.slots();
   if (connection.index < slots.size() && slots[connection.index])
     slots[connection.index]->prefetch();
 }
 
 std::size_t Listener::backlog(ConnectionId connection) const {
-  const Connection* open = parts_->find_open(connection);
+  const Connection* open = impl_->find_open(connection);
   return open != nullptr ? open->link.backlog : 0;
 }
 
-void Listener::set_status(const ServerStatus& status) { parts_->gate.set_status(status); }
-void Listener::set_limits(const ListenerLimits& limits) { parts_->limits = limits; }
-const ListenerStats& Listener::stats() const { return parts_->stats; }
-const Socket& Listener::socket() const { return *parts_->socket; }
+void Listener::set_status(const ServerStatus& status) { impl_->handshaker.set_status(status); }
+void Listener::set_limits(const ListenerLimits& limits) { impl_->limits = limits; }
+const ListenerStats& Listener::stats() const { return impl_->stats; }
+const Socket& Listener::socket() const { return *impl_->socket; }
 
 }  // namespace pileup::transport

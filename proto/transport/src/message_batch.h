@@ -13,11 +13,11 @@ template <class Sender>
 class MessageBatch {
  public:
   void add(Sender from, Bytes message) {
-    entries_.push_back({from, message.size()});
+    slices_.push_back({from, message.size()});
     bytes_ += text_of(message);
   }
   void clear() {
-    entries_.clear();
+    slices_.clear();
     bytes_.clear();
   }
 
@@ -25,18 +25,18 @@ class MessageBatch {
   template <class Visit>
   void for_each(Visit visit) const {
     std::string_view rest = bytes_;
-    for (const Entry& entry : entries_) {
-      visit(entry.from, rest.substr(0, entry.size));
-      rest.remove_prefix(entry.size);
+    for (const Slice& slice : slices_) {
+      visit(slice.from, rest.substr(0, slice.size));
+      rest.remove_prefix(slice.size);
     }
   }
 
  private:
-  struct Entry {
+  struct Slice {
     Sender from;
     std::size_t size;
   };
-  std::vector<Entry> entries_;
+  std::vector<Slice> slices_;
   std::string bytes_;
 };
 

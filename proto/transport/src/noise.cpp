@@ -29,8 +29,8 @@ std::pair<SecretKey, SecretKey> hkdf(const SecretKey& chaining_key, Bytes materi
 
 }  // namespace
 
-NoiseHandshake::NoiseHandshake(const KeyPair& lasting, const KeyPair& ephemeral, Bytes prologue)
-    : lasting_(lasting), ephemeral_(ephemeral) {
+NoiseHandshake::NoiseHandshake(const KeyPair& static_keys, const KeyPair& ephemeral, Bytes prologue)
+    : static_keys_(static_keys), ephemeral_(ephemeral) {
   std::ranges::copy(bytes_of(kNoiseName), hash_.begin());
   chaining_key_ = hash_;
   mix_hash(prologue);
@@ -43,42 +43,42 @@ std::string NoiseHandshake::write_first(Bytes payload) {
   return message.append(text_of(payload));
 }
 
-NoiseHandshake::Result NoiseHandshake::read_first(Bytes message) {
+NoiseHandshake::Output NoiseHandshake::read_first(Bytes message) {
   ByteReader reader(message);
   if (!read_ephemeral(reader)) return {};
   mix_hash(reader.rest());
   return std::string(text_of(reader.rest()));
 }
 
-NoiseHandshake::Result NoiseHandshake::write_second(Bytes payload) {
+NoiseHandshake::Output NoiseHandshake::write_second(Bytes payload) {
   std::string message;
   write_ephemeral(message);
   if (!mix_exchange(ephemeral_, remote_ephemeral_)) return {};
-  encrypt_and_hash(lasting_.public_key.bytes, message);
-  if (!mix_exchange(lasting_, remote_ephemeral_)) return {};
+  encrypt_and_hash(static_keys_.public_key.bytes, message);
+  if (!mix_exchange(static_keys_, remote_ephemeral_)) return {};
   encrypt_and_hash(payload, message);
   return message;
 }
 
-NoiseHandshake::Result NoiseHandshake::read_second(Bytes message) {
+NoiseHandshake::Output NoiseHandshake::read_second(Bytes message) {
   ByteReader reader(message);
   if (!read_ephemeral(reader) || !mix_exchange(ephemeral_, remote_ephemeral_) ||
-      !read_lasting(reader) || !mix_exchange(ephemeral_, remote_lasting_))
+      !read_static(reader) || !mix_exchange(ephemeral_, remote_static_))
     return {};
   return decrypt_and_hash(reader.rest());
 }
 
-NoiseHandshake::Result NoiseHandshake::write_third(Bytes payload) {
+NoiseHandshake::Output NoiseHandshake::write_third(Bytes payload) {
   std::string message;
-  encrypt_and_hash(lasting_.public_key.bytes, message);
-  if (!mix_exchange(lasting_, remote_ephemeral_)) return {};
+  encrypt_and_hash(static_keys_.public_key.bytes, message);
+  if (!mix_exchange(static_keys_, remote_ephemeral_)) return {};
   encrypt_and_hash(payload, message);
   return message;
 }
 
-NoiseHandshake::Result NoiseHandshake::read_third(Bytes message) {
+NoiseHandshake::Output NoiseHandshake::read_third(Bytes message) {
   ByteReader reader(message);
-  if (!read_lasting(reader) || !mix_exchange(ephemeral_, remote_lasting_)) return {};
+  if (!read_static(reader) || !mix_exchange(ephemeral_, remote_static_)) return {};
   return decrypt_and_hash(reader.rest());
 }
 
@@ -116,10 +116,10 @@ bool NoiseHandshake::read_ephemeral(ByteReader& message) {
   return message.ok();
 }
 
-bool NoiseHandshake::read_lasting(ByteReader& message) {
-  const Result key = decrypt_and_hash(message.bytes(32 + kTagBytes));
+bool NoiseHandshake::read_static(ByteReader& message) {
+  const Output key = decrypt_and_hash(message.bytes(32 + kTagBytes));
   if (!key) return false;
-  remote_lasting_.bytes = ByteReader(bytes_of(*key)).array<32>();
+  remote_static_.bytes = ByteReader(bytes_of(*key)).array<32>();
   return true;
 }
 
@@ -130,7 +130,7 @@ void NoiseHandshake::encrypt_and_hash(Bytes plain, std::string& message) {
   mix_hash(bytes_of(message).subspan(start));
 }
 
-NoiseHandshake::Result NoiseHandshake::decrypt_and_hash(Bytes sealed) {
+NoiseHandshake::Output NoiseHandshake::decrypt_and_hash(Bytes sealed) {
   if (sealed.size() < kTagBytes) return {};
   std::string plain(sealed.size() - kTagBytes, '\0');
   if (!decrypt(key_, counter_++, hash_, sealed, reinterpret_cast<std::uint8_t*>(plain.data())))

@@ -23,19 +23,19 @@ struct SessionKeys {
 /// spoils the state, so read what may be forged with a copy.
 class NoiseHandshake {
  public:
-  using Result = std::optional<std::string>;
+  using Output = std::optional<std::string>;
 
-  NoiseHandshake(const KeyPair& lasting, const KeyPair& ephemeral, Bytes prologue);
+  NoiseHandshake(const KeyPair& static_keys, const KeyPair& ephemeral, Bytes prologue);
 
   std::string write_first(Bytes payload);
-  Result read_first(Bytes message);
-  Result write_second(Bytes payload);
-  Result read_second(Bytes message);
-  Result write_third(Bytes payload);
-  Result read_third(Bytes message);
+  Output read_first(Bytes message);
+  Output write_second(Bytes payload);
+  Output read_second(Bytes message);
+  Output write_third(Bytes payload);
+  Output read_third(Bytes message);
 
   /// Proven once the second (for a client) or third (for a server) message is read.
-  const PublicKey& remote_key() const { return remote_lasting_; }
+  const PublicKey& remote_key() const { return remote_static_; }
   /// After the third message.
   SessionKeys split() const;
 
@@ -44,13 +44,13 @@ class NoiseHandshake {
   bool mix_exchange(const KeyPair& ours, const PublicKey& theirs);
   void write_ephemeral(std::string& message);
   bool read_ephemeral(ByteReader& message);
-  bool read_lasting(ByteReader& message);
+  bool read_static(ByteReader& message);
   void encrypt_and_hash(Bytes plain, std::string& message);
-  Result decrypt_and_hash(Bytes sealed);
+  Output decrypt_and_hash(Bytes sealed);
 
-  KeyPair lasting_;
+  KeyPair static_keys_;
   KeyPair ephemeral_;
-  PublicKey remote_lasting_;
+  PublicKey remote_static_;
   PublicKey remote_ephemeral_;
   std::array<std::uint8_t, 32> hash_{};
   SecretKey chaining_key_{};

@@ -26,28 +26,28 @@ ByteReader after_type(const Datagram& datagram) {
 
 }  // namespace
 
-void write_knock(Datagram& out, const Knock& knock) {
-  end_packet(out, begin_packet(out, PacketType::kKnock)
+void write_connect_request(Datagram& out, const ConnectRequest& request) {
+  end_packet(out, begin_packet(out, PacketType::kConnectRequest)
                       .number(kMagic, 4)
-                      .number(knock.version, 1)
-                      .bytes(knock.ephemeral.bytes)
-                      .bytes(knock.cookie)
-                      .pad_to(kKnockBytes));
+                      .number(request.version, 1)
+                      .bytes(request.ephemeral.bytes)
+                      .bytes(request.cookie)
+                      .pad_to(kConnectRequestBytes));
 }
 
-std::optional<Knock> read_knock(const Datagram& datagram) {
+std::optional<ConnectRequest> read_connect_request(const Datagram& datagram) {
   ByteReader reader = after_type(datagram);
-  if (datagram.size < kKnockBytes || reader.number(4) != kMagic) return {};
-  return Knock{reader.number<std::uint8_t>(1), {reader.array<32>()}, reader.array<16>()};
+  if (datagram.size < kConnectRequestBytes || reader.number(4) != kMagic) return {};
+  return ConnectRequest{reader.number<std::uint8_t>(1), {reader.array<32>()}, reader.array<16>()};
 }
 
 void write_answer(Datagram& out, PacketType type, std::uint64_t echo, Bytes body) {
   end_packet(out, begin_packet(out, type).number(echo, 8).bytes(body));
 }
 
-std::optional<Bytes> read_answer(const Datagram& datagram, const Knock& knock) {
+std::optional<Bytes> read_answer(const Datagram& datagram, const ConnectRequest& request) {
   ByteReader reader = after_type(datagram);
-  if (reader.number<std::uint64_t>(8) != knock.echo() || !reader.ok()) return {};
+  if (reader.number<std::uint64_t>(8) != request.echo() || !reader.ok()) return {};
   return reader.rest();
 }
 
@@ -98,7 +98,7 @@ std::optional<ServerStatus> read_status_answer(const Datagram& datagram, std::ui
   return status;
 }
 
-std::string write_control(const Control& control) {
+std::string write_control(const ControlFrame& control) {
   std::array<std::uint8_t, 2 + kMaxReasonBytes> frame{};
   ByteWriter writer(frame);
   writer.number(static_cast<std::uint8_t>(control.type), 1);
@@ -111,9 +111,9 @@ std::string write_control(const Control& control) {
   return std::string(text_of(writer.written()));
 }
 
-std::optional<Control> read_control(Bytes frame) {
+std::optional<ControlFrame> read_control(Bytes frame) {
   ByteReader reader(frame);
-  Control control{.type = reader.number<ControlType>(1)};
+  ControlFrame control{.type = reader.number<ControlType>(1)};
   if (control.type == ControlType::kClose) {
     control.reason = reason_from_wire(reader.number(1));
     control.text = plain_text(text_of(reader.rest()), kMaxReasonBytes);

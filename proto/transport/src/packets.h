@@ -18,7 +18,7 @@ inline constexpr std::string_view kNoisePrologue = "Pileup transport 1";
 /// The first byte of a datagram.
 enum class PacketType : std::uint8_t {
   kNone = 0,
-  kKnock = 1,
+  kConnectRequest = 1,
   kCookie = 2,
   kReply = 3,
   kFinish = 4,
@@ -43,12 +43,12 @@ using WireId = std::uint32_t;
 inline constexpr std::size_t kWireIdBytes = 3;
 
 /// Requests are padded to these sizes, so that no answer is larger.
-inline constexpr std::size_t kKnockBytes = 128;
+inline constexpr std::size_t kConnectRequestBytes = 128;
 inline constexpr std::size_t kStatusQuestionBytes = 256;
 
 using Cookie = std::array<std::uint8_t, 16>;
 
-struct Knock {
+struct ConnectRequest {
   std::uint8_t version = kTransportVersion;
   PublicKey ephemeral;  ///< Noise's first message.
   Cookie cookie{};
@@ -58,13 +58,13 @@ struct Knock {
 };
 
 // Each write fills a datagram's bytes and leaves its peer alone.
-void write_knock(Datagram& out, const Knock& knock);
-std::optional<Knock> read_knock(const Datagram& datagram);
+void write_connect_request(Datagram& out, const ConnectRequest& request);
+std::optional<ConnectRequest> read_connect_request(const Datagram& datagram);
 
 /// A cookie, reply or refusal.
 void write_answer(Datagram& out, PacketType type, std::uint64_t echo, Bytes body);
-/// Its body, or nothing unless it answers `knock`.
-std::optional<Bytes> read_answer(const Datagram& datagram, const Knock& knock);
+/// Its body, or nothing unless it answers `request`.
+std::optional<Bytes> read_answer(const Datagram& datagram, const ConnectRequest& request);
 
 void write_finish(Datagram& out, WireId id, Bytes noise_message);
 /// Of a finish, or of a sealed datagram to a server; 0 if it is too short.
@@ -78,7 +78,7 @@ std::optional<ServerStatus> read_status_answer(const Datagram& datagram, std::ui
 /// The first byte of a control frame. Unknown ones are skipped.
 enum class ControlType : std::uint8_t { kClose = 1, kChallenge = 2, kResponse = 3 };
 
-struct Control {
+struct ControlFrame {
   ControlType type{};
   Reason reason = Reason::kUnknown;  ///< Close, as is `text`.
   std::string text;
@@ -88,8 +88,8 @@ struct Control {
 /// A close is sent this many times, since nothing acknowledges it.
 inline constexpr int kCloseRepeats = 3;
 
-std::string write_control(const Control& control);
-std::optional<Control> read_control(Bytes frame);
+std::string write_control(const ControlFrame& control);
+std::optional<ControlFrame> read_control(Bytes frame);
 Reason reason_from_wire(std::uint32_t number);
 
 }  // namespace pileup::transport

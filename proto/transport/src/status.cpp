@@ -8,7 +8,7 @@
 namespace pileup::transport {
 namespace {
 
-constexpr std::size_t kMaxFoundServers = 256;
+constexpr std::size_t kMaxStatusReplies = 256;
 constexpr Time kLatestAnswer = std::chrono::seconds(10);
 
 }  // namespace
@@ -25,18 +25,18 @@ void StatusQuery::ask(const Address& server) {
   socket_->send({&question, 1});
 }
 
-const std::vector<FoundServer>& StatusQuery::poll() {
+const std::vector<StatusReply>& StatusQuery::poll() {
   Datagram answer;
-  for (std::size_t i = 0; i < kMaxFoundServers && socket_->receive({&answer, 1}) == 1; ++i) {
+  for (std::size_t i = 0; i < kMaxStatusReplies && socket_->receive({&answer, 1}) == 1; ++i) {
     std::uint64_t token = 0;
     std::optional<ServerStatus> status = read_status_answer(answer, token);
     const std::uint64_t age = token_ + static_cast<std::uint64_t>(clock_.now().count()) - token;
     if (!status || age > static_cast<std::uint64_t>(kLatestAnswer.count())) continue;
-    FoundServer server{answer.peer, std::move(*status), Time(age)};
-    const auto known = std::ranges::find(found_, answer.peer, &FoundServer::address);
+    StatusReply server{answer.peer, std::move(*status), Time(age)};
+    const auto known = std::ranges::find(found_, answer.peer, &StatusReply::address);
     if (known != found_.end()) {
       *known = std::move(server);
-    } else if (found_.size() < kMaxFoundServers) {
+    } else if (found_.size() < kMaxStatusReplies) {
       found_.push_back(std::move(server));
     }
   }

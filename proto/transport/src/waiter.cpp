@@ -11,7 +11,7 @@
 
 namespace pileup::transport {
 
-struct Waiter::Parts {
+struct Waiter::Impl {
   static constexpr Time kReadGap = std::chrono::milliseconds(4);
 
   void await_signal() {
@@ -59,36 +59,36 @@ struct Waiter::Parts {
   bool interrupted = false;
 };
 
-Waiter::Waiter(bool catch_signals) : parts_(std::make_unique<Parts>()) {
+Waiter::Waiter(bool catch_signals) : impl_(std::make_unique<Impl>()) {
   if (!catch_signals) return;
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) parts_->signals.add(number);
-  parts_->await_signal();
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) impl_->signals.add(number);
+  impl_->await_signal();
 }
 
 Waiter::~Waiter() = default;
 
 Wake Waiter::wait_until(Time deadline, const Socket* socket) {
-  Parts& parts = *parts_;
+  Impl& impl = *impl_;
   const int descriptor = socket != nullptr ? socket->descriptor() : -1;
   const Time now = real_clock().now();
-  const Time watch_from = now + Parts::kReadGap;
+  const Time watch_from = now + Impl::kReadGap;
   bool readable = false;
   if (now >= deadline) {
-    parts.context.poll();
+    impl.context.poll();
   } else if (descriptor < 0 || watch_from >= deadline) {
-    parts.sleep_until(deadline, -1);
+    impl.sleep_until(deadline, -1);
   } else {
-    parts.sleep_until(watch_from, -1);
-    readable = parts.sleep_until(deadline, descriptor);
+    impl.sleep_until(watch_from, -1);
+    readable = impl.sleep_until(deadline, descriptor);
   }
-  if (std::exchange(parts.stop, false)) return Wake::kStop;
-  if (std::exchange(parts.reload, false)) return Wake::kReload;
-  if (std::exchange(parts.interrupted, false)) return Wake::kInterrupted;
+  if (std::exchange(impl.stop, false)) return Wake::kStop;
+  if (std::exchange(impl.reload, false)) return Wake::kReload;
+  if (std::exchange(impl.interrupted, false)) return Wake::kInterrupted;
   return readable && real_clock().now() < deadline ? Wake::kReadable : Wake::kDeadline;
 }
 
 void Waiter::interrupt() {
-  asio::post(parts_->context, [this] { parts_->interrupted = true; });
+  asio::post(impl_->context, [this] { impl_->interrupted = true; });
 }
 
 }  // namespace pileup::transport

@@ -101,7 +101,7 @@ void Agones::describe(const AgonesReport& report) {
   }
 }
 
-bool Agones::update(const AgonesReport& report, Time now) {
+bool Agones::update(const AgonesReport& report, TimePoint now) {
   if (now >= next_health_) {
     next_health_ = now + kHealthInterval;
     if (report.healthy) sidecar_->call("POST", "/health");

@@ -48,7 +48,7 @@ std::int64_t whole_argument(const Json& arguments, const char* name, std::int64_
 
 /// By id, or else by name.
 Visitor find_player(Backend& backend, const std::string& wanted) {
-  const auto players = backend.control.call([](Server& server) { return server.players(); });
+  const auto players = backend.handle.call([](Server& server) { return server.players(); });
   for (const PlayerStatus& player : players) {
     if (std::to_string(player.who.player) == wanted) return player.who;
   }
@@ -65,7 +65,7 @@ Json done(const std::string& message) {
 }
 
 Json get_status(Backend& backend, const Json&) {
-  const Status status = backend.control.status();
+  const Status status = backend.handle.status();
   return {{"name", status.name},
           {"version", version()},
           {"address", status.address},
@@ -90,7 +90,7 @@ Json get_status(Backend& backend, const Json&) {
 
 Json get_history(Backend& backend, const Json&) {
   Json samples = Json::array();
-  for (const Sample& sample : backend.control.history()) {
+  for (const HistorySample& sample : backend.handle.history()) {
     samples.push_back({{"uptime_s", sample.uptime_s},
                        {"tick_ms", sample.tick_ms},
                        {"tick_p99_ms", sample.tick_p99_ms},
@@ -102,7 +102,7 @@ Json get_history(Backend& backend, const Json&) {
 }
 
 Json get_players(Backend& backend, const Json&) {
-  const auto people = backend.control.call([](Server& server) {
+  const auto people = backend.handle.call([](Server& server) {
     std::vector<std::pair<PlayerStatus, std::string>> with_cars;
     for (PlayerStatus& player : server.players()) {
       const PlayerInfo* info = game_of(server).player(player.who.player);
@@ -158,7 +158,7 @@ Json get_records(Backend& backend, const Json& arguments) {
 Json get_results(Backend& backend, const Json& arguments) {
   Json results = Json::array();
   const auto count = static_cast<int>(whole_argument(arguments, "count", 10, 100));
-  for (const store::Result& result : backend.store.results(count)) {
+  for (const store::StoredRound& result : backend.store.results(count)) {
     results.push_back(result_json(result));
   }
   return {{"results", std::move(results)}};
@@ -167,7 +167,7 @@ Json get_results(Backend& backend, const Json& arguments) {
 Json post_kick(Backend& backend, const Json& arguments) {
   const std::string reason = text_argument(arguments, "reason", store::kMaxReasonBytes);
   const Visitor who = find_player(backend, needed_argument(arguments, "player", kMaxNameBytes));
-  backend.control.call([&](Server& server) {
+  backend.handle.call([&](Server& server) {
     server.kick(who.player, reason.empty() ? "an admin removed you" : reason);
   });
   return done("kicked " + who.name);
@@ -203,7 +203,7 @@ store::Ban ban_from(Backend& backend, const Json& arguments) {
 Json post_ban(Backend& backend, const Json& arguments) {
   const store::Ban ban = ban_from(backend, arguments);
   const auto enforce = [&] {
-    return backend.control.call([](Server& server) { return server.enforce_bans(); });
+    return backend.handle.call([](Server& server) { return server.enforce_bans(); });
   };
   try {
     backend.bans.add(ban);
@@ -227,7 +227,7 @@ Json post_unban(Backend& backend, const Json& arguments) {
 
 Json post_announce(Backend& backend, const Json& arguments) {
   const std::string text = needed_argument(arguments, "text", kMaxChatBytes);
-  backend.control.call([&](Server& server) { server.announce(text); });
+  backend.handle.call([&](Server& server) { server.announce(text); });
   return done("announced: " + text);
 }
 
@@ -239,12 +239,12 @@ Json post_level(Backend& backend, const Json& arguments) {
 
 Json post_mode(Backend& backend, const Json& arguments) {
   const std::string mode = needed_argument(arguments, "mode", 64);
-  backend.control.call([&](Server& server) { server.change_mode(mode); });
+  backend.handle.call([&](Server& server) { server.change_mode(mode); });
   return done("the mode is now " + mode);
 }
 
 Json post_drain(Backend& backend, const Json&) {
-  backend.control.call([](Server& server) { server.drain(); });
+  backend.handle.call([](Server& server) { server.drain(); });
   return done("draining; the server stops when the round is over or no one is left");
 }
 
@@ -255,8 +255,8 @@ std::span<const ApiRoute> api_routes() {
       {"GET", "status", {}, get_status},
       {"GET", "history", {}, get_history},
       {"GET", "players", {}, get_players},
-      {"GET", "map", {}, [](Backend& backend, const Json&) { return map_json(backend.control); }},
-      {"GET", "cars", {}, [](Backend& backend, const Json&) { return cars_json(backend.control); }},
+      {"GET", "map", {}, [](Backend& backend, const Json&) { return map_json(backend.handle); }},
+      {"GET", "cars", {}, [](Backend& backend, const Json&) { return cars_json(backend.handle); }},
       {"GET", "bans", {}, get_bans},
       {"GET", "records", {"level"}, get_records},
       {"GET", "results", {"count"}, get_results},

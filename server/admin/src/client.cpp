@@ -69,14 +69,14 @@ std::string answer_text(const std::string& route, const Json& answer) {
   return rows.empty() ? "" : aligned(rows);
 }
 
-httplib::Result send_request(httplib::Client& client, const Order& order) {
-  if (order.route == "health") return client.Get("/healthz");
+httplib::Result send_request(httplib::Client& client, const ApiCall& call) {
+  if (call.route == "health") return client.Get("/healthz");
   httplib::Params given;
-  for (const auto& [name, value] : order.arguments) {
+  for (const auto& [name, value] : call.arguments) {
     if (!value.empty()) given.emplace(name, value);
   }
-  const auto route = std::ranges::find(api_routes(), order.route, &ApiRoute::name);
-  const std::string path = "/api/" + order.route;
+  const auto route = std::ranges::find(api_routes(), call.route, &ApiRoute::name);
+  const std::string path = "/api/" + call.route;
   if (route == api_routes().end() || route->method == "GET") {
     return client.Get(path, given, httplib::Headers());
   }
@@ -85,28 +85,28 @@ httplib::Result send_request(httplib::Client& client, const Order& order) {
 
 }  // namespace
 
-std::string send_order(const transport::HostPort& server, const std::string& token,
-                       const Order& order) {
+std::string call_api(const transport::HostPort& server, const std::string& token,
+                     const ApiCall& call) {
   httplib::Client client(server.host, server.port);
   client.set_connection_timeout(3);
-  client.set_read_timeout(order.route == "level" ? kLevelLoadLimitS : 30);
+  client.set_read_timeout(call.route == "level" ? kLevelLoadLimitS : 30);
   if (!token.empty()) client.set_bearer_token_auth(token);
 
-  const httplib::Result result = send_request(client, order);
+  const httplib::Result result = send_request(client, call);
   const auto failure = [&](std::string_view cause) {
     return std::runtime_error(fmt::format("{}: {}", server.text(), cause));
   };
   if (!result) throw failure("no admin port answers there; is the server running?");
-  if (order.route == "health") {
+  if (call.route == "health") {
     if (result->status != 200) throw failure("the tick is stuck");
-    return order.json ? "{\"healthy\":true}\n" : "ok\n";
+    return call.json ? "{\"healthy\":true}\n" : "ok\n";
   }
   if (result->status == 401) throw failure("the token is wrong; is --data that server's folder?");
 
   const Json answer = Json::parse(result->body, nullptr, false);
   if (!answer.is_object()) throw failure("the answer is not a Pileup server's");
   if (result->status == 200)
-    return order.json ? dump(answer) + "\n" : answer_text(order.route, answer);
+    return call.json ? dump(answer) + "\n" : answer_text(call.route, answer);
   const std::string cause = plain_text(answer.value("error", "refused"));
   if (result->status == 400) throw InputError(cause);
   throw failure(cause);

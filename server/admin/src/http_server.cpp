@@ -52,14 +52,14 @@ class BoundedStream : public httplib::Stream {
   }
 
   ssize_t write(const char* bytes, std::size_t size) override {
-    if (!std::exchange(writing_, true)) deadline_ = Clock::now() + kTransferLimit;
+    if (!std::exchange(writing_, true)) deadline_ = SteadyClock::now() + kTransferLimit;
     return wait_for(POLLOUT) ? send(connection_, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL) : -1;
   }
 
   /// Closing with input unread would reset the connection, and the answer could be lost.
   void finish() {
     shutdown(connection_, SHUT_WR);
-    deadline_ = Clock::now() + std::chrono::milliseconds(200);
+    deadline_ = SteadyClock::now() + std::chrono::milliseconds(200);
     std::array<char, 4096> block{};
     while (wait_for(POLLIN) && recv(connection_, block.data(), block.size(), MSG_DONTWAIT) > 0) {
     }
@@ -70,10 +70,10 @@ class BoundedStream : public httplib::Stream {
   socket_t socket() const override { return connection_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
+  using SteadyClock = std::chrono::steady_clock;
 
   bool wait_for(short event) const {
-    while (Clock::now() < deadline_) {
+    while (SteadyClock::now() < deadline_) {
       pollfd watched{connection_, event, 0};
       if (poll(&watched, 1, stopping_ ? 0 : 100) > 0) return true;
       if (stopping_) break;
@@ -83,7 +83,7 @@ class BoundedStream : public httplib::Stream {
 
   socket_t connection_;
   const std::atomic<bool>& stopping_;
-  Clock::time_point deadline_ = Clock::now() + kTransferLimit;
+  SteadyClock::time_point deadline_ = SteadyClock::now() + kTransferLimit;
   std::string input_;
   std::size_t next_ = 0;
   bool writing_ = false;

@@ -6,7 +6,7 @@ std::string dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Json result_json(const store::Result& result) {
+Json result_json(const store::StoredRound& result) {
   Json standings = Json::array();
   for (const auto& [player, identity, standing] : result.round.rows) {
     standings.push_back({{"place", standing.place},

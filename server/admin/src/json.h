@@ -12,6 +12,6 @@ using Json = nlohmann::json;
 std::string dump(const Json& json);
 
 /// The same in the API and for the webhook.
-Json result_json(const store::Result& result);
+Json result_json(const store::StoredRound& result);
 
 }  // namespace pileup::admin

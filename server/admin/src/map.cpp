@@ -15,7 +15,7 @@ constexpr std::size_t kMaxMapCars = 5000;
 
 double to_decimetre(double metres) { return std::round(metres * 10) / 10; }
 
-struct Outline {
+struct MapOutline {
   void add(Json& numbers, Position point) {
     bounds = {std::min(bounds[0], point.x), std::min(bounds[1], point.z),
               std::max(bounds[2], point.x), std::max(bounds[3], point.z)};
@@ -28,7 +28,7 @@ struct Outline {
   Json triangles = Json::array();
 };
 
-void outline_route(const Route& route, Outline& outline) {
+void outline_route(const Route& route, MapOutline& outline) {
   const std::size_t stride = route.points.size() / kMaxMapRoutePoints + 1;
   for (std::size_t i = 0; i < route.points.size(); i += stride) {
     outline.add(outline.route, route.points[i].position);
@@ -36,12 +36,12 @@ void outline_route(const Route& route, Outline& outline) {
   outline.add(outline.route, (route.closed ? route.points.front() : route.points.back()).position);
 }
 
-void outline_mesh(const Mesh& mesh, Outline& outline) {
-  struct Face {
+void outline_mesh(const Mesh& mesh, MapOutline& outline) {
+  struct MapTriangle {
     double area, height;
     const Triangle* triangle;
   };
-  std::vector<Face> faces;
+  std::vector<MapTriangle> faces;
   for (const Triangle& triangle : mesh.triangles) {
     if (!mesh.materials[triangle.material].collides) continue;
     const auto [a, b, c] = triangle.vertices;
@@ -50,12 +50,13 @@ void outline_mesh(const Mesh& mesh, Outline& outline) {
                      (p.y + q.y + r.y) / 3, &triangle});
   }
   if (faces.size() > kMaxMapTriangles) {
-    std::ranges::nth_element(faces, faces.begin() + kMaxMapTriangles, std::greater(), &Face::area);
+    std::ranges::nth_element(faces, faces.begin() + kMaxMapTriangles, std::greater(),
+                             &MapTriangle::area);
     faces.resize(kMaxMapTriangles);
   }
-  std::ranges::sort(faces, std::less(), &Face::height);
+  std::ranges::sort(faces, std::less(), &MapTriangle::height);
 
-  for (const Face& face : faces) {
+  for (const MapTriangle& face : faces) {
     Json numbers = Json::array();
     for (const std::uint32_t vertex : face.triangle->vertices) {
       outline.add(numbers, mesh.vertices[vertex]);
@@ -73,11 +74,11 @@ void outline_mesh(const Mesh& mesh, Outline& outline) {
 
 }  // namespace
 
-Json map_json(Control& control) {
-  const auto [level, serial] = control.call([&](Server& server) {
-    return std::pair(game_of(server).venue().level, control.level_serial());
+Json map_json(ServerHandle& handle) {
+  const auto [level, serial] = handle.call([&](Server& server) {
+    return std::pair(game_of(server).venue().level, handle.level_serial());
   });
-  Outline outline;
+  MapOutline outline;
   double road_width = 0;
   if (level->route.points.empty()) {
     outline_mesh(level->mesh, outline);
@@ -93,16 +94,16 @@ Json map_json(Control& control) {
           {"triangles", std::move(outline.triangles)}};
 }
 
-Json cars_json(Control& control) {
+Json cars_json(ServerHandle& handle) {
   std::vector<std::pair<Position, PlayerId>> spots;
   spots.reserve(kMaxMapCars);
-  const std::uint64_t serial = control.call([&](Server& server) {
+  const std::uint64_t serial = handle.call([&](Server& server) {
     const Cars& cars = server.world().cars();
     const std::span<const CarId> all = cars.all();
     for (std::size_t i = 0; i < all.size(); i += (all.size() - 1) / kMaxMapCars + 1) {
       spots.emplace_back(cars.motion(all[i]).position, game_of(server).owner(all[i]));
     }
-    return control.level_serial();
+    return handle.level_serial();
   });
   Json cars = Json::array();
   for (const auto& [position, player] : spots) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "pileup/admin/control.h"
+#include "pileup/admin/server_handle.h"
 
 namespace pileup::admin {
 

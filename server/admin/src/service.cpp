@@ -61,8 +61,8 @@ Json arguments_of(const httplib::Request& request) {
 
 }  // namespace
 
-struct Service::Parts {
-  Parts(const transport::Address& address, std::string first_token, Backend given)
+struct Service::Impl {
+  Impl(const transport::Address& address, std::string first_token, Backend given)
       : backend(std::move(given)), token(std::move(first_token)), http(address) {}
 
   bool has_token(const httplib::Request& request) {
@@ -97,11 +97,11 @@ struct Service::Parts {
     if (request.method != "GET" && request.method != "HEAD") {
       refuse(response, 405, "this takes only GET");
     } else if (path == "/healthz") {
-      const bool healthy = backend.control.last_status().healthy;
+      const bool healthy = backend.handle.last_status().healthy;
       response.status = healthy ? 200 : 503;
       response.set_content(healthy ? "ok\n" : "the tick is stuck\n", "text/plain");
     } else if (path == "/metrics") {
-      response.set_content(metrics_text(backend.control.status()), "text/plain; version=0.0.4");
+      response.set_content(metrics_text(backend.handle.status()), "text/plain; version=0.0.4");
     } else if (file != std::end(kWebFiles)) {
       response.set_content(file->content.data(), file->content.size(), content_type(path));
     } else {
@@ -134,8 +134,8 @@ struct Service::Parts {
 };
 
 Service::Service(const transport::Address& address, std::string token, Backend backend)
-    : parts_(std::make_unique<Parts>(address, std::move(token), std::move(backend))) {
-  HttpServer& http = parts_->http;
+    : impl_(std::make_unique<Impl>(address, std::move(token), std::move(backend))) {
+  HttpServer& http = impl_->http;
   http.set_default_headers({
       {"Cache-Control", "no-store"},
       {"Content-Security-Policy",
@@ -143,12 +143,12 @@ Service::Service(const transport::Address& address, std::string token, Backend b
       {"Cross-Origin-Resource-Policy", "same-origin"},
       {"X-Content-Type-Options", "nosniff"},
   });
-  http.set_pre_routing_handler([parts = parts_.get()](const auto& request, auto& response) {
-    return parts->screen(request, response) ? HttpServer::HandlerResponse::Handled
-                                            : HttpServer::HandlerResponse::Unhandled;
+  http.set_pre_routing_handler([impl = impl_.get()](const auto& request, auto& response) {
+    return impl->screen(request, response) ? HttpServer::HandlerResponse::Handled
+                                           : HttpServer::HandlerResponse::Unhandled;
   });
-  const HttpServer::Handler api = [parts = parts_.get()](const auto& request, auto& response) {
-    parts->serve_api(request, response);
+  const HttpServer::Handler api = [impl = impl_.get()](const auto& request, auto& response) {
+    impl->serve_api(request, response);
   };
   http.Get("/api/.*", api).Post("/api/.*", api);
   http.start();
@@ -156,11 +156,11 @@ Service::Service(const transport::Address& address, std::string token, Backend b
 
 Service::~Service() = default;
 
-const transport::Address& Service::address() const { return parts_->http.address(); }
+const transport::Address& Service::address() const { return impl_->http.address(); }
 
 void Service::set_token(std::string token) {
-  const std::lock_guard lock(parts_->token_mutex);
-  parts_->token = std::move(token);
+  const std::lock_guard lock(impl_->token_mutex);
+  impl_->token = std::move(token);
 }
 
 }  // namespace pileup::admin

@@ -32,7 +32,7 @@ Webhook::~Webhook() {
   wake_.notify_all();
 }
 
-void Webhook::post(store::Result result, std::string server_name, std::string server_key) {
+void Webhook::post(store::StoredRound result, std::string server_name, std::string server_key) {
   queue_.add([this, result = std::move(result), name = std::move(server_name),
               key = std::move(server_key)] {
     deliver(dump({{"format", 1},

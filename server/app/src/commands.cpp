@@ -9,7 +9,7 @@
 namespace pileup::app {
 namespace {
 
-transport::KeyPair own_key(const Settings& settings) {
+transport::KeyPair own_key(const DaemonSettings& settings) {
   DataFolder folder(settings);
   if (settings.key.empty()) folder.create(settings);
   if (folder.is_temporary()) throw InputError("there is no folder to keep a key in; give --data");
@@ -24,7 +24,7 @@ transport::PublicKey key_of_flag(const char* flag, const std::string& text) {
   }
 }
 
-transport::HostPort admin_address(const Settings& settings, const DataFolder& folder) {
+transport::HostPort admin_address(const DaemonSettings& settings, const DataFolder& folder) {
   transport::Address address = transport::parse_address(
       settings.admin_bind, static_cast<std::uint16_t>(settings.admin_port));
   if (!settings.is_set("admin_port") || settings.admin_port == 0) {
@@ -44,13 +44,13 @@ bool is_ban_target(const std::string& text) {
 
 }  // namespace
 
-std::string show_key(const Settings& settings, const std::string& file, bool issuer) {
+std::string show_key(const DaemonSettings& settings, const std::string& file, bool issuer) {
   const transport::KeyPair keys =
       file.empty() ? own_key(settings) : transport::load_or_create_key_file(file);
   return (issuer ? transport::issuer_key(keys) : keys.public_key).text() + "\n";
 }
 
-std::string make_ticket(const Settings& settings, const TicketRequest& request) {
+std::string make_ticket(const DaemonSettings& settings, const TicketRequest& request) {
   static const std::map<std::string, Role> kRoles{
       {"player", Role::kPlayer}, {"moderator", Role::kModerator}, {"admin", Role::kAdmin}};
   if (!kRoles.contains(request.role))
@@ -65,7 +65,7 @@ std::string make_ticket(const Settings& settings, const TicketRequest& request) 
   return transport::mint_ticket(ticket, issuer) + "\n";
 }
 
-std::string back_up(const Settings& settings, const std::string& file) {
+std::string back_up(const DaemonSettings& settings, const std::string& file) {
   const std::filesystem::path database = DataFolder(settings).database();
   if (!std::filesystem::exists(database)) {
     throw InputError(database.string() + ": no such file; give the server's folder with --data");
@@ -74,21 +74,22 @@ std::string back_up(const Settings& settings, const std::string& file) {
   return fmt::format("copied {} to {}\n", database.string(), file);
 }
 
-std::string administer(const Settings& settings, const std::string& connect, admin::Order order) {
+std::string administer(const DaemonSettings& settings, const std::string& connect,
+                       admin::ApiCall call) {
   const DataFolder folder(settings);
   const transport::HostPort server =
       connect.empty() ? admin_address(settings, folder)
                       : transport::split_host_port(connect, admin::kDefaultAdminPort);
-  const std::string token = order.route == "health" ? "" : folder.existing_admin_token(settings);
-  if (order.route == "page") return fmt::format("http://{}/#token={}\n", server.text(), token);
+  const std::string token = call.route == "health" ? "" : folder.existing_admin_token(settings);
+  if (call.route == "page") return fmt::format("http://{}/#token={}\n", server.text(), token);
 
-  if (order.route == "ban") {
-    std::map<std::string, std::string>& arguments = order.arguments;
+  if (call.route == "ban") {
+    std::map<std::string, std::string>& arguments = call.arguments;
     if (!is_ban_target(arguments["target"])) arguments["player"].swap(arguments["target"]);
     std::string& seconds = arguments["seconds"];
     if (!seconds.empty()) seconds = std::to_string(parse_duration(seconds));
   }
-  return admin::send_order(server, token, order);
+  return admin::call_api(server, token, call);
 }
 
 }  // namespace pileup::app

@@ -25,7 +25,7 @@ struct LogLine {
 namespace {
 
 constexpr std::chrono::milliseconds kLastLinesLimit{300};
-constexpr std::size_t kMaxFoldedKinds = 1024;
+constexpr std::size_t kMaxFolds = 1024;
 
 std::string line_text(const LogLine& line, bool json) {
   const auto ms =
@@ -40,15 +40,15 @@ std::string line_text(const LogLine& line, bool json) {
 }
 
 /// What lines that fold together have in common: a warning without its words that hold a digit.
-std::string kind_of(const LogLine& line) {
+std::string fold_key(const LogLine& line) {
   if (line.level < spdlog::level::warn) return line.text;
-  std::string kind;
+  std::string key;
   for (std::size_t start = 0, end = 0; start < line.text.size(); start = end + 1) {
     end = std::min(line.text.find(' ', start), line.text.size());
     const std::string_view word = std::string_view(line.text).substr(start, end - start);
-    kind += word.find_first_of("0123456789") == word.npos ? word : "#";
+    key += word.find_first_of("0123456789") == word.npos ? word : "#";
   }
-  return kind;
+  return key;
 }
 
 }  // namespace
@@ -115,15 +115,15 @@ class DaemonLog::Sink : public spdlog::sinks::sink {
   };
 
   void fold_or_write(LogLine line) {
-    std::string kind = kind_of(line);
-    if (folds_.size() >= kMaxFoldedKinds && !folds_.contains(kind)) return write_line(line);
-    Fold& fold = folds_[std::move(kind)];
+    std::string key = fold_key(line);
+    if (folds_.size() >= kMaxFolds && !folds_.contains(key)) return write_line(line);
+    Fold& fold = folds_[std::move(key)];
     if (++fold.count <= limits_.repeats) return write_line(line);
     fold.latest = std::move(line);
   }
 
   void end_window() {
-    for (auto& [kind, fold] : folds_) {
+    for (auto& [key, fold] : folds_) {
       if (fold.count <= limits_.repeats) continue;
       fold.latest.text += fmt::format(" (repeated {} more times)", fold.count - limits_.repeats);
       write_line(fold.latest);

@@ -42,7 +42,7 @@ DataFolder::~DataFolder() {
   }
 }
 
-void DataFolder::create(const Settings& settings) {
+void DataFolder::create(const DaemonSettings& settings) {
   std::error_code error;
   if (std::filesystem::create_directories(path_, error)) {
     std::filesystem::permissions(path_, std::filesystem::perms::owner_all, error);
@@ -61,12 +61,12 @@ void DataFolder::create(const Settings& settings) {
   temporary_ = true;
 }
 
-transport::KeyPair DataFolder::server_key(const Settings& settings) const {
+transport::KeyPair DataFolder::server_key(const DaemonSettings& settings) const {
   if (!settings.key.empty()) return transport::parse_key_file(settings.key, "key");
   return transport::load_or_create_key_file(path_ / "server.key");
 }
 
-std::string DataFolder::admin_token(const Settings& settings) const {
+std::string DataFolder::admin_token(const DaemonSettings& settings) const {
   const FolderLock lock(path_);
   if (settings.admin_token.empty() && !std::filesystem::exists(path_ / kTokenFile)) {
     write_file(path_ / kTokenFile, transport::random_token() + "\n", FileAccess::kOwnerOnly);
@@ -74,7 +74,7 @@ std::string DataFolder::admin_token(const Settings& settings) const {
   return existing_admin_token(settings);
 }
 
-std::string DataFolder::existing_admin_token(const Settings& settings) const {
+std::string DataFolder::existing_admin_token(const DaemonSettings& settings) const {
   if (!settings.admin_token.empty()) return settings.admin_token;
   const std::filesystem::path file = path_ / kTokenFile;
   std::ifstream input(file);

@@ -28,7 +28,7 @@ void LevelSource::log_warnings() const {
   for (const std::string& warning : warnings) log::warn("{}: {}", title, warning);
 }
 
-std::vector<LevelSource> load_playlist(const Settings& settings) {
+std::vector<LevelSource> load_playlist(const DaemonSettings& settings) {
   std::vector<LevelSource> playlist;
   if (!settings.level.empty()) playlist.push_back({settings.level});
   for (const std::string& entry : settings.rotation) {
@@ -63,7 +63,7 @@ std::vector<RotationEntry> rotation_from(const std::vector<LevelSource>& playlis
 void Levels::replace_playlist(std::vector<LevelSource> playlist,
                               const std::function<void(Server&)>& first) {
   const std::lock_guard lock(mutex_);
-  control_.call([&](Server& server) {
+  handle_.call([&](Server& server) {
     const ServerSettings old_settings = server.settings();
     const std::string old_title = server.level().name;
     first(server);
@@ -77,7 +77,7 @@ void Levels::replace_playlist(std::vector<LevelSource> playlist,
     }
   });
   playlist_ = std::move(playlist);
-  guest_.reset();
+  unlisted_.reset();
   for (const LevelSource& source : playlist_) source.log_warnings();
 }
 
@@ -94,17 +94,17 @@ void Levels::change(const std::string& name, const std::string& mode) {
   LevelSource source = known ? *known : LevelSource{name};
   if (!mode.empty()) source.mode = mode;
   source.load();  // Afresh, since the host may have edited it.
-  control_.call([&](Server& server) { server.change_level(source.prepared, source.mode); });
+  handle_.call([&](Server& server) { server.change_level(source.prepared, source.mode); });
   source.log_warnings();
-  guest_.reset();
+  unlisted_.reset();
   if (!known) {
-    guest_ = std::move(source);
+    unlisted_ = std::move(source);
     return;
   }
   for (LevelSource& entry : playlist_) {
     if (entry.name == source.name) entry.copy_level_of(source);
   }
-  control_.call(
+  handle_.call(
       [&](Server& server) { server.set_rotation(rotation_from(playlist_, source.title)); });
 }
 
@@ -123,7 +123,7 @@ void Levels::reload(LevelSource& source) {
   const LevelSource old = source;
   try {
     source.load();
-    control_.call([&](Server& server) {
+    handle_.call([&](Server& server) {
       std::string playing = server.level().name;
       if (playing == old.title) {
         const bool keeps_mode = source.own_mode == old.own_mode;
@@ -146,7 +146,7 @@ void Levels::reload_saved() {
   for (LevelSource& source : playlist_) {
     if (source.files.changed()) reload(source);
   }
-  if (guest_ && guest_->files.changed()) reload(*guest_);
+  if (unlisted_ && unlisted_->files.changed()) reload(*unlisted_);
 }
 
 }  // namespace pileup::app

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "file_watch.h"
-#include "pileup/admin/control.h"
+#include "pileup/admin/server_handle.h"
 #include "pileup/app/settings.h"
 
 namespace pileup::app {
@@ -31,7 +31,7 @@ struct LevelSource {
 };
 
 /// The settings' level, then their rotation. Never empty. Throws InputError.
-std::vector<LevelSource> load_playlist(const Settings& settings);
+std::vector<LevelSource> load_playlist(const DaemonSettings& settings);
 
 /// The playlist as Server::set_rotation() takes it, from the level titled `playing` if it is there.
 std::vector<RotationEntry> rotation_from(const std::vector<LevelSource>& playlist,
@@ -41,8 +41,8 @@ std::vector<RotationEntry> rotation_from(const std::vector<LevelSource>& playlis
 /// If one throws, the server plays on as before.
 class Levels {
  public:
-  Levels(admin::Control& control, std::vector<LevelSource> playlist)
-      : control_(control), playlist_(std::move(playlist)) {}
+  Levels(admin::ServerHandle& handle, std::vector<LevelSource> playlist)
+      : handle_(handle), playlist_(std::move(playlist)) {}
 
   /// `first` runs on the tick just before the change.
   void replace_playlist(std::vector<LevelSource> playlist,
@@ -58,10 +58,11 @@ class Levels {
   const LevelSource* in_playlist(const std::string& name) const;
   void reload(LevelSource& source);
 
-  admin::Control& control_;
+  admin::ServerHandle& handle_;
   std::recursive_mutex mutex_;
   std::vector<LevelSource> playlist_;
-  std::optional<LevelSource> guest_;  ///< The last that an admin chose from outside the playlist.
+  std::optional<LevelSource>
+      unlisted_;  ///< The last that an admin chose from outside the playlist.
 };
 
 }  // namespace pileup::app

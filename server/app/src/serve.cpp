@@ -5,8 +5,9 @@
 #include <csignal>
 #include <utility>
 
-#include "keeping.h"
 #include "levels.h"
+#include "periodic_thread.h"
+#include "persistence.h"
 #include "pileup/admin/agones.h"
 #include "pileup/app/bans_file.h"
 #include "pileup/app/daemon_log.h"
@@ -14,8 +15,7 @@
 #include "pileup/base/log.h"
 #include "pileup/base/version.h"
 #include "pileup/physics/error.h"
-#include "repeater.h"
-#include "supervisor.h"
+#include "signal_thread.h"
 
 namespace pileup::app {
 namespace {
@@ -23,7 +23,7 @@ namespace {
 using Milliseconds = std::chrono::milliseconds;
 
 constexpr int kMaxAutomaticThreads = 8;
-constexpr Milliseconds kChorePause{250};
+constexpr Milliseconds kHousekeepingPeriod{250};
 constexpr Milliseconds kSignalStopLimit{1500};
 constexpr Milliseconds kOwnStopLimit{10'000};  // Time for the last result to reach the webhook.
 constexpr Milliseconds kStorageLimit{8000};    // With a signal's limit, under Docker's 10 s.
@@ -31,7 +31,7 @@ constexpr Milliseconds kStorageLimit{8000};    // With a signal's limit, under D
 Milliseconds to_milliseconds(double seconds) { return Milliseconds(std::llround(seconds * 1000)); }
 
 /// Gives `wanted` the old value of each setting that only a restart changes, and says so.
-void keep_fixed_settings(Settings& wanted, Settings old) {
+void keep_fixed_settings(DaemonSettings& wanted, DaemonSettings old) {
   const std::vector<Setting> table = setting_table(wanted), old_table = setting_table(old);
   for (std::size_t i = 0; i < table.size(); ++i) {
     if (table[i].has(Setting::kReloads) || table[i].text() == old_table[i].text()) continue;
@@ -41,24 +41,25 @@ void keep_fixed_settings(Settings& wanted, Settings old) {
   }
 }
 
-/// One server with all that surrounds it. The tick has the calling thread; signals, chores, HTTP,
-/// the disk and Agones each have others.
+/// One server with all that surrounds it. The tick has the calling thread; signals, housekeeping,
+/// HTTP, the disk and Agones each have others.
 class Daemon {
  public:
-  Daemon(const SettingSources& sources, Settings settings, Supervisor& supervisor, DaemonLog& log)
+  Daemon(const SettingSources& sources, DaemonSettings settings, SignalThread& signals,
+         DaemonLog& log)
       : sources_(sources),
         settings_(std::move(settings)),
-        supervisor_(supervisor),
+        signals_(signals),
         log_(log),
         folder_(settings_) {
     std::vector<LevelSource> playlist = load_playlist(settings_);
     folder_.create(settings_);
-    keeping_.emplace(folder_, settings_);
+    persistence_.emplace(folder_, settings_);
     server_.emplace(playlist.front().prepared, server_options());
     server_->set_rotation(rotation_from(playlist, playlist.front().title));
     if (!playlist.front().mode.empty()) server_->change_mode(playlist.front().mode);
-    control_.emplace(*server_, to_milliseconds(settings_.stuck_s));
-    levels_.emplace(*control_, playlist);
+    handle_.emplace(*server_, to_milliseconds(settings_.stuck_s));
+    levels_.emplace(*handle_, playlist);
     open_admin_port();
     take_drain_settings();
     // Only now, so that a failure to start is one line.
@@ -68,15 +69,15 @@ class Daemon {
 
   void run() {
     std::optional<admin::Agones> agones;
-    std::optional<Repeater> agones_updates;
+    std::optional<PeriodicThread> agones_updates;
     if (settings_.agones_port != 0) {
       agones.emplace(admin::AgonesOptions{static_cast<std::uint16_t>(settings_.agones_port),
                                           std::chrono::seconds(settings_.agones_empty_s)});
-      agones_updates.emplace(kChorePause, [&] { update_agones(*agones); });
+      agones_updates.emplace(kHousekeepingPeriod, [&] { update_agones(*agones); });
     }
-    const Repeater chores(kChorePause, [this] { do_chores(); });
+    const PeriodicThread housekeeping(kHousekeepingPeriod, [this] { do_housekeeping(); });
 
-    supervisor_.listen([this](int signal) { on_signal(signal); });
+    signals_.set_handler([this](int signal) { on_signal(signal); });
     log::info("admin on {}", admin_->address().text());
     log::info("listening on {}", server_->address());
     try {
@@ -106,7 +107,7 @@ class Daemon {
     if (settings_.record) options.replay_dir = folder_.replays();
     options.replay_quota_bytes = static_cast<std::uint64_t>(settings_.replay_quota_mib) << 20;
     options.settings = settings_.server;
-    keeping_->connect(options.hooks, server_);
+    persistence_->connect(options.hooks, server_);
     options.hooks.joined = [this](const Visitor&) { ever_joined_ = true; };
     options.hooks.level_wanted = [this](const std::string& name, PlayerId by) {
       level_requests_.add([this, name, by] { change_level_for(by, name); });
@@ -118,14 +119,14 @@ class Daemon {
     try {
       levels_->change_to_known(name);
     } catch (const InputError& error) {
-      control_->call([&](Server& server) { server.tell(player, error.what()); });
+      handle_->call([&](Server& server) { server.tell(player, error.what()); });
     }
   }
 
   void open_admin_port() {
     const std::string token = folder_.admin_token(settings_);
     const admin::Backend backend{
-        *control_, keeping_->store(), keeping_->bans(),
+        *handle_, persistence_->store(), persistence_->bans(),
         [this](const std::string& level, const std::string& mode) { levels_->change(level, mode); },
         built_in_levels()};
     transport::Address address = transport::parse_address(
@@ -166,12 +167,12 @@ class Daemon {
     if (std::exchange(stopping_, true)) return;
     log::info("stopping: {}", reason);
     server_->stop(reason);
-    supervisor_.exit_within(kSignalStopLimit, 1);  // Unless the tick ends in time.
+    signals_.exit_within(kSignalStopLimit, 1);  // Unless the tick ends in time.
   }
 
-  /// On the supervisor's thread.
+  /// On the signal thread.
   void on_signal(int signal) {
-    control_->pulse();
+    handle_->heartbeat();
     const auto now = std::chrono::steady_clock::now();
     if (signal == SIGHUP) {
       reload_wanted_ = true;
@@ -182,26 +183,26 @@ class Daemon {
     } else if (signal != 0) {
       stop_now("the server is shutting down");
     }
-    if (!draining_since_ && control_->last_status().draining) draining_since_ = now;
+    if (!draining_since_ && handle_->last_status().draining) draining_since_ = now;
     if (draining_since_ && now - *draining_since_ >= drain_limit_.load()) {
       stop_now("the server is shutting down, and could not wait for the round to end");
     }
   }
 
   void wind_down(int status) {
-    control_->close();
-    supervisor_.off_the_clock([&] {
-      if (keeping_->finish_writing(kStorageLimit)) return;
+    handle_->close();
+    signals_.pause_deadline_during([&] {
+      if (persistence_->finish_writing(kStorageLimit)) return;
       log::error("the disk is too slow: the last bans, laps or results may be lost");
       status = 1;
     });
-    supervisor_.stop_listening(kOwnStopLimit, status);
+    signals_.drop_handler(kOwnStopLimit, status);
   }
 
-  void do_chores() {
+  void do_housekeeping() {
     if (reload_wanted_.exchange(false)) reload();
     if (settings_.watch) levels_->reload_saved();
-    if (keeping_->catch_up_on_bans()) enforce_bans();
+    if (persistence_->catch_up_on_bans()) enforce_bans();
   }
 
   void enforce_bans() {
@@ -210,7 +211,7 @@ class Daemon {
 
   void reload() {
     try {
-      Settings wanted = resolve_settings(sources_);
+      DaemonSettings wanted = resolve_settings(sources_);
       keep_fixed_settings(wanted, settings_);
       // All that can fail comes before anything changes.
       const std::string token = folder_.admin_token(wanted);
@@ -220,7 +221,7 @@ class Daemon {
 
       settings_ = std::move(wanted);
       admin_->set_token(token);
-      keeping_->use_bans_file(settings_.bans_file, std::move(bans));
+      persistence_->use_bans_file(settings_.bans_file, std::move(bans));
       enforce_bans();
       take_drain_settings();
       log_.configure(settings_.log_level, settings_.log_format);
@@ -231,20 +232,20 @@ class Daemon {
     }
   }
 
-  void reconfigure_server(const Settings& wanted) {
-    const auto levels_of = [](const Settings& s) {
+  void reconfigure_server(const DaemonSettings& wanted) {
+    const auto levels_of = [](const DaemonSettings& s) {
       return std::tie(s.level, s.rotation, s.scale, s.up, s.server.rules.mode);
     };
     const auto configure = [&](Server& server) { server.configure(wanted.server); };
     if (levels_of(wanted) == levels_of(settings_)) {
-      control_->call(configure);
+      handle_->call(configure);
     } else {
       levels_->replace_playlist(load_playlist(wanted), configure);
     }
   }
 
   void update_agones(admin::Agones& agones) {
-    const admin::Status status = control_->last_status();
+    const admin::Status status = handle_->last_status();
     const admin::AgonesReport report{
         .healthy = status.healthy,
         .ever_joined = ever_joined_,
@@ -261,8 +262,8 @@ class Daemon {
   }
 
   const SettingSources& sources_;
-  Settings settings_;  ///< Once the server runs, only the chores' thread uses it.
-  Supervisor& supervisor_;
+  DaemonSettings settings_;  ///< Once the server runs, only the housekeeping thread uses it.
+  SignalThread& signals_;
   DaemonLog& log_;
 
   std::atomic<bool> ever_joined_{false};
@@ -274,9 +275,9 @@ class Daemon {
 
   // Each uses those above it.
   DataFolder folder_;
-  std::optional<Keeping> keeping_;
+  std::optional<Persistence> persistence_;
   std::optional<Server> server_;
-  std::optional<admin::Control> control_;
+  std::optional<admin::ServerHandle> handle_;
   std::optional<Levels> levels_;
   store::JobQueue level_requests_{"level change", 2};
   std::optional<admin::Service> admin_;
@@ -285,11 +286,11 @@ class Daemon {
 }  // namespace
 
 void serve(const SettingSources& sources) {
-  Supervisor supervisor;
-  Settings settings = resolve_settings(sources);
+  SignalThread signals;
+  DaemonSettings settings = resolve_settings(sources);
   DaemonLog daemon_log(STDERR_FILENO);
   daemon_log.configure(settings.log_level, settings.log_format);
-  Daemon(sources, std::move(settings), supervisor, daemon_log).run();
+  Daemon(sources, std::move(settings), signals, daemon_log).run();
   log::info("stopped");
 }
 

@@ -6,7 +6,7 @@ namespace {
 
 constexpr unsigned kLive = Setting::kReloads;
 
-std::vector<Setting> level_settings(Settings& s) {
+std::vector<Setting> level_settings(DaemonSettings& s) {
   return {
       {"level", &s.level, "LEVEL", kLive | Setting::kLevel,
        "A built-in level, a level file, or a .csv, .obj, .gltf or .glb file. Unset: the first of "
@@ -46,7 +46,7 @@ std::vector<Setting> game_settings(Rules& r) {
   };
 }
 
-std::vector<Setting> network_settings(Settings& s) {
+std::vector<Setting> network_settings(DaemonSettings& s) {
   ServerSettings& n = s.server;
   return {
       {"name", &n.name, "TEXT", kLive, "What players see in the server list"},
@@ -75,7 +75,7 @@ std::vector<Setting> network_settings(Settings& s) {
   };
 }
 
-std::vector<Setting> access_settings(Settings& s) {
+std::vector<Setting> access_settings(DaemonSettings& s) {
   ServerSettings& n = s.server;
   return {
       {"password", &n.password, "TEXT", kLive | Setting::kSecret, "Players must give it to join"},
@@ -91,7 +91,7 @@ std::vector<Setting> access_settings(Settings& s) {
   };
 }
 
-std::vector<Setting> admin_settings(Settings& s) {
+std::vector<Setting> admin_settings(DaemonSettings& s) {
   return {
       {"admin_bind", &s.admin_bind, "ADDR", 0, "The address of the page, API, metrics and health"},
       {"admin_port", &s.admin_port, "N", 0,
@@ -103,7 +103,7 @@ std::vector<Setting> admin_settings(Settings& s) {
   };
 }
 
-std::vector<Setting> daemon_settings(Settings& s) {
+std::vector<Setting> daemon_settings(DaemonSettings& s) {
   return {
       {"data", &s.data, "DIR", Setting::kPath,
        "Holds the key, token, database and replays. Unset: $XDG_DATA_HOME/pileup/server, or "
@@ -119,7 +119,7 @@ std::vector<Setting> daemon_settings(Settings& s) {
   };
 }
 
-std::vector<Setting> fleet_settings(Settings& s) {
+std::vector<Setting> fleet_settings(DaemonSettings& s) {
   return {
       {"agones_port", &s.agones_port, "N", 0,
        "The Agones sidecar's port; 0 is none. Unset: AGONES_SDK_HTTP_PORT, which Agones sets", 0,
@@ -133,7 +133,7 @@ std::vector<Setting> fleet_settings(Settings& s) {
 
 }  // namespace
 
-std::vector<Setting> setting_table(Settings& settings) {
+std::vector<Setting> setting_table(DaemonSettings& settings) {
   std::vector<Setting> table;
   const auto add = [&](std::string_view group, std::vector<Setting> entries) {
     for (Setting& entry : entries) table.emplace_back(std::move(entry)).group = group;

@@ -21,13 +21,13 @@ constexpr std::size_t kMaxSecretBytes = 4096;
 constexpr std::size_t kMinTokenBytes = 8;
 
 /// One value from one source.
-struct Given {
+struct SourcedValue {
   std::vector<std::string> items;  ///< One, unless the setting is a list.
   std::string origin;
   bool names_file = false;
 };
 /// By the setting's name.
-using Layer = std::map<std::string, Given>;
+using Layer = std::map<std::string, SourcedValue>;
 
 std::vector<std::string> split_at(std::string_view text, char separator) {
   std::vector<std::string> items;
@@ -39,7 +39,7 @@ std::vector<std::string> split_at(std::string_view text, char separator) {
   return items;
 }
 
-void assign(const Setting&, const Given& given, bool& value) {
+void assign(const Setting&, const SourcedValue& given, bool& value) {
   const std::string word = lower_case(trimmed(given.items[0]));
   value = word == "true" || word == "1" || word == "yes" || word == "on";
   if (!value && word != "false" && word != "0" && word != "no" && word != "off") {
@@ -47,7 +47,7 @@ void assign(const Setting&, const Given& given, bool& value) {
   }
 }
 
-void assign(const Setting& setting, const Given& given, std::string& value) {
+void assign(const Setting& setting, const SourcedValue& given, std::string& value) {
   if (value.empty() && given.items[0].empty()) return;  // As if it were unset.
   value = given.items[0];
   if (given.names_file) {
@@ -64,12 +64,12 @@ void assign(const Setting& setting, const Given& given, std::string& value) {
   }
 }
 
-void assign(const Setting&, const Given& given, std::vector<std::string>& value) {
+void assign(const Setting&, const SourcedValue& given, std::vector<std::string>& value) {
   value = given.items;
 }
 
 template <class Number>
-void assign(const Setting& setting, const Given& given, Number& value) {
+void assign(const Setting& setting, const SourcedValue& given, Number& value) {
   const std::string text(trimmed(given.items[0]));
   double number = NAN;
   const char* end = text.data() + text.size();
@@ -95,12 +95,12 @@ class Resolver {
     }
   }
 
-  Settings resolve() {
+  DaemonSettings resolve() {
     Layer layer = from_flags();
     layer.merge(from_variables());
     if (const fs::path file = settings_file(layer); !file.empty()) layer.merge(from_file(file));
     if (const std::string port = variable("AGONES_SDK_HTTP_PORT"); !port.empty()) {
-      layer.emplace("agones_port", Given{{port}, "AGONES_SDK_HTTP_PORT"});
+      layer.emplace("agones_port", SourcedValue{{port}, "AGONES_SDK_HTTP_PORT"});
     }
     for (const auto& [name, given] : layer) apply(setting_for(name), given);
     if (settings_.data.empty()) settings_.data = default_data_folder();
@@ -120,7 +120,7 @@ class Resolver {
     return found == sources_.environment.end() ? "" : found->second;
   }
 
-  void add(Layer& layer, const std::string& key, Given given) const {
+  void add(Layer& layer, const std::string& key, SourcedValue given) const {
     const std::string& name = setting_for(key).name;
     given.names_file = key != name;
     if (!layer.emplace(name, given).second) {
@@ -217,7 +217,7 @@ class Resolver {
       if (std::ranges::count(keys_, key) == 0) {
         throw InputError(place + ": " + unknown_key_text(key, keys_));
       }
-      Given given{{}, place};
+      SourcedValue given{{}, place};
       try {
         given.items = items_of(setting_for(key), node);
       } catch (const InputError& error) {
@@ -249,7 +249,7 @@ class Resolver {
     }
   }
 
-  void apply(const Setting& setting, const Given& given) {
+  void apply(const Setting& setting, const SourcedValue& given) {
     settings_.origins[setting.name] = given.origin;
     check(setting.name + ": ",
           [&] { std::visit([&](auto* value) { assign(setting, given, *value); }, setting.value); });
@@ -278,7 +278,7 @@ class Resolver {
   }
 
   const SettingSources& sources_;
-  Settings settings_;
+  DaemonSettings settings_;
   std::vector<Setting> table_;
   std::vector<std::string> keys_;
   std::vector<std::string> secrets_;
@@ -286,7 +286,7 @@ class Resolver {
 
 }  // namespace
 
-LoadOptions Settings::load_options() const {
+LoadOptions DaemonSettings::load_options() const {
   LoadOptions options;
   options.scale = scale;
   if (!up.empty()) options.up = up == "z" ? UpAxis::kZ : UpAxis::kY;
@@ -315,7 +315,9 @@ std::map<std::string, std::string> process_environment() {
   return variables;
 }
 
-Settings resolve_settings(const SettingSources& sources) { return Resolver(sources).resolve(); }
+DaemonSettings resolve_settings(const SettingSources& sources) {
+  return Resolver(sources).resolve();
+}
 
 std::pair<std::string, std::string> split_level_and_mode(const std::string& entry) {
   // A file's name ends in an extension, which a mode's does not.

@@ -18,7 +18,7 @@ bool is_hidden(const Setting& setting) {
   return setting.has(Setting::kSecret) && !std::get<std::string*>(setting.value)->empty();
 }
 
-std::string origin_of(const Settings& settings, const Setting& setting) {
+std::string origin_of(const DaemonSettings& settings, const Setting& setting) {
   return settings.is_set(setting.name) ? settings.origins.at(setting.name) : "default";
 }
 
@@ -49,7 +49,7 @@ std::string Setting::text() const {
       value);
 }
 
-std::string settings_text(Settings settings) {
+std::string settings_text(DaemonSettings settings) {
   std::string text = "format = 1\n";
   std::string_view group;
   for (const Setting& setting : setting_table(settings)) {
@@ -62,7 +62,7 @@ std::string settings_text(Settings settings) {
   return text;
 }
 
-std::string settings_json(Settings settings) {
+std::string settings_json(DaemonSettings settings) {
   nlohmann::json all;
   for (const Setting& setting : setting_table(settings)) {
     all[setting.name] = {
@@ -73,7 +73,7 @@ std::string settings_json(Settings settings) {
 }
 
 std::string settings_reference() {
-  Settings defaults;
+  DaemonSettings defaults;
   std::string text;
   std::string_view group;
   for (const Setting& setting : setting_table(defaults)) {

@@ -20,7 +20,7 @@ std::int64_t unix_seconds() {
 }  // namespace
 
 void Sessions::receive(transport::Time until_tick) {
-  using Kind = transport::ListenerEvent::Kind;
+  using Kind = transport::ListenerEventType;
   const std::span<const transport::ListenerEvent> events = context_.listener.poll();
   const std::uint64_t tick = context_.game.tick();
   for (const transport::ListenerEvent& event : events) {
@@ -30,12 +30,12 @@ void Sessions::receive(transport::Time until_tick) {
     sessions_[index]->inputs.prefetch(tick + 3);
   }
   for (const transport::ListenerEvent& event : events) {
-    if (event.kind == Kind::kConnected) connected(event.connection);
+    if (event.type == Kind::kConnected) connected(event.connection);
     Session* session = find(event.connection);
     if (!session) continue;
-    if (event.kind == Kind::kMoved) moved(*session);
-    if (event.kind == Kind::kDisconnected) ended(*session, event.reason);
-    if (event.kind != Kind::kMessage) continue;
+    if (event.type == Kind::kMoved) moved(*session);
+    if (event.type == Kind::kDisconnected) ended(*session, event.reason);
+    if (event.type != Kind::kMessage) continue;
     if (event.delivery == transport::Delivery::kUnreliable) {
       take_inputs(*session, event.data, until_tick);
     } else {

@@ -1,6 +1,6 @@
 #include "pileup/store/bans.h"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <ctime>
 
@@ -19,12 +19,7 @@ bool names_addresses(std::string_view target) {
 UnixTime unix_now() { return std::time(nullptr); }
 
 std::string time_text(UnixTime time) {
-  const auto seconds = static_cast<std::time_t>(time);
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 64> text{};
-  std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M UTC", &parts);
-  return text.data();
+  return fmt::format("{:%Y-%m-%d %H:%M} UTC", fmt::gmtime(static_cast<std::time_t>(time)));
 }
 
 std::string ban_target(std::string_view text) {

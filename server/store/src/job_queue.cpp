@@ -5,16 +5,9 @@
 namespace pileup::store {
 
 JobQueue::JobQueue(std::string purpose, std::size_t capacity)
-    : purpose_(std::move(purpose)), capacity_(capacity), thread_([this] { work(); }) {}
-
-JobQueue::~JobQueue() {
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  wake_.notify_one();
-  thread_.join();
-}
+    : purpose_(std::move(purpose)),
+      capacity_(capacity),
+      thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
 bool JobQueue::add(std::function<void()> job) {
   std::unique_lock lock(mutex_);
@@ -33,13 +26,12 @@ bool JobQueue::finish(std::chrono::milliseconds limit) {
   return finished_.wait_for(lock, limit, [&] { return jobs_.empty() && !running_; });
 }
 
-void JobQueue::work() {
+void JobQueue::work(const std::stop_token& stop) {
   for (;;) {
     std::unique_lock lock(mutex_);
     running_ = false;
     finished_.notify_all();
-    wake_.wait(lock, [&] { return closing_ || !jobs_.empty(); });
-    if (jobs_.empty()) return;
+    if (!wake_.wait(lock, stop, [&] { return !jobs_.empty(); })) return;
     const std::function<void()> job = std::move(jobs_.front());
     jobs_.pop_front();
     running_ = true;

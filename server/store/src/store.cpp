@@ -32,7 +32,7 @@ constexpr std::array<const char*, kSchemaVersion> kMigrations{R"(
 )"};
 
 /// Why the database must be left alone; empty if it is fit for use. Only reads.
-std::string objection(const Database& database) {
+std::string why_unusable(const Database& database) {
   constexpr std::string_view kCure = "restore a backup, or move it away to start afresh";
   try {
     // One statement, so that another server cannot make the schema between the readings.
@@ -108,7 +108,7 @@ Store::Store(const std::filesystem::path& file) {
   std::error_code missing;
   if (std::filesystem::file_size(file, missing) == 1) throw refusal("it is damaged; move it away");
   database_ = std::make_unique<Database>(file);
-  if (const std::string why = objection(*database_); !why.empty()) throw refusal(why);
+  if (const std::string why = why_unusable(*database_); !why.empty()) throw refusal(why);
   // The rollback journal keeps the database in one file, and writes are too rare to need WAL.
   database_->script("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA temp_store = 2");
   migrate(*database_);
@@ -163,9 +163,9 @@ void Store::add_lap(const BestLap& lap, UnixTime now) {
   });
 }
 
-std::vector<Record> Store::records(std::string_view level) {
+std::vector<LapRecord> Store::records(std::string_view level) {
   const std::lock_guard lock(mutex_);
-  std::vector<Record> records;
+  std::vector<LapRecord> records;
   for (Statement row = database_->query("SELECT level, car, name, key, seconds, at FROM best_laps"
                                         " WHERE ? IN ('', level) ORDER BY level, car, seconds, at",
                                         level);
@@ -192,9 +192,9 @@ void Store::add_result(const RoundResult& round, UnixTime now) {
   });
 }
 
-std::vector<Result> Store::results(int count) {
+std::vector<StoredRound> Store::results(int count) {
   const std::lock_guard lock(mutex_);
-  std::vector<Result> results;
+  std::vector<StoredRound> results;
   for (Statement row = database_->query(
            "SELECT level, mode, number, seconds, id, at FROM rounds ORDER BY id DESC LIMIT ?",
            count);

@@ -23,15 +23,15 @@ TEST(Distribution, GivesPercentilesWithinOnePercent) {
 
 TEST(Report, GivesRatesForEachBot) {
   Report report;
-  report.tally = {.seconds = 10,
-                  .bot_seconds = 40,
-                  .driving_seconds = 30,
-                  .metres = 600,
-                  .bytes_down = 500'000,
-                  .bytes_up = 100'000,
-                  .snapshots = 800,
-                  .snapshot_bytes = 400'000,
-                  .car_updates = 50'000};
+  report.measured = {.seconds = 10,
+                     .bot_seconds = 40,
+                     .driving_seconds = 30,
+                     .metres = 600,
+                     .bytes_down = 500'000,
+                     .bytes_up = 100'000,
+                     .snapshots = 800,
+                     .snapshot_bytes = 400'000,
+                     .car_updates = 50'000};
   const std::string json = report_json(report);
   for (const char* figure :
        {R"("mean_speed":20.0)", R"("snapshot_hz":20.0)", R"("kbit_down":100.0)",
@@ -42,16 +42,16 @@ TEST(Report, GivesRatesForEachBot) {
 
 TEST(Report, WarnsWhenTheBotsAreTheBottleneck) {
   Report report;
-  report.tally = {.seconds = 10, .cpu_seconds = 5, .turns = 990, .skipped_turns = 10};
+  report.measured = {.seconds = 10, .cpu_seconds = 5, .turns = 990, .skipped_turns = 10};
   EXPECT_EQ(bottleneck_warning(report), "");
-  report.tally.skipped_turns = 330;
+  report.measured.skipped_turns = 330;
   EXPECT_THAT(bottleneck_warning(report), HasSubstr("missed 25%"));
   EXPECT_THAT(report_html(report), HasSubstr("bottleneck"));
 }
 
 TEST(Report, AServersWordsStayTextInThePage) {
   Report report{.server_name = "<script>alert(1)</script>"};
-  report.attendance.reasons["<img src=x>"] = 1;
+  report.connections.reasons["<img src=x>"] = 1;
   report.timeline = {{1, {}}, {2, {}}};
   const std::string html = report_html(report);
   EXPECT_THAT(html, Not(HasSubstr("<script")));

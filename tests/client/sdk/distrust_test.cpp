@@ -45,7 +45,7 @@ class Distrust : public ::testing::Test {
     for (int frame = 0; frame < seconds * 50; ++frame) {
       network.advance(std::chrono::milliseconds(20));
       for (const transport::ListenerEvent& event : listener.poll()) {
-        if (event.kind == transport::ListenerEvent::Kind::kConnected) connection = event.connection;
+        if (event.type == transport::ListenerEventType::kConnected) connection = event.connection;
       }
       listener.flush();
       client->update();

@@ -100,9 +100,9 @@ TEST(Format, IsAsTheManualShows) {
   constexpr WireId kId = 0x123456;
   NoiseHandshake client(counting_key(0x00), counting_key(0x20), bytes_of(kNoisePrologue));
   NoiseHandshake server(counting_key(0x40), counting_key(0x60), bytes_of(kNoisePrologue));
-  const Knock knock{.ephemeral = counting_key(0x20).public_key};
-  write_knock(out, knock);
-  expect_shown("knock", hex_of(out.bytes().first(38)));
+  const ConnectRequest knock{.ephemeral = counting_key(0x20).public_key};
+  write_connect_request(out, knock);
+  expect_shown("request", hex_of(out.bytes().first(38)));
   server.read_first(bytes_of(client.write_first({})));
   const std::string second = server.write_second(bytes_of("\x12\x34\x56")).value();
   write_answer(out, PacketType::kReply, knock.echo(), bytes_of(second));
@@ -113,10 +113,10 @@ TEST(Format, IsAsTheManualShows) {
   expect_shown("to_server", hex_of(client.split().to_server));
   expect_shown("to_client", hex_of(client.split().to_client));
 
-  Sealer up(Side::kClient, kId, client.split());
+  PacketCipher up(PeerRole::kClient, kId, client.split());
   for (int i = 0; i <= 0x0102; ++i) up.seal(PacketType::kEnet, bytes_of("hello"), out);
   expect_bytes("data");
-  Sealer(Side::kServer, kId, client.split())
+  PacketCipher(PeerRole::kServer, kId, client.split())
       .seal(PacketType::kControl,
             bytes_of(write_control({ControlType::kClose, Reason::kKicked, "bye"})), out);
   expect_bytes("close");

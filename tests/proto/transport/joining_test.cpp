@@ -9,8 +9,8 @@ TEST(Joining, NoAnswerToAnUnprovenAddressIsLargerThanItsRequest) {
   rig.listener.set_status({longest, longest, longest});
   const auto socket = rig.network.open(Address::v4(203, 0, 113, 5));
   std::array<Datagram, 3> requests;
-  write_knock(requests[0], {});
-  write_knock(requests[1], {.version = 9});
+  write_connect_request(requests[0], {});
+  write_connect_request(requests[1], {.version = 9});
   write_status_question(requests[2], 1);
   int answered = 0;
   for (Datagram request : requests) {
@@ -31,7 +31,8 @@ TEST(Joining, ACookieServesOneAddressForAShortTime) {
   Rig rig;
   std::optional<std::pair<Address, Datagram>> proven;
   rig.network.tap = [&](const Address& from, Datagram& datagram) {
-    if (type_of(datagram) != PacketType::kKnock || read_knock(datagram)->cookie == Cookie{})
+    if (type_of(datagram) != PacketType::kConnectRequest ||
+        read_connect_request(datagram)->cookie == Cookie{})
       return true;
     proven = {from, datagram};
     return false;
@@ -58,7 +59,7 @@ TEST(Joining, EveryRefusalHasItsReason) {
   EXPECT_EQ(rig.listener.stats().key_exchanges, 2U);
 
   rig.network.tap = [](const Address&, Datagram& datagram) {
-    if (type_of(datagram) == PacketType::kKnock) datagram.data[5] = 2;
+    if (type_of(datagram) == PacketType::kConnectRequest) datagram.data[5] = 2;
     return true;
   };
   EXPECT_EQ(rig.ending_of(rig.dial()), Reason::kVersion);
@@ -129,7 +130,7 @@ TEST(Status, IsFoundByBroadcastAndRateLimited) {
   StatusQuery query(rig.network.open(Address::v4(192, 0, 2, 7)), rig.network.clock());
   for (int i = 0; i < 25; ++i) query.ask(lan_broadcast());
   rig.step();
-  const std::vector<FoundServer> found = query.poll();
+  const std::vector<StatusReply> found = query.poll();
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].address, rig.address);
   EXPECT_EQ(found[0].status, (ServerStatus{"Friday? night", "Spa", "race", 3, 64, true}));

@@ -74,9 +74,9 @@ struct Rig {
     for (const ListenerEvent& event : listener.poll()) {
       Guest& from = guests[listener.key(event.connection)];
       from.id = event.connection;
-      if (event.kind == ListenerEvent::Kind::kMessage) from.heard.emplace_back(event.data);
-      if (event.kind == ListenerEvent::Kind::kMoved) ++from.moves;
-      if (event.kind == ListenerEvent::Kind::kDisconnected) {
+      if (event.type == ListenerEventType::kMessage) from.heard.emplace_back(event.data);
+      if (event.type == ListenerEventType::kMoved) ++from.moves;
+      if (event.type == ListenerEventType::kDisconnected) {
         from.ending = event.reason;
         from.ending_text = event.data;
       }

@@ -37,7 +37,7 @@ void echo_over(const Address& local) {
   bool sent = false;
   EXPECT_TRUE(eventually([&] {
     for (const ListenerEvent& event : listener.poll())
-      if (event.kind == ListenerEvent::Kind::kMessage)
+      if (event.type == ListenerEventType::kMessage)
         listener.send(event.connection, event.data, event.delivery);
     listener.flush();
     const std::span<const Message> echoes = dialler.poll();

@@ -24,7 +24,7 @@ class AgonesTest : public ::testing::Test {
   testing::MockHttp sidecar;
   Agones agones{{sidecar.port(), std::chrono::seconds(60)}};
   AgonesReport report{.capacity = 8, .labels = {{"level", "São Paulo!"}}};
-  Agones::Time now{};
+  Agones::TimePoint now{};
 };
 
 TEST_F(AgonesTest, GoesFromReadyToAllocatedToShutdown) {

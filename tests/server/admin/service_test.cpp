@@ -33,7 +33,7 @@ class ServiceTest : public ::testing::Test {
     options.settings.rules.cars = 3;
     return options;
   }
-  Backend backend() { return {control, database, bans, {}, {}}; }
+  Backend backend() { return {handle, database, bans, {}, {}}; }
 
   nlohmann::json get(const std::string& route) {
     return nlohmann::json::parse(http.Get("/api/" + route)->body);
@@ -52,9 +52,9 @@ class ServiceTest : public ::testing::Test {
 
   testing::TempDir folder;
   store::Store database{folder.path() / "pileup.db"};
-  store::BanKeeper bans{database};
+  store::BanRegistry bans{database};
   Server server{plane(), three_cars()};
-  Control control{server, std::chrono::seconds(30)};
+  ServerHandle handle{server, std::chrono::seconds(30)};
   std::optional<Service> service{std::in_place, transport::Address::loopback(), "open-sesame",
                                  backend()};
   httplib::Client http{"127.0.0.1", service->address().port};
@@ -147,25 +147,25 @@ TEST_F(ServiceTest, ASecondServerCannotShareThePort) {
 
 TEST_F(ServiceTest, AStuckTickFailsHealthAndLaterCarriesOutNothing) {
   std::promise<void> release;
-  std::optional<Control> impatient;
-  control.call([&](Server& own) { impatient.emplace(own, std::chrono::milliseconds(100)); });
+  std::optional<ServerHandle> impatient;
+  handle.call([&](Server& own) { impatient.emplace(own, std::chrono::milliseconds(100)); });
   server.post([stuck = release.get_future().share()] { stuck.wait(); });
   service.emplace(transport::Address::loopback(), "open-sesame",
                   Backend{*impatient, database, bans});
   httplib::Client probe("127.0.0.1", service->address().port);
   probe.set_bearer_token_auth("open-sesame");
 
-  impatient->pulse();
+  impatient->heartbeat();
   EXPECT_EQ(probe.Post("/api/drain")->status, 503);
   EXPECT_EQ(probe.Get("/healthz")->status, 503);
   EXPECT_THAT(probe.Get("/metrics")->body, HasSubstr("\npileup_healthy 0\n"));
   release.set_value();
-  EXPECT_FALSE(control.call([](Server& own) { return own.draining(); }));
+  EXPECT_FALSE(handle.call([](Server& own) { return own.draining(); }));
   service.reset();
 }
 
 TEST_F(ServiceTest, MetricsAndTheMapShowTheWorld) {
-  while (control.call([](Server& own) { return own.stats().ticks; }) < 2) std::this_thread::yield();
+  while (handle.call([](Server& own) { return own.stats().ticks; }) < 2) std::this_thread::yield();
   const std::string metrics = http.Get("/metrics")->body;
   for (const char* line :
        {"\npileup_cars 3\n", "\npileup_players 0\n", "\npileup_late_ticks_total ",
@@ -179,16 +179,16 @@ TEST_F(ServiceTest, MetricsAndTheMapShowTheWorld) {
 
   const nlohmann::json serial = get("cars")["level_serial"];
   EXPECT_EQ(get("map")["level_serial"], serial);
-  control.call([](Server& own) { own.change_level(plane()); });
+  handle.call([](Server& own) { own.change_level(plane()); });
   const auto ticks = [](Server& own) { return own.stats().ticks; };
-  for (const auto before = control.call(ticks); control.call(ticks) == before;)
+  for (const auto before = handle.call(ticks); handle.call(ticks) == before;)
     std::this_thread::yield();
   EXPECT_NE(get("cars")["level_serial"], serial);
 }
 
 TEST_F(ServiceTest, TheCommandPrintsTables) {
-  const auto order = [&](const Order& given) {
-    return send_order({"127.0.0.1", service->address().port}, "open-sesame", given);
+  const auto order = [&](const ApiCall& given) {
+    return call_api({"127.0.0.1", service->address().port}, "open-sesame", given);
   };
   EXPECT_EQ(order({"bans"}), "no bans\n");
   order({"ban", {{"target", "192.0.2.5/24"}, {"reason", "Zoë"}}});

@@ -40,7 +40,7 @@ TEST_F(SettingsTest, FlagsWinOverVariablesOverTheFileOverDefaults) {
   write_settings("port = 1\ncars = 1\nlaps = 1\n");
   sources.environment = {{"PILEUP_PORT", "2"}, {"PILEUP_CARS", "2"}, {"PILEUP_LAPS", ""}};
   sources.flags["port"] = "3";
-  const Settings settings = resolve_settings(sources);
+  const DaemonSettings settings = resolve_settings(sources);
   EXPECT_EQ(settings.port, 3);
   EXPECT_EQ(settings.server.rules.cars, 2U);
   EXPECT_EQ(settings.server.rules.laps, 1U);
@@ -93,7 +93,7 @@ TEST_F(SettingsTest, VariablesThatKubernetesAndAgonesSetAreUnderstood) {
                          {"PILEUP_PORT_7454_UDP_PORT", "7454"},
                          {"PILEUP_SERVICE_HOST", "192.0.2.1"},
                          {"AGONES_SDK_HTTP_PORT", "9358"}};
-  const Settings settings = resolve_settings(sources);
+  const DaemonSettings settings = resolve_settings(sources);
   EXPECT_EQ(settings.port, transport::kDefaultPort);
   EXPECT_EQ(settings.agones_port, 9358);
   EXPECT_TRUE(settings.warnings.empty());
@@ -103,7 +103,7 @@ TEST_F(SettingsTest, PathsInAFileAreRelativeToIt) {
   write_settings(
       "\xEF\xBB\xBF"
       "data = \"state\"\r\nrotation = [\"arena:derby\", \"a.csv:race\"]\r\n");
-  const Settings settings = resolve_settings(sources);
+  const DaemonSettings settings = resolve_settings(sources);
   EXPECT_EQ(settings.data, folder.path() / "state");
   EXPECT_THAT(settings.rotation, ElementsAre("arena:derby", folder.path() / "a.csv:race"));
   EXPECT_EQ(split_level_and_mode("a.csv:race"),
@@ -120,7 +120,7 @@ TEST_F(SettingsTest, TheDataFolderMayHoldTheFile) {
 TEST_F(SettingsTest, SecretsComeFromFilesAndAreNeverShown) {
   folder.write("secret", "hunter two\r\n");
   write_settings("password_file = \"secret\"");
-  const Settings settings = resolve_settings(sources);
+  const DaemonSettings settings = resolve_settings(sources);
   EXPECT_EQ(settings.server.password, "hunter two");
   EXPECT_THAT(settings_text(settings) + settings_json(settings), Not(HasSubstr("hunter")));
 
@@ -138,16 +138,16 @@ TEST_F(SettingsTest, WhatConfigPrintsReadsBackTheSame) {
                    {"rotation", "arena, circuit:race"},
                    {"shot_interval_s", "0.1"},
                    {"vote_kick", "off"}};
-  const Settings first = resolve_settings(sources);
+  const DaemonSettings first = resolve_settings(sources);
   sources.flags.clear();
   write_settings(settings_text(first));
-  const Settings second = resolve_settings(sources);
+  const DaemonSettings second = resolve_settings(sources);
   EXPECT_EQ(second.server, first.server);
   EXPECT_THAT(second.rotation, ElementsAre("arena", "circuit:race"));
 }
 
 TEST_F(SettingsTest, BothEndsOfEveryDocumentedRangeAreAccepted) {
-  Settings defaults;
+  DaemonSettings defaults;
   for (const Setting& setting : setting_table(defaults)) {
     if (setting.least == setting.most) continue;
     for (const double end : {setting.least, setting.most}) {

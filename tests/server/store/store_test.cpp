@@ -11,7 +11,7 @@
 
 #include "pileup/base/files.h"
 #include "pileup/physics/error.h"
-#include "pileup/store/ban_keeper.h"
+#include "pileup/store/ban_registry.h"
 #include "pileup/store/job_queue.h"
 #include "pileup/testing/files.h"
 
@@ -89,7 +89,7 @@ TEST_F(StoreTest, KeepsEachPlayersBestLapForEachLevelAndCar) {
   store.add_lap({"spa", "van", "ann", "k1", 85}, 3);
   store.add_lap({"spa", "tall", "ann", "k1", 99}, 4);
   store.add_lap({"monza", "van", "ann", "k1", 70}, 5);
-  const std::vector<Record> spa = store.records("spa");
+  const std::vector<LapRecord> spa = store.records("spa");
   ASSERT_EQ(spa.size(), 2U);
   EXPECT_EQ(spa[0].lap.car, "tall");
   EXPECT_EQ(spa[1].lap.seconds, 80);
@@ -98,7 +98,7 @@ TEST_F(StoreTest, KeepsEachPlayersBestLapForEachLevelAndCar) {
   for (int rival = 0; rival < kRecordsKept + 2; ++rival) {
     store.add_lap({"monza", "van", "rival", std::to_string(rival), 60.0 - rival}, 6);
   }
-  const std::vector<Record> monza = store.records("monza");
+  const std::vector<LapRecord> monza = store.records("monza");
   ASSERT_EQ(monza.size(), std::size_t{kRecordsKept});
   EXPECT_EQ(monza.front().lap.seconds, 49);
   EXPECT_EQ(monza.back().lap.seconds, 58);
@@ -112,7 +112,7 @@ TEST_F(StoreTest, KeepsResultsAndBacksThemUp) {
   store.back_up(folder.path() / "copy.db");
   EXPECT_THROW(store.back_up(folder.path() / "copy.db"), InputError);
 
-  const std::vector<Result> results = Store(folder.path() / "copy.db").results(5);
+  const std::vector<StoredRound> results = Store(folder.path() / "copy.db").results(5);
   ASSERT_EQ(results.size(), 2U);
   EXPECT_EQ(results[0].at, 20);
   EXPECT_EQ(results[0].round.rows.at(0).player.name, "ann");
@@ -129,7 +129,7 @@ TEST_F(StoreTest, TwoServersShareOneFile) {
 
 TEST_F(StoreTest, AKeeperReportsEachChangeOnceAndRepeatsAFailedRead) {
   Store mine(file);
-  BanKeeper keeper(mine);
+  BanRegistry keeper(mine);
   keeper.add({.target = "203.0.113.7"});
   EXPECT_TRUE(keeper.catch_up());
   EXPECT_FALSE(keeper.catch_up());

@@ -1,5 +1,5 @@
 // Datagrams before and after the handshake, and the texts that name keys and addresses.
-#include "gate.h"
+#include "handshaker.h"
 #include "parts.h"
 #include "pileup/base/text.h"
 #include "pileup/testing/raw_client.h"
@@ -27,9 +27,9 @@ transport::PacketType sealed_type_of(const Step& step) {
 
 void echo_messages(transport::Listener& listener) {
   for (const transport::ListenerEvent& event : listener.poll()) {
-    if (event.kind == transport::ListenerEvent::Kind::kDisconnected)
+    if (event.type == transport::ListenerEventType::kDisconnected)
       require(is_plain_text(event.data), "a reason is plain text");
-    if (event.kind == transport::ListenerEvent::Kind::kMessage)
+    if (event.type == transport::ListenerEventType::kMessage)
       listener.send(event.connection, event.data, transport::Delivery::kReliable);
   }
   listener.flush();
@@ -73,7 +73,7 @@ void run_handshake(std::string_view input) {
     network.advance(pause_of(step));
     echo_messages(listener);
     dialler.poll();
-    for (const transport::FoundServer& found : query.poll())
+    for (const transport::StatusReply& found : query.poll())
       require(is_plain_text(found.status.name), "a status is plain text");
   }
   require(dialler.server_key() == transport::PublicKey{} ||
@@ -83,7 +83,7 @@ void run_handshake(std::string_view input) {
 
 Seeds handshake_seeds() {
   std::array<transport::Datagram, 3> datagrams;
-  transport::write_knock(datagrams[0], {});
+  transport::write_connect_request(datagrams[0], {});
   transport::write_status_question(datagrams[1], 1);
   transport::write_status_answer(datagrams[2], 1, {"name", "level", "mode"});
   const std::string quiet = step(0) + step(0) + step(0) + step(0) + step(0);
@@ -122,31 +122,32 @@ void run_sealed_to_client(std::string_view input) {
   const auto socket = network.open();
   const transport::ListenerLimits limits;
   transport::ListenerStats stats;
-  transport::Outbox outbox(*socket, stats.traffic, 1);
-  transport::Gate gate(fixed_keys(), limits, stats, outbox);
+  transport::SendQueue send_queue(*socket, stats.traffic, 1);
+  transport::Handshaker handshaker(fixed_keys(), limits, stats, send_queue);
   transport::Dialler dialler(network.open(), network.clock(), socket->local_address(),
                              fixed_keys());
 
   transport::Datagram datagram;
   for (int i = 0; i < 2 && socket->receive({&datagram, 1}) == 1; ++i) {
-    gate.answer_knock(datagram, network.clock().now());
-    outbox.flush();
+    handshaker.answer_connect_request(datagram, network.clock().now());
+    send_queue.flush();
     dialler.poll();
   }
   socket->receive({&datagram, 1});
-  const transport::Gate::Entrant entrant = gate.finish(datagram, network.clock().now()).value();
-  transport::Sealer sealer(transport::Side::kServer, entrant.id, entrant.keys);
+  const transport::Handshaker::NewClient client =
+      handshaker.finish(datagram, network.clock().now()).value();
+  transport::PacketCipher cipher(transport::PeerRole::kServer, client.id, client.keys);
   const auto send = [&](transport::PacketType type, std::string_view payload) {
-    sealer.seal(type, transport::bytes_of(payload.substr(0, transport::kMaxSealedPayload)),
-                outbox.next(datagram.peer));
-    outbox.flush();
+    cipher.seal(type, transport::bytes_of(payload.substr(0, transport::kMaxSealedPayload)),
+                send_queue.next(datagram.peer));
+    send_queue.flush();
     dialler.poll();
   };
 
   // ENet's VERIFY_CONNECT is its CONNECT with another number, and without the last 4 bytes.
   socket->receive({&datagram, 1});
-  transport::Sealer::Buffer plain;
-  std::string verify(transport::text_of(sealer.open(datagram, plain).payload.first(48)));
+  transport::PacketCipher::Plaintext plain;
+  std::string verify(transport::text_of(cipher.open(datagram, plain).payload.first(48)));
   verify.replace(0, 12, std::string_view("\x80\0\0\0\x83\xFF\0\x01\0\0\0\0", 12));
   send(transport::PacketType::kEnet, verify);
   require(dialler.state() == transport::Dialler::State::kConnected, "a client can join");

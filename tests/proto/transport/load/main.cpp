@@ -44,8 +44,8 @@ class Load {
     clock_.advance(from_seconds(1.0 / kTickRate));
     ++tick_;
     for (const ListenerEvent& event : listener_.poll()) {
-      if (event.kind == ListenerEvent::Kind::kConnected) joined_.push_back(event.connection);
-      if (event.kind == ListenerEvent::Kind::kMessage) ++inputs;
+      if (event.type == ListenerEventType::kConnected) joined_.push_back(event.connection);
+      if (event.type == ListenerEventType::kMessage) ++inputs;
     }
     for (std::size_t i = tick_ % 3; talk && i < joined_.size(); i += 3)
       listener_.send(joined_[i], snapshot_, Delivery::kUnreliable);

@@ -14,7 +14,7 @@ class LoadTest {
     /// Lets about a millisecond pass. Returns false to end the test early.
     std::function<bool()> pause;
     /// Called once a second with that second's figures, once a bot has joined.
-    std::function<void(const TimelinePoint&, const Attendance&)> progress;
+    std::function<void(const TimelinePoint&, const ConnectionCounts&)> progress;
   };
 
   LoadTest(Hub& hub, const SwarmOptions& options, Hooks hooks);
@@ -27,11 +27,11 @@ class LoadTest {
 
  private:
   void gather(std::uint32_t count);
-  Tally measure(double seconds);
+  Measurements measure(double seconds);
   /// Runs for a second, or until `done`.
-  Tally run_slice(const std::function<bool()>& done);
+  Measurements run_slice(const std::function<bool()>& done);
   Trial try_count(std::uint32_t count, double seconds);
-  std::string find_fault(const Tally& tally) const;
+  std::string find_fault(const Measurements& measured) const;
   Report finish();
 
   Hub& hub_;

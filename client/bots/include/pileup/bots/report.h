@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "pileup/bots/figures.h"
+#include "pileup/bots/measurements.h"
 
 namespace pileup::bots {
 
@@ -23,6 +23,6 @@ std::string report_json(const Report& report);
 /// One page with plots, which needs no script and no other file.
 std::string report_html(const Report& report);
 
-std::string progress_line(const TimelinePoint& point, const Attendance& attendance);
+std::string progress_line(const TimelinePoint& point, const ConnectionCounts& connections);
 
 }  // namespace pileup::bots

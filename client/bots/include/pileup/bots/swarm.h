@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "pileup/bots/bot_driver.h"
 #include "pileup/bots/credentials.h"
-#include "pileup/bots/driver.h"
-#include "pileup/bots/figures.h"
+#include "pileup/bots/measurements.h"
 
 namespace pileup::bots {
 
@@ -42,12 +42,12 @@ class Swarm {
   void dismiss_gone();
 
   /// What was measured since the last call.
-  Tally take_tally();
+  Measurements take_measurements();
   /// Gives a span that was too short for any report of the server's ticks those of the last.
-  void fill_in_ticks(Tally& tally) const;
-  const Attendance& attendance() const { return attendance_; }
+  void fill_in_ticks(Measurements& measured) const;
+  const ConnectionCounts& connections() const { return connections_; }
   /// A client that is playing; null if none is.
-  const Client* witness() const;
+  const Client* any_playing_client() const;
 
  private:
   struct Bot;
@@ -59,7 +59,7 @@ class Swarm {
   void take_turn(Bot& bot, double now);
   void note_change(Bot& bot, double now);
   void collect(Bot& bot, double now);
-  void collect_server_figures();
+  void collect_server_stats();
 
   Hub& hub_;
   SwarmOptions options_;
@@ -71,12 +71,12 @@ class Swarm {
   double joins_owed_ = 1, churn_owed_ = 0, turns_owed_ = 0;
   std::size_t next_turn_ = 0, next_to_leave_ = 0;
 
-  Attendance attendance_;
-  Tally tally_;
-  double tally_start_, tally_start_cpu_;
+  ConnectionCounts connections_;
+  Measurements measured_;
+  double span_start_, span_start_cpu_;
   std::optional<std::uint64_t> server_late_ticks_;
   std::vector<float> last_tick_ms_;
-  double next_server_figures_ = 0;
+  double next_server_stats_ = 0;
 };
 
 }  // namespace pileup::bots

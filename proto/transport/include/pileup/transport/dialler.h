@@ -65,8 +65,8 @@ class Dialler {
   const Socket& socket() const;
 
  private:
-  class Parts;
-  std::unique_ptr<Parts> parts_;
+  class Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace pileup::transport

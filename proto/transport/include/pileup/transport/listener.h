@@ -72,14 +72,15 @@ struct ListenerStats {
   std::uint32_t hosts = 0;  ///< ENet hosts behind the port.
 };
 
+enum class ListenerEventType : std::uint8_t {
+  kConnected,     ///< Its key and address are proven. Whether it may play is up to the caller.
+  kMessage,       ///< `data` is the message.
+  kMoved,         ///< It has proven a new address.
+  kDisconnected,  ///< `data` is plain text, maybe empty. The id is already stale.
+};
+
 struct ListenerEvent {
-  enum class Kind : std::uint8_t {
-    kConnected,     ///< Its key and address are proven. Whether it may play is up to the caller.
-    kMessage,       ///< `data` is the message.
-    kMoved,         ///< It has proven a new address.
-    kDisconnected,  ///< `data` is plain text, maybe empty. The id is already stale.
-  };
-  Kind kind = Kind::kMessage;
+  ListenerEventType type = ListenerEventType::kMessage;
   Delivery delivery = Delivery::kReliable;
   Reason reason = Reason::kUnknown;
   ConnectionId connection;
@@ -134,8 +135,8 @@ class Listener {
   const Socket& socket() const;
 
  private:
-  class Parts;
-  std::unique_ptr<Parts> parts_;
+  class Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace pileup::transport

@@ -22,7 +22,7 @@ struct ServerStatus {
   bool operator==(const ServerStatus&) const = default;
 };
 
-struct FoundServer {
+struct StatusReply {
   Address address;
   ServerStatus status;
   Time round_trip{};
@@ -38,13 +38,13 @@ class StatusQuery {
   /// Sends one question. Ask again if it may have been lost.
   void ask(const Address& server);
   /// The latest answer of each server that has given one, 256 at most.
-  const std::vector<FoundServer>& poll();
+  const std::vector<StatusReply>& poll();
 
  private:
   std::unique_ptr<Socket> socket_;
   const Clock& clock_;
   std::uint64_t token_;
-  std::vector<FoundServer> found_;
+  std::vector<StatusReply> found_;
 };
 
 }  // namespace pileup::transport

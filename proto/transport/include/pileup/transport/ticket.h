@@ -30,8 +30,7 @@ std::string mint_ticket(const Ticket& ticket, const KeyPair& issuer);
 Ticket read_ticket(std::string_view text);
 
 struct TicketVerdict {
-  std::string_view
-      refusal;  ///< Empty if the ticket is good; else why not, in words for the player.
+  std::string_view refusal;  ///< Why not, in words for the player; empty if the ticket is good.
   Role role = Role::kPlayer;
 };
 

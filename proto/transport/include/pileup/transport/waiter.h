@@ -31,8 +31,8 @@ class Waiter {
   void interrupt();
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace pileup::transport

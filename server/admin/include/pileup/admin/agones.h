@@ -32,14 +32,14 @@ std::string label_value(std::string_view text);
 /// with the next update, so it may start late or go away for a time.
 class Agones {
  public:
-  using Time = std::chrono::steady_clock::time_point;
+  using TimePoint = std::chrono::steady_clock::time_point;
 
   explicit Agones(const AgonesOptions& options);
   ~Agones();
 
   /// Call a few times a second, and never from the tick. False once the server has stood empty
   /// for its limit and should stop.
-  bool update(const AgonesReport& report, Time now);
+  bool update(const AgonesReport& report, TimePoint now);
   /// Tells Agones that this server is going.
   void shut_down();
 
@@ -54,8 +54,8 @@ class Agones {
   std::map<std::string, std::string> sent_;
   bool ready_ = false;
   bool allocated_ = false;
-  Time next_health_{};
-  std::optional<Time> empty_since_;
+  TimePoint next_health_{};
+  std::optional<TimePoint> empty_since_;
 };
 
 }  // namespace pileup::admin

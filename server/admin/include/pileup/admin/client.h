@@ -8,7 +8,7 @@
 
 namespace pileup::admin {
 
-struct Order {
+struct ApiCall {
   /// A route under /api/, or "health".
   std::string route;
   /// Those that are empty are left out.
@@ -16,9 +16,9 @@ struct Order {
   bool json = false;  ///< Give the server's answer as it is, rather than as text.
 };
 
-/// Returns what to print. Throws InputError if the server found the order bad, and
+/// Returns what to print. Throws InputError if the server found the call bad, and
 /// std::runtime_error for any other failure.
-std::string send_order(const transport::HostPort& server, const std::string& token,
-                       const Order& order);
+std::string call_api(const transport::HostPort& server, const std::string& token,
+                     const ApiCall& call);
 
 }  // namespace pileup::admin

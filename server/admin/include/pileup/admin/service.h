@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "pileup/admin/control.h"
-#include "pileup/store/ban_keeper.h"
+#include "pileup/admin/server_handle.h"
+#include "pileup/store/ban_registry.h"
 
 namespace pileup::admin {
 
@@ -14,9 +14,9 @@ inline constexpr std::uint16_t kDefaultAdminPort = 7455;
 
 /// What the admin port acts on. All of it must outlive the Service.
 struct Backend {
-  Control& control;
+  ServerHandle& handle;
   store::Store& store;
-  store::BanKeeper& bans;
+  store::BanRegistry& bans;
   /// Loads a level and returns once the server has it. Throws InputError. `mode` may be empty.
   std::function<void(const std::string& level, const std::string& mode)> change_level;
   std::vector<std::string> levels;  ///< For the page to offer.
@@ -33,8 +33,8 @@ class Service {
   void set_token(std::string token);
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace pileup::admin

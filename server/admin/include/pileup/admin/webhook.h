@@ -26,7 +26,7 @@ class Webhook {
   ~Webhook();
 
   /// Never waits.
-  void post(store::Result result, std::string server_name, std::string server_key);
+  void post(store::StoredRound result, std::string server_name, std::string server_key);
 
  private:
   void deliver(const std::string& body);

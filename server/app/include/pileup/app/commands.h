@@ -10,7 +10,7 @@ namespace pileup::app {
 
 /// The public half of the key in `file`, or of the server's if that is empty. A missing key is
 /// made. With `issuer`, the key that checks the tickets which it signs.
-std::string show_key(const Settings& settings, const std::string& file, bool issuer);
+std::string show_key(const DaemonSettings& settings, const std::string& file, bool issuer);
 
 struct TicketRequest {
   std::string issuer_file;
@@ -19,12 +19,13 @@ struct TicketRequest {
   std::string role = "player";
   std::string lifetime = "1h";
 };
-std::string make_ticket(const Settings& settings, const TicketRequest& request);
+std::string make_ticket(const DaemonSettings& settings, const TicketRequest& request);
 
-std::string back_up(const Settings& settings, const std::string& file);
+std::string back_up(const DaemonSettings& settings, const std::string& file);
 
 /// `connect` is HOST:PORT; if empty, the settings and the data folder say where the server is.
 /// Besides the orders that the server takes, "page" gives a link that signs in.
-std::string administer(const Settings& settings, const std::string& connect, admin::Order order);
+std::string administer(const DaemonSettings& settings, const std::string& connect,
+                       admin::ApiCall call);
 
 }  // namespace pileup::app

@@ -12,13 +12,13 @@ namespace pileup::app {
 class DataFolder {
  public:
   /// Touches nothing.
-  explicit DataFolder(const Settings& settings) : path_(settings.data) {}
+  explicit DataFolder(const DaemonSettings& settings) : path_(settings.data) {}
   ~DataFolder();
   DataFolder(const DataFolder&) = delete;
   DataFolder& operator=(const DataFolder&) = delete;
 
   /// Makes the folder. If the default one cannot be written, a temporary one takes its place.
-  void create(const Settings& settings);
+  void create(const DaemonSettings& settings);
   bool is_temporary() const { return temporary_; }
 
   const std::filesystem::path& path() const { return path_; }
@@ -26,10 +26,10 @@ class DataFolder {
   std::filesystem::path replays() const { return path_ / "replays"; }
 
   /// The setting, or else the folder's file, which is made if it is missing.
-  transport::KeyPair server_key(const Settings& settings) const;
-  std::string admin_token(const Settings& settings) const;
+  transport::KeyPair server_key(const DaemonSettings& settings) const;
+  std::string admin_token(const DaemonSettings& settings) const;
   /// Throws InputError instead of making one.
-  std::string existing_admin_token(const Settings& settings) const;
+  std::string existing_admin_token(const DaemonSettings& settings) const;
 
   /// Leaves word for `pileup-server admin` until this is destroyed.
   void note_admin_address(const transport::Address& address);

@@ -17,7 +17,7 @@
 namespace pileup::app {
 
 /// setting_table() says what each means.
-struct Settings {
+struct DaemonSettings {
   ServerSettings server;
 
   std::string level;
@@ -87,7 +87,7 @@ struct Setting {
 };
 
 /// The entries point into `settings`.
-std::vector<Setting> setting_table(Settings& settings);
+std::vector<Setting> setting_table(DaemonSettings& settings);
 
 /// "max_players" gives "--max-players" and "PILEUP_MAX_PLAYERS".
 std::string flag_name(std::string_view setting);
@@ -103,11 +103,11 @@ std::map<std::string, std::string> process_environment();
 
 /// Flags over variables over the file over the defaults. Reads the file and the secrets' files
 /// anew. Throws InputError, which says where the bad value is and never quotes a secret.
-Settings resolve_settings(const SettingSources& sources);
+DaemonSettings resolve_settings(const SettingSources& sources);
 
 /// What is in effect and from where, with secrets hidden: as a settings file, or as JSON.
-std::string settings_text(Settings settings);
-std::string settings_json(Settings settings);
+std::string settings_text(DaemonSettings settings);
+std::string settings_json(DaemonSettings settings);
 /// The tables of docs/settings.md.
 std::string settings_reference();
 

@@ -10,13 +10,12 @@
 
 namespace pileup::store {
 
-/// Runs slow jobs in order on a thread of its own, so that the tick never waits for them.
+/// Runs slow jobs in order on a thread of its own, so that the tick never waits for them. What is
+/// queued is finished on destruction.
 class JobQueue {
  public:
   /// `purpose` names it in the log, where a job that throws is reported.
   JobQueue(std::string purpose, std::size_t capacity);
-  /// Finishes what is queued.
-  ~JobQueue();
 
   /// Never waits. If the queue is full, logs that the job is dropped and returns false.
   bool add(std::function<void()> job);
@@ -24,17 +23,16 @@ class JobQueue {
   bool finish(std::chrono::milliseconds limit);
 
  private:
-  void work();
+  void work(const std::stop_token& stop);
 
   const std::string purpose_;
   const std::size_t capacity_;
   std::mutex mutex_;
-  std::condition_variable wake_;
+  std::condition_variable_any wake_;
   std::condition_variable finished_;
   std::deque<std::function<void()>> jobs_;
   bool running_ = false;
-  bool closing_ = false;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace pileup::store

@@ -12,15 +12,15 @@
 namespace pileup::store {
 
 inline constexpr int kSchemaVersion = 1;
-inline constexpr int kRecordsKept = 10;  ///< Players, for each level and kind of car.
+inline constexpr int kRecordsKept = 10;  ///< Players, for each level and car spec.
 inline constexpr int kResultsKept = 10'000;
 
-struct Record {
+struct LapRecord {
   BestLap lap;
   UnixTime at = 0;
 };
 
-struct Result {
+struct StoredRound {
   RoundResult round;  ///< Without the players' ids, colours and roles, or their last laps.
   UnixTime at = 0;
 };
@@ -46,12 +46,12 @@ class Store {
 
   /// Kept if it is this player's best, and among the best kRecordsKept.
   void add_lap(const BestLap& lap, UnixTime now);
-  /// By level and kind of car, fastest first. An empty `level` means all.
-  std::vector<Record> records(std::string_view level = {});
+  /// By level and car spec, fastest first. An empty `level` means all.
+  std::vector<LapRecord> records(std::string_view level = {});
 
   void add_result(const RoundResult& round, UnixTime now);
   /// Newest first.
-  std::vector<Result> results(int count);
+  std::vector<StoredRound> results(int count);
 
   /// Whether another process has written since the last call.
   bool changed_elsewhere();

@@ -75,7 +75,7 @@ void RawClient::poll() {
   while (socket_->receive({&datagram, 1}) == 1) receive(datagram);
   if (stage_ >= last_) return;
   if (stage_ < Stage::kHasKeys) {
-    transport::write_knock(datagram, knock_);
+    transport::write_connect_request(datagram, knock_);
     return send(datagram);
   }
   if (stage_ == Stage::kHasKeys) {
@@ -86,9 +86,9 @@ void RawClient::poll() {
 
 void RawClient::receive(const transport::Datagram& datagram) {
   if (sealer_) {
-    transport::Sealer::Buffer plain;
+    transport::PacketCipher::Plaintext plain;
     const auto opened = sealer_->open(datagram, plain);
-    if (opened.verdict != transport::Sealer::Verdict::kAuthentic) return;
+    if (opened.status != transport::OpenStatus::kAuthentic) return;
     stage_ = std::max(stage_, Stage::kSealed);
     if (transport::type_of(datagram) == transport::PacketType::kEnet)
       return receive_enet(opened.payload);
@@ -106,7 +106,7 @@ void RawClient::receive(const transport::Datagram& datagram) {
     const transport::WireId id =
         transport::ByteReader(transport::bytes_of(payload)).number(transport::kWireIdBytes);
     transport::write_finish(finish_, id, transport::bytes_of(handshake_.write_third({}).value()));
-    sealer_.emplace(transport::Side::kClient, id, handshake_.split());
+    sealer_.emplace(transport::PeerRole::kClient, id, handshake_.split());
     stage_ = Stage::kHasKeys;
   }
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sealer.h"
+#include "packet_cipher.h"
 
 namespace pileup::testing {
 
@@ -50,7 +50,7 @@ class RawClient {
   std::uint16_t enet_header = 0;             ///< Its slot and session, once connected.
   std::vector<std::uint8_t> commands_heard;  ///< The number of each ENet command.
   int unreliable_heard = 0;
-  std::optional<transport::Control> farewell;
+  std::optional<transport::ControlFrame> farewell;
 
  private:
   void receive(const transport::Datagram& datagram);
@@ -64,9 +64,9 @@ class RawClient {
   EnetTerms terms_;
   transport::KeyPair ephemeral_ = transport::KeyPair::generate();
   transport::NoiseHandshake handshake_;
-  transport::Knock knock_;
+  transport::ConnectRequest knock_;
   transport::Datagram finish_;
-  std::optional<transport::Sealer> sealer_;
+  std::optional<transport::PacketCipher> sealer_;
   std::uint16_t last_sequence_ = 0;
 };
 

@@ -36,7 +36,7 @@ struct Status {
 };
 
 /// About a second of the server's life.
-struct Sample {
+struct HistorySample {
   double uptime_s = 0;
   double tick_ms = 0;
   double tick_p99_ms = 0;
@@ -46,13 +46,13 @@ struct Sample {
 };
 
 /// Lets other threads use a running Server, and notices when its tick is stuck.
-class Control {
+class ServerHandle {
  public:
-  using Clock = std::chrono::steady_clock;
+  using SteadyClock = std::chrono::steady_clock;
   static constexpr std::size_t kSamplesKept = 120;
 
   /// Make it before the server runs, and keep it until the server has stopped.
-  Control(Server& server, Clock::duration stuck_after);
+  ServerHandle(Server& server, SteadyClock::duration stuck_after);
 
   /// Runs `task` between two ticks and gives what it returns or throws. Throws Unavailable if the
   /// tick is stuck or has ended.
@@ -67,26 +67,26 @@ class Control {
   }
 
   /// Asks the tick for a sign of life, and does not wait. Call it a few times a second.
-  void pulse();
+  void heartbeat();
   /// The server has stopped: calls that wait give up.
   void close() { closed_ = true; }
 
-  /// As of the last pulse.
+  /// As of the last heartbeat.
   Status last_status() const;
-  /// As of now or, if the tick is slow to answer, of the last pulse.
+  /// As of now or, if the tick is slow to answer, of the last heartbeat.
   Status status();
-  std::vector<Sample> history() const;
+  std::vector<HistorySample> history() const;
   /// Rises when the level changes. Only for a task that call() runs.
   std::uint64_t level_serial();
 
  private:
-  bool run_on_tick(const std::function<void()>& task, Clock::duration patience);
+  bool run_on_tick(const std::function<void()>& task, SteadyClock::duration patience);
   void read_status();
 
   Server& server_;
-  const Clock::duration stuck_after_;
-  const Clock::time_point started_ = Clock::now();
-  std::atomic<bool> pulse_waiting_{false};
+  const SteadyClock::duration stuck_after_;
+  const SteadyClock::time_point started_ = SteadyClock::now();
+  std::atomic<bool> heartbeat_pending_{false};
   std::atomic<bool> closed_{false};
   std::weak_ptr<const Level> level_;
   std::uint64_t level_serial_ = 0;
@@ -94,8 +94,8 @@ class Control {
   mutable std::mutex mutex_;
   Status status_;
   Status sampled_;  ///< What the newest sample was made from.
-  Clock::time_point last_answer_;
-  std::deque<Sample> history_;
+  SteadyClock::time_point last_answer_;
+  std::deque<HistorySample> history_;
 };
 
 }  // namespace pileup::admin

@@ -8,9 +8,9 @@
 namespace pileup::transport {
 
 /// Gathers datagrams, so that one system call sends many.
-class Outbox {
+class SendQueue {
  public:
-  Outbox(Socket& socket, Traffic& traffic, std::size_t batch)
+  SendQueue(Socket& socket, Traffic& traffic, std::size_t batch)
       : socket_(socket), traffic_(traffic), batch_(batch) {}
 
   /// A datagram to fill before the next call.

@@ -23,8 +23,8 @@ class Distribution {
 };
 
 /// Sums over a span of time and over all bots that were playing.
-struct Tally {
-  void add(const Tally& other);
+struct Measurements {
+  void add(const Measurements& other);
 
   double mean_bots() const;
   double mean_speed() const;
@@ -53,7 +53,7 @@ struct Tally {
 };
 
 /// Who got in and who stayed, since the start.
-struct Attendance {
+struct ConnectionCounts {
   std::uint32_t joined = 0;    ///< Bots that reached the world; replacements are not counted.
   std::uint32_t failed = 0;    ///< Attempts that did not.
   std::uint32_t dropped = 0;   ///< Lost their connection afterward, even if they then resumed.
@@ -66,7 +66,7 @@ struct Attendance {
 
 /// One point of the plots.
 struct TimelinePoint {
-  TimelinePoint(double at_s, const Tally& tally);
+  TimelinePoint(double at_s, const Measurements& measured);
 
   double time_s, bots, mean_speed, snapshot_hz, kbit_down, kbit_up;
   double rtt_p50_ms, rtt_p99_ms, tick_p50_ms, tick_p99_ms, cpu_percent;
@@ -75,7 +75,7 @@ struct TimelinePoint {
 /// One count of bots that a search for the capacity tried.
 struct Trial {
   std::uint32_t count = 0;
-  Tally tally;
+  Measurements measured;
   std::string fault;  ///< Empty if the server kept up.
 };
 
@@ -84,8 +84,8 @@ struct Report {
   std::string server_name;
   std::string level;
   std::uint32_t count = 0;  ///< The bots asked for or, after a search, the capacity.
-  Attendance attendance;
-  Tally tally;                   ///< From when all had joined.
+  ConnectionCounts connections;
+  Measurements measured;         ///< From when all had joined.
   std::uint64_t late_ticks = 0;  ///< From when the first had.
   std::vector<TimelinePoint> timeline;
   std::vector<Trial> trials;  ///< Empty unless it was a search.

@@ -9,9 +9,9 @@
 namespace pileup::store {
 
 /// The bans in force: those of the database and those of a file. Only current() is for the tick.
-class BanKeeper {
+class BanRegistry {
  public:
-  explicit BanKeeper(Store& store);
+  explicit BanRegistry(Store& store);
 
   std::shared_ptr<const BanList> current() const;
 

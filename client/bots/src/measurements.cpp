@@ -1,4 +1,4 @@
-#include "pileup/bots/figures.h"
+#include "pileup/bots/measurements.h"
 
 #include <algorithm>
 #include <cmath>
@@ -36,7 +36,7 @@ double Distribution::percentile(double share) const {
   return 0;
 }
 
-void Tally::add(const Tally& other) {
+void Measurements::add(const Measurements& other) {
   seconds += other.seconds;
   bot_seconds += other.bot_seconds;
   driving_seconds += other.driving_seconds;
@@ -54,30 +54,32 @@ void Tally::add(const Tally& other) {
   skipped_turns += other.skipped_turns;
 }
 
-double Tally::mean_bots() const { return ratio(bot_seconds, seconds); }
-double Tally::mean_speed() const { return ratio(metres, driving_seconds); }
-double Tally::snapshot_hz() const { return ratio(snapshots, bot_seconds); }
-double Tally::kbit_down() const { return ratio(bytes_down * 0.008, bot_seconds); }
-double Tally::kbit_up() const { return ratio(bytes_up * 0.008, bot_seconds); }
-double Tally::bits_per_car() const { return ratio(snapshot_bytes * 8.0, car_updates); }
-double Tally::cpu_percent() const { return ratio(cpu_seconds * 100, seconds); }
-double Tally::skipped_percent() const { return ratio(skipped_turns * 100, turns + skipped_turns); }
+double Measurements::mean_bots() const { return ratio(bot_seconds, seconds); }
+double Measurements::mean_speed() const { return ratio(metres, driving_seconds); }
+double Measurements::snapshot_hz() const { return ratio(snapshots, bot_seconds); }
+double Measurements::kbit_down() const { return ratio(bytes_down * 0.008, bot_seconds); }
+double Measurements::kbit_up() const { return ratio(bytes_up * 0.008, bot_seconds); }
+double Measurements::bits_per_car() const { return ratio(snapshot_bytes * 8.0, car_updates); }
+double Measurements::cpu_percent() const { return ratio(cpu_seconds * 100, seconds); }
+double Measurements::skipped_percent() const {
+  return ratio(skipped_turns * 100, turns + skipped_turns);
+}
 
-bool Tally::bots_are_bottleneck() const {
+bool Measurements::bots_are_bottleneck() const {
   return cpu_percent() > kBusyCpuPercent || skipped_percent() > kTolerableSkippedPercent;
 }
 
-TimelinePoint::TimelinePoint(double at_s, const Tally& tally)
+TimelinePoint::TimelinePoint(double at_s, const Measurements& measured)
     : time_s(at_s),
-      bots(tally.mean_bots()),
-      mean_speed(tally.mean_speed()),
-      snapshot_hz(tally.snapshot_hz()),
-      kbit_down(tally.kbit_down()),
-      kbit_up(tally.kbit_up()),
-      rtt_p50_ms(tally.rtt_ms.percentile(0.5)),
-      rtt_p99_ms(tally.rtt_ms.percentile(0.99)),
-      tick_p50_ms(tally.tick_ms.percentile(0.5)),
-      tick_p99_ms(tally.tick_ms.percentile(0.99)),
-      cpu_percent(tally.cpu_percent()) {}
+      bots(measured.mean_bots()),
+      mean_speed(measured.mean_speed()),
+      snapshot_hz(measured.snapshot_hz()),
+      kbit_down(measured.kbit_down()),
+      kbit_up(measured.kbit_up()),
+      rtt_p50_ms(measured.rtt_ms.percentile(0.5)),
+      rtt_p99_ms(measured.rtt_ms.percentile(0.99)),
+      tick_p50_ms(measured.tick_ms.percentile(0.5)),
+      tick_p99_ms(measured.tick_ms.percentile(0.99)),
+      cpu_percent(measured.cpu_percent()) {}
 
 }  // namespace pileup::bots

@@ -1,4 +1,4 @@
-#include "supervisor.h"
+#include "signal_thread.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -18,7 +18,7 @@ sigset_t supervised_signals() {
 
 }  // namespace
 
-Supervisor::Supervisor() {
+SignalThread::SignalThread() {
   // A closed pipe or a file at its size limit is then an error to handle, and not the end.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -27,45 +27,45 @@ Supervisor::Supervisor() {
   thread_ = std::thread([this] { work(); });
 }
 
-Supervisor::~Supervisor() {
+SignalThread::~SignalThread() {
   closing_ = true;
   kill(getpid(), SIGHUP);  // Ends its wait.
   thread_.join();
 }
 
-void Supervisor::listen(Listener listener) {
+void SignalThread::set_handler(SignalHandler handler) {
   const std::lock_guard lock(mutex_);
-  listener_ = std::move(listener);
+  handler_ = std::move(handler);
 }
 
-void Supervisor::exit_within(std::chrono::milliseconds limit, int status) {
+void SignalThread::exit_within(std::chrono::milliseconds limit, int status) {
   const std::lock_guard lock(mutex_);
   const auto deadline = std::chrono::steady_clock::now() + limit;
   deadline_ = std::min(deadline, deadline_.value_or(deadline));
   status_ = status;
 }
 
-void Supervisor::stop_listening(std::chrono::milliseconds limit, int status) {
+void SignalThread::drop_handler(std::chrono::milliseconds limit, int status) {
   const std::lock_guard lock(mutex_);
-  listener_ = nullptr;
+  handler_ = nullptr;
   exit_within(limit, status);
 }
 
-void Supervisor::off_the_clock(const std::function<void()>& task) {
+void SignalThread::pause_deadline_during(const std::function<void()>& task) {
   const std::lock_guard lock(mutex_);
   const auto start = std::chrono::steady_clock::now();
   task();
   if (deadline_) *deadline_ += std::chrono::steady_clock::now() - start;
 }
 
-void Supervisor::work() {
+void SignalThread::work() {
   const sigset_t signals = supervised_signals();
   const timespec pause{0, 250'000'000};
   while (!closing_) {
     const int signal = std::max(0, sigtimedwait(&signals, nullptr, &pause));
     const std::lock_guard lock(mutex_);
-    if (listener_) {
-      listener_(signal);
+    if (handler_) {
+      handler_(signal);
     } else if (signal == SIGINT || signal == SIGTERM) {
       exit_within(std::chrono::milliseconds(deadline_ ? 1000 : 0), status_);
     }

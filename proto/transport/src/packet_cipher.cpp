@@ -1,17 +1,17 @@
-#include "sealer.h"
+#include "packet_cipher.h"
 
 namespace pileup::transport {
 
-Sealer::Sealer(Side side, WireId id, const SessionKeys& keys)
-    : side_(side),
+PacketCipher::PacketCipher(PeerRole role, WireId id, const SessionKeys& keys)
+    : role_(role),
       id_(id),
-      sending_key_(side == Side::kClient ? keys.to_server : keys.to_client),
-      receiving_key_(side == Side::kClient ? keys.to_client : keys.to_server) {}
+      sending_key_(role == PeerRole::kClient ? keys.to_server : keys.to_client),
+      receiving_key_(role == PeerRole::kClient ? keys.to_client : keys.to_server) {}
 
-void Sealer::seal(PacketType type, Bytes payload, Datagram& out) {
+void PacketCipher::seal(PacketType type, Bytes payload, Datagram& out) {
   ByteWriter header(out.data);
   header.number(static_cast<std::uint8_t>(type), 1);
-  if (side_ == Side::kClient) header.number(id_, kWireIdBytes);
+  if (role_ == PeerRole::kClient) header.number(id_, kWireIdBytes);
   header.number(next_sent_, 2);
   encrypt(sending_key_, next_sent_++, header.written(), payload, out.data.data() + header.size());
   out.size = static_cast<std::uint16_t>(header.size() + payload.size() + kTagBytes);
@@ -19,30 +19,31 @@ void Sealer::seal(PacketType type, Bytes payload, Datagram& out) {
   traffic_.bytes_sent += out.size;
 }
 
-Sealer::Opened Sealer::open(const Datagram& datagram, Buffer& buffer) {
+PacketCipher::Opened PacketCipher::open(const Datagram& datagram, Plaintext& buffer) {
   ByteReader reader(datagram.bytes());
-  reader.bytes(side_ == Side::kServer ? 1 + kWireIdBytes : 1);
+  reader.bytes(role_ == PeerRole::kServer ? 1 + kWireIdBytes : 1);
   // Only the low 16 bits travel; the counter is the nearest one that has them.
   const auto step = static_cast<std::int16_t>(reader.number(2) - next_expected_);
   const Bytes sealed = reader.rest();
-  if (!reader.ok()) return {Verdict::kForged};
+  if (!reader.ok()) return {OpenStatus::kForged};
 
   const std::uint64_t counter = next_expected_ + static_cast<std::uint64_t>(step);
   if (step < 0) {
     const auto age = static_cast<std::uint64_t>(-step);
     if (age > std::min(kWindow, next_expected_) || seen_[counter % kWindow])
-      return {Verdict::kReplayed};
+      return {OpenStatus::kReplayed};
   }
   const Bytes header = datagram.bytes().first(datagram.size - sealed.size());
-  if (!decrypt(receiving_key_, counter, header, sealed, buffer.data())) return {Verdict::kForged};
+  if (!decrypt(receiving_key_, counter, header, sealed, buffer.data()))
+    return {OpenStatus::kForged};
 
   accept(counter);
   ++traffic_.datagrams_received;
   traffic_.bytes_received += datagram.size;
-  return {Verdict::kAuthentic, {buffer.data(), sealed.size() - kTagBytes}};
+  return {OpenStatus::kAuthentic, {buffer.data(), sealed.size() - kTagBytes}};
 }
 
-void Sealer::accept(std::uint64_t counter) {
+void PacketCipher::accept(std::uint64_t counter) {
   if (counter >= next_expected_) {
     const std::uint64_t skipped = std::min(counter - next_expected_, kWindow);
     for (std::uint64_t i = 1; i <= skipped; ++i) seen_[(counter - i) % kWindow] = false;
@@ -57,7 +58,7 @@ void Sealer::accept(std::uint64_t counter) {
   }
 }
 
-float Sealer::loss() const {
+float PacketCipher::loss() const {
   return recently_received_ < recently_expected_ ? 1 - recently_received_ / recently_expected_ : 0;
 }
 

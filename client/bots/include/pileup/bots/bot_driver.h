@@ -20,10 +20,10 @@ class RoadMaps {
 };
 
 /// Drives a client's car from what that client receives.
-class Driver {
+class BotDriver {
  public:
   /// `maps` must outlive it.
-  Driver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed);
+  BotDriver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed);
 
   /// Sets the client's input. `now` is its hub's time.
   void drive(Client& client, double now);
@@ -31,7 +31,7 @@ class Driver {
   std::optional<float> speed() const { return speed_; }
 
  private:
-  void take_seat(const Client& client, std::uint32_t spec);
+  void start_autopilot(const Client& client, std::uint32_t spec);
 
   RoadMaps* maps_;
   DrivingStyle style_;

@@ -1,11 +1,11 @@
-#include "pileup/admin/control.h"
+#include "pileup/admin/server_handle.h"
 
 #include "pileup/server/game_of.h"
 
 namespace pileup::admin {
 namespace {
 
-Sample sample_between(const Status& before, const Status& after) {
+HistorySample sample_between(const Status& before, const Status& after) {
   const ServerStats &old = before.stats, &now = after.stats;
   const double kbit_per_byte = 0.008 / (after.uptime_s - before.uptime_s);
   const auto ticks = static_cast<double>(now.ticks - old.ticks);
@@ -19,7 +19,7 @@ Sample sample_between(const Status& before, const Status& after) {
 
 }  // namespace
 
-Control::Control(Server& server, Clock::duration stuck_after)
+ServerHandle::ServerHandle(Server& server, SteadyClock::duration stuck_after)
     : server_(server), stuck_after_(stuck_after) {
   status_.address = server.address();
   status_.key = server.key();
@@ -28,33 +28,33 @@ Control::Control(Server& server, Clock::duration stuck_after)
   read_status();
 }
 
-bool Control::run_on_tick(const std::function<void()>& task, Clock::duration patience) {
+bool ServerHandle::run_on_tick(const std::function<void()>& task, SteadyClock::duration patience) {
   // Whichever side claims it first decides whether the task runs, so a task that was given up on
   // never touches the caller's frame.
-  struct Errand {
+  struct PostedTask {
     std::atomic<bool> claimed{false};
     std::promise<void> done;
   };
-  const auto errand = std::make_shared<Errand>();
-  const std::future<void> done = errand->done.get_future();
-  const bool posted = server_.post([errand, &task] {
-    if (errand->claimed.exchange(true)) return;
+  const auto shared = std::make_shared<PostedTask>();
+  const std::future<void> done = shared->done.get_future();
+  const bool posted = server_.post([shared, &task] {
+    if (shared->claimed.exchange(true)) return;
     task();
-    errand->done.set_value();
+    shared->done.set_value();
   });
   if (!posted) return false;
 
-  const Clock::time_point deadline = Clock::now() + patience;
+  const SteadyClock::time_point deadline = SteadyClock::now() + patience;
   while (done.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
-    if ((closed_ || Clock::now() > deadline) && !errand->claimed.exchange(true)) return false;
+    if ((closed_ || SteadyClock::now() > deadline) && !shared->claimed.exchange(true)) return false;
   }
   return true;
 }
 
-void Control::read_status() {
+void ServerHandle::read_status() {
   ServerStats stats = server_.stats();
   const std::lock_guard lock(mutex_);
-  last_answer_ = Clock::now();
+  last_answer_ = SteadyClock::now();
   status_.name = server_.settings().name;
   status_.level = server_.level().name;
   status_.round = server_.round();
@@ -64,13 +64,13 @@ void Control::read_status() {
   status_.stats = std::move(stats);
 }
 
-void Control::pulse() {
-  if (!pulse_waiting_.exchange(true)) {
+void ServerHandle::heartbeat() {
+  if (!heartbeat_pending_.exchange(true)) {
     const bool posted = server_.post([this] {
       read_status();
-      pulse_waiting_ = false;
+      heartbeat_pending_ = false;
     });
-    if (!posted) pulse_waiting_ = false;
+    if (!posted) heartbeat_pending_ = false;
   }
 
   const std::lock_guard lock(mutex_);
@@ -80,21 +80,21 @@ void Control::pulse() {
   sampled_ = status_;
 }
 
-Status Control::last_status() const {
+Status ServerHandle::last_status() const {
   const std::lock_guard lock(mutex_);
   Status status = status_;
-  status.healthy = Clock::now() - last_answer_ < stuck_after_;
+  status.healthy = SteadyClock::now() - last_answer_ < stuck_after_;
   return status;
 }
 
-Status Control::status() {
-  if (!pulse_waiting_ || last_status().healthy) {
+Status ServerHandle::status() {
+  if (!heartbeat_pending_ || last_status().healthy) {
     run_on_tick([this] { read_status(); }, std::chrono::milliseconds(500));
   }
   return last_status();
 }
 
-std::uint64_t Control::level_serial() {
+std::uint64_t ServerHandle::level_serial() {
   if (level_.lock() != game_of(server_).venue().level) {
     level_ = game_of(server_).venue().level;
     ++level_serial_;
@@ -102,7 +102,7 @@ std::uint64_t Control::level_serial() {
   return level_serial_;
 }
 
-std::vector<Sample> Control::history() const {
+std::vector<HistorySample> ServerHandle::history() const {
   const std::lock_guard lock(mutex_);
   return {history_.begin(), history_.end()};
 }

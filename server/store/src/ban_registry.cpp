@@ -1,4 +1,4 @@
-#include "pileup/store/ban_keeper.h"
+#include "pileup/store/ban_registry.h"
 
 #include <fmt/core.h>
 
@@ -9,14 +9,16 @@
 
 namespace pileup::store {
 
-BanKeeper::BanKeeper(Store& store) : store_(store), stored_(store.bans(unix_now())) { publish(); }
+BanRegistry::BanRegistry(Store& store) : store_(store), stored_(store.bans(unix_now())) {
+  publish();
+}
 
-std::shared_ptr<const BanList> BanKeeper::current() const {
+std::shared_ptr<const BanList> BanRegistry::current() const {
   const std::lock_guard lock(swapping_);
   return current_;
 }
 
-void BanKeeper::add(const Ban& ban) {
+void BanRegistry::add(const Ban& ban) {
   const std::lock_guard lock(writing_);
   std::erase_if(unstored_, [&](const Ban& old) { return old.target == ban.target; });
   try {
@@ -31,7 +33,7 @@ void BanKeeper::add(const Ban& ban) {
   publish();
 }
 
-void BanKeeper::remove(std::string_view target) {
+void BanRegistry::remove(std::string_view target) {
   const std::lock_guard lock(writing_);
   const auto same = [&](const Ban& ban) { return ban.target == target; };
   if (std::ranges::any_of(from_file_, same)) {
@@ -45,14 +47,14 @@ void BanKeeper::remove(std::string_view target) {
   publish();
 }
 
-void BanKeeper::set_file_bans(std::vector<Ban> bans) {
+void BanRegistry::set_file_bans(std::vector<Ban> bans) {
   const std::lock_guard lock(writing_);
   from_file_ = std::move(bans);
   for (Ban& ban : from_file_) ban.from_file = true;
   publish();
 }
 
-bool BanKeeper::catch_up() {
+bool BanRegistry::catch_up() {
   const std::lock_guard lock(writing_);
   behind_ = store_.changed_elsewhere() || behind_;
   if (behind_) {
@@ -63,7 +65,7 @@ bool BanKeeper::catch_up() {
   return std::exchange(changed_, false);
 }
 
-void BanKeeper::publish() {
+void BanRegistry::publish() {
   changed_ = true;
   std::vector<Ban> all = stored_;
   all.insert(all.end(), unstored_.begin(), unstored_.end());

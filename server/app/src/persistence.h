@@ -5,15 +5,15 @@
 #include "file_watch.h"
 #include "pileup/admin/webhook.h"
 #include "pileup/app/data_folder.h"
-#include "pileup/store/ban_keeper.h"
+#include "pileup/store/ban_registry.h"
 
 namespace pileup::app {
 
 /// All that outlasts a round: bans, records and results, and where they go.
-class Keeping {
+class Persistence {
  public:
   /// Throws InputError for a bad database, bans file or webhook.
-  Keeping(const DataFolder& folder, const Settings& settings);
+  Persistence(const DataFolder& folder, const DaemonSettings& settings);
 
   /// Sets the hooks for bans, laps and results. They hand their work to other threads, and use
   /// `server`, which must hold one by the time that it runs.
@@ -28,11 +28,11 @@ class Keeping {
   bool catch_up_on_bans();
 
   store::Store& store() { return store_; }
-  store::BanKeeper& bans() { return bans_; }
+  store::BanRegistry& bans() { return bans_; }
 
  private:
   store::Store store_;
-  store::BanKeeper bans_;
+  store::BanRegistry bans_;
   std::string bans_file_;
   FileWatch bans_watch_;
   std::optional<admin::Webhook> webhook_;

@@ -11,23 +11,24 @@ namespace pileup::transport {
 inline constexpr std::size_t kMaxSealedPayload =
     kMaxDatagramBytes - (1 + kWireIdBytes + 2) - kTagBytes;
 
-enum class Side : std::uint8_t { kClient, kServer };
+enum class PeerRole : std::uint8_t { kClient, kServer };
+
+enum class OpenStatus : std::uint8_t { kAuthentic, kForged, kReplayed };
 
 /// Encrypts one connection's datagrams, and refuses those that are forged or replayed.
-class Sealer {
+class PacketCipher {
  public:
-  enum class Verdict : std::uint8_t { kAuthentic, kForged, kReplayed };
   struct Opened {
-    Verdict verdict = Verdict::kForged;
+    OpenStatus status = OpenStatus::kForged;
     Bytes payload;  ///< In the caller's buffer.
   };
-  using Buffer = std::array<std::uint8_t, kMaxDatagramBytes>;
+  using Plaintext = std::array<std::uint8_t, kMaxDatagramBytes>;
 
-  Sealer(Side side, WireId id, const SessionKeys& keys);
+  PacketCipher(PeerRole role, WireId id, const SessionKeys& keys);
 
   /// Fills the datagram's bytes.
   void seal(PacketType type, Bytes payload, Datagram& out);
-  Opened open(const Datagram& datagram, Buffer& buffer);
+  Opened open(const Datagram& datagram, Plaintext& buffer);
 
   /// Of sealed datagrams; inbound, only the authentic.
   const Traffic& traffic() const { return traffic_; }
@@ -39,7 +40,7 @@ class Sealer {
 
   void accept(std::uint64_t counter);
 
-  Side side_;
+  PeerRole role_;
   WireId id_;
   SecretKey sending_key_;
   SecretKey receiving_key_;

@@ -1,4 +1,4 @@
-#include "gate.h"
+#include "handshaker.h"
 
 #include <sodium.h>
 
@@ -11,74 +11,77 @@ constexpr Time kJoinLifetime = std::chrono::seconds(5);
 
 }  // namespace
 
-Gate::Gate(const KeyPair& keys, const ListenerLimits& limits, ListenerStats& stats, Outbox& outbox)
-    : keys_(keys), limits_(limits), stats_(stats), outbox_(outbox) {
+Handshaker::Handshaker(const KeyPair& keys, const ListenerLimits& limits, ListenerStats& stats,
+                       SendQueue& send_queue)
+    : keys_(keys), limits_(limits), stats_(stats), send_queue_(send_queue) {
   fill_random(cookie_secret_);
 }
 
 // The burst is small because it all falls in one tick.
-Rate Gate::total_rate() const {
+Rate Handshaker::total_rate() const {
   return {limits_.key_exchanges_per_s, std::max(1.0, limits_.key_exchanges_per_s / 25)};
 }
 
-Rate Gate::source_rate() const {
+Rate Handshaker::source_rate() const {
   const double per_s = limits_.key_exchanges_per_address_per_s;
   return {per_s, std::max(1.0, 4 * per_s)};
 }
 
-void Gate::answer_status(const Datagram& question, Time now) {
+void Handshaker::answer_status(const Datagram& question, Time now) {
   const std::optional<std::uint64_t> token = read_status_question(question);
   if (!token) return drop(Drop::kMalformed);
   if (!status_answers_.take({limits_.status_answers_per_s, limits_.status_answers_per_s}, now))
     return drop(Drop::kStatusRate);
-  write_status_answer(outbox_.next(question.peer), *token, status_);
+  write_status_answer(send_queue_.next(question.peer), *token, status_);
 }
 
-Cookie Gate::cookie_for(const Address& address, const Knock& knock, Time now) const {
+Cookie Handshaker::cookie_for(const Address& address, const ConnectRequest& request,
+                              Time now) const {
   std::array<std::uint8_t, 64> facts{};
   ByteWriter(facts)
       .number(static_cast<std::uint64_t>((now + kCookiePeriod) / kCookiePeriod), 8)
       .bytes(address.ip)
       .number(address.port, 2)
-      .bytes(knock.ephemeral.bytes);
+      .bytes(request.ephemeral.bytes);
   Cookie cookie;
   crypto_shorthash_siphashx24(cookie.data(), facts.data(), facts.size(), cookie_secret_.data());
   return cookie;
 }
 
-void Gate::refuse(const Address& to, const Knock& knock, Reason reason) {
+void Handshaker::refuse(const Address& to, const ConnectRequest& request, Reason reason) {
   ++stats_.refused[static_cast<std::size_t>(reason)];
   const std::array body{static_cast<std::uint8_t>(reason), kTransportVersion};
-  write_answer(outbox_.next(to), PacketType::kRefusal, knock.echo(), body);
+  write_answer(send_queue_.next(to), PacketType::kRefusal, request.echo(), body);
 }
 
-void Gate::answer_knock(const Datagram& datagram, Time now) {
+void Handshaker::answer_connect_request(const Datagram& datagram, Time now) {
   const Address& from = datagram.peer;
-  const std::optional<Knock> knock = read_knock(datagram);
-  if (!knock) return drop(Drop::kMalformed);
-  if (knock->version != kTransportVersion) return refuse(from, *knock, Reason::kVersion);
+  const std::optional<ConnectRequest> request = read_connect_request(datagram);
+  if (!request) return drop(Drop::kMalformed);
+  if (request->version != kTransportVersion) return refuse(from, *request, Reason::kVersion);
 
   const auto matches = [&](const Cookie& cookie) {
-    return sodium_memcmp(cookie.data(), knock->cookie.data(), cookie.size()) == 0;
+    return sodium_memcmp(cookie.data(), request->cookie.data(), cookie.size()) == 0;
   };
-  const Cookie fresh = cookie_for(from, *knock, now);
-  if (!matches(fresh) && !matches(cookie_for(from, *knock, now - kCookiePeriod))) {
-    if (knock->cookie != Cookie{}) drop(Drop::kBadCookie);
-    return write_answer(outbox_.next(from), PacketType::kCookie, knock->echo(), fresh);
+  const Cookie fresh = cookie_for(from, *request, now);
+  if (!matches(fresh) && !matches(cookie_for(from, *request, now - kCookiePeriod))) {
+    if (request->cookie != Cookie{}) drop(Drop::kBadCookie);
+    return write_answer(send_queue_.next(from), PacketType::kCookie, request->echo(), fresh);
   }
 
-  if (!join_of_cookie_.contains(knock->cookie)) {
+  if (!join_of_cookie_.contains(request->cookie)) {
     const Source source = source_of(from);
-    if (const std::optional<Reason> reason = refusal(source)) return refuse(from, *knock, *reason);
-    if (may_exchange(source, now)) begin_join(from, *knock, now);
+    if (const std::optional<Reason> reason = refusal(source))
+      return refuse(from, *request, *reason);
+    if (may_exchange(source, now)) begin_join(from, *request, now);
   }
-  if (const auto id = join_of_cookie_.find(knock->cookie); id != join_of_cookie_.end()) {
-    write_answer(outbox_.next(from), PacketType::kReply, knock->echo(),
+  if (const auto id = join_of_cookie_.find(request->cookie); id != join_of_cookie_.end()) {
+    write_answer(send_queue_.next(from), PacketType::kReply, request->echo(),
                  bytes_of(joins_.at(id->second).reply));
   }
 }
 
-bool Gate::may_exchange(const Source& source, Time now) {
+bool Handshaker::may_exchange(const Source& source, Time now) {
   if (!exchanges_.has(total_rate(), now)) {
     drop(Drop::kJoinRate);
     return false;
@@ -94,28 +97,29 @@ bool Gate::may_exchange(const Source& source, Time now) {
   return true;
 }
 
-void Gate::begin_join(const Address& address, const Knock& knock, Time now) {
+void Handshaker::begin_join(const Address& address, const ConnectRequest& request, Time now) {
   WireId id = 0;
   while (id == 0 || taken_ids_.contains(id)) id = random_number() & 0xFFFFFF;
   std::array<std::uint8_t, kWireIdBytes> payload{};
   ByteWriter(payload).number(id, kWireIdBytes);
 
   NoiseHandshake handshake(keys_, KeyPair::generate(), bytes_of(kNoisePrologue));
-  handshake.read_first(knock.ephemeral.bytes);
-  NoiseHandshake::Result reply = handshake.write_second(payload);
+  handshake.read_first(request.ephemeral.bytes);
+  NoiseHandshake::Output reply = handshake.write_second(payload);
   if (!reply) return drop(Drop::kMalformed);
 
   while (!joins_.empty() && joins_.size() >= limits_.max_unfinished_joins) forget_oldest_join();
   const Source source = source_of(address);
-  joins_.emplace(id, Join{address, source, knock.cookie, handshake, std::move(*reply), now});
-  join_of_cookie_[knock.cookie] = id;
+  joins_.emplace(id,
+                 PendingJoin{address, source, request.cookie, handshake, std::move(*reply), now});
+  join_of_cookie_[request.cookie] = id;
   joins_by_age_.push_back(id);
   taken_ids_.insert(id);
   ++usage_[source].joins;
   ++stats_.unfinished_joins;
 }
 
-std::optional<Gate::Entrant> Gate::finish(const Datagram& datagram, Time now) {
+std::optional<Handshaker::NewClient> Handshaker::finish(const Datagram& datagram, Time now) {
   const auto join = joins_.find(read_wire_id(datagram));
   if (join == joins_.end() || join->second.address != datagram.peer) {
     drop(Drop::kUnknownConnection);
@@ -133,19 +137,19 @@ std::optional<Gate::Entrant> Gate::finish(const Datagram& datagram, Time now) {
     drop(Drop::kForged);
     return {};
   }
-  const Entrant entrant{join->first, handshake.remote_key(), handshake.split()};
+  const NewClient client{join->first, handshake.remote_key(), handshake.split()};
   end_join(join);
-  return entrant;
+  return client;
 }
 
-void Gate::end_join(std::map<WireId, Join>::iterator join) {
+void Handshaker::end_join(std::map<WireId, PendingJoin>::iterator join) {
   --usage_[join->second.source].joins;
   --stats_.unfinished_joins;
   join_of_cookie_.erase(join->second.cookie);
   joins_.erase(join);
 }
 
-void Gate::forget_oldest_join() {
+void Handshaker::forget_oldest_join() {
   if (const auto join = joins_.find(joins_by_age_.front()); join != joins_.end()) {
     free_id(join->first);
     end_join(join);
@@ -153,7 +157,7 @@ void Gate::forget_oldest_join() {
   joins_by_age_.pop_front();
 }
 
-void Gate::forget_old(Time now) {
+void Handshaker::forget_old(Time now) {
   while (!joins_by_age_.empty()) {
     const auto join = joins_.find(joins_by_age_.front());
     if (join != joins_.end() && now - join->second.started < kJoinLifetime) break;
@@ -169,32 +173,32 @@ void Gate::forget_old(Time now) {
   }
 }
 
-Gate::Source Gate::source_of(const Address& address) const {
+Handshaker::Source Handshaker::source_of(const Address& address) const {
   if (address.is_loopback() || limits_.max_per_address == 0) return address;
   Source source{.ip = address.ip};
   if (!address.is_v4()) std::fill(source.ip.begin() + 8, source.ip.end(), 0);
   return source;
 }
 
-bool Gate::has_room(const Source& source) const {
+bool Handshaker::has_room(const Source& source) const {
   const auto usage = usage_.find(source);
   return source.port != 0 || usage == usage_.end() ||
          usage->second.connections < limits_.max_per_address;
 }
 
-std::optional<Reason> Gate::refusal(const Source& source) const {
+std::optional<Reason> Handshaker::refusal(const Source& source) const {
   if (closed_for_) return closed_for_;
   if (stats_.connections >= limits_.max_connections) return Reason::kServerFull;
   if (!has_room(source)) return Reason::kAddressFull;
   return {};
 }
 
-void Gate::count_in(const Source& source) {
+void Handshaker::count_in(const Source& source) {
   ++usage_[source].connections;
   ++stats_.connections;
 }
 
-void Gate::count_out(const Source& source) {
+void Handshaker::count_out(const Source& source) {
   --usage_[source].connections;
   --stats_.connections;
 }

@@ -1,4 +1,4 @@
-#include "pileup/bots/driver.h"
+#include "pileup/bots/bot_driver.h"
 
 #include <algorithm>
 
@@ -15,10 +15,10 @@ std::shared_ptr<const RoadMap> RoadMaps::of(const Client& client) {
   return map;
 }
 
-Driver::Driver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed)
+BotDriver::BotDriver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed)
     : maps_(&maps), style_(style), seed_(seed) {}
 
-void Driver::take_seat(const Client& client, std::uint32_t spec) {
+void BotDriver::start_autopilot(const Client& client, std::uint32_t spec) {
   autopilot_.reset();
   map_ = maps_->of(client);
   // A derby in which everyone keeps clear would never end.
@@ -29,7 +29,7 @@ void Driver::take_seat(const Client& client, std::uint32_t spec) {
   round_ = client.round().number;
 }
 
-void Driver::drive(Client& client, double now) {
+void BotDriver::drive(Client& client, double now) {
   constexpr double kLongestStepS = 0.25;
   const auto elapsed = static_cast<float>(std::min(now - last_drive_, kLongestStepS));
   last_drive_ = now;
@@ -43,7 +43,7 @@ void Driver::drive(Client& client, double now) {
     return;
   }
   if (!autopilot_ || seen->spec != spec_ || client.round().number != round_) {
-    take_seat(client, seen->spec);
+    start_autopilot(client, seen->spec);
   }
   if (autopilot_->wants_look()) {
     const Autopilot::View view = autopilot_->view(seen->own);

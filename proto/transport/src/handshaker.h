@@ -7,18 +7,18 @@
 #include <unordered_set>
 
 #include "noise.h"
-#include "outbox.h"
 #include "packets.h"
 #include "pileup/transport/listener.h"
+#include "send_queue.h"
 #include "token_bucket.h"
 
 namespace pileup::transport {
 
 /// All that a server does for those who are not yet connected: cookies, key exchanges, status, and
 /// the limits on each. It keeps nothing for an address that has not returned a cookie.
-class Gate {
+class Handshaker {
  public:
-  struct Entrant {
+  struct NewClient {
     WireId id = 0;
     PublicKey key;
     SessionKeys keys;
@@ -26,12 +26,13 @@ class Gate {
   /// The part of an address that limits count by. The port is 0 unless it counts too.
   using Source = Address;
 
-  Gate(const KeyPair& keys, const ListenerLimits& limits, ListenerStats& stats, Outbox& outbox);
+  Handshaker(const KeyPair& keys, const ListenerLimits& limits, ListenerStats& stats,
+             SendQueue& send_queue);
 
   void answer_status(const Datagram& question, Time now);
-  void answer_knock(const Datagram& datagram, Time now);
-  /// Gives an entrant if the datagram completes a handshake. Its id is taken until free_id().
-  std::optional<Entrant> finish(const Datagram& datagram, Time now);
+  void answer_connect_request(const Datagram& datagram, Time now);
+  /// Gives the client if the datagram completes a handshake. Its id is taken until free_id().
+  std::optional<NewClient> finish(const Datagram& datagram, Time now);
   void free_id(WireId id) { taken_ids_.erase(id); }
   void forget_old(Time now);
 
@@ -45,7 +46,7 @@ class Gate {
   void refuse_all(Reason reason) { closed_for_ = reason; }
 
  private:
-  struct Join {
+  struct PendingJoin {
     Address address;
     Source source;
     Cookie cookie;
@@ -60,11 +61,11 @@ class Gate {
   };
 
   void drop(Drop why) { ++stats_.dropped[static_cast<std::size_t>(why)]; }
-  Cookie cookie_for(const Address& address, const Knock& knock, Time now) const;
-  void refuse(const Address& to, const Knock& knock, Reason reason);
+  Cookie cookie_for(const Address& address, const ConnectRequest& request, Time now) const;
+  void refuse(const Address& to, const ConnectRequest& request, Reason reason);
   bool may_exchange(const Source& source, Time now);
-  void begin_join(const Address& address, const Knock& knock, Time now);
-  void end_join(std::map<WireId, Join>::iterator join);
+  void begin_join(const Address& address, const ConnectRequest& request, Time now);
+  void end_join(std::map<WireId, PendingJoin>::iterator join);
   void forget_oldest_join();
   Rate total_rate() const;
   Rate source_rate() const;
@@ -72,14 +73,14 @@ class Gate {
   KeyPair keys_;
   const ListenerLimits& limits_;
   ListenerStats& stats_;
-  Outbox& outbox_;
+  SendQueue& send_queue_;
   std::array<std::uint8_t, 16> cookie_secret_{};
   ServerStatus status_;
   std::optional<Reason> closed_for_;
 
   TokenBucket exchanges_;
   TokenBucket status_answers_;
-  std::map<WireId, Join> joins_;
+  std::map<WireId, PendingJoin> joins_;
   std::map<Cookie, WireId> join_of_cookie_;
   std::deque<WireId> joins_by_age_;  ///< May name some that have ended.
   std::unordered_set<WireId> taken_ids_;

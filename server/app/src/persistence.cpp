@@ -1,4 +1,4 @@
-#include "keeping.h"
+#include "persistence.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +11,7 @@
 
 namespace pileup::app {
 
-Keeping::Keeping(const DataFolder& folder, const Settings& settings)
+Persistence::Persistence(const DataFolder& folder, const DaemonSettings& settings)
     : store_(folder.database()), bans_(store_) {
   if (!settings.bans_file.empty()) {
     use_bans_file(settings.bans_file, read_bans_file(settings.bans_file));
@@ -21,7 +21,7 @@ Keeping::Keeping(const DataFolder& folder, const Settings& settings)
   }
 }
 
-void Keeping::connect(ServerHooks& hooks, std::optional<Server>& server) {
+void Persistence::connect(ServerHooks& hooks, std::optional<Server>& server) {
   hooks.banned = [this](const Visitor& who) -> std::optional<std::string> {
     const auto list = bans_.current();
     if (list->all().empty()) return std::nullopt;
@@ -53,13 +53,13 @@ void Keeping::connect(ServerHooks& hooks, std::optional<Server>& server) {
     // Rounds of autopilots alone would push real results out.
     if (std::ranges::all_of(round.rows, [](const auto& row) { return row.player.autopilot; }))
       return;
-    const store::Result result{round, store::unix_now()};
+    const store::StoredRound result{round, store::unix_now()};
     disk_.add([this, result] { store_.add_result(result.round, result.at); });
     if (webhook_) webhook_->post(result, server->settings().name, server->key());
   };
 }
 
-void Keeping::use_bans_file(const std::string& file, std::vector<store::Ban> bans) {
+void Persistence::use_bans_file(const std::string& file, std::vector<store::Ban> bans) {
   if (std::exchange(bans_file_, file) != file) {
     bans_watch_ = {};
     if (!file.empty()) bans_watch_.add(file);
@@ -67,7 +67,7 @@ void Keeping::use_bans_file(const std::string& file, std::vector<store::Ban> ban
   bans_.set_file_bans(std::move(bans));
 }
 
-bool Keeping::catch_up_on_bans() {
+bool Persistence::catch_up_on_bans() {
   if (bans_watch_.changed()) {
     try {
       bans_.set_file_bans(read_bans_file(bans_file_));
