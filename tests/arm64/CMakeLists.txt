@@ -1,6 +1,6 @@
-# scripts/try-arm64 builds this folder by itself, with the physics and nothing else.
+# scripts/try-arm64 builds this folder by itself, with the game and only what that needs.
 cmake_minimum_required(VERSION 3.25)
-project(pileup_arm64 LANGUAGES CXX)
+project(pileup_arm64 VERSION 0 LANGUAGES CXX)
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
@@ -10,8 +10,12 @@ include(../../cmake/Toolchain.cmake)
 include(../../cmake/Targets.cmake)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
 add_subdirectory(../../physics physics)
+add_subdirectory(../../proto/base base)
+add_subdirectory(../../server/game game)
 
 add_executable(pinned-hash pinned_hash.cpp)
-target_include_directories(pinned-hash PRIVATE ../physics/cars)
-target_link_libraries(pinned-hash PRIVATE pileup::physics)
+target_include_directories(pinned-hash PRIVATE ../compat ../physics/cars)
+target_link_libraries(pinned-hash PRIVATE pileup::game)

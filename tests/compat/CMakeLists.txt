@@ -1,0 +1,1 @@
+pileup_tests(compat LINK pileup::sdk pileup::server pileup::transport pileup::wire)
