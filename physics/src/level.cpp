@@ -108,7 +108,7 @@ void check_level_course(const Level& level) {
 }
 
 void check_scripted_car(const ScriptedCar& car, std::size_t specs) {
-  level_needs(car.spec < specs, "spec: no such kind of car");
+  level_needs(car.spec < specs, "spec: no such spec");
   check_level_spot(car.spawn.position, car.spawn.heading);
   level_needs(length(car.velocity) <= kMaxCarSpeed, "velocity: too fast, or not finite");
   double before = 0;
@@ -166,8 +166,7 @@ void check_level_bodies(const Level& level) {
     level_needs(joint.b.empty() || bodies.contains(joint.b), "b: no such prop or car");
     level_needs(joint.a != joint.b, "b: the same body as a");
     if (joint.def.name.empty()) return;
-    motorised[joint.def.name] =
-        joint.def.type == JointType::kHinge || joint.def.type == JointType::kSlider;
+    motorised[joint.def.name] = joint_types()[static_cast<std::size_t>(joint.def.type)].drives;
   });
   check_level_part("triggers", level.triggers, kMaxTriggers, [&](const Trigger& trigger) {
     claim_level_name(trigger.name, triggers);

@@ -40,13 +40,14 @@ struct World::Parts {
   }
 
   std::optional<float> floor_below(Position from, float depth) {
-    const auto hit = searcher.cast_ray(from, {0, -1, 0}, depth,
-                                       {.ground = false, .moving_props = false, .cars = false});
+    const auto hit = queries.cast_ray(from, {0, -1, 0}, depth,
+                                      {.ground = false, .moving_props = false, .cars = false});
     return hit ? std::optional(hit->distance) : std::nullopt;
   }
   bool overlaps_prop(const Pose& pose, Vec3 size) {
     if (props.all().empty()) return false;
-    searcher.overlap({.size = size}, pose, {.ground = false, .cars = false}, found);
+    thread_local std::vector<BodyId> found;
+    queries.overlap({.size = size}, pose, {.ground = false, .cars = false}, found);
     return !found.empty();
   }
 
@@ -58,10 +59,9 @@ struct World::Parts {
   RigidSystem rigid_system;
   Props props{rigid_system};
   Joints joints{rigid_system};
-  rigid::Searcher searcher{rigid_system.scene(), car_system, cars};
-  rigid::Triggers triggers{searcher, joints};
+  rigid::SceneQueries queries{rigid_system.scene(), car_system, cars};
+  rigid::Triggers triggers{queries, joints};
   std::vector<Contact> contacts;
-  std::vector<BodyId> found;
 };
 
 World::World(std::shared_ptr<const Ground> ground, const WorldOptions& options)
@@ -122,14 +122,14 @@ std::optional<RayHit> World::cast_ray(Position from, Vec3 direction, float max_d
   if (length(direction) < 1e-9F) rigid::refuse("direction", "is zero");
   if (!(max_distance >= 0)) rigid::refuse("max_distance", "must be 0 or more");
   const float limit = std::min(max_distance, static_cast<float>(4 * kWorldLimit));
-  return parts_->searcher.cast_ray(from, normalised(direction), limit, filter);
+  return parts_->queries.cast_ray(from, normalised(direction), limit, filter);
 }
 
 void World::overlap(const Shape& shape, const Pose& pose, std::vector<BodyId>& found,
                     const QueryFilter& filter) const {
   rigid::check_shape(shape);
   rigid::check_pose(pose);
-  parts_->searcher.overlap(shape, pose, filter, found);
+  parts_->queries.overlap(shape, pose, filter, found);
 }
 
 std::uint64_t World::hash() const {

@@ -9,7 +9,7 @@
 #include "car/shape.h"
 #include "pileup/physics/detail/car_rows.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 
 /// One bit for each car of a block.
 using LaneSet = std::uint32_t;
@@ -27,7 +27,7 @@ inline constexpr float kOriginLag = 0.6F;
 inline constexpr float kSkin = 0.02F;
 /// A wheel that is farther than this beyond its reach no longer trusts the floor that it walked.
 inline constexpr float kHop = 0.25F;
-/// How far a car may stray from its promised course before it must look around again.
+/// How far a car may stray from its swept bound before it must look around again.
 inline constexpr float kSlack = 0.5F;
 /// A wheel has left its triangle when a corner's weight falls below minus this.
 inline constexpr float kEdgeTolerance = 2e-5F;
@@ -41,13 +41,13 @@ struct LinearRows {
   LaneFloats a, b, c;
 };
 
-/// The triangle under a wheel: a terrain::Floor, moved to the car's origin.
+/// The triangle under a wheel: a ground::Floor, moved to the car's origin.
 struct FloorRows {
   LinearRows height, u, v;
   LaneFloats grip;
 };
 
-/// A kind's settings, as the step uses them. Pushes are the move that they give a bottom point.
+/// A spec's settings, as the step uses them. Pushes are the move that they give a bottom point.
 enum Setting : std::uint8_t {
   kBottomShare,  ///< Of the car's mass, on one bottom point.
   kGravityMove,  ///< 0 in an empty lane, which keeps it still.
@@ -84,7 +84,7 @@ enum Setting : std::uint8_t {
   kSettingCount,
 };
 
-struct Block : CarRows {
+struct CarBlock : CarRows {
   std::array<LaneVectors, 8> moves;
 
   // Follow from the points and moves, as do `centre` and `move`; see Kernels::summarise.
@@ -92,16 +92,16 @@ struct Block : CarRows {
   LaneFloats travel;  ///< The longest of the moves.
 
   // The promise: for a few ticks the centre stays within kSlack of a straight, steady course.
-  LaneVectors expected, promised_move;
+  LaneVectors expected, bound_move;
 
   LaneFloats grounded;  ///< Cars::grounded_wheels, as a float.
   std::array<FloorRows, 4> floors;
   std::array<LaneFloats, kSettingCount> settings;
   std::array<LaneFloats, kLineCount> rest_squared;
-  LaneVectors turning_inertia;  ///< Per unit of mass, about the car's own axes.
+  LaneVectors moments;  ///< Per unit of mass, about the car's own axes.
 
   LaneSet alive = 0;
-  LaneSet clear = 0;      ///< No obstacle is near the promised course.
+  LaneSet clear = 0;      ///< No obstacle is near the swept bound.
   LaneSet strayed = 0;    ///< Needs a new promise.
   LaneSet tall = 0;       ///< Could reach an upper floor that is no obstacle.
   LaneSet supported = 0;  ///< Has a WheelSupport for the coming tick.
@@ -115,7 +115,7 @@ struct Block : CarRows {
 };
 
 /// The start of a block, which every tick reads.
-inline constexpr std::size_t kBusyBlockBytes = sizeof(Block) - sizeof(Block::has_line);
+inline constexpr std::size_t kBusyBlockBytes = sizeof(CarBlock) - sizeof(CarBlock::has_line);
 
 /// What other cars add to the moves and turns of a block's cars in one tick.
 struct KickRows {
@@ -135,7 +135,7 @@ struct WheelRows {
 
 /// Keeps one spot of the hull from moving more than `gap` against `normal`. A normal of zero
 /// leaves the lane alone.
-struct TouchRows {
+struct HullContactRows {
   std::array<LaneFloats, 8> weights;
   LaneVectors normal;
   LaneFloats gap, friction;
@@ -146,16 +146,16 @@ struct TouchRows {
 inline constexpr unsigned kMaxTouches = 24;
 
 /// What one block meets in one tick. Each thread has one.
-struct Footing {
+struct BlockContacts {
   std::array<WheelRows, 4> wheels;
-  std::array<TouchRows, kMaxTouches> touches;
+  std::array<HullContactRows, kMaxTouches> touches;
   std::array<LaneVectors, 8> starts;  ///< Out: where the points began the tick.
-  unsigned touch_rows = 0;
+  unsigned hull_rows = 0;
   bool moving_surfaces = false;  ///< Whether surface_move is set, and push and tyre are wanted.
 };
 
 /// Tells which cars of a block need attention after a step.
-struct Summary {
+struct BlockSummary {
   LaneSet left_cell = 0;  ///< Its origin is in another cell of the grid.
   LaneSet crushed = 0;
   LaneSet too_fast = 0;
@@ -163,7 +163,7 @@ struct Summary {
   float longest_travel = 0;
 };
 
-/// The side of a cell of the grid that finds neighbours, in metres.
+/// The side of a cell of the grid that finds broad_phase, in metres.
 inline constexpr float kCellSize = 16;
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "car/blow.h"
 #include "car/floor_walk.h"
+#include "car/impact.h"
 #include "pileup/physics/detail/prefetch.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 namespace {
 
 /// A blow turns the car toward other surfaces, so the search repeats, this often at most.
@@ -16,40 +16,41 @@ constexpr float kLandingHarshness = 0.35F;
 
 }  // namespace
 
-BlockStepper::BlockStepper(Fleet& fleet) : fleet_(fleet), search_(fleet.terrain) {
+BlockStepper::BlockStepper(Fleet& fleet) : fleet_(fleet), search_(fleet.ground_index) {
   touches_.reserve(kMaxTouches);
   hits.reserve(1024);
 }
 
-Summary BlockStepper::step(std::uint32_t index) {
+BlockSummary BlockStepper::step(std::uint32_t index) {
   const Kernels& kernels = fleet_.kernels;
-  Block& block = fleet_.blocks[index];
+  CarBlock& block = fleet_.blocks[index];
   if (block.alive == 0) return {};
   const std::uint32_t first = index * kBlockCars;
 
   if (index + 1 < fleet_.blocks.size()) {
     for_each_lane(fleet_.paired[index + 1], [&](unsigned lane) {
-      prefetch_whole(fleet_.stances[first + kBlockCars + lane]);
+      prefetch_whole(fleet_.motions[first + kBlockCars + lane]);
     });
   }
   if (fleet_.kicked[index] != 0) take_kicks(index);
-  walk_floors(fleet_.terrain, block, kernels.find_crossings(block));
-  LaneSet careful = kernels.stand_on_floors(block, footing_) | block.tall;
+  walk_floors(fleet_.ground_index, block, kernels.find_crossings(block));
+  LaneSet careful = kernels.stand_on_floors(block, contacts_) | block.tall;
   for_each_lane(block.alive & ~careful & (block.strayed | ~block.clear), [&](unsigned lane) {
-    if (meets_obstacle(fleet_.terrain, Sweep(fleet_, first + lane))) careful |= lane_bit(lane);
+    if (meets_obstacle(fleet_.ground_index, CarSweep(fleet_, first + lane)))
+      careful |= lane_bit(lane);
   });
 
-  footing_.touch_rows = 0;
+  contacts_.hull_rows = 0;
   block.braced = 0;
   for_each_lane(careful, [&](unsigned lane) { search_ground(first + lane); });
 
-  footing_.moving_surfaces = block.supported != 0;
-  if (footing_.moving_surfaces) {
-    for (WheelRows& wheel : footing_.wheels) wheel.surface_move = {};
+  contacts_.moving_surfaces = block.supported != 0;
+  if (contacts_.moving_surfaces) {
+    for (WheelRows& wheel : contacts_.wheels) wheel.surface_move = {};
     for_each_lane(block.supported, [&](unsigned lane) { stand_on_supports(first + lane); });
   }
 
-  const LaneSet surprised = kernels.step(block, footing_);
+  const LaneSet surprised = kernels.step(block, contacts_);
 
   for_each_lane(block.supported, [&](unsigned lane) { report_to_supports(first + lane); });
   block.supported = 0;
@@ -60,17 +61,17 @@ Summary BlockStepper::step(std::uint32_t index) {
 void BlockStepper::take_kicks(std::uint32_t index) {
   KickRows kicks{std::exchange(fleet_.kicked[index], 0)};
   for_each_lane(kicks.lanes, [&](unsigned lane) {
-    const Stance& stance = fleet_.stances[index * kBlockCars + lane];
-    kicks.move.set(lane, stance.kick);
-    kicks.spin.set(lane, stance.kick_spin);
+    const MotionCache& motion = fleet_.motions[index * kBlockCars + lane];
+    kicks.move.set(lane, motion.kick);
+    kicks.spin.set(lane, motion.kick_spin);
   });
   fleet_.kernels.apply_kicks(fleet_.blocks[index], kicks);
 }
 
 void BlockStepper::search_ground(std::uint32_t car) {
-  Block& block = fleet_.block_of(car);
+  CarBlock& block = fleet_.block_of(car);
   const unsigned lane = Fleet::lane_of(car);
-  Sweep sweep(fleet_, car);
+  CarSweep sweep(fleet_, car);
   std::array<WheelSurface, 4> wheels;
   bool struck = false;
   for (int round = 0; round <= kSearchRounds; ++round) {
@@ -81,26 +82,26 @@ void BlockStepper::search_ground(std::uint32_t car) {
     search_.touch_faces(sweep, touches_);
     // Faces come first: once they have turned the car, the seams between them are not in its way.
     const bool last = round == kSearchRounds,
-               by_faces = round == 0 && take_blow(car, sweep, wheels);
+               by_faces = round == 0 && take_impact(car, sweep, wheels);
     if (!by_faces) search_.touch_edges(sweep, touches_);
-    if (!by_faces && (last || !take_blow(car, sweep, wheels))) break;
+    if (!by_faces && (last || !take_impact(car, sweep, wheels))) break;
     struck = true;
   }
 
   if (struck) {
     for (int i = 0; i < 8; ++i) block.moves[i].set(lane, sweep.moves[i]);
-    block.move.set(lane, mass_mean(sweep.moves, sweep.kind.bottom_mass));
+    block.move.set(lane, mass_mean(sweep.moves, sweep.params.bottom_mass));
   }
   for (int i = 0; i < 4; ++i) {
     const WheelSurface& surface = wheels[i];
-    const bool found = surface.triangle != terrain::kNoTriangle;
-    WheelRows& rows = footing_.wheels[i];
+    const bool found = surface.triangle != ground::kNoTriangle;
+    WheelRows& rows = contacts_.wheels[i];
     rows.normal.set(lane, surface.normal);
     rows.offset[lane] = surface.offset;
     rows.grip[lane] =
-        found ? fleet_.terrain.grips[fleet_.terrain.faces[surface.triangle].material] : 0;
+        found ? fleet_.ground_index.grips[fleet_.ground_index.faces[surface.triangle].material] : 0;
     if (found) {
-      set_floor(fleet_.terrain, block, lane, i, surface.triangle);
+      set_floor(fleet_.ground_index, block, lane, i, surface.triangle);
     } else {
       lose_floor(block, lane, i);
     }
@@ -108,10 +109,10 @@ void BlockStepper::search_ground(std::uint32_t car) {
   write_touches(car);
 }
 
-bool BlockStepper::take_blow(std::uint32_t car, Sweep& sweep,
-                             const std::array<WheelSurface, 4>& wheels) {
-  const std::optional<Blow> blow =
-      take_rigid_blow(sweep, touches_, wheels, kContactEventSpeed * fleet_.dt);
+bool BlockStepper::take_impact(std::uint32_t car, CarSweep& sweep,
+                               const std::array<WheelSurface, 4>& wheels) {
+  const std::optional<Impact> blow =
+      solve_impact(sweep, touches_, wheels, kContactEventSpeed * fleet_.dt);
   if (!blow) return false;
   const float speed = blow->closing / fleet_.dt;
   if (fleet_.records[car].ground_hit.is_new(speed, fleet_.tick, fleet_.tick_rate)) {
@@ -131,12 +132,12 @@ bool BlockStepper::take_blow(std::uint32_t car, Sweep& sweep,
 
 void BlockStepper::write_touches(std::uint32_t car) {
   const unsigned lane = Fleet::lane_of(car);
-  for (; footing_.touch_rows < touches_.size(); ++footing_.touch_rows)
-    footing_.touches[footing_.touch_rows] = {};
+  for (; contacts_.hull_rows < touches_.size(); ++contacts_.hull_rows)
+    contacts_.touches[contacts_.hull_rows] = {};
   Vec3 brace;
   for (std::size_t t = 0; t < touches_.size(); ++t) {
-    const Touch& touch = touches_[t];
-    TouchRows& rows = footing_.touches[t];
+    const HullContact& touch = touches_[t];
+    HullContactRows& rows = contacts_.touches[t];
     for (int i = 0; i < 8; ++i) rows.weights[i][lane] = touch.weights[i];
     rows.normal.set(lane, touch.normal);
     rows.gap[lane] = touch.gap;
@@ -149,12 +150,12 @@ void BlockStepper::write_touches(std::uint32_t car) {
 }
 
 void BlockStepper::stand_on_supports(std::uint32_t car) {
-  const Block& block = fleet_.block_of(car);
+  const CarBlock& block = fleet_.block_of(car);
   const unsigned lane = Fleet::lane_of(car);
   for (int i = 0; i < 4; ++i) {
-    Stand::Wheel& wheel = fleet_.stands[fleet_.records[car].stand].wheels[i];
+    Stand::SupportedWheel& wheel = fleet_.stands[fleet_.records[car].stand].wheels[i];
     if (!wheel.supported) continue;
-    WheelRows& rows = footing_.wheels[i];
+    WheelRows& rows = contacts_.wheels[i];
     const Vec3 end = block.points[i].get(lane) + block.moves[i].get(lane);
     const float offset = dot(wheel.surface.normal, wheel.surface.point - fleet_.origin(car));
     wheel.supported = dot(wheel.surface.normal, end) - offset <
@@ -168,23 +169,23 @@ void BlockStepper::stand_on_supports(std::uint32_t car) {
 }
 
 void BlockStepper::report_to_supports(std::uint32_t car) {
-  const Kind& kind = fleet_.kind_of(car);
-  const float to_impulse = kind.mass * mass_share(0, kind.bottom_mass) / fleet_.dt;
+  const CarParameters& params = fleet_.parameters_of(car);
+  const float to_impulse = params.mass * mass_share(0, params.bottom_mass) / fleet_.dt;
   for (int i = 0; i < 4; ++i) {
-    Stand::Wheel& wheel = fleet_.stands[fleet_.records[car].stand].wheels[i];
+    Stand::SupportedWheel& wheel = fleet_.stands[fleet_.records[car].stand].wheels[i];
     if (!wheel.supported) continue;
-    wheel.impulse = footing_.wheels[i].push.get(Fleet::lane_of(car)) * to_impulse;
-    wheel.tyre_impulse = footing_.wheels[i].tyre.get(Fleet::lane_of(car)) * to_impulse;
+    wheel.impulse = contacts_.wheels[i].push.get(Fleet::lane_of(car)) * to_impulse;
+    wheel.tyre_impulse = contacts_.wheels[i].tyre.get(Fleet::lane_of(car)) * to_impulse;
   }
 }
 
 /// The last word: whatever the lines did, no point has gone through a triangle.
 void BlockStepper::keep_on_own_side(std::uint32_t car) {
-  Block& block = fleet_.block_of(car);
+  CarBlock& block = fleet_.block_of(car);
   const unsigned lane = Fleet::lane_of(car);
-  Sweep sweep(fleet_, car);
+  CarSweep sweep(fleet_, car);
   for (int i = 0; i < 8; ++i) {
-    const Vec3 start = footing_.starts[i].get(lane);
+    const Vec3 start = contacts_.starts[i].get(lane);
     sweep.moves[i] = sweep.points[i] - start;
     sweep.points[i] = start;
   }
@@ -197,4 +198,4 @@ void BlockStepper::keep_on_own_side(std::uint32_t car) {
   }
 }
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

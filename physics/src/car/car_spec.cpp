@@ -79,7 +79,7 @@ int independent_lines(const CarPoints& points, std::uint32_t lines) {
     for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
     return sum;
   };
-  for (const auto [a, b] : soft::kLines) {
+  for (const auto [a, b] : car::kLines) {
     if ((lines & line_bit(a, b)) == 0) continue;
     const Vec3 along = normalised(points[a] - points[b]);
     Row row{};
@@ -131,11 +131,11 @@ bool holds_shape(const CarSpec& spec) {
 CarPoints rest_points(const CarSpec& spec) {
   CarPoints points;
   for (int i = 0; i < 8; ++i) {
-    const Vec3 side = soft::corner_side(i), half = spec.size / 2;
+    const Vec3 side = car::corner_side(i), half = spec.size / 2;
     points[i] =
         spec.points ? (*spec.points)[i] : Vec3{side.x * half.x, side.y * half.y, side.z * half.z};
   }
-  const Vec3 centre = soft::mass_mean(points, spec.bottom_mass);
+  const Vec3 centre = car::mass_mean(points, spec.bottom_mass);
   for (Vec3& point : points) point -= centre;
   return points;
 }

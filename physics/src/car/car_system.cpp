@@ -6,7 +6,7 @@
 #include "car/placement.h"
 
 namespace pileup {
-namespace soft {
+namespace car {
 namespace {
 
 /// About a tenth of a millisecond of work: less is not worth waking a thread for.
@@ -23,7 +23,7 @@ void slow_to_limit(Fleet& fleet, std::uint32_t car) {
 }
 
 /// Mends whatever a step left wrong in a block, one car at a time.
-void attend(Fleet& fleet, std::uint32_t block, const Summary& summary) {
+void attend(Fleet& fleet, std::uint32_t block, const BlockSummary& summary) {
   const std::uint32_t first = block * kBlockCars;
   for_each_lane(summary.left_cell & ~summary.bad, [&](unsigned lane) {
     fleet.grid.put(first + lane, fleet.blocks[block].origin.get(lane));
@@ -31,7 +31,7 @@ void attend(Fleet& fleet, std::uint32_t block, const Summary& summary) {
   for_each_lane(summary.bad, [&](unsigned lane) {
     const std::uint32_t car = first + lane;
     const Spawn home = fleet.records[car].home;
-    reset(fleet, car, free_spot(fleet, home, fleet.outlines[car].kind, car).value_or(home));
+    reset(fleet, car, free_spot(fleet, home, fleet.colliders[car].spec, car).value_or(home));
   });
   for_each_lane(summary.too_fast & ~summary.bad,
                 [&](unsigned lane) { slow_to_limit(fleet, first + lane); });
@@ -43,22 +43,22 @@ void attend(Fleet& fleet, std::uint32_t block, const Summary& summary) {
 /// A car bears the wheels that stood on it in the last tick.
 void load_carriers(Fleet& fleet) {
   for (const Stand& stand : fleet.last_stands) {
-    for (const Stand::Wheel& wheel : stand.wheels) {
+    for (const Stand::SupportedWheel& wheel : stand.wheels) {
       if (!wheel.supported || wheel.carrier == kNoCar || fleet.generations[wheel.carrier] == 0 ||
           !is_finite(wheel.impulse))
         continue;
-      const Kind& kind = fleet.kind_of(wheel.carrier);
+      const CarParameters& params = fleet.parameters_of(wheel.carrier);
       const Position centre = fleet.position(wheel.carrier);
       const Weights weights =
           trilinear_weights(fleet.hull(wheel.carrier, centre), wheel.surface.point - centre);
       // A far heavier car would fling its carrier away; the hulls' contact bears the rest.
       const Vec3 impulse =
-          wheel.impulse * std::min(1.0F, kHeaviestWheel * kGravity * fleet.dt * kind.mass /
+          wheel.impulse * std::min(1.0F, kHeaviestWheel * kGravity * fleet.dt * params.mass /
                                              (length(wheel.impulse) + 1e-9F));
       CarPoints changes;
       for (int i = 0; i < 8; ++i)
         changes[i] =
-            impulse * (-weights[i] * fleet.dt / (kind.mass * mass_share(i, kind.bottom_mass)));
+            impulse * (-weights[i] * fleet.dt / (params.mass * mass_share(i, params.bottom_mass)));
       fleet.add_to_moves(wheel.carrier, changes);
     }
   }
@@ -71,31 +71,31 @@ void retire_stands(Fleet& fleet) {
     fleet.records[fleet.last_stands[i].car].last_stand = i;
 }
 
-void leave_dents(Fleet& fleet, const Hit& hit) {
+void leave_dents(Fleet& fleet, const CarHit& hit) {
   const Contact& contact = hit.contact;
   const auto strike = [&](CarId car, Vec3 normal) {
     if (car)
       dent(fleet, car.index, contact.position, normal,
-           contact.impulse * hit.harshness / fleet.kind_of(car.index).mass);
+           contact.impulse * hit.harshness / fleet.parameters_of(car.index).mass);
   };
   strike(contact.a.car, contact.normal);
   strike(contact.b.car, -contact.normal);
 }
 
 }  // namespace
-}  // namespace soft
+}  // namespace car
 
 struct CarSystem::Stages {
   Workers& workers;
-  soft::Neighbours neighbours;
-  soft::PairSolver pairs;
-  std::vector<soft::BlockStepper> steppers;  ///< By thread.
-  std::vector<soft::Summary> summaries;      ///< By block.
-  std::vector<soft::Hit> hits;
+  car::BroadPhase broad_phase;
+  car::PairSolver pairs;
+  std::vector<car::BlockStepper> steppers;   ///< By thread.
+  std::vector<car::BlockSummary> summaries;  ///< By block.
+  std::vector<car::CarHit> hits;
 };
 
 CarSystem::CarSystem(const Ground& ground, Workers& workers, int tick_rate, std::string_view simd)
-    : fleet_(std::make_unique<soft::Fleet>(ground, tick_rate, simd)),
+    : fleet_(std::make_unique<car::Fleet>(ground, tick_rate, simd)),
       stages_(new Stages{workers, {*fleet_, workers}, {*fleet_, workers}}) {
   stages_->steppers.reserve(workers.threads());
   for (int thread = 0; thread < workers.threads(); ++thread)
@@ -105,8 +105,8 @@ CarSystem::CarSystem(const Ground& ground, Workers& workers, int tick_rate, std:
 CarSystem::~CarSystem() = default;
 
 void CarSystem::step(std::vector<Contact>& contacts) {
-  soft::Fleet& fleet = *fleet_;
-  auto& [workers, neighbours, pairs, steppers, summaries, hits] = *stages_;
+  car::Fleet& fleet = *fleet_;
+  auto& [workers, broad_phase, pairs, steppers, summaries, hits] = *stages_;
   if (summaries.size() < fleet.blocks.size()) {
     summaries.resize(fleet.blocks.size());
     const std::size_t room = std::max<std::size_t>(fleet.room(), kBlockCars);
@@ -114,25 +114,26 @@ void CarSystem::step(std::vector<Contact>& contacts) {
     fleet.stale_blocks.reserve(2 * fleet.blocks.capacity());
   }
   fleet.spot_searches.clear();
-  soft::load_carriers(fleet);
+  car::load_carriers(fleet);
   fleet.refresh_stale_blocks();
 
   hits.clear();
-  pairs.solve(neighbours.update(), hits);
-  workers.for_each(fleet.blocks.size(), soft::kBlocksPerRun,
+  pairs.solve(broad_phase.update(), hits);
+  workers.for_each(fleet.blocks.size(), car::kBlocksPerRun,
                    [this](std::size_t begin, std::size_t end, int thread) {
                      for (auto block = static_cast<std::uint32_t>(begin); block < end; ++block)
                        stages_->summaries[block] = stages_->steppers[thread].step(block);
                    });
 
   const auto between_cars = static_cast<std::ptrdiff_t>(hits.size());
-  for (soft::BlockStepper& stepper : steppers) {
+  for (car::BlockStepper& stepper : steppers) {
     hits.insert(hits.end(), stepper.hits.begin(), stepper.hits.end());
     stepper.hits.clear();
   }
-  std::sort(hits.begin() + between_cars, hits.end(), [](const soft::Hit& a, const soft::Hit& b) {
-    return a.contact.a.car.index < b.contact.a.car.index;
-  });
+  std::sort(hits.begin() + between_cars, hits.end(),
+            [](const car::CarHit& a, const car::CarHit& b) {
+              return a.contact.a.car.index < b.contact.a.car.index;
+            });
 
   fleet.longest_travel = 0;
   for (std::uint32_t block = 0; block < fleet.blocks.size(); ++block) {
@@ -142,11 +143,11 @@ void CarSystem::step(std::vector<Contact>& contacts) {
       __builtin_prefetch(&fleet.blocks[later].origin.z);
     }
     fleet.longest_travel = std::max(fleet.longest_travel, summaries[block].longest_travel);
-    soft::attend(fleet, block, summaries[block]);
+    car::attend(fleet, block, summaries[block]);
   }
-  soft::retire_stands(fleet);
-  for (const soft::Hit& hit : hits) {
-    soft::leave_dents(fleet, hit);
+  car::retire_stands(fleet);
+  for (const car::CarHit& hit : hits) {
+    car::leave_dents(fleet, hit);
     contacts.push_back(hit.contact);
   }
   fleet.refresh_stale_blocks();
@@ -158,18 +159,18 @@ CarId CarSystem::id(std::uint32_t car) const { return fleet_->id(car); }
 Position CarSystem::position(std::uint32_t car) const { return fleet_->position(car); }
 
 float CarSystem::reach(std::uint32_t car) const {
-  return fleet_->outlines[car].radius + fleet_->block_of(car).travel[soft::Fleet::lane_of(car)];
+  return fleet_->colliders[car].radius + fleet_->block_of(car).travel[car::Fleet::lane_of(car)];
 }
 
 CarBody CarSystem::body(std::uint32_t car) const {
-  const soft::Kind& kind = fleet_->kind_of(car);
+  const car::CarParameters& params = fleet_->parameters_of(car);
   const CarState state = fleet_->state(car);
   CarBody body{.position = state.position,
                .points = state.points,
                .velocities = state.velocities,
-               .filter = fleet_->outlines[car].filter};
-  for (int i = 0; i < 8; ++i) body.masses[i] = kind.mass * soft::mass_share(i, kind.bottom_mass);
-  body.wheels.fill(kind.wheel);
+               .filter = fleet_->colliders[car].filter};
+  for (int i = 0; i < 8; ++i) body.masses[i] = params.mass * car::mass_share(i, params.bottom_mass);
+  body.wheels.fill(params.wheel);
   const std::uint32_t stand = fleet_->records[car].last_stand;
   if (stand < fleet_->last_stands.size() && fleet_->last_stands[stand].car == car) {
     for (int i = 0; i < 4; ++i)
@@ -187,7 +188,7 @@ void CarSystem::overlap(const Bounds& box, std::vector<std::uint32_t>& found) co
       std::max(half.x, half.z) + fleet_->largest_radius + fleet_->longest_travel,
       [&](std::uint32_t car) {
         const Vec3 apart = position(car) - middle;
-        if (length_squared(apart - soft::clamped(apart, half)) <= reach(car) * reach(car))
+        if (length_squared(apart - car::clamped(apart, half)) <= reach(car) * reach(car))
           found.push_back(car);
       });
 }
@@ -196,22 +197,22 @@ void CarSystem::push(std::uint32_t car, const CarPoints& velocity_changes) {
   CarPoints changes = velocity_changes;
   for (Vec3& change : changes)
     change = is_finite(change)
-                 ? soft::clamped(change, {kMaxCarSpeed, kMaxCarSpeed, kMaxCarSpeed}) * fleet_->dt
+                 ? car::clamped(change, {kMaxCarSpeed, kMaxCarSpeed, kMaxCarSpeed}) * fleet_->dt
                  : Vec3{};
   fleet_->add_to_moves(car, changes);
 }
 
 void CarSystem::shift(std::uint32_t car, const CarPoints& offsets) {
-  if (std::ranges::all_of(offsets, [](Vec3 offset) { return length(offset) < soft::kCellSize; }))
+  if (std::ranges::all_of(offsets, [](Vec3 offset) { return length(offset) < car::kCellSize; }))
     fleet_->add_to_points(car, offsets);
 }
 
 void CarSystem::support(std::uint32_t car, int wheel, const WheelSupport& surface) {
-  fleet_->support(car, wheel, surface, soft::kNoCar);
+  fleet_->support(car, wheel, surface, car::kNoCar);
 }
 
 void CarSystem::dent(std::uint32_t car, Position where, Vec3 normal, float speed) {
-  soft::dent(*fleet_, car, where, normal, speed);
+  car::dent(*fleet_, car, where, normal, speed);
 }
 
 void CarSystem::set_prop_probes(PropProbes probes) { fleet_->props = std::move(probes); }

@@ -16,7 +16,7 @@
 
 namespace pileup {
 
-namespace soft {
+namespace car {
 struct Fleet;
 }
 
@@ -32,7 +32,7 @@ struct PropProbes {
 /// `Cars` is its public face, and instruction_sets() is defined with it.
 class CarSystem {
  public:
-  /// Starts with no kinds of car. Throws InputError if this machine cannot run `simd`.
+  /// Starts with no specs. Throws InputError if this machine cannot run `simd`.
   CarSystem(const Ground& ground, Workers& workers, int tick_rate, std::string_view simd);
   ~CarSystem();
 
@@ -65,11 +65,11 @@ class CarSystem {
 
   void set_prop_probes(PropProbes probes);
 
-  soft::Fleet& fleet() { return *fleet_; }
+  car::Fleet& fleet() { return *fleet_; }
 
  private:
   struct Stages;
-  std::unique_ptr<soft::Fleet> fleet_;
+  std::unique_ptr<car::Fleet> fleet_;
   std::unique_ptr<Stages> stages_;
 };
 

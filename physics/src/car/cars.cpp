@@ -12,7 +12,7 @@
 namespace pileup {
 namespace {
 
-using soft::Fleet;
+using car::Fleet;
 
 constexpr std::size_t kLongestCarName = 256;
 constexpr float kFarthestCarPoint = 100;
@@ -29,10 +29,10 @@ std::uint32_t index_of(const Fleet& fleet, CarId car) {
   return car.index;
 }
 
-void check_kind(const Fleet& fleet, std::uint32_t spec) {
-  if (spec >= fleet.kinds.size())
+void check_spec(const Fleet& fleet, std::uint32_t spec) {
+  if (spec >= fleet.parameters.size())
     throw InputError(
-        fmt::format("spec: there is no kind {}; the world has {}", spec, fleet.kinds.size()));
+        fmt::format("spec: there is no spec {}; the world has {}", spec, fleet.parameters.size()));
 }
 
 void check_car_position(Position position) {
@@ -51,7 +51,7 @@ void check_car_velocity(Vec3 velocity) {
 }
 
 std::uint32_t index_or_none(const Fleet& fleet, CarId car) {
-  return is_live(fleet, car) ? car.index : soft::kNoCar;
+  return is_live(fleet, car) ? car.index : car::kNoCar;
 }
 
 }  // namespace
@@ -60,25 +60,26 @@ std::uint32_t Cars::add_spec(const CarSpec& spec) {
   Fleet& fleet = system_->fleet();
   validate(spec);
   if (fleet.specs.size() == kMaxCarSpecs)
-    throw InputError(fmt::format("spec: a world holds at most {} kinds of car", kMaxCarSpecs));
-  fleet.kinds.emplace_back(spec, fleet.tick_rate);
+    throw InputError(fmt::format("spec: a world holds at most {} specs", kMaxCarSpecs));
+  fleet.parameters.emplace_back(spec, fleet.tick_rate);
   fleet.specs.push_back(spec);
   return static_cast<std::uint32_t>(fleet.specs.size() - 1);
 }
 
 void Cars::set_spec(std::uint32_t index, const CarSpec& spec) {
   Fleet& fleet = system_->fleet();
-  check_kind(fleet, index);
+  check_spec(fleet, index);
   validate(spec);
   fleet.specs[index] = spec;
-  const soft::Kind old = std::exchange(fleet.kinds[index], soft::Kind(spec, fleet.tick_rate));
-  const soft::Kind& kind = fleet.kinds[index];
+  const car::CarParameters old =
+      std::exchange(fleet.parameters[index], car::CarParameters(spec, fleet.tick_rate));
+  const car::CarParameters& params = fleet.parameters[index];
   for (const CarId car : fleet.ids) {
-    if (fleet.outlines[car.index].kind != index) continue;
-    if (old.rest != kind.rest || old.dent_limit != kind.dent_limit)
-      soft::reshape(fleet, car.index, fleet.records[car.index].dents);
+    if (fleet.colliders[car.index].spec != index) continue;
+    if (old.rest != params.rest || old.dent_limit != params.dent_limit)
+      car::reshape(fleet, car.index, fleet.records[car.index].dents);
     fleet.tune(car.index);
-    fleet.block_of(car.index).strayed |= soft::lane_bit(Fleet::lane_of(car.index));
+    fleet.block_of(car.index).strayed |= car::lane_bit(Fleet::lane_of(car.index));
   }
 }
 
@@ -86,7 +87,7 @@ std::span<const CarSpec> Cars::specs() const { return system_->fleet().specs; }
 
 CarId Cars::add(const CarDef& def) {
   Fleet& fleet = system_->fleet();
-  check_kind(fleet, def.spec);
+  check_spec(fleet, def.spec);
   check_car_spawn(def.spawn);
   check_car_velocity(def.velocity);
   if (def.name.size() > kLongestCarName)
@@ -112,14 +113,14 @@ std::span<const CarId> Cars::all() const { return system_->fleet().ids; }
 
 void Cars::set_controls(CarId car, const Controls& controls) {
   Fleet& fleet = system_->fleet();
-  soft::Block& block = fleet.block_of(index_of(fleet, car));
+  car::CarBlock& block = fleet.block_of(index_of(fleet, car));
   if (!is_finite({controls.throttle, controls.steer, controls.brake}))
     refuse_car_input("controls: throttle, steer and brake must be finite numbers");
   const unsigned lane = Fleet::lane_of(car.index);
   // Callers tend to go through the cars in order, and blocks are far apart in memory.
   constexpr std::uint32_t kAhead = 4 * kBlockCars;
   if (lane == 0 && car.index + kAhead < fleet.generations.size()) {
-    const soft::Block& later = fleet.block_of(car.index + kAhead);
+    const car::CarBlock& later = fleet.block_of(car.index + kAhead);
     for (const LaneFloats* row : {&later.throttle, &later.steer, &later.brake, &later.handbrake})
       __builtin_prefetch(row, 1);
   }
@@ -131,27 +132,27 @@ void Cars::set_controls(CarId car, const Controls& controls) {
 
 Controls Cars::controls(CarId car) const {
   const Fleet& fleet = system_->fleet();
-  const soft::Block& block = fleet.block_of(index_of(fleet, car));
+  const car::CarBlock& block = fleet.block_of(index_of(fleet, car));
   const unsigned lane = Fleet::lane_of(car.index);
   return {block.throttle[lane], block.steer[lane], block.brake[lane], block.handbrake[lane] != 0};
 }
 
 void Cars::set_filter(CarId car, Filter filter) {
-  system_->fleet().outlines[index_of(system_->fleet(), car)].filter = filter;
+  system_->fleet().colliders[index_of(system_->fleet(), car)].filter = filter;
   system_->fleet().revise(car.index);
 }
 Filter Cars::filter(CarId car) const {
-  return system_->fleet().outlines[index_of(system_->fleet(), car)].filter;
+  return system_->fleet().colliders[index_of(system_->fleet(), car)].filter;
 }
 void Cars::set_ghost(CarId car, bool ghost) {
-  system_->fleet().outlines[index_of(system_->fleet(), car)].ghost = ghost;
+  system_->fleet().colliders[index_of(system_->fleet(), car)].ghost = ghost;
   system_->fleet().revise(car.index);
 }
 bool Cars::ghost(CarId car) const {
-  return system_->fleet().outlines[index_of(system_->fleet(), car)].ghost;
+  return system_->fleet().colliders[index_of(system_->fleet(), car)].ghost;
 }
 std::uint32_t Cars::spec_index(CarId car) const {
-  return system_->fleet().outlines[index_of(system_->fleet(), car)].kind;
+  return system_->fleet().colliders[index_of(system_->fleet(), car)].spec;
 }
 std::string_view Cars::name(CarId car) const {
   return system_->fleet().records[index_of(system_->fleet(), car)].name;
@@ -159,7 +160,7 @@ std::string_view Cars::name(CarId car) const {
 
 CarMotion Cars::motion(CarId car) const {
   const Fleet& fleet = system_->fleet();
-  const soft::Block& block = fleet.block_of(index_of(fleet, car));
+  const car::CarBlock& block = fleet.block_of(index_of(fleet, car));
   const unsigned lane = Fleet::lane_of(car.index);
   return {fleet.position(car.index), block.move.get(lane) * static_cast<float>(fleet.tick_rate),
           block.forward.get(lane), block.up.get(lane)};
@@ -193,7 +194,7 @@ void Cars::set_state(CarId car, const CarState& state) {
                                  kFarthestCarPoint));
   }
   CarState bounded = state;
-  bounded.dents = soft::bounded_dents(fleet.kind_of(index), state.dents);
+  bounded.dents = car::bounded_dents(fleet.parameters_of(index), state.dents);
   fleet.set_state(index, bounded);
 }
 
@@ -205,7 +206,7 @@ unsigned Cars::grounded_wheels(CarId car) const {
 
 void Cars::apply_impulse(CarId car, Vec3 impulse) {
   Fleet& fleet = system_->fleet();
-  const Vec3 change = impulse / fleet.kind_of(index_of(fleet, car)).mass;
+  const Vec3 change = impulse / fleet.parameters_of(index_of(fleet, car)).mass;
   if (!(length(change) <= kMaxCarSpeed))
     throw InputError(fmt::format("impulse: must change the speed by at most {} m/s", kMaxCarSpeed));
   CarPoints changes;
@@ -219,12 +220,12 @@ float Cars::damage(CarId car) const {
 }
 
 void Cars::repair(CarId car) {
-  if (damage(car) > 0) soft::reshape(system_->fleet(), car.index, {});
+  if (damage(car) > 0) car::reshape(system_->fleet(), car.index, {});
 }
 
 void Cars::reset(CarId car, const Spawn& spawn) {
   check_car_spawn(spawn);
-  soft::reset(system_->fleet(), index_of(system_->fleet(), car), spawn);
+  car::reset(system_->fleet(), index_of(system_->fleet(), car), spawn);
 }
 
 std::uint32_t Cars::resets(CarId car) const {
@@ -233,22 +234,23 @@ std::uint32_t Cars::resets(CarId car) const {
 
 bool Cars::has_room(const Spawn& spawn, std::uint32_t spec, CarId ignored) const {
   const Fleet& fleet = system_->fleet();
-  check_kind(fleet, spec);
+  check_spec(fleet, spec);
   check_car_spawn(spawn);
-  return soft::has_room(fleet, spawn, spec, index_or_none(fleet, ignored));
+  return car::has_room(fleet, spawn, spec, index_or_none(fleet, ignored));
 }
 
 std::optional<Spawn> Cars::free_spot(const Spawn& wanted, std::uint32_t spec, CarId ignored) const {
   Fleet& fleet = system_->fleet();
-  check_kind(fleet, spec);
+  check_spec(fleet, spec);
   check_car_spawn(wanted);
-  return soft::free_spot(fleet, wanted, spec, index_or_none(fleet, ignored));
+  const std::lock_guard lock(fleet.spot_search_mutex);
+  return car::free_spot(fleet, wanted, spec, index_or_none(fleet, ignored));
 }
 
 bool Cars::overlaps_another(CarId car) const {
   const Fleet& fleet = system_->fleet();
   const Position centre = fleet.position(index_of(fleet, car));
-  return soft::overlaps_a_car(fleet, centre, fleet.hull(car.index, centre), car.index);
+  return car::overlaps_a_car(fleet, centre, fleet.hull(car.index, centre), car.index);
 }
 
 std::size_t Cars::touching_pairs() const { return system_->touching_pairs(); }

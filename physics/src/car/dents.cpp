@@ -1,11 +1,11 @@
 #include "car/dents.h"
 
-#include "car/rigid_view.h"
+#include "car/mass_properties.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 namespace {
 
-/// Metres of dent for each m/s beyond the kind's dent_speed.
+/// Metres of dent for each m/s beyond the spec's dent_speed.
 constexpr float kDentPerSpeed = 0.02F;
 /// The share of a blow that goes to the points near it before the rest follow, and the most that
 /// it can be, in m/s. Softer blows than kLeastSquash would not show.
@@ -13,23 +13,23 @@ constexpr float kSquashShare = 0.15F, kMostSquash = 2, kLeastSquash = 0.2F;
 
 /// What a push at one spot does to the points, less what it would do to a rigid body. It has no
 /// momentum, linear or angular.
-CarPoints squash_moves(const Kind& kind, const CarPoints& arms, const Frame& axes,
+CarPoints squash_moves(const CarParameters& params, const CarPoints& arms, const CarFrame& axes,
                        const Weights& weights, Vec3 push) {
   const Vec3 spin =
-      RigidView(kind, axes).spin_from(cross(weighted(arms, weights), push * kind.mass));
+      MassProperties(params, axes).spin_from(cross(weighted(arms, weights), push * params.mass));
   CarPoints moves;
   for (int i = 0; i < 8; ++i)
-    moves[i] = push * (weights[i] / mass_share(i, kind.bottom_mass) - 1) - cross(spin, arms[i]);
+    moves[i] = push * (weights[i] / mass_share(i, params.bottom_mass) - 1) - cross(spin, arms[i]);
   return moves;
 }
 
 }  // namespace
 
-CarPoints bounded_dents(const Kind& kind, const CarPoints& dents) {
+CarPoints bounded_dents(const CarParameters& params, const CarPoints& dents) {
   CarPoints bounded;
   for (int i = 0; i < 8; ++i) {
     const Vec3 inward = -corner_side(i);
-    const Vec3 limit{kind.dent_limit.x, i < 4 ? 0 : kind.dent_limit.y, kind.dent_limit.z};
+    const Vec3 limit{params.dent_limit.x, i < 4 ? 0 : params.dent_limit.y, params.dent_limit.z};
     bounded[i] = scaled(min(max(scaled(dents[i], inward), {}), limit), inward);
   }
   return bounded;
@@ -38,21 +38,21 @@ CarPoints bounded_dents(const Kind& kind, const CarPoints& dents) {
 void dent(Fleet& fleet, std::uint32_t car, Position where, Vec3 normal, float speed) {
   const float squash = std::min(speed * kSquashShare, kMostSquash);
   if (!(squash >= kLeastSquash)) return;
-  const Kind& kind = fleet.kind_of(car);
+  const CarParameters& params = fleet.parameters_of(car);
   const Position centre = fleet.position(car);
-  const Hull hull = fleet.hull(car, centre);
+  const OrientedBox hull = fleet.hull(car, centre);
   // Taken to the face that was hit, since the car may have moved on since.
   const Weights weights = trilinear_weights(hull, where - centre - normal * 0.3F);
-  fleet.add_to_moves(car, squash_moves(kind, fleet.state(car).points, hull.axes, weights,
+  fleet.add_to_moves(car, squash_moves(params, fleet.state(car).points, hull.axes, weights,
                                        normal * (squash * fleet.dt)));
-  if (speed <= kind.dent_speed || kind.dent_limit == Vec3{}) return;
+  if (speed <= params.dent_speed || params.dent_limit == Vec3{}) return;
 
   CarPoints& dents = fleet.records[car].dents;
   const Vec3 deepest = hull.axes.to_own(normal) *
-                       ((speed - kind.dent_speed) * kDentPerSpeed / std::ranges::max(weights));
+                       ((speed - params.dent_speed) * kDentPerSpeed / std::ranges::max(weights));
   CarPoints wanted, yielded;
   for (int i = 0; i < 8; ++i) wanted[i] = dents[i] + deepest * weights[i];
-  wanted = bounded_dents(kind, wanted);
+  wanted = bounded_dents(params, wanted);
   // The points yield with their rest shape. Left to the lines, the change would become speed.
   for (int i = 0; i < 8; ++i) yielded[i] = hull.axes.to_world(wanted[i] - dents[i]);
   dents = wanted;
@@ -61,19 +61,19 @@ void dent(Fleet& fleet, std::uint32_t car, Position where, Vec3 normal, float sp
 }
 
 void reshape(Fleet& fleet, std::uint32_t car, const CarPoints& dents) {
-  const Kind& kind = fleet.kind_of(car);
+  const CarParameters& params = fleet.parameters_of(car);
   // The axes are those of a tick ago, when a car that is now crushed was still whole.
-  CarPoints before = fleet.points(car), rest = kind.rest;
+  CarPoints before = fleet.points(car), rest = params.rest;
   const CarPoints moves = fleet.moves(car);
-  CarState state{.position = fleet.position(car), .dents = bounded_dents(kind, dents)};
+  CarState state{.position = fleet.position(car), .dents = bounded_dents(params, dents)};
   for (int i = 0; i < 8; ++i) {
     before[i] -= moves[i];
     rest[i] += state.dents[i];
   }
-  const Frame axes = frame_of(before);
-  const Vec3 middle = mass_mean(rest, kind.bottom_mass);
+  const CarFrame axes = frame_of(before);
+  const Vec3 middle = mass_mean(rest, params.bottom_mass);
   for (int i = 0; i < 8; ++i) state.points[i] = axes.to_world(rest[i] - middle);
-  state.velocities.fill(mass_mean(moves, kind.bottom_mass) / fleet.dt);
+  state.velocities.fill(mass_mean(moves, params.bottom_mass) / fleet.dt);
 
   // Growing must not put a point through the ground, so the car backs away from it.
   for (int pass = 0; pass < 2; ++pass) {
@@ -89,4 +89,4 @@ void reshape(Fleet& fleet, std::uint32_t car, const CarPoints& dents) {
   fleet.set_state(car, state);
 }
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -6,20 +6,20 @@
 #include "car/floor_walk.h"
 #include "car/placement.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 namespace {
 
 /// An empty lane is still computed, so it holds a sound car that feels no force.
-void empty_lane(Block& block, unsigned lane) {
-  static const Kind kIdle(CarSpec{.drag = 0}, 60);
+void empty_lane(CarBlock& block, unsigned lane) {
+  static const CarParameters kIdle(CarSpec{.drag = 0}, 60);
   for (int s = 0; s < kSettingCount; ++s) block.settings[s][lane] = kIdle.settings[s];
   block.settings[kGravityMove][lane] = block.settings[kIterations][lane] = 0;
-  block.turning_inertia.set(lane, kIdle.turning_inertia);
+  block.moments.set(lane, kIdle.moments);
   for (int i = 0; i < 8; ++i) {
     block.points[i].set(lane, kIdle.rest[i]);
     block.moves[i].set(lane, {});
   }
-  for (LaneVectors* rows : {&block.origin, &block.centre, &block.move, &block.promised_move})
+  for (LaneVectors* rows : {&block.origin, &block.centre, &block.move, &block.bound_move})
     rows->set(lane, {});
   block.forward.set(lane, {0, 0, 1});
   block.up.set(lane, {0, 1, 0});
@@ -71,7 +71,7 @@ constexpr float kWreckShare = 0.6F;
 
 Fleet::Fleet(const Ground& world_ground, int rate, std::string_view simd)
     : ground(world_ground),
-      terrain(GroundIndex::of(world_ground)),
+      ground_index(GroundIndex::of(world_ground)),
       kernels(kernels_for(simd)),
       tick_rate(rate),
       dt(1.0F / static_cast<float>(rate)) {}
@@ -97,8 +97,8 @@ std::uint32_t Fleet::add(const CarDef& def) {
   auto car = static_cast<std::uint32_t>(records.size());
   if (free_indices.empty()) {
     records.emplace_back();
-    outlines.emplace_back();
-    stances.emplace_back();
+    colliders.emplace_back();
+    motions.emplace_back();
     generations.push_back(0);
     if (lane_of(car) == 0) {
       blocks.emplace_back(), paired.push_back(0), kicked.push_back(0);
@@ -112,7 +112,7 @@ std::uint32_t Fleet::add(const CarDef& def) {
   }
   generations[car] = std::max(records[car].generation + 1, 1U);
   records[car] = {.name = def.name, .home = def.spawn, .generation = generations[car]};
-  outlines[car] = {.filter = def.filter, .kind = static_cast<std::uint16_t>(def.spec)};
+  colliders[car] = {.filter = def.filter, .spec = static_cast<std::uint16_t>(def.spec)};
   ids.insert(std::ranges::lower_bound(ids, car, {}, &CarId::index), id(car));
   if (!def.name.empty()) names.emplace(def.name, car);
   block_of(car).alive |= lane_bit(lane_of(car));
@@ -137,18 +137,18 @@ void Fleet::remove(std::uint32_t car) {
 }
 
 void Fleet::tune(std::uint32_t car) {
-  const Kind& kind = kind_of(car);
-  Block& block = block_of(car);
-  Record& record = records[car];
+  const CarParameters& params = parameters_of(car);
+  CarBlock& block = block_of(car);
+  CarRecord& record = records[car];
   const unsigned lane = lane_of(car);
   revise(car);
-  for (int s = 0; s < kSettingCount; ++s) block.settings[s][lane] = kind.settings[s];
-  block.turning_inertia.set(lane, kind.turning_inertia);
-  set_membership(block.tall, lane, kind.tall);
-  set_membership(block.sparse, lane, kind.lines != kAllLines);
+  for (int s = 0; s < kSettingCount; ++s) block.settings[s][lane] = params.settings[s];
+  block.moments.set(lane, params.moments);
+  set_membership(block.tall, lane, params.tall);
+  set_membership(block.sparse, lane, params.lines != kAllLines);
 
   // Rest lengths follow from rest points. Shortened one by one, no shape would fit them all.
-  CarPoints rest = kind.rest;
+  CarPoints rest = params.rest;
   float yielded = 0;
   for (int i = 0; i < 8; ++i) {
     rest[i] += record.dents[i];
@@ -157,21 +157,21 @@ void Fleet::tune(std::uint32_t car) {
   for (int line = 0; line < kLineCount; ++line) {
     const auto [a, b] = kLines[line];
     block.rest_squared[line][lane] = length_squared(rest[a] - rest[b]);
-    block.has_line[line][lane] = (kind.lines & line_bit(a, b)) != 0 ? 1 : 0;
+    block.has_line[line][lane] = (params.lines & line_bit(a, b)) != 0 ? 1 : 0;
   }
-  block.settings[kLeastVolume][lane] = kind.holds_shape ? crushed_volume(rest) : -1e30F;
+  block.settings[kLeastVolume][lane] = params.holds_shape ? crushed_volume(rest) : -1e30F;
   record.damage =
-      yielded > 0 ? std::min(1.0F, yielded / (8 * kWreckShare * length(kind.dent_limit))) : 0;
+      yielded > 0 ? std::min(1.0F, yielded / (8 * kWreckShare * length(params.dent_limit))) : 0;
 
-  const Hull box = hull_round(rest, frame_of(rest));
-  outlines[car].middle = box.axes.to_own(box.middle - mass_mean(rest, kind.bottom_mass));
-  outlines[car].half = box.half;
-  outlines[car].radius = kind.radius;
-  largest_radius = std::max(largest_radius, kind.radius);
+  const OrientedBox box = box_round(rest, frame_of(rest));
+  colliders[car].middle = box.axes.to_own(box.middle - mass_mean(rest, params.bottom_mass));
+  colliders[car].half = box.half;
+  colliders[car].radius = params.radius;
+  largest_radius = std::max(largest_radius, params.radius);
 }
 
 void Fleet::set_state(std::uint32_t car, const CarState& state) {
-  Block& block = block_of(car);
+  CarBlock& block = block_of(car);
   const unsigned lane = lane_of(car);
   const Position at = state.position,
                  whole{std::floor(at.x + 0.5), std::floor(at.y + 0.5), std::floor(at.z + 0.5)};
@@ -209,16 +209,16 @@ void Fleet::add_to_moves(std::uint32_t car, const CarPoints& changes) {
   add_to_lane(*this, car, block_of(car).moves, changes);
 }
 
-Summary Fleet::summarise(std::uint32_t block) {
-  const Summary summary = kernels.summarise(blocks[block], kMaxCarSpeed * dt);
+BlockSummary Fleet::summarise(std::uint32_t block) {
+  const BlockSummary summary = kernels.summarise(blocks[block], kMaxCarSpeed * dt);
   for_each_lane(paired[block], [&](unsigned lane) {
-    stances[block * kBlockCars + lane].copy(blocks[block], lane);
+    motions[block * kBlockCars + lane].copy(blocks[block], lane);
   });
   return summary;
 }
 
 void Fleet::refresh(std::uint32_t block) {
-  const Summary summary = summarise(block);
+  const BlockSummary summary = summarise(block);
   longest_travel = std::max(longest_travel, summary.longest_travel);
   // A bad car stays in its cell until the next step resets it.
   for_each_lane(summary.left_cell & ~summary.bad, [&](unsigned lane) {
@@ -233,17 +233,17 @@ void Fleet::refresh_stale_blocks() {
 
 void Fleet::support(std::uint32_t car, int wheel, const WheelSupport& surface,
                     std::uint32_t carrier) {
-  Block& block = block_of(car);
+  CarBlock& block = block_of(car);
   const unsigned lane = lane_of(car);
   if ((block.supported & lane_bit(lane)) == 0) {
     block.supported |= lane_bit(lane);
     records[car].stand = static_cast<std::uint32_t>(stands.size());
     stands.push_back({.car = car});
   }
-  Stand::Wheel& stand = stands[records[car].stand].wheels[wheel];
+  Stand::SupportedWheel& stand = stands[records[car].stand].wheels[wheel];
   const Position hub = origin(car) + (block.points[wheel].get(lane) + block.moves[wheel].get(lane));
   const auto height = [&](const WheelSupport& s) { return dot(s.normal, hub - s.point); };
   if (!stand.supported || height(surface) < height(stand.surface)) stand = {true, surface, carrier};
 }
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

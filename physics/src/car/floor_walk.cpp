@@ -1,11 +1,11 @@
 #include "car/floor_walk.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 namespace {
 
 constexpr int kLongestWalk = 64;
 /// Inside every edge, so that a lost wheel does not walk, and far below, so that it is noticed.
-constexpr terrain::Floor kNoFloor{
+constexpr ground::Floor kNoFloor{
     .height = {0, 0, kNoSurface}, .u = {0, 0, 0.3F}, .v = {0, 0, 0.3F}, .grip = 0};
 
 /// The edge that a spot with these corner weights is farthest beyond.
@@ -16,8 +16,8 @@ int edge_to_cross(float u, float v) {
 }
 
 /// `shift` is the car's origin from the floor's.
-void copy_floor(Block& block, unsigned lane, int wheel, const terrain::Floor& floor, Vec3 shift) {
-  const auto copy = [&](LinearRows& rows, const terrain::Linear& from, float less) {
+void copy_floor(CarBlock& block, unsigned lane, int wheel, const ground::Floor& floor, Vec3 shift) {
+  const auto copy = [&](LinearRows& rows, const ground::Linear& from, float less) {
     rows.a[lane] = from.a;
     rows.b[lane] = from.b;
     rows.c[lane] = from.at(shift.x, shift.z) - less;
@@ -37,10 +37,10 @@ struct Walk {
   std::uint32_t triangle;
 };
 
-void finish_walk(const GroundIndex& ground, Block& block, Walk walk) {
+void finish_walk(const GroundIndex& ground, CarBlock& block, Walk walk) {
   const Vec3 origin = block.origin.get(walk.lane);
-  for (int steps = 0; steps < kLongestWalk && walk.triangle != terrain::kNoTriangle; ++steps) {
-    const terrain::Floor& floor = ground.floors[walk.triangle];
+  for (int steps = 0; steps < kLongestWalk && walk.triangle != ground::kNoTriangle; ++steps) {
+    const ground::Floor& floor = ground.floors[walk.triangle];
     if (floor.grip < 0) break;
     const Vec3 shift = origin - floor.origin;
     const float u = floor.u.at(walk.x + shift.x, walk.z + shift.z),
@@ -54,18 +54,19 @@ void finish_walk(const GroundIndex& ground, Block& block, Walk walk) {
 
 }  // namespace
 
-void set_floor(const GroundIndex& ground, Block& block, unsigned lane, int wheel,
+void set_floor(const GroundIndex& ground, CarBlock& block, unsigned lane, int wheel,
                std::uint32_t triangle) {
-  const terrain::Floor& floor = ground.floors[triangle];
+  const ground::Floor& floor = ground.floors[triangle];
   if (floor.grip < 0) return lose_floor(block, lane, wheel);
   copy_floor(block, lane, wheel, floor, block.origin.get(lane) - floor.origin);
 }
 
-void lose_floor(Block& block, unsigned lane, int wheel) {
+void lose_floor(CarBlock& block, unsigned lane, int wheel) {
   copy_floor(block, lane, wheel, kNoFloor, {});
 }
 
-void walk_floors(const GroundIndex& ground, Block& block, const std::array<LaneSet, 4>& crossing) {
+void walk_floors(const GroundIndex& ground, CarBlock& block,
+                 const std::array<LaneSet, 4>& crossing) {
   // All first steps are taken before any is followed, so that their cache misses overlap.
   std::array<Walk, 4 * std::size_t{kBlockCars}> walks;
   std::size_t count = 0;
@@ -79,11 +80,11 @@ void walk_floors(const GroundIndex& ground, Block& block, const std::array<LaneS
       };
       const std::uint32_t next =
           block.next_floors[lane][wheel][edge_to_cross(at(floor.u), at(floor.v))];
-      if (next != terrain::kNoTriangle) __builtin_prefetch(&ground.floors[next]);
+      if (next != ground::kNoTriangle) __builtin_prefetch(&ground.floors[next]);
       walks[count++] = {lane, wheel, x, z, next};
     });
   }
   for (std::size_t i = 0; i < count; ++i) finish_walk(ground, block, walks[i]);
 }
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

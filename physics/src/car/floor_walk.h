@@ -4,16 +4,17 @@
 #include "car/block.h"
 #include "ground/ground_index.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 
 /// Puts the wheel on this triangle, or on none if it is too steep to walk.
-void set_floor(const GroundIndex& ground, Block& block, unsigned lane, int wheel,
+void set_floor(const GroundIndex& ground, CarBlock& block, unsigned lane, int wheel,
                std::uint32_t triangle);
 
 /// The wheel is over no known triangle, so its car must search the ground.
-void lose_floor(Block& block, unsigned lane, int wheel);
+void lose_floor(CarBlock& block, unsigned lane, int wheel);
 
 /// Walks the given lanes of each wheel to where they will be at the end of the tick.
-void walk_floors(const GroundIndex& ground, Block& block, const std::array<LaneSet, 4>& crossing);
+void walk_floors(const GroundIndex& ground, CarBlock& block,
+                 const std::array<LaneSet, 4>& crossing);
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -1,14 +1,14 @@
 // Wheels on the floor that they walk: the fast way to meet the ground.
 
 HWY_BEFORE_NAMESPACE();
-namespace pileup::soft::HWY_NAMESPACE {
+namespace pileup::car::HWY_NAMESPACE {
 
 HWY_INLINE Mask is_off_floor(Lanes at, const FloorRows& floor, V3 point) {
   const V u = at(floor.u, point), v = at(floor.v, point);
   return Min(Min(u, v), all(1) - u - v) < all(-kEdgeTolerance);
 }
 
-static std::array<LaneSet, 4> find_crossings(const Block& block) {
+static std::array<LaneSet, 4> find_crossings(const CarBlock& block) {
   std::array<LaneSet, 4> crossing{};
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
     if (!at.has_any(block.alive)) continue;
@@ -20,7 +20,7 @@ static std::array<LaneSet, 4> find_crossings(const Block& block) {
   return crossing;
 }
 
-static LaneSet stand_on_floors(Block& block, Footing& footing) {
+static LaneSet stand_on_floors(CarBlock& block, BlockContacts& contacts) {
   /// A wheel that would go further past its bump stop is a crash landing.
   constexpr float kHardLanding = 0.08F;
   LaneSet unsure = 0;
@@ -38,9 +38,9 @@ static LaneSet stand_on_floors(Block& block, Footing& footing) {
       const V level = all(1) / Sqrt(all(1) + slope_x * slope_x + slope_z * slope_z);
       const V3 normal{Neg(slope_x * level), level, Neg(slope_z * level)};
       const V offset = at(floor.height.c) * level;
-      at.store(footing.wheels[i].normal, normal);
-      at.store(footing.wheels[i].offset, offset);
-      at.store(footing.wheels[i].grip, at(floor.grip));
+      at.store(contacts.wheels[i].normal, normal);
+      at.store(contacts.wheels[i].offset, offset);
+      at.store(contacts.wheels[i].grip, at(floor.grip));
 
       const V3 hub = at(block.points[i]) + at(block.moves[i]),
                top = at(block.points[i + 4]) + at(block.moves[i + 4]);
@@ -53,7 +53,7 @@ static LaneSet stand_on_floors(Block& block, Footing& footing) {
     }
     unsure |= at.where(margin < zero());
 
-    const V3 expected = at(block.expected) + at(block.promised_move);
+    const V3 expected = at(block.expected) + at(block.bound_move);
     const V3 stray = centre - expected;
     at.store(block.expected, expected);
     block.strayed |= at.where(dot(stray, stray) > all(kSlack * kSlack));
@@ -61,5 +61,5 @@ static LaneSet stand_on_floors(Block& block, Footing& footing) {
   return unsure & block.alive;
 }
 
-}  // namespace pileup::soft::HWY_NAMESPACE
+}  // namespace pileup::car::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

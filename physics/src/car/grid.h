@@ -5,13 +5,13 @@
 
 #include "car/block.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 
 inline constexpr std::uint32_t kNoCar = 0xFFFFFFFF;
 
 /// Cars by the cell of the ground plan that their origin is in. It is always up to date: a car is
 /// moved only when it changes cell.
-class Grid {
+class SpatialHash {
  public:
   /// Adds the car, or moves it.
   void put(std::uint32_t car, Vec3 origin);
@@ -21,16 +21,16 @@ class Grid {
   template <class Visit>
   void visit_near(double x, double z, double reach, const Visit& visit) const {
     reach += kOriginLag;
-    const Cell low{cell_of(x - reach), cell_of(z - reach)},
+    const GridCell low{cell_of(x - reach), cell_of(z - reach)},
         high{cell_of(x + reach), cell_of(z + reach)};
     if ((high.x - low.x + 1.0) * (high.z - low.z + 1.0) > static_cast<double>(links_.size())) {
       for (std::uint32_t car = 0; car < links_.size(); ++car) {
-        const Cell cell = links_[car].cell;
+        const GridCell cell = links_[car].cell;
         if (cell.x >= low.x && cell.x <= high.x && cell.z >= low.z && cell.z <= high.z) visit(car);
       }
       return;
     }
-    for (Cell cell = low; cell.z <= high.z; ++cell.z) {
+    for (GridCell cell = low; cell.z <= high.z; ++cell.z) {
       for (cell.x = low.x; cell.x <= high.x; ++cell.x) {
         for (std::uint32_t car = heads_[bucket(cell)]; car != kNoCar; car = links_[car].next) {
           if (links_[car].cell == cell) visit(car);
@@ -40,14 +40,14 @@ class Grid {
   }
 
  private:
-  struct Cell {
+  struct GridCell {
     std::int32_t x = 0, z = 0;
-    bool operator==(const Cell&) const = default;
+    bool operator==(const GridCell&) const = default;
   };
-  static constexpr Cell kNowhere{INT32_MAX, INT32_MAX};
+  static constexpr GridCell kNowhere{INT32_MAX, INT32_MAX};
 
-  struct Link {
-    Cell cell = kNowhere;
+  struct GridLink {
+    GridCell cell = kNowhere;
     std::uint32_t next = kNoCar, previous = kNoCar;
   };
 
@@ -57,15 +57,15 @@ class Grid {
     return static_cast<std::int32_t>((std::clamp(coordinate, -kEdge, kEdge) + kEdge) / kCellSize);
   }
   /// Cells side by side along x stay side by side in memory.
-  std::size_t bucket(Cell cell) const {
+  std::size_t bucket(GridCell cell) const {
     return (static_cast<std::size_t>(cell.x) + static_cast<std::size_t>(cell.z) * row_stride_) &
            (heads_.size() - 1);
   }
-  void link(std::uint32_t car, Cell cell);
+  void link(std::uint32_t car, GridCell cell);
 
-  std::vector<Link> links_;
+  std::vector<GridLink> links_;
   std::vector<std::uint32_t> heads_;
   std::size_t row_stride_ = 1;
 };
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

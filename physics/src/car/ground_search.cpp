@@ -2,35 +2,35 @@
 
 #include "car/swept_box.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 namespace {
 
 /// A hull slides along a wall more easily than along the road, so that a scrape is not a stop.
 float hull_friction(Vec3 normal) { return 0.2F + 0.45F * std::abs(normal.y); }
 
 /// The gap that keeps a spot `clearance` from a surface. One that is too near backs off gently.
-float gap_for(float distance, float clearance, const Sweep& sweep) {
-  return std::max(distance - clearance, -2 * sweep.kind.settings[kGravityMove]);
+float gap_for(float distance, float clearance, const CarSweep& sweep) {
+  return std::max(distance - clearance, -2 * sweep.params.settings[kGravityMove]);
 }
 
-void keep(std::vector<Touch>& touches, const Touch& touch) {
-  const auto same = std::ranges::find_if(touches, [&](const Touch& other) {
+void keep(std::vector<HullContact>& touches, const HullContact& touch) {
+  const auto same = std::ranges::find_if(touches, [&](const HullContact& other) {
     if (dot(other.normal, touch.normal) < 0.9995F) return false;
     float apart = 0;
     for (int i = 0; i < 8; ++i) apart += std::abs(other.weights[i] - touch.weights[i]);
     return apart < 0.1F;
   });
   if (same == touches.end() && touches.size() < kMaxTouches) return touches.push_back(touch);
-  Touch& rival =
-      same != touches.end() ? *same : *std::ranges::max_element(touches, {}, &Touch::gap);
+  HullContact& rival =
+      same != touches.end() ? *same : *std::ranges::max_element(touches, {}, &HullContact::gap);
   if (touch.gap < rival.gap) rival = touch;
 }
 
 /// Whether all of the sweep stays well to one side of a plane.
-bool stays_off(const Sweep& sweep, Vec3 normal, float offset) {
+bool stays_off(const CarSweep& sweep, Vec3 normal, float offset) {
   if (dot(normal, sweep.centre) < offset) normal = -normal, offset = -offset;
   const float wheel_room =
-      dot(normal, sweep.axes.up) > kRollingCosine ? sweep.kind.wheel.reach + kHop : 0;
+      dot(normal, sweep.axes.up) > kRollingCosine ? sweep.params.wheel.reach + kHop : 0;
   for (int i = 0; i < 8; ++i) {
     const float nearest =
         dot(normal, sweep.points[i]) - offset + std::min(dot(normal, sweep.moves[i]), 0.0F);
@@ -41,29 +41,29 @@ bool stays_off(const Sweep& sweep, Vec3 normal, float offset) {
 
 }  // namespace
 
-Sweep::Sweep(const Fleet& fleet, std::uint32_t car)
-    : kind(fleet.kind_of(car)),
+CarSweep::CarSweep(const Fleet& fleet, std::uint32_t car)
+    : params(fleet.parameters_of(car)),
       origin(fleet.origin(car)),
       centre(fleet.block_of(car).centre.get(Fleet::lane_of(car))),
       axes(fleet.frame(car)),
       points(fleet.points(car)),
       moves(fleet.moves(car)),
-      margin(kind.settings[kMargin]) {}
+      margin(params.settings[kMargin]) {}
 
-terrain::Box Sweep::box() const {
-  const Vec3 drop = axes.up * -(kind.wheel.reach + kHop), pad{margin, margin, margin};
+Aabb CarSweep::box() const {
+  const Vec3 drop = axes.up * -(params.wheel.reach + kHop), pad{margin, margin, margin};
   Vec3 low = centre, high = centre;
   for (int i = 0; i < 8; ++i) {
     const Vec3 end = points[i] + moves[i], under = i < 4 ? end + drop : end;
     low = min(min(low, points[i]), min(end, under));
     high = max(max(high, points[i]), max(end, under));
   }
-  return terrain::enclose({origin + (low - pad), origin + (high + pad)});
+  return Aabb::enclosing({origin + (low - pad), origin + (high + pad)});
 }
 
-bool meets_obstacle(const GroundIndex& ground, const Sweep& sweep) {
+bool meets_obstacle(const GroundIndex& ground, const CarSweep& sweep) {
   return ground.obstacles.overlap(sweep.box(), [&](std::uint32_t id) {
-    const terrain::Face& face = ground.faces[id];
+    const ground::GroundFace& face = ground.faces[id];
     return !stays_off(sweep, face.normal,
                       dot(face.normal, ground.vertices[face.corners[0]] - sweep.origin));
   });
@@ -71,10 +71,9 @@ bool meets_obstacle(const GroundIndex& ground, const Sweep& sweep) {
 
 bool is_clear_course(const GroundIndex& ground, Position from, Vec3 run, float radius) {
   const Vec3 pad{radius, radius, radius};
-  const terrain::Box box =
-      terrain::enclose({from + (min(run, {}) - pad), from + (max(run, {}) + pad)});
+  const Aabb box = Aabb::enclosing({from + (min(run, {}) - pad), from + (max(run, {}) + pad)});
   return !ground.obstacles.overlap(box, [&](std::uint32_t id) {
-    const terrain::Face& face = ground.faces[id];
+    const ground::GroundFace& face = ground.faces[id];
     const float start = dot(face.normal, from - ground.vertices[face.corners[0]]),
                 end = start + dot(face.normal, run);
     return std::min(start, end) < radius && std::max(start, end) > -radius;
@@ -92,7 +91,7 @@ bool GroundSearch::Near::covers(Vec3 place, float tolerance) const {
   return true;
 }
 
-void GroundSearch::gather(const Sweep& sweep) {
+void GroundSearch::gather(const CarSweep& sweep) {
   near_.clear();
   ground_.all.overlap(sweep.box(), [&](std::uint32_t id) {
     const std::array<Vec3, 3> corners = ground_.corners(id, sweep.origin);
@@ -102,11 +101,11 @@ void GroundSearch::gather(const Sweep& sweep) {
   });
 }
 
-WheelSurface GroundSearch::surface_under(const Sweep& sweep, int wheel) const {
+WheelSurface GroundSearch::surface_under(const CarSweep& sweep, int wheel) const {
   constexpr float kSeam = 0.005F;
   const Vec3 start = sweep.points[wheel], end = start + sweep.moves[wheel];
   WheelSurface best;
-  float nearest = sweep.kind.wheel.reach + kHop + sweep.margin;
+  float nearest = sweep.params.wheel.reach + kHop + sweep.margin;
   for (const Near& triangle : near_) {
     const float side = dot(triangle.normal, start) < triangle.offset ? -1.0F : 1.0F;
     const float upright = dot(triangle.normal, sweep.axes.up) * side;
@@ -119,7 +118,7 @@ WheelSurface GroundSearch::surface_under(const Sweep& sweep, int wheel) const {
   return best;
 }
 
-void GroundSearch::touch_faces(const Sweep& sweep, std::vector<Touch>& touches) const {
+void GroundSearch::touch_faces(const CarSweep& sweep, std::vector<HullContact>& touches) const {
   for (const Near& triangle : near_) {
     for (int i = 0; i < 8; ++i) {
       const float height = dot(triangle.normal, sweep.points[i]) - triangle.offset;
@@ -128,16 +127,17 @@ void GroundSearch::touch_faces(const Sweep& sweep, std::vector<Touch>& touches) 
           std::abs(height) > 0.001F ? height : dot(triangle.normal, sweep.centre) - triangle.offset;
       const float side = whose < 0 ? -1.0F : 1.0F;
       const Vec3 normal = triangle.normal * side;
-      const Parting path{normal, height * side, height * side + dot(normal, sweep.moves[i])};
+      const SweptSeparation path{normal, height * side,
+                                 height * side + dot(normal, sweep.moves[i])};
       if (std::min(path.gap, path.end_gap) > sweep.margin) continue;
       if (!triangle.covers(sweep.points[i] + sweep.moves[i] * path.time(), kSkin)) continue;
 
       // Under a wheel the tyre does the work, and this is only its last resort.
       const bool rolls = i < 4 && dot(normal, sweep.axes.up) > kRollingCosine;
-      Touch touch{{},
-                  normal,
-                  gap_for(path.gap, rolls ? kSkin / 4 : kSkin, sweep),
-                  rolls ? 0 : hull_friction(normal)};
+      HullContact touch{{},
+                        normal,
+                        gap_for(path.gap, rolls ? kSkin / 4 : kSkin, sweep),
+                        rolls ? 0 : hull_friction(normal)};
       touch.weights[i] = 1;
       keep(touches, touch);
     }
@@ -154,9 +154,9 @@ bool GroundSearch::can_push(const Near& triangle, int edge, Vec3 normal) const {
          dot(normal, cross(along, across)) < kLeeway;
 }
 
-void GroundSearch::touch_edges(const Sweep& sweep, std::vector<Touch>& touches) const {
-  const Hull hull = hull_round(sweep.points, sweep.axes);
-  const Vec3 move = mass_mean(sweep.moves, sweep.kind.bottom_mass);
+void GroundSearch::touch_edges(const CarSweep& sweep, std::vector<HullContact>& touches) const {
+  const OrientedBox hull = box_round(sweep.points, sweep.axes);
+  const Vec3 move = mass_mean(sweep.moves, sweep.params.bottom_mass);
   float turning = 0;
   for (const Vec3 own : sweep.moves) turning = std::max(turning, length_squared(own - move));
   const float margin = sweep.margin + std::sqrt(turning), reach = margin + length(move);
@@ -168,28 +168,28 @@ void GroundSearch::touch_edges(const Sweep& sweep, std::vector<Touch>& touches) 
           clip(hull, reach, triangle.corners[edge], triangle.corners[(edge + 1) % 3]);
       if (!part_near) continue;
       const auto [from, to] = *part_near;
-      const Parting parting = part(hull, move, from, to);
-      if (std::min(parting.gap, parting.end_gap) > margin ||
-          !can_push(triangle, edge, parting.normal))
+      const SweptSeparation separation = swept_separation(hull, move, from, to);
+      if (std::min(separation.gap, separation.end_gap) > margin ||
+          !can_push(triangle, edge, separation.normal))
         continue;
 
-      const Vec3 travelled = move * parting.time();
-      const float left_over = std::max(0.0F, parting.gap + dot(parting.normal, travelled));
+      const Vec3 travelled = move * separation.time();
+      const float left_over = std::max(0.0F, separation.gap + dot(separation.normal, travelled));
       const auto ends = clip(hull, left_over + kSkin, from - travelled, to - travelled);
       if (!ends) continue;
       for (const Vec3 end : *ends) {
         const Weights weights = trilinear_weights(hull, end);
-        const float face = dot(parting.normal, hull.middle) -
-                           dot(absolute(hull.axes.to_own(parting.normal)), hull.half);
-        const float distance = face - dot(parting.normal, end + travelled);
-        keep(touches, {weights, parting.normal, gap_for(distance, kSkin / 2, sweep),
-                       hull_friction(parting.normal)});
+        const float face = dot(separation.normal, hull.middle) -
+                           dot(absolute(hull.axes.to_own(separation.normal)), hull.half);
+        const float distance = face - dot(separation.normal, end + travelled);
+        keep(touches, {weights, separation.normal, gap_for(distance, kSkin / 2, sweep),
+                       hull_friction(separation.normal)});
       }
     }
   }
 }
 
-float GroundSearch::free_share(const Sweep& sweep, int point) const {
+float GroundSearch::free_share(const CarSweep& sweep, int point) const {
   constexpr float kLastResort = kSkin / 8;
   const Vec3 start = sweep.points[point], move = sweep.moves[point];
   float share = 1;
@@ -207,4 +207,4 @@ float GroundSearch::free_share(const Sweep& sweep, int point) const {
   return share;
 }
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -6,32 +6,32 @@
 
 #include "car/fleet.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 
 /// One car's points over one tick, from its origin.
-struct Sweep {
-  Sweep(const Fleet& fleet, std::uint32_t car);
+struct CarSweep {
+  CarSweep(const Fleet& fleet, std::uint32_t car);
 
   /// Holds the points' paths, and all that the wheels could stand on.
-  terrain::Box box() const;
+  Aabb box() const;
 
-  const Kind& kind;
+  const CarParameters& params;
   Position origin;
   Vec3 centre;
-  Frame axes;
+  CarFrame axes;
   CarPoints points, moves;
 
   float margin;
 };
 
 /// Whether any obstacle is near enough to matter in this tick.
-bool meets_obstacle(const GroundIndex& ground, const Sweep& sweep);
+bool meets_obstacle(const GroundIndex& ground, const CarSweep& sweep);
 
 /// Whether a ball that moves in a straight line keeps clear of all obstacles. May err toward no.
 bool is_clear_course(const GroundIndex& ground, Position from, Vec3 run, float radius);
 
 /// Keeps a spot of the hull from moving more than `gap` against `normal`.
-struct Touch {
+struct HullContact {
   Weights weights{};
   Vec3 normal;
   float gap = 0;
@@ -39,24 +39,24 @@ struct Touch {
 };
 
 struct WheelSurface {
-  std::uint32_t triangle = terrain::kNoTriangle;
+  std::uint32_t triangle = ground::kNoTriangle;
   Vec3 normal{0, 1, 0};
   float offset = kNoSurface;
 };
 
-/// Finds what a car touches. Each thread has one.
+/// FoundPairs what a car touches. Each thread has one.
 class GroundSearch {
  public:
   explicit GroundSearch(const GroundIndex& ground);
 
   /// Collects the triangles near the sweep, which the other calls then use.
-  void gather(const Sweep& sweep);
-  WheelSurface surface_under(const Sweep& sweep, int wheel) const;
+  void gather(const CarSweep& sweep);
+  WheelSurface surface_under(const CarSweep& sweep, int wheel) const;
   /// These add to `touches`, which keeps the kMaxTouches nearest.
-  void touch_faces(const Sweep& sweep, std::vector<Touch>& touches) const;
-  void touch_edges(const Sweep& sweep, std::vector<Touch>& touches) const;
+  void touch_faces(const CarSweep& sweep, std::vector<HullContact>& touches) const;
+  void touch_edges(const CarSweep& sweep, std::vector<HullContact>& touches) const;
   /// The share of its move that a point can make without going through a triangle.
-  float free_share(const Sweep& sweep, int point) const;
+  float free_share(const CarSweep& sweep, int point) const;
 
  private:
   struct Near {
@@ -75,4 +75,4 @@ class GroundSearch {
   std::vector<Near> near_;
 };
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -26,7 +26,7 @@
 
 #include "car/step-inl.h"
 
-namespace pileup::soft::HWY_NAMESPACE {
+namespace pileup::car::HWY_NAMESPACE {
 
 Kernels kernels() {
   const char* name = HWY_TARGET >= HWY_EMU128 ? "scalar"
@@ -38,11 +38,11 @@ Kernels kernels() {
   return {name, apply_kicks, find_crossings, stand_on_floors, step, summarise};
 }
 
-}  // namespace pileup::soft::HWY_NAMESPACE
+}  // namespace pileup::car::HWY_NAMESPACE
 
 #if HWY_ONCE
 namespace pileup {
-namespace soft {
+namespace car {
 namespace {
 
 /// Best first.
@@ -81,11 +81,11 @@ const Kernels& kernels_for(std::string_view simd) {
   throw InputError(fmt::format("simd: this machine cannot run '{}'; it has {}", simd, names));
 }
 
-}  // namespace soft
+}  // namespace car
 
 std::vector<std::string> instruction_sets() {
   std::vector<std::string> names;
-  for (const soft::Kernels& kernels : soft::runnable_kernels()) names.emplace_back(kernels.name);
+  for (const car::Kernels& kernels : car::runnable_kernels()) names.emplace_back(kernels.name);
   return names;
 }
 

@@ -4,27 +4,27 @@
 
 #include "car/block.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 
 /// The vector code, for one instruction set. A lane's result depends on that lane alone, and only
 /// on exactly rounded operations, so all sets give the same bits.
 struct Kernels {
   std::string_view name;
-  void (*apply_kicks)(Block&, const KickRows&);
+  void (*apply_kicks)(CarBlock&, const KickRows&);
   /// For each wheel, the cars in which it is about to leave its triangle.
-  std::array<LaneSet, 4> (*find_crossings)(const Block&);
+  std::array<LaneSet, 4> (*find_crossings)(const CarBlock&);
   /// Stands each wheel on its triangle. Returns the cars for which that is not the whole story,
   /// and adds to `strayed` those about to break their promise.
-  LaneSet (*stand_on_floors)(Block&, Footing&);
+  LaneSet (*stand_on_floors)(CarBlock&, BlockContacts&);
   /// The eight steps of a tick.
   /// Returns the cars with a point that ended far from where it was heading.
-  LaneSet (*step)(Block&, Footing&);
+  LaneSet (*step)(CarBlock&, BlockContacts&);
   /// Moves each origin to its car, and works out what follows from the points. `limit` is the
   /// longest move that a point may make.
-  Summary (*summarise)(Block&, float limit);
+  BlockSummary (*summarise)(CarBlock&, float limit);
 };
 
 /// Throws InputError if this machine cannot run `simd`.
 const Kernels& kernels_for(std::string_view simd);
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

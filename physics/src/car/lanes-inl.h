@@ -1,7 +1,7 @@
 // Vectors of cars. Like every -inl.h here, kernels.cpp includes it once for each instruction set.
 
 HWY_BEFORE_NAMESPACE();
-namespace pileup::soft::HWY_NAMESPACE {
+namespace pileup::car::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -68,5 +68,5 @@ HWY_INLINE V3 mean_by_mass(const V3* p, V bottom_share) {
          ((p[4] + p[5]) + (p[6] + p[7])) * (all(0.25F) - bottom_share);
 }
 
-}  // namespace pileup::soft::HWY_NAMESPACE
+}  // namespace pileup::car::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

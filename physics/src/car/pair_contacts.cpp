@@ -5,11 +5,11 @@
 #include "pileup/physics/detail/fastest.h"
 #include "pileup/physics/detail/prefetch.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 namespace {
 
 /// Each is about a twentieth of a millisecond of work.
-constexpr std::size_t kPairsPerCheck = 1024, kBodiesPerRun = 256, kMeetingsPerRun = 256;
+constexpr std::size_t kPairsPerCheck = 1024, kBodiesPerRun = 256, kCandidatesPerRun = 256;
 constexpr std::size_t kFetchAhead = 8;
 
 /// Cars nearer than this, in metres, get a contact, in case a third one pushes them together.
@@ -31,15 +31,15 @@ constexpr float kRoofOverhang = 0.2F;
 constexpr float kFastestStand = 4;
 
 /// From how the bottom points move: each axis of a turning frame moves by spin x axis.
-Vec3 spin_of(const Stance& stance, const Kind& kind, const Frame& axes) {
-  const Vec3 nose = (stance.diagonal + stance.other_diagonal) / (2 * kind.settings[kWheelbase]);
-  const Vec3 side = (stance.diagonal - stance.other_diagonal) / (4 * kind.settings[kHalfTrack]);
+Vec3 spin_of(const MotionCache& motion, const CarParameters& params, const CarFrame& axes) {
+  const Vec3 nose = (motion.diagonal + motion.other_diagonal) / (2 * params.settings[kWheelbase]);
+  const Vec3 side = (motion.diagonal - motion.other_diagonal) / (4 * params.settings[kHalfTrack]);
   return axes.to_world({-dot(nose, axes.up), dot(nose, axes.left), dot(side, axes.up)});
 }
 
 }  // namespace
 
-void PairContacts::find(std::span<Pair> pairs) {
+void PairContacts::find(std::span<CarPair> pairs) {
   make_room();
   const auto each = [&](std::size_t count, std::size_t grain, const auto& work) {
     workers_.for_each(count, grain, [&](std::size_t begin, std::size_t end, int) {
@@ -51,32 +51,33 @@ void PairContacts::find(std::span<Pair> pairs) {
   each(pairs.size(), kPairsPerCheck, [&](std::size_t i) {
     if (i + kFetchAhead < pairs.size()) {
       for (const std::uint32_t car : {pairs[i + kFetchAhead].a, pairs[i + kFetchAhead].b})
-        __builtin_prefetch(&fleet_.stances[car]), __builtin_prefetch(&fleet_.outlines[car]);
+        __builtin_prefetch(&fleet_.motions[car]), __builtin_prefetch(&fleet_.colliders[car]);
     }
-    Pair& pair = pairs[i];
+    CarPair& pair = pairs[i];
     pair.close = may_touch(pair);
     if (!pair.close) pair.impulse = 0;
   });
 
-  cars_.clear(), meetings_.clear();
-  for (Pair& pair : pairs) {
-    if (pair.close) meetings_.push_back({&pair, body_index(pair.a), body_index(pair.b)});
+  cars_.clear(), candidates_.clear();
+  for (CarPair& pair : pairs) {
+    if (pair.close) candidates_.push_back({&pair, body_index(pair.a), body_index(pair.b)});
   }
   bodies_.resize(std::max(bodies_.size(), cars_.size()));
-  pushes_.resize(std::max(pushes_.size(), meetings_.size()));
+  constraints_.resize(std::max(constraints_.size(), candidates_.size()));
   each(cars_.size(), kBodiesPerRun, [&](std::size_t i) {
     if (i + kFetchAhead < cars_.size()) {
-      prefetch_whole(fleet_.stances[cars_[i + kFetchAhead]]);
-      prefetch_whole(fleet_.outlines[cars_[i + kFetchAhead]]);
+      prefetch_whole(fleet_.motions[cars_[i + kFetchAhead]]);
+      prefetch_whole(fleet_.colliders[cars_[i + kFetchAhead]]);
     }
     bodies_[i] = body_of(cars_[i]);
   });
-  each(meetings_.size(), kMeetingsPerRun,
-       [&](std::size_t i) { collide(meetings_[i], pushes_[i]); });
+  each(candidates_.size(), kCandidatesPerRun,
+       [&](std::size_t i) { collide(candidates_[i], constraints_[i]); });
 
-  for (const Meeting& meeting : meetings_) {
-    if (meeting.stands[0]) stand_on(bodies_[meeting.a], bodies_[meeting.b], meeting.normal);
-    if (meeting.stands[1]) stand_on(bodies_[meeting.b], bodies_[meeting.a], -meeting.normal);
+  for (const PairCandidate& candidate : candidates_) {
+    if (candidate.stands[0]) stand_on(bodies_[candidate.a], bodies_[candidate.b], candidate.normal);
+    if (candidate.stands[1])
+      stand_on(bodies_[candidate.b], bodies_[candidate.a], -candidate.normal);
   }
 }
 
@@ -85,7 +86,7 @@ void PairContacts::make_room() {
   body_indices_.resize(fleet_.records.size());
   const std::size_t room = fleet_.room();
   cars_.reserve(room), bodies_.reserve(room);
-  meetings_.reserve(kPairsPerCar * room), pushes_.reserve(kPairsPerCar * room);
+  candidates_.reserve(kPairsPerCar * room), constraints_.reserve(kPairsPerCar * room);
 }
 
 std::uint32_t PairContacts::body_index(std::uint32_t car) {
@@ -97,63 +98,64 @@ std::uint32_t PairContacts::body_index(std::uint32_t car) {
 }
 
 PairBody PairContacts::body_of(std::uint32_t car) const {
-  const Stance& stance = fleet_.stances[car];
-  const Outline& outline = fleet_.outlines[car];
-  const Kind& kind = fleet_.kind_of(car);
-  const Frame axes{cross(stance.up, stance.forward), stance.up, stance.forward};
-  const Vec3 spin = spin_of(stance, kind, axes);
-  Vec3 move = stance.move;
+  const MotionCache& motion = fleet_.motions[car];
+  const CarCollider& collider = fleet_.colliders[car];
+  const CarParameters& params = fleet_.parameters_of(car);
+  const CarFrame axes{cross(motion.up, motion.forward), motion.up, motion.forward};
+  const Vec3 spin = spin_of(motion, params, axes);
+  Vec3 move = motion.move;
   // The step will add gravity, which only a contact can bear for a car that is off its wheels.
-  if (!stance.grounded) move.y -= kind.settings[kGravityMove];
+  if (!motion.grounded) move.y -= params.settings[kGravityMove];
   return {car,
-          stance.origin,
-          stance.centre,
-          {stance.centre + axes.to_world(outline.middle), outline.half, axes},
-          RigidView(kind, axes),
+          motion.origin,
+          motion.centre,
+          {motion.centre + axes.to_world(collider.middle), collider.half, axes},
+          MassProperties(params, axes),
           move,
           spin,
-          length(spin) * outline.radius,
-          stance.braced};
+          length(spin) * collider.radius,
+          motion.braced};
 }
 
-bool PairContacts::may_touch(Pair& pair) const {
-  const Stance &at_a = fleet_.stances[pair.a], &at_b = fleet_.stances[pair.b];
+bool PairContacts::may_touch(CarPair& pair) const {
+  const MotionCache &at_a = fleet_.motions[pair.a], &at_b = fleet_.motions[pair.b];
   const float travel = at_a.travel + at_b.travel;
   pair.gap -= travel;
   if (pair.gap > travel + kPairMargin) return false;
 
-  const Outline &a = fleet_.outlines[pair.a], &b = fleet_.outlines[pair.b];
+  const CarCollider &a = fleet_.colliders[pair.a], &b = fleet_.colliders[pair.b];
   if (a.ghost || b.ghost || !collides(a.filter, b.filter)) return false;
   const Vec3 apart = (at_a.origin - at_b.origin) + (at_a.centre - at_b.centre);
   pair.gap = length(apart) - a.radius - b.radius;
   return pair.gap < kPairMargin || pair.gap < length(at_a.move - at_b.move) + kPairMargin;
 }
 
-void PairContacts::collide(Meeting& meeting, Push& push) const {
-  Pair& pair = *meeting.pair;
+void PairContacts::collide(PairCandidate& candidate, PairConstraint& constraint) const {
+  CarPair& pair = *candidate.pair;
   const float last_impulse = std::exchange(pair.impulse, 0);
-  const std::uint32_t index_a = meeting.a, index_b = meeting.b;
+  const std::uint32_t index_a = candidate.a, index_b = candidate.b;
   const PairBody &a = bodies_[index_a], &b = bodies_[index_b];
   const Vec3 shift = b.origin - a.origin, move = a.move - b.move;
-  const Hull hull_b{b.hull.middle + shift, b.hull.half, b.hull.axes};
-  const Parting parting = part(a.hull, hull_b, move);
-  const Vec3 normal = meeting.normal = parting.normal;
+  const OrientedBox hull_b{b.hull.middle + shift, b.hull.half, b.hull.axes};
+  const SweptSeparation separation = swept_separation(a.hull, hull_b, move);
+  const Vec3 normal = candidate.normal = separation.normal;
 
   // Under a car are its wheels: the springs are the step's work, and the bump stops are solid.
-  pair.gap = parting.gap;
+  pair.gap = separation.gap;
   float wheels = 0;
   for (const bool a_on_top : {true, false}) {
     const PairBody& upper = a_on_top ? a : b;
     const Vec3 up = a_on_top ? normal : -normal;
     if (dot(up, upper.hull.axes.up) < kOnTopCosine) continue;
-    const WheelModel& wheel = fleet_.kind_of(upper.car).wheel;
+    const WheelModel& wheel = fleet_.parameters_of(upper.car).wheel;
     pair.gap -= wheel.reach;
     wheels += wheel.stop + 2 * kAllowedOverlap;
-    meeting.stands[a_on_top ? 0 : 1] = std::min(parting.gap, parting.end_gap) < wheel.reach;
+    candidate.stands[a_on_top ? 0 : 1] = std::min(separation.gap, separation.end_gap) < wheel.reach;
   }
-  if (std::min(parting.gap, parting.end_gap) - wheels > kPairMargin + a.turning + b.turning) return;
+  if (std::min(separation.gap, separation.end_gap) - wheels > kPairMargin + a.turning + b.turning)
+    return;
 
-  const auto [on_a, on_b] = touch_spots(a.hull, hull_b, move, a.spin - b.spin, parting);
+  const auto [on_a, on_b] = touch_spots(a.hull, hull_b, move, a.spin - b.spin, separation);
   const Vec3 arm_a = on_a - a.centre, arm_b = on_b - shift - b.centre;
   const Vec3 slip = move + cross(a.spin, arm_a) - cross(b.spin, arm_b);
   const bool gentle = -dot(slip, normal) < kContactEventSpeed * fleet_.dt;
@@ -161,15 +163,16 @@ void PairContacts::collide(Meeting& meeting, Push& push) const {
                                : gentle && bears(a, -normal) ? index_a
                                                              : kNoCar;
   const auto axis_along = [&](Vec3 direction) {
-    Push::Axis axis{direction, cross(arm_a, direction), cross(arm_b, direction)};
+    PairConstraint::ConstraintAxis axis{direction, cross(arm_a, direction),
+                                        cross(arm_b, direction)};
     if (bearer != index_a) axis.spin_a = a.rigid.spin_from(axis.twist_a);
     if (bearer != index_b) axis.spin_b = b.rigid.spin_from(axis.twist_b);
-    axis.mass = 1 / (a.rigid.lightness() + b.rigid.lightness() + dot(axis.twist_a, axis.spin_a) +
-                     dot(axis.twist_b, axis.spin_b));
+    axis.effective_mass = 1 / (a.rigid.inverse_mass() + b.rigid.inverse_mass() +
+                               dot(axis.twist_a, axis.spin_a) + dot(axis.twist_b, axis.spin_b));
     return axis;
   };
 
-  const float gap = parting.gap - wheels, dt = fleet_.dt;
+  const float gap = separation.gap - wheels, dt = fleet_.dt;
   float least =
       gap > 0 ? -gap
               : std::clamp((-gap - kAllowedOverlap) * kPartingRate, 0.0F, kFastestParting) * dt;
@@ -179,18 +182,18 @@ void PairContacts::collide(Meeting& meeting, Push& push) const {
     const float whole = pair.hit.is_recent(fleet_.tick, fleet_.tick_rate) ? pair.hit.speed * dt : 0;
     least = std::max(least, kBounce * std::clamp(whole, closing, closing / kBounceWithin));
   }
-  meeting.pushes = true;
-  push = {index_a,
-          index_b,
-          a.rigid.lightness(),
-          b.rigid.lightness(),
-          axis_along(normal),
-          axis_along(normalised(slip - normal * dot(slip, normal), {})),
-          least,
-          &pair,
-          arm_a,
-          bearer};
-  push.normal.impulse = last_impulse;
+  candidate.touching = true;
+  constraint = {index_a,
+                index_b,
+                a.rigid.inverse_mass(),
+                b.rigid.inverse_mass(),
+                axis_along(normal),
+                axis_along(normalised(slip - normal * dot(slip, normal), {})),
+                least,
+                &pair,
+                arm_a,
+                bearer};
+  constraint.normal.impulse = last_impulse;
 }
 
 bool PairContacts::bears(const PairBody& body, Vec3 outward) const {
@@ -199,14 +202,14 @@ bool PairContacts::bears(const PairBody& body, Vec3 outward) const {
 }
 
 void PairContacts::stand_on(const PairBody& upper, const PairBody& lower, Vec3 normal) {
-  const Hull& hull = lower.hull;
+  const OrientedBox& hull = lower.hull;
   const Vec3 own = hull.axes.to_own(normal), size = absolute(own);
   const auto axis = size.y >= std::max(size.x, size.z) ? &Vec3::y
                     : size.x > size.z                  ? &Vec3::x
                                                        : &Vec3::z;
   Vec3 face;
   face.*axis = own.*axis < 0 ? -1 : 1;
-  const Block& block = fleet_.block_of(upper.car);
+  const CarBlock& block = fleet_.block_of(upper.car);
   for (int wheel = 0; wheel < 4; ++wheel) {
     Vec3 spot = hull.axes.to_own((upper.origin - lower.origin) +
                                  block.points[wheel].get(Fleet::lane_of(upper.car)) - hull.middle);
@@ -226,4 +229,4 @@ void PairContacts::stand_on(const PairBody& upper, const PairBody& lower, Vec3 n
   }
 }
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "car/neighbours.h"
-#include "car/rigid_view.h"
+#include "car/broad_phase.h"
+#include "car/mass_properties.h"
 #include "car/swept_box.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 
 /// An overlap between cars is undone at most this fast, in m/s.
 inline constexpr float kFastestParting = 2;
@@ -15,26 +15,26 @@ inline constexpr float kFastestParting = 2;
 struct PairBody {
   std::uint32_t car = kNoCar;
   Vec3 origin, centre;
-  Hull hull;  ///< From `origin`.
-  RigidView rigid;
-  Vec3 move, spin;      ///< Before any push.
+  OrientedBox hull;  ///< From `origin`.
+  MassProperties rigid;
+  Vec3 move, spin;      ///< Before any constraint.
   float turning = 0;    ///< The most that its spin moves a corner.
   bool braced = false;  ///< Its hull touches the ground.
 };
 
 /// The one contact between two cars.
-struct Push {
+struct PairConstraint {
   /// One of its directions.
-  struct Axis {
+  struct ConstraintAxis {
     Vec3 direction, twist_a, twist_b, spin_a, spin_b;
-    float mass = 0, impulse = 0;
+    float effective_mass = 0, impulse = 0;
   };
 
   std::uint32_t a = 0, b = 0;  ///< Bodies.
-  float lightness_a = 0, lightness_b = 0;
-  Axis normal, slide;  ///< `normal` starts with the last tick's impulse.
-  float least = 0;     ///< They must part by this much; negative lets them close.
-  Pair* pair = nullptr;
+  float inverse_mass_a = 0, inverse_mass_b = 0;
+  ConstraintAxis normal, slide;  ///< `normal` starts with the last tick's impulse.
+  float least = 0;               ///< They must part by this much; negative lets them close.
+  CarPair* pair = nullptr;
   Vec3 arm_a;
   /// A body that stands on its wheels with the other resting on it, or kNoCar. Its springs will
   /// answer the load, so it is turned only after the solve; else the load would creep off it.
@@ -42,32 +42,32 @@ struct Push {
 };
 
 /// A pair that is close enough for the swept box test.
-struct Meeting {
-  Pair* pair = nullptr;
+struct PairCandidate {
+  CarPair* pair = nullptr;
   std::uint32_t a = 0, b = 0;  ///< Bodies.
-  bool pushes = false;
+  bool touching = false;
   std::array<bool, 2> stands{};  ///< Whether a may stand on b, and b on a.
   Vec3 normal;
 };
 
-/// Finds which pairs touch in the coming tick, and stands wheels on the roofs under them.
+/// FoundPairs which pairs touch in the coming tick, and stands wheels on the roofs under them.
 class PairContacts {
  public:
   PairContacts(Fleet& fleet, Workers& workers) : fleet_(fleet), workers_(workers) {}
 
-  void find(std::span<Pair> pairs);
+  void find(std::span<CarPair> pairs);
   std::span<const PairBody> bodies() const { return {bodies_.data(), cars_.size()}; }
   /// In the order of their pairs.
-  std::span<const Meeting> meetings() const { return meetings_; }
-  /// Of a meeting that pushes.
-  Push& push(std::size_t meeting) { return pushes_[meeting]; }
+  std::span<const PairCandidate> candidates() const { return candidates_; }
+  /// Of a candidate that pushes.
+  PairConstraint& constraint(std::size_t candidate) { return constraints_[candidate]; }
 
  private:
   void make_room();
-  bool may_touch(Pair& pair) const;
+  bool may_touch(CarPair& pair) const;
   std::uint32_t body_index(std::uint32_t car);
   PairBody body_of(std::uint32_t car) const;
-  void collide(Meeting& meeting, Push& push) const;
+  void collide(PairCandidate& candidate, PairConstraint& constraint) const;
   bool bears(const PairBody& body, Vec3 outward) const;
   void stand_on(const PairBody& upper, const PairBody& lower, Vec3 normal);
 
@@ -76,8 +76,8 @@ class PairContacts {
   std::vector<std::uint32_t> body_indices_;  ///< By car.
   std::vector<std::uint32_t> cars_;          ///< By body.
   std::vector<PairBody> bodies_;
-  std::vector<Meeting> meetings_;
-  std::vector<Push> pushes_;  ///< By meeting.
+  std::vector<PairCandidate> candidates_;
+  std::vector<PairConstraint> constraints_;  ///< By candidate.
 };
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -4,7 +4,7 @@
 
 #include "car/pair_contacts.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 
 /// Sorts the contacts between cars into batches that share no car, so that threads can solve them
 /// side by side. How they are batched does not change the result.
@@ -12,14 +12,14 @@ class PairIslands {
  public:
   /// Both lists keep the order that they had in PairContacts.
   struct Batch {
-    std::span<const std::uint32_t> bodies, meetings;
+    std::span<const std::uint32_t> bodies, candidates;
   };
 
   void reserve(std::size_t cars);
   /// Meetings that do not push are left out.
-  void sort(std::size_t bodies, std::span<const Meeting> meetings);
+  void sort(std::size_t bodies, std::span<const PairCandidate> candidates);
   std::size_t batches() const { return batches_; }
-  Batch batch(std::size_t index) const { return {bodies_.of(index), meetings_.of(index)}; }
+  Batch batch(std::size_t index) const { return {bodies_.of(index), candidates_.of(index)}; }
 
  private:
   /// Indices, by batch.
@@ -36,7 +36,7 @@ class PairIslands {
 
   std::vector<std::uint32_t> parents_;  ///< By body: a lower one in its island, or itself.
   std::size_t batches_ = 0;
-  Lists bodies_, meetings_;
+  Lists bodies_, candidates_;
 };
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

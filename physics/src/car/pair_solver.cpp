@@ -7,7 +7,7 @@
 #include "pileup/physics/detail/fastest.h"
 #include "pileup/physics/detail/prefetch.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 namespace {
 
 constexpr int kPairIterations = 4;
@@ -17,131 +17,141 @@ constexpr float kPairFriction = 0.25F;
 
 void PairSolver::make_room() {
   const std::size_t room = fleet_.room();
-  if (paces_.capacity() >= room) return;
-  paces_.reserve(room);
+  if (velocities_.capacity() >= room) return;
+  velocities_.reserve(room);
   islands_.reserve(room);
-  for (Desk& desk : desks_) desk.braces.reserve(room), desk.hits.reserve(4 * room);
+  for (PairScratch& scratch : scratch_)
+    scratch.braces.reserve(room), scratch.hits.reserve(4 * room);
 }
 
-void PairSolver::start(Batch batch, Desk& desk) {
+void PairSolver::start(Batch batch, PairScratch& scratch) {
   // Other threads may have written them.
-  for (const std::uint32_t meeting : batch.meetings) prefetch_whole(contacts_.push(meeting));
-  desk.braces.clear();
+  for (const std::uint32_t candidate : batch.candidates)
+    prefetch_whole(contacts_.constraint(candidate));
+  scratch.braces.clear();
   for (const std::uint32_t index : batch.bodies) {
     const PairBody& body = contacts_.bodies()[index];
-    if (body.braced) desk.braces.push_back({index, fleet_.records[body.car].brace});
-    paces_[index] = {body.move, body.spin};
+    if (body.braced) scratch.braces.push_back({index, fleet_.records[body.car].brace});
+    velocities_[index] = {body.move, body.spin};
   }
-  for (const std::uint32_t meeting : batch.meetings) {
-    const Push& push = contacts_.push(meeting);
-    if (push.normal.impulse != 0) apply(push, push.normal, push.normal.impulse);
+  for (const std::uint32_t candidate : batch.candidates) {
+    const PairConstraint& constraint = contacts_.constraint(candidate);
+    if (constraint.normal.impulse != 0)
+      apply(constraint, constraint.normal, constraint.normal.impulse);
   }
 }
 
-inline void PairSolver::apply(const Push& push, const Push::Axis& axis, float impulse) {
-  Pace &a = paces_[push.a], &b = paces_[push.b];
-  a.move += axis.direction * (impulse * push.lightness_a);
+inline void PairSolver::apply(const PairConstraint& constraint,
+                              const PairConstraint::ConstraintAxis& axis, float impulse) {
+  BodyVelocity &a = velocities_[constraint.a], &b = velocities_[constraint.b];
+  a.move += axis.direction * (impulse * constraint.inverse_mass_a);
   a.spin += axis.spin_a * impulse;
-  b.move -= axis.direction * (impulse * push.lightness_b);
+  b.move -= axis.direction * (impulse * constraint.inverse_mass_b);
   b.spin -= axis.spin_b * impulse;
 }
 
-inline float PairSolver::parting_along(const Push& push, const Push::Axis& axis) const {
-  const Pace &a = paces_[push.a], &b = paces_[push.b];
+inline float PairSolver::separating_speed(const PairConstraint& constraint,
+                                          const PairConstraint::ConstraintAxis& axis) const {
+  const BodyVelocity &a = velocities_[constraint.a], &b = velocities_[constraint.b];
   return dot(axis.direction, a.move - b.move) + dot(axis.twist_a, a.spin) -
          dot(axis.twist_b, b.spin);
 }
 
-void PairSolver::iterate(Batch batch, Desk& desk) {
+void PairSolver::iterate(Batch batch, PairScratch& scratch) {
   // A car against a wall cannot give way. The wall's own push is left to the step.
-  for (Brace& brace : desk.braces) {
-    Vec3& move = paces_[brace.body].move;
+  for (Brace& brace : scratch.braces) {
+    Vec3& move = velocities_[brace.body].move;
     const float needed = std::max(0.0F, brace.move - dot(brace.normal, move));
     move += brace.normal * (needed - brace.move);
     brace.move = needed;
   }
-  for (const std::uint32_t meeting : batch.meetings) {
-    Push& push = contacts_.push(meeting);
-    Push::Axis &normal = push.normal, &slide = push.slide;
+  for (const std::uint32_t candidate : batch.candidates) {
+    PairConstraint& constraint = contacts_.constraint(candidate);
+    PairConstraint::ConstraintAxis &normal = constraint.normal, &slide = constraint.slide;
     const float impulse =
-        std::max(0.0F, normal.impulse + (push.least - parting_along(push, normal)) * normal.mass);
+        std::max(0.0F, normal.impulse + (constraint.least - separating_speed(constraint, normal)) *
+                                            normal.effective_mass);
     if (impulse == 0 && normal.impulse == 0) continue;
-    apply(push, normal, impulse - normal.impulse);
+    apply(constraint, normal, impulse - normal.impulse);
     normal.impulse = impulse;
-    const float rub = std::clamp(slide.impulse - parting_along(push, slide) * slide.mass,
-                                 -kPairFriction * impulse, kPairFriction * impulse);
-    apply(push, slide, rub - slide.impulse);
-    slide.impulse = rub;
+    const float friction =
+        std::clamp(slide.impulse - separating_speed(constraint, slide) * slide.effective_mass,
+                   -kPairFriction * impulse, kPairFriction * impulse);
+    apply(constraint, slide, friction - slide.impulse);
+    slide.impulse = friction;
   }
 }
 
-void PairSolver::report(const Push& push, std::vector<Hit>& hits) {
-  const PairBody &a = contacts_.bodies()[push.a], &b = contacts_.bodies()[push.b];
-  const Push::Axis& normal = push.normal;
+void PairSolver::report(const PairConstraint& constraint, std::vector<CarHit>& hits) {
+  const PairBody &a = contacts_.bodies()[constraint.a], &b = contacts_.bodies()[constraint.b];
+  const PairConstraint::ConstraintAxis& normal = constraint.normal;
   const auto rate = static_cast<float>(fleet_.tick_rate);
   const float speed_a = -(dot(normal.direction, a.move) + dot(normal.twist_a, a.spin)) * rate;
   const float speed =
       speed_a + (dot(normal.direction, b.move) + dot(normal.twist_b, b.spin)) * rate;
   // Only a steady push is a good guess at the next one.
-  push.pair->impulse =
-      speed < 2 * kContactEventSpeed && push.least * rate <= kFastestParting ? normal.impulse : 0;
-  if (!push.pair->hit.is_new(speed, fleet_.tick, fleet_.tick_rate)) return;
+  constraint.pair->impulse =
+      speed < 2 * kContactEventSpeed && constraint.least * rate <= kFastestParting ? normal.impulse
+                                                                                   : 0;
+  if (!constraint.pair->hit.is_new(speed, fleet_.tick, fleet_.tick_rate)) return;
   hits.push_back(
-      {{fleet_.id(a.car), fleet_.id(b.car), Position{} + a.origin + (a.centre + push.arm_a),
-        normal.direction, speed, std::clamp(speed_a, 0.0F, speed), speed * normal.mass}});
+      {{fleet_.id(a.car), fleet_.id(b.car), Position{} + a.origin + (a.centre + constraint.arm_a),
+        normal.direction, speed, std::clamp(speed_a, 0.0F, speed), speed * normal.effective_mass}});
 }
 
-void PairSolver::kick(const PairBody& body, const Pace& pace) {
-  if (pace.move == body.move && pace.spin == body.spin) return;
-  Stance& stance = fleet_.stances[body.car];
-  stance.kick = pace.move - body.move;
-  stance.kick_spin = pace.spin - body.spin;
+void PairSolver::kick(const PairBody& body, const BodyVelocity& velocity) {
+  if (velocity.move == body.move && velocity.spin == body.spin) return;
+  MotionCache& motion = fleet_.motions[body.car];
+  motion.kick = velocity.move - body.move;
+  motion.kick_spin = velocity.spin - body.spin;
   std::atomic_ref(fleet_.kicked[body.car / kBlockCars])
       .fetch_or(lane_bit(Fleet::lane_of(body.car)), std::memory_order_relaxed);
 }
 
-void PairSolver::finish(Batch batch, Desk& desk) {
+void PairSolver::finish(Batch batch, PairScratch& scratch) {
   const std::span<const PairBody> bodies = contacts_.bodies();
-  for (const std::uint32_t meeting : batch.meetings) {
-    const Push& push = contacts_.push(meeting);
-    if (push.normal.impulse == 0) continue;
-    ++desk.touching;
-    report(push, desk.hits);
-    if (push.bearer == kNoCar) continue;
-    for (const Push::Axis& axis : {push.normal, push.slide}) {
-      const Vec3 twist = push.bearer == push.a ? axis.twist_a : -axis.twist_b;
-      paces_[push.bearer].spin += bodies[push.bearer].rigid.spin_from(twist * axis.impulse);
+  for (const std::uint32_t candidate : batch.candidates) {
+    const PairConstraint& constraint = contacts_.constraint(candidate);
+    if (constraint.normal.impulse == 0) continue;
+    ++scratch.touching;
+    report(constraint, scratch.hits);
+    if (constraint.bearer == kNoCar) continue;
+    for (const PairConstraint::ConstraintAxis& axis : {constraint.normal, constraint.slide}) {
+      const Vec3 twist = constraint.bearer == constraint.a ? axis.twist_a : -axis.twist_b;
+      velocities_[constraint.bearer].spin +=
+          bodies[constraint.bearer].rigid.spin_from(twist * axis.impulse);
     }
   }
-  for (const Brace& brace : desk.braces) paces_[brace.body].move -= brace.normal * brace.move;
-  for (const std::uint32_t index : batch.bodies) kick(bodies[index], paces_[index]);
+  for (const Brace& brace : scratch.braces)
+    velocities_[brace.body].move -= brace.normal * brace.move;
+  for (const std::uint32_t index : batch.bodies) kick(bodies[index], velocities_[index]);
 }
 
-void PairSolver::solve(std::span<Pair> pairs, std::vector<Hit>& hits) {
+void PairSolver::solve(std::span<CarPair> pairs, std::vector<CarHit>& hits) {
   make_room();
   contacts_.find(pairs);
-  islands_.sort(contacts_.bodies().size(), contacts_.meetings());
-  paces_.resize(std::max(paces_.size(), contacts_.bodies().size()));
+  islands_.sort(contacts_.bodies().size(), contacts_.candidates());
+  velocities_.resize(std::max(velocities_.size(), contacts_.bodies().size()));
   workers_.for_each(islands_.batches(), 1, [&](std::size_t index, std::size_t, int thread) {
     const Batch batch = islands_.batch(index);
-    Desk& desk = desks_[thread];
+    PairScratch& scratch = scratch_[thread];
     fastest([&] {
-      start(batch, desk);
-      for (int iteration = 0; iteration < kPairIterations; ++iteration) iterate(batch, desk);
-      finish(batch, desk);
+      start(batch, scratch);
+      for (int iteration = 0; iteration < kPairIterations; ++iteration) iterate(batch, scratch);
+      finish(batch, scratch);
     });
   });
 
   const auto earlier = static_cast<std::ptrdiff_t>(hits.size());
   touching_ = 0;
-  for (Desk& desk : desks_) {
-    touching_ += std::exchange(desk.touching, 0);
-    hits.insert(hits.end(), desk.hits.begin(), desk.hits.end());
-    desk.hits.clear();
+  for (PairScratch& scratch : scratch_) {
+    touching_ += std::exchange(scratch.touching, 0);
+    hits.insert(hits.end(), scratch.hits.begin(), scratch.hits.end());
+    scratch.hits.clear();
   }
-  std::ranges::sort(hits.begin() + earlier, hits.end(), {}, [](const Hit& hit) {
-    return Pair{hit.contact.a.car.index, hit.contact.b.car.index}.key();
+  std::ranges::sort(hits.begin() + earlier, hits.end(), {}, [](const CarHit& hit) {
+    return CarPair{hit.contact.a.car.index, hit.contact.b.car.index}.key();
   });
 }
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -5,22 +5,22 @@
 #include "car/pair_contacts.h"
 #include "car/pair_islands.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 
 /// Stops cars from entering each other in the coming tick. Each touching pair has one contact,
 /// solved with equal and opposite impulses on the cars as rigid bodies, so momentum holds.
 class PairSolver {
  public:
   PairSolver(Fleet& fleet, Workers& workers)
-      : fleet_(fleet), workers_(workers), contacts_(fleet, workers), desks_(workers.threads()) {}
+      : fleet_(fleet), workers_(workers), contacts_(fleet, workers), scratch_(workers.threads()) {}
 
-  /// Leaves its result in the stances' kicks, and adds new hits to `hits` in the pairs' order.
-  void solve(std::span<Pair> pairs, std::vector<Hit>& hits);
+  /// Leaves its result in the motions' kicks, and adds new hits to `hits` in the pairs' order.
+  void solve(std::span<CarPair> pairs, std::vector<CarHit>& hits);
   /// The pairs that pushed each other in the last tick.
   std::size_t touching() const { return touching_; }
 
  private:
-  struct Pace {
+  struct BodyVelocity {
     Vec3 move, spin;
   };
 
@@ -31,30 +31,32 @@ class PairSolver {
   };
 
   /// What one thread works with.
-  struct alignas(64) Desk {
+  struct alignas(64) PairScratch {
     std::vector<Brace> braces;
-    std::vector<Hit> hits;
+    std::vector<CarHit> hits;
     std::size_t touching = 0;
   };
 
   using Batch = PairIslands::Batch;
 
   void make_room();
-  void start(Batch batch, Desk& desk);
-  void apply(const Push& push, const Push::Axis& axis, float impulse);
-  float parting_along(const Push& push, const Push::Axis& axis) const;
-  void iterate(Batch batch, Desk& desk);
-  void finish(Batch batch, Desk& desk);
-  void report(const Push& push, std::vector<Hit>& hits);
-  void kick(const PairBody& body, const Pace& pace);
+  void start(Batch batch, PairScratch& scratch);
+  void apply(const PairConstraint& constraint, const PairConstraint::ConstraintAxis& axis,
+             float impulse);
+  float separating_speed(const PairConstraint& constraint,
+                         const PairConstraint::ConstraintAxis& axis) const;
+  void iterate(Batch batch, PairScratch& scratch);
+  void finish(Batch batch, PairScratch& scratch);
+  void report(const PairConstraint& constraint, std::vector<CarHit>& hits);
+  void kick(const PairBody& body, const BodyVelocity& velocity);
 
   Fleet& fleet_;
   Workers& workers_;
   PairContacts contacts_;
   PairIslands islands_;
-  std::vector<Pace> paces_;  ///< By body.
-  std::vector<Desk> desks_;  ///< By thread.
+  std::vector<BodyVelocity> velocities_;  ///< By body.
+  std::vector<PairScratch> scratch_;      ///< By thread.
   std::size_t touching_ = 0;
 };
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -2,7 +2,7 @@
 
 #include "car/swept_box.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 namespace {
 
 /// Ground this far above or below a spawn's position, in metres, is the ground that it meant.
@@ -31,22 +31,22 @@ struct Footprint {
   bool grounded = false;
 };
 
-Footprint footprint(const Fleet& fleet, const Spawn& spawn, const Kind& kind) {
+Footprint footprint(const Fleet& fleet, const Spawn& spawn, const CarParameters& params) {
   const Quat level = rotation_about({0, 1, 0}, spawn.heading);
-  const Vec3 base = (kind.rest[0] + kind.rest[1] + kind.rest[2] + kind.rest[3]) / 4;
+  const Vec3 base = (params.rest[0] + params.rest[1] + params.rest[2] + params.rest[3]) / 4;
   const auto standing_on = [&](Position ground, Quat rotation) {
-    return Pose{ground + rotate(rotation, Vec3{0, kind.ride_height, 0} - base), rotation};
+    return Pose{ground + rotate(rotation, Vec3{0, params.ride_height, 0} - base), rotation};
   };
   const std::optional<Position> middle = floor_at(fleet, spawn.position, kSnapUp, kSnapDown);
   if (!middle) return {standing_on(spawn.position, level)};
 
   std::array<Vec3, 4> feet;
   for (int i = 0; i < 4; ++i) {
-    const Vec3 out = rotate(level, scaled(kind.rest[i] - base, {1, 0, 1}));
+    const Vec3 out = rotate(level, scaled(params.rest[i] - base, {1, 0, 1}));
     // From as low as will do, to stay under a low roof.
     const float rise = length(out) * kSteepestSpot;
-    auto foot = floor_at(fleet, *middle + out, kind.ride_height, rise);
-    if (!foot || (*foot - *middle).y < -kind.ride_height) {
+    auto foot = floor_at(fleet, *middle + out, params.ride_height, rise);
+    if (!foot || (*foot - *middle).y < -params.ride_height) {
       if (const auto higher = floor_at(fleet, *middle + out, rise, 0)) foot = higher;
     }
     if (!foot) return {standing_on(*middle, level)};
@@ -57,11 +57,11 @@ Footprint footprint(const Fleet& fleet, const Spawn& spawn, const Kind& kind) {
   // On twisted ground, no wheel may start past its bump stop.
   const float mean = (feet[0].y + feet[1].y + feet[2].y + feet[3].y) / 4;
   const float twist = std::abs(feet[0].y + feet[3].y - feet[1].y - feet[2].y) / 4;
-  const float lift = mean + std::max(0.0F, twist - (kind.ride_height - kind.wheel.stop));
+  const float lift = mean + std::max(0.0F, twist - (params.ride_height - params.wheel.stop));
   return {standing_on(*middle + Vec3{0, lift, 0}, rotation_facing(forward, up)), up.y > 0.8F};
 }
 
-bool cuts_hull(const Hull& hull, const std::array<Vec3, 3>& corners, Vec3 normal) {
+bool cuts_hull(const OrientedBox& hull, const std::array<Vec3, 3>& corners, Vec3 normal) {
   const auto separates = [&](Vec3 axis) {
     const auto [low, high] =
         std::minmax({dot(axis, corners[0]), dot(axis, corners[1]), dot(axis, corners[2])});
@@ -78,28 +78,30 @@ bool cuts_hull(const Hull& hull, const std::array<Vec3, 3>& corners, Vec3 normal
   return !separates(normal);
 }
 
-enum class Verdict { kBarren, kTaken, kFree };
+enum class SpotVerdict { kBarren, kTaken, kFree };
 
-Verdict judge(const Fleet& fleet, const Spawn& spawn, const Kind& kind, std::uint32_t ignored) {
-  const auto [pose, grounded] = footprint(fleet, spawn, kind);
-  if (!grounded) return Verdict::kBarren;
-  const Frame axes{rotate(pose.rotation, {1, 0, 0}), rotate(pose.rotation, {0, 1, 0}),
-                   rotate(pose.rotation, {0, 0, 1})};
-  const Hull own = hull_round(kind.rest, {});
-  const Hull hull{axes.to_world(own.middle), own.half + Vec3{kElbowRoom, 0, kElbowRoom}, axes};
-  if (overlaps_a_car(fleet, pose.position, hull, ignored)) return Verdict::kTaken;
+SpotVerdict judge(const Fleet& fleet, const Spawn& spawn, const CarParameters& params,
+                  std::uint32_t ignored) {
+  const auto [pose, grounded] = footprint(fleet, spawn, params);
+  if (!grounded) return SpotVerdict::kBarren;
+  const CarFrame axes{rotate(pose.rotation, {1, 0, 0}), rotate(pose.rotation, {0, 1, 0}),
+                      rotate(pose.rotation, {0, 0, 1})};
+  const OrientedBox own = box_round(params.rest, {});
+  const OrientedBox hull{axes.to_world(own.middle), own.half + Vec3{kElbowRoom, 0, kElbowRoom},
+                         axes};
+  if (overlaps_a_car(fleet, pose.position, hull, ignored)) return SpotVerdict::kTaken;
   if (fleet.props.overlaps &&
       fleet.props.overlaps({pose.position + hull.middle, pose.rotation}, hull.half * 2))
-    return Verdict::kTaken;
+    return SpotVerdict::kTaken;
 
-  const float reach = kind.radius + 2 * kElbowRoom;
+  const float reach = params.radius + 2 * kElbowRoom;
   const Vec3 pad{reach, reach, reach};
-  const bool blocked = fleet.terrain.all.overlap(
-      terrain::enclose({pose.position - pad, pose.position + pad}), [&](std::uint32_t id) {
-        return cuts_hull(hull, fleet.terrain.corners(id, pose.position),
-                         fleet.terrain.faces[id].normal);
+  const bool blocked = fleet.ground_index.all.overlap(
+      Aabb::enclosing({pose.position - pad, pose.position + pad}), [&](std::uint32_t id) {
+        return cuts_hull(hull, fleet.ground_index.corners(id, pose.position),
+                         fleet.ground_index.faces[id].normal);
       });
-  return blocked ? Verdict::kBarren : Verdict::kFree;
+  return blocked ? SpotVerdict::kBarren : SpotVerdict::kFree;
 }
 
 /// The ground at `offset` from `from`, if it is in plain sight from there.
@@ -122,9 +124,9 @@ std::optional<Position> reachable_floor(const Fleet& fleet, Position from, Vec3 
 
 }  // namespace
 
-CarState standing_state(const Fleet& fleet, const Spawn& spawn, std::uint32_t kind,
+CarState standing_state(const Fleet& fleet, const Spawn& spawn, std::uint32_t spec,
                         const CarPoints& dents, Vec3 velocity) {
-  const Kind& own = fleet.kinds[kind];
+  const CarParameters& own = fleet.parameters[spec];
   const Pose pose = footprint(fleet, spawn, own).pose;
   CarState state{.position = pose.position, .dents = dents};
   for (int i = 0; i < 8; ++i) state.points[i] = rotate(pose.rotation, own.rest[i] + dents[i]);
@@ -132,32 +134,33 @@ CarState standing_state(const Fleet& fleet, const Spawn& spawn, std::uint32_t ki
   return state;
 }
 
-bool overlaps_a_car(const Fleet& fleet, Position centre, const Hull& hull, std::uint32_t ignored) {
+bool overlaps_a_car(const Fleet& fleet, Position centre, const OrientedBox& hull,
+                    std::uint32_t ignored) {
   const float radius = length(hull.half) + length(hull.middle);
   bool found = false;
   fleet.grid.visit_near(centre.x, centre.z, radius + fleet.largest_radius, [&](std::uint32_t car) {
     if (found || car == ignored ||
-        distance(fleet.position(car), centre) > radius + fleet.outlines[car].radius)
+        distance(fleet.position(car), centre) > radius + fleet.colliders[car].radius)
       return;
-    found = part(hull, fleet.hull(car, centre), {}).gap < 0;
+    found = swept_separation(hull, fleet.hull(car, centre), {}).gap < 0;
   });
   return found;
 }
 
-bool has_room(const Fleet& fleet, const Spawn& spawn, std::uint32_t kind, std::uint32_t ignored) {
-  return judge(fleet, spawn, fleet.kinds[kind], ignored) == Verdict::kFree;
+bool has_room(const Fleet& fleet, const Spawn& spawn, std::uint32_t spec, std::uint32_t ignored) {
+  return judge(fleet, spawn, fleet.parameters[spec], ignored) == SpotVerdict::kFree;
 }
 
-std::optional<Spawn> free_spot(Fleet& fleet, const Spawn& wanted, std::uint32_t kind,
+std::optional<Spawn> free_spot(Fleet& fleet, const Spawn& wanted, std::uint32_t spec,
                                std::uint32_t ignored) {
-  const Kind& own = fleet.kinds[kind];
-  if (judge(fleet, wanted, own, ignored) == Verdict::kFree) return wanted;
+  const CarParameters& own = fleet.parameters[spec];
+  if (judge(fleet, wanted, own, ignored) == SpotVerdict::kFree) return wanted;
 
-  SpotSearch fresh{wanted, kind}, *search = &fresh;
+  SpotSearch fresh{wanted, spec}, *search = &fresh;
   if (ignored == kNoCar) {
     std::vector<SpotSearch>& searches = fleet.spot_searches;
     const auto known = std::ranges::find_if(
-        searches, [&](const SpotSearch& s) { return s.wanted == wanted && s.kind == kind; });
+        searches, [&](const SpotSearch& s) { return s.wanted == wanted && s.spec == spec; });
     if (known != searches.end()) {
       search = &*known;
     } else if (searches.size() < kMostSearches) {
@@ -165,7 +168,7 @@ std::optional<Spawn> free_spot(Fleet& fleet, const Spawn& wanted, std::uint32_t 
     }
   }
 
-  const Vec3 size = hull_round(own.rest, {}).half * 2, forward = heading_direction(wanted.heading);
+  const Vec3 size = box_round(own.rest, {}).half * 2, forward = heading_direction(wanted.heading);
   const Vec3 row = forward * (size.z + 2.5F), column = cross({0, 1, 0}, forward) * (size.x + 1.7F);
   for (int barren = 0; search->ring <= kMostRings && barren < kBarrenRings;
        ++search->ring, search->step = 0) {
@@ -179,11 +182,11 @@ std::optional<Spawn> free_spot(Fleet& fleet, const Spawn& wanted, std::uint32_t 
           {{ring, along}, {-ring, -along}, {along, -ring}, {-along, ring}}}[side];
       const auto floor = reachable_floor(
           fleet, wanted.position, column * static_cast<float>(x) + row * static_cast<float>(z));
-      const Verdict spot = floor && in_world(*floor)
-                               ? judge(fleet, {*floor, wanted.heading}, own, ignored)
-                               : Verdict::kBarren;
-      if (spot == Verdict::kFree) return Spawn{*floor, wanted.heading};
-      if (spot == Verdict::kTaken) barren = 0;
+      const SpotVerdict spot = floor && in_world(*floor)
+                                   ? judge(fleet, {*floor, wanted.heading}, own, ignored)
+                                   : SpotVerdict::kBarren;
+      if (spot == SpotVerdict::kFree) return Spawn{*floor, wanted.heading};
+      if (spot == SpotVerdict::kTaken) barren = 0;
     }
   }
   search->ring = kMostRings + 1;
@@ -191,12 +194,12 @@ std::optional<Spawn> free_spot(Fleet& fleet, const Spawn& wanted, std::uint32_t 
 }
 
 void reset(Fleet& fleet, std::uint32_t car, const Spawn& spawn) {
-  Record& record = fleet.records[car];
+  CarRecord& record = fleet.records[car];
   record.home = spawn;
   ++record.resets;
   fleet.revise(car);
   fleet.block_of(car).grounded[Fleet::lane_of(car)] = 0;
-  fleet.set_state(car, standing_state(fleet, spawn, fleet.outlines[car].kind, record.dents, {}));
+  fleet.set_state(car, standing_state(fleet, spawn, fleet.colliders[car].spec, record.dents, {}));
 }
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -6,7 +6,7 @@
 
 #include "pileup/physics/car_spec.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 
 struct Line {
   int a, b;
@@ -44,7 +44,7 @@ constexpr Vec3 clamped(Vec3 a, Vec3 limit) { return max(min(a, limit), -limit); 
 inline Vec3 absolute(Vec3 a) { return {std::abs(a.x), std::abs(a.y), std::abs(a.z)}; }
 
 /// A car's own axes in the world.
-struct Frame {
+struct CarFrame {
   Vec3 left{1, 0, 0}, up{0, 1, 0}, forward{0, 0, 1};
 
   Vec3 to_own(Vec3 v) const { return {dot(left, v), dot(up, v), dot(forward, v)}; }
@@ -52,7 +52,7 @@ struct Frame {
 };
 
 /// As car_rotation().
-inline Frame frame_of(const CarPoints& p) {
+inline CarFrame frame_of(const CarPoints& p) {
   const Vec3 forward = normalised((p[0] + p[1]) - (p[2] + p[3]), {0, 0, 1});
   const Vec3 up = normalised(cross(forward, (p[0] + p[2]) - (p[1] + p[3])),
                              normalised(cross(forward, {1, 0, 0})));
@@ -60,13 +60,13 @@ inline Frame frame_of(const CarPoints& p) {
 }
 
 /// The box round a car's points, along its own axes.
-struct Hull {
+struct OrientedBox {
   Vec3 middle;
   Vec3 half;
-  Frame axes;
+  CarFrame axes;
 };
 
-inline Hull hull_round(const CarPoints& points, const Frame& axes) {
+inline OrientedBox box_round(const CarPoints& points, const CarFrame& axes) {
   Vec3 low = axes.to_own(points[0]), high = low;
   for (int i = 1; i < 8; ++i) {
     const Vec3 own = axes.to_own(points[i]);
@@ -79,7 +79,7 @@ inline Hull hull_round(const CarPoints& points, const Frame& axes) {
 using Weights = std::array<float, 8>;
 
 /// How a push at `place` spreads to the eight points.
-inline Weights trilinear_weights(const Hull& hull, Vec3 place) {
+inline Weights trilinear_weights(const OrientedBox& hull, Vec3 place) {
   const Vec3 own = hull.axes.to_own(place - hull.middle);
   const Vec3 at =
       clamped({own.x / hull.half.x, own.y / hull.half.y, own.z / hull.half.z}, {1, 1, 1});
@@ -97,4 +97,4 @@ inline Vec3 weighted(const CarPoints& values, const Weights& weights) {
   return sum;
 }
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

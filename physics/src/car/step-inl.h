@@ -2,10 +2,10 @@
 // after the other, a braked car creeps downhill and a wall turns it inside out.
 
 HWY_BEFORE_NAMESPACE();
-namespace pileup::soft::HWY_NAMESPACE {
+namespace pileup::car::HWY_NAMESPACE {
 
 /// Inertia, gravity and drag.
-HWY_INLINE void coast(Lanes at, const Block& block, const Bearing& car, V3* points) {
+HWY_INLINE void coast(Lanes at, const CarBlock& block, const CarAxes& car, V3* points) {
   const auto& settings = block.settings;
   V3 pull = car.move * Neg(Min(at(settings[kDrag]) * Sqrt(dot(car.move, car.move)), all(0.5F)));
   pull.y -= at(settings[kGravityMove]);
@@ -16,7 +16,7 @@ HWY_INLINE void coast(Lanes at, const Block& block, const Bearing& car, V3* poin
 
 /// Downforce comes from the air under the car, so there is none in flight. Returns the cars that
 /// get it.
-HWY_INLINE Mask press_down(Lanes at, const Block& block, const Bearing& car, const Tyre* tyres,
+HWY_INLINE Mask press_down(Lanes at, const CarBlock& block, const CarAxes& car, const Tyre* tyres,
                            V3* points) {
   const auto& settings = block.settings;
   const Mask low =
@@ -34,7 +34,7 @@ HWY_INLINE Mask press_down(Lanes at, const Block& block, const Bearing& car, con
 /// Large worlds would otherwise wait on memory for half of their time.
 class Prefetcher {
  public:
-  Prefetcher(const Block& block, Lanes at)
+  Prefetcher(const CarBlock& block, Lanes at)
       : next_(reinterpret_cast<std::uintptr_t>(&block + 1) + at.first * kBytesPerCar),
         end_(next_ + kWidth * kBytesPerCar) {}
 
@@ -53,7 +53,7 @@ class Prefetcher {
 /// One pass over the lines. (rest^2 - d^2) / (rest^2 + d^2) stands for (rest - d) / d: it needs no
 /// square root, agrees near rest, and stays bounded in a crash.
 template <bool kSparse>
-HWY_INLINE void relax(Lanes at, const Block& block, V gain, V3* points, Prefetcher& ahead) {
+HWY_INLINE void relax(Lanes at, const CarBlock& block, V gain, V3* points, Prefetcher& ahead) {
   const V top_gain = gain * (all(8) * at(block.settings[kBottomShare])),
           bottom_gain = gain + gain - top_gain;
 #pragma GCC unroll 28
@@ -75,18 +75,18 @@ HWY_INLINE void relax(Lanes at, const Block& block, V gain, V3* points, Prefetch
   }
 }
 
-static HWY_NOINLINE void relax_sparse(Lanes at, const Block& block, const V& gain, V3* points) {
+static HWY_NOINLINE void relax_sparse(Lanes at, const CarBlock& block, const V& gain, V3* points) {
   Prefetcher ahead(block, at);
   relax<true>(at, block, gain, points, ahead);
 }
 
 /// One iteration of the hull's touches.
-static HWY_NOINLINE void press_hull(Lanes at, const Block& block, Footing& footing,
+static HWY_NOINLINE void press_hull(Lanes at, const CarBlock& block, BlockContacts& contacts,
                                     const Mask& active, V3* points) {
   const V bottom_share = at(block.settings[kBottomShare]);
   const V top_lightness = bottom_share / (all(0.25F) - bottom_share);
-  for (unsigned t = 0; t < footing.touch_rows; ++t) {
-    TouchRows& touch = footing.touches[t];
+  for (unsigned t = 0; t < contacts.hull_rows; ++t) {
+    HullContactRows& touch = contacts.touches[t];
     const V3 normal = at(touch.normal);
     const Mask used = And(active, dot(normal, normal) > all(0.5F));
     if (!any(used)) continue;
@@ -114,14 +114,14 @@ static HWY_NOINLINE void press_hull(Lanes at, const Block& block, Footing& footi
 }
 
 /// Relaxation eats spin. Gives a car that touched nothing its angular momentum back.
-static HWY_NOINLINE void restore_spin(Lanes at, const Block& block, const Bearing& car,
+static HWY_NOINLINE void restore_spin(Lanes at, const CarBlock& block, const CarAxes& car,
                                       const Mask& flying, const V3* points, V3* moves) {
   const V bottom_share = at(block.settings[kBottomShare]), inertia = at(block.settings[kInertia]);
   V3 lost[8];
   for (int i = 0; i < 8; ++i)
     lost[i] =
         cross(at(block.points[i]) - at(block.centre), at(block.moves[i]) * inertia - moves[i]);
-  const V3 momentum = mean_by_mass(lost, bottom_share), resists = at(block.turning_inertia);
+  const V3 momentum = mean_by_mass(lost, bottom_share), resists = at(block.moments);
   const V3 spin = (car.left * (dot(car.left, momentum) / resists.x) +
                    car.up * (dot(car.up, momentum) / resists.y) +
                    car.forward * (dot(car.forward, momentum) / resists.z)) *
@@ -130,17 +130,17 @@ static HWY_NOINLINE void restore_spin(Lanes at, const Block& block, const Bearin
   for (int i = 0; i < 8; ++i) moves[i] = moves[i] + cross(spin, points[i] - centre);
 }
 
-HWY_INLINE LaneSet step_lanes(Lanes at, Block& block, Footing& footing) {
-  Bearing car{.up = at(block.up), .forward = at(block.forward), .move = at(block.move)};
+HWY_INLINE LaneSet step_lanes(Lanes at, CarBlock& block, BlockContacts& contacts) {
+  CarAxes car{.up = at(block.up), .forward = at(block.forward), .move = at(block.move)};
   car.left = cross(car.up, car.forward);
   car.speed = dot(car.move, car.forward);
 
   V3 points[8];
   Tyre tyres[4];
   coast(at, block, car, points);
-  prepare_tyres(at, block, footing, car, points, tyres);
+  prepare_tyres(at, block, contacts, car, points, tyres);
   const Mask pressed = press_down(at, block, car, tyres, points);
-  const Mask righted = stabilise(at, block, footing, car, tyres, points);
+  const Mask righted = stabilise(at, block, contacts, car, tyres, points);
 
   Prefetcher ahead(block, at);
   const V iterations = at(block.settings[kIterations]);
@@ -153,7 +153,7 @@ HWY_INLINE LaneSet step_lanes(Lanes at, Block& block, Footing& footing) {
       relax<false>(at, block, gain, points, ahead);
     }
     for (int i = 0; i < 4; ++i) points[i] = grip(tyres[i], points[i], active);
-    if (footing.touch_rows > 0) press_hull(at, block, footing, active, points);
+    if (contacts.hull_rows > 0) press_hull(at, block, contacts, active, points);
   }
 
   V grounded = zero(), touched = zero();
@@ -161,12 +161,12 @@ HWY_INLINE LaneSet step_lanes(Lanes at, Block& block, Footing& footing) {
     const Tyre& tyre = tyres[i];
     const V load = tyre.spring + tyre.stop_push;
     grounded += IfThenElseZero(load > zero(), all(static_cast<float>(1 << i)));
-    if (!footing.moving_surfaces) continue;
+    if (!contacts.moving_surfaces) continue;
     const V3 friction = tyre.along * tyre.along_push + tyre.across * tyre.across_push;
-    at.store(footing.wheels[i].tyre, friction);
-    at.store(footing.wheels[i].push, friction + tyre.normal * load);
+    at.store(contacts.wheels[i].tyre, friction);
+    at.store(contacts.wheels[i].push, friction + tyre.normal * load);
   }
-  for (unsigned t = 0; t < footing.touch_rows; ++t) touched += at(footing.touches[t].push);
+  for (unsigned t = 0; t < contacts.hull_rows; ++t) touched += at(contacts.touches[t].push);
 
   V3 moves[8];
   for (int i = 0; i < 8; ++i) moves[i] = points[i] - at(block.points[i]);
@@ -177,7 +177,7 @@ HWY_INLINE LaneSet step_lanes(Lanes at, Block& block, Footing& footing) {
   for (int i = 0; i < 8; ++i) {
     const V3 change = moves[i] - at(block.moves[i]);
     surprise = Max(surprise, dot(change, change));
-    at.store(footing.starts[i], at(block.points[i]));
+    at.store(contacts.starts[i], at(block.points[i]));
     at.store(block.points[i], points[i]);
     at.store(block.moves[i], moves[i]);
   }
@@ -185,13 +185,13 @@ HWY_INLINE LaneSet step_lanes(Lanes at, Block& block, Footing& footing) {
   return at.where(surprise > margin * margin);
 }
 
-static LaneSet step(Block& block, Footing& footing) {
+static LaneSet step(CarBlock& block, BlockContacts& contacts) {
   LaneSet surprised = 0;
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
-    if (at.has_any(block.alive)) surprised |= step_lanes(at, block, footing);
+    if (at.has_any(block.alive)) surprised |= step_lanes(at, block, contacts);
   }
   return surprised & block.alive;
 }
 
-}  // namespace pileup::soft::HWY_NAMESPACE
+}  // namespace pileup::car::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,10 +1,10 @@
 // What follows from a car's points, worked out once a tick for all who need it.
 
 HWY_BEFORE_NAMESPACE();
-namespace pileup::soft::HWY_NAMESPACE {
+namespace pileup::car::HWY_NAMESPACE {
 
 /// Moves the origin by whole metres. Far from it, floats are too coarse for a gentle push.
-HWY_INLINE void shift_origin(Lanes at, Block& block, V3 shift) {
+HWY_INLINE void shift_origin(Lanes at, CarBlock& block, V3 shift) {
   at.store(block.origin, at(block.origin) + shift);
   at.store(block.expected, at(block.expected) - shift);
   for (FloorRows& floor : block.floors) {
@@ -19,7 +19,7 @@ HWY_INLINE V shift_toward(V centre) {
   return IfThenElseZero(Abs(centre) > all(kOriginLag), whole(centre));
 }
 
-static void apply_kicks(Block& block, const KickRows& kicks) {
+static void apply_kicks(CarBlock& block, const KickRows& kicks) {
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
     if (!at.has_any(kicks.lanes)) continue;
     const V3 kick = at(kicks.move), spin = at(kicks.spin), centre = at(block.centre);
@@ -47,8 +47,8 @@ HWY_INLINE V least_corner(const V3* p) {
   return least;
 }
 
-static Summary summarise(Block& block, float limit) {
-  Summary summary;
+static BlockSummary summarise(CarBlock& block, float limit) {
+  BlockSummary summary;
   V longest = zero();
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
     if (!at.has_any(block.alive)) continue;
@@ -79,7 +79,7 @@ static Summary summarise(Block& block, float limit) {
     at.store(block.up, unit(base));
     at.store(block.travel, Sqrt(travel));
 
-    const V3 stray = centre + move - (at(block.expected) + at(block.promised_move));
+    const V3 stray = centre + move - (at(block.expected) + at(block.bound_move));
     block.strayed |= at.where(dot(stray, stray) > all(0.8F * kSlack * kSlack));
     summary.left_cell |= at.where(Or(cell_index(before.x) != cell_index(after.x),
                                      cell_index(before.z) != cell_index(after.z)));
@@ -97,5 +97,5 @@ static Summary summarise(Block& block, float limit) {
           std::min(limit, std::sqrt(GetLane(MaxOfLanes(Tag(), longest))))};
 }
 
-}  // namespace pileup::soft::HWY_NAMESPACE
+}  // namespace pileup::car::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

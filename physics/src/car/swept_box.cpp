@@ -1,6 +1,6 @@
 #include "car/swept_box.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 namespace {
 
 /// Keeps the best of the axes offered. One that stays open all tick beats all others, so that
@@ -17,32 +17,32 @@ class AxisChoice {
     score_ = score;
     best_ = {axis * side, gap, end_gap};
   }
-  const Parting& best() const { return best_; }
+  const SweptSeparation& best() const { return best_; }
 
  private:
   float score_ = -1e30F;
-  Parting best_;
+  SweptSeparation best_;
 };
 
 /// Faces win ties with edges, which would otherwise flicker between them.
 constexpr float kEdgeHandicap = 0.01F;
 
-std::array<Vec3, 3> axes_of(const Hull& hull) {
+std::array<Vec3, 3> axes_of(const OrientedBox& hull) {
   return {hull.axes.left, hull.axes.up, hull.axes.forward};
 }
 
-float extent_along(const Hull& hull, Vec3 axis) {
+float extent_along(const OrientedBox& hull, Vec3 axis) {
   return dot(absolute(hull.axes.to_own(axis)), hull.half);
 }
 
-Vec3 nearest_in(const Hull& hull, Vec3 place) {
+Vec3 nearest_in(const OrientedBox& hull, Vec3 place) {
   return hull.middle +
          hull.axes.to_world(clamped(hull.axes.to_own(place - hull.middle), hull.half));
 }
 
 /// `place` in the hull, slid toward its foremost corner along `toward`. A face that is nearly flat
 /// on slides it only a little, so that the spot does not jump from corner to corner.
-Vec3 foremost_near(const Hull& hull, Vec3 place, Vec3 toward, float softness) {
+Vec3 foremost_near(const OrientedBox& hull, Vec3 place, Vec3 toward, float softness) {
   const Vec3 own = clamped(hull.axes.to_own(place - hull.middle), hull.half);
   const Vec3 slide = scaled(scaled(hull.axes.to_own(toward), hull.half), hull.half) / softness;
   return hull.middle + hull.axes.to_world(clamped(own + slide, hull.half));
@@ -50,12 +50,12 @@ Vec3 foremost_near(const Hull& hull, Vec3 place, Vec3 toward, float softness) {
 
 }  // namespace
 
-Parting part(const Hull& a, const Hull& b, Vec3 move) {
+SweptSeparation swept_separation(const OrientedBox& a, const OrientedBox& b, Vec3 move) {
   const Vec3 apart = a.middle - b.middle;
   const Vec3 x = absolute(b.axes.to_own(a.axes.left)), y = absolute(b.axes.to_own(a.axes.up)),
              z = absolute(b.axes.to_own(a.axes.forward));
   AxisChoice choice;
-  const auto offer_faces = [&](const Hull& hull, Vec3 reach) {
+  const auto offer_faces = [&](const OrientedBox& hull, Vec3 reach) {
     const Vec3 own_apart = hull.axes.to_own(apart), own_move = hull.axes.to_own(move);
     choice.offer(hull.axes.left, own_apart.x, own_move.x, reach.x);
     choice.offer(hull.axes.up, own_apart.y, own_move.y, reach.y);
@@ -79,26 +79,26 @@ Parting part(const Hull& a, const Hull& b, Vec3 move) {
   return choice.best();
 }
 
-std::array<Vec3, 2> touch_spots(const Hull& a, const Hull& b, Vec3 move, Vec3 spin,
-                                const Parting& parting) {
-  const Vec3 travelled = move * parting.time();
-  const Hull moved{a.middle + travelled, a.half, a.axes};
-  const float softness = 0.1F - std::min(parting.gap, 0.0F);
+std::array<Vec3, 2> touch_spots(const OrientedBox& a, const OrientedBox& b, Vec3 move, Vec3 spin,
+                                const SweptSeparation& separation) {
+  const Vec3 travelled = move * separation.time();
+  const OrientedBox moved{a.middle + travelled, a.half, a.axes};
+  const float softness = 0.1F - std::min(separation.gap, 0.0F);
   const Vec3 between = (nearest_in(moved, b.middle) + nearest_in(b, moved.middle)) / 2;
   // The hull whose face the normal is stays put; the other leads with a corner or an edge.
-  const Vec3 own = absolute(a.axes.to_own(parting.normal));
+  const Vec3 own = absolute(a.axes.to_own(separation.normal));
   const bool face_of_a = std::max(std::max(own.x, own.y), own.z) > 0.9999F;
-  const Hull &face = face_of_a ? moved : b, &corner = face_of_a ? b : moved;
+  const OrientedBox &face = face_of_a ? moved : b, &corner = face_of_a ? b : moved;
   // Looking a few ticks ahead damps the rocking of one face on another.
   constexpr float kTicksAhead = 4;
-  const Vec3 toward =
-      (face_of_a ? parting.normal : -parting.normal) + cross(spin, parting.normal) * kTicksAhead;
+  const Vec3 toward = (face_of_a ? separation.normal : -separation.normal) +
+                      cross(spin, separation.normal) * kTicksAhead;
   const Vec3 lead = foremost_near(corner, between, toward, softness);
   const Vec3 spot = nearest_in(face, lead);
   return {spot - travelled, spot};
 }
 
-Parting part(const Hull& hull, Vec3 move, Vec3 from, Vec3 to) {
+SweptSeparation swept_separation(const OrientedBox& hull, Vec3 move, Vec3 from, Vec3 to) {
   const Vec3 half = (to - from) / 2, apart = hull.middle - (from + half), along = normalised(half);
   AxisChoice choice;
   for (const Vec3 axis : axes_of(hull)) {
@@ -114,7 +114,7 @@ Parting part(const Hull& hull, Vec3 move, Vec3 from, Vec3 to) {
   return choice.best();
 }
 
-std::optional<std::array<Vec3, 2>> clip(const Hull& hull, float margin, Vec3 from, Vec3 to) {
+std::optional<std::array<Vec3, 2>> clip(const OrientedBox& hull, float margin, Vec3 from, Vec3 to) {
   const Vec3 start = hull.axes.to_own(from - hull.middle), run = hull.axes.to_own(to - from);
   float enter = 0, leave = 1;
   for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
@@ -128,4 +128,4 @@ std::optional<std::array<Vec3, 2>> clip(const Hull& hull, float margin, Vec3 fro
   return std::array{lerp(from, to, enter), lerp(from, to, leave)};
 }
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

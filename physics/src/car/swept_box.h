@@ -5,10 +5,10 @@
 
 #include "car/shape.h"
 
-namespace pileup::soft {
+namespace pileup::car {
 
 /// The plane that two shapes will meet on, or that keeps them apart.
-struct Parting {
+struct SweptSeparation {
   Vec3 normal;        ///< Toward the first shape.
   float gap = 0;      ///< Now; negative when they overlap.
   float end_gap = 0;  ///< At the end of the tick.
@@ -18,17 +18,17 @@ struct Parting {
 };
 
 /// `move` is a's, less b's.
-Parting part(const Hull& a, const Hull& b, Vec3 move);
+SweptSeparation swept_separation(const OrientedBox& a, const OrientedBox& b, Vec3 move);
 
-/// The middle of the patch where the hulls touch, given their parting, in the hulls' own space at
-/// the start of the tick: on a, and on b.
-std::array<Vec3, 2> touch_spots(const Hull& a, const Hull& b, Vec3 move, Vec3 spin,
-                                const Parting& parting);
+/// The middle of the patch where the hulls touch, given their separation, in the hulls' own space
+/// at the start of the tick: on a, and on b.
+std::array<Vec3, 2> touch_spots(const OrientedBox& a, const OrientedBox& b, Vec3 move, Vec3 spin,
+                                const SweptSeparation& separation);
 
 /// A hull that moves by `move`, and a still edge.
-Parting part(const Hull& hull, Vec3 move, Vec3 from, Vec3 to);
+SweptSeparation swept_separation(const OrientedBox& hull, Vec3 move, Vec3 from, Vec3 to);
 
 /// The ends of the part of an edge that is within `margin` of the hull.
-std::optional<std::array<Vec3, 2>> clip(const Hull& hull, float margin, Vec3 from, Vec3 to);
+std::optional<std::array<Vec3, 2>> clip(const OrientedBox& hull, float margin, Vec3 from, Vec3 to);
 
-}  // namespace pileup::soft
+}  // namespace pileup::car

@@ -1,7 +1,7 @@
 // Steering, drive, brakes, springs and grip.
 
 HWY_BEFORE_NAMESPACE();
-namespace pileup::soft::HWY_NAMESPACE {
+namespace pileup::car::HWY_NAMESPACE {
 
 /// Drive and brakes are served first from a tyre's grip, but only up to this share, as traction
 /// control and anti-lock brakes would have it. The rest keeps the car steerable.
@@ -15,7 +15,7 @@ constexpr float kWidestLock = 1.2F;
 constexpr float kStepUpFalls = 6;
 
 /// A car's own axes and motion at the start of a tick.
-struct Bearing {
+struct CarAxes {
   V3 left, up, forward, move;
   V speed;  ///< Along `forward`.
 };
@@ -31,7 +31,7 @@ struct Tyre {
   V stop_push, along_push, across_push;
 };
 
-HWY_INLINE V drive_push(Lanes at, const Block& block, V speed) {
+HWY_INLINE V drive_push(Lanes at, const CarBlock& block, V speed) {
   const V throttle = at(block.throttle), reverse = at(block.settings[kReverse]);
   const V most =
       Min(at(block.settings[kDriveForce]), at(block.settings[kPower]) / (Abs(speed) + all(1e-6F)));
@@ -41,8 +41,8 @@ HWY_INLINE V drive_push(Lanes at, const Block& block, V speed) {
 }
 
 /// Sets up the four tyres, and adds the springs' pushes to the points.
-HWY_INLINE void prepare_tyres(Lanes at, const Block& block, const Footing& footing,
-                              const Bearing& car, V3* points, Tyre* tyres) {
+HWY_INLINE void prepare_tyres(Lanes at, const CarBlock& block, const BlockContacts& contacts,
+                              const CarAxes& car, V3* points, Tyre* tyres) {
   const auto& settings = block.settings;
   const V steer = at(block.steer), handbrake = at(block.handbrake), pivot = at(settings[kPivot]);
   const V pivoting = IfThenElseZero(
@@ -61,7 +61,7 @@ HWY_INLINE void prepare_tyres(Lanes at, const Block& block, const Footing& footi
   const V brake = at(block.brake) * at(settings[kBrake]) + at(settings[kRolling]);
 
   for (int i = 0; i < 4; ++i) {
-    const WheelRows& surface = footing.wheels[i];
+    const WheelRows& surface = contacts.wheels[i];
     const bool front = i < 2;
     Tyre& tyre = tyres[i];
     tyre.normal = at(surface.normal);
@@ -72,7 +72,7 @@ HWY_INLINE void prepare_tyres(Lanes at, const Block& block, const Footing& footi
     tyre.across = unit(cross(tyre.normal, aim));
     tyre.along = cross(tyre.across, tyre.normal);
 
-    const V3 carried = footing.moving_surfaces ? at(surface.surface_move) : zero3();
+    const V3 carried = contacts.moving_surfaces ? at(surface.surface_move) : zero3();
     const V3 anchor = at(block.points[i]) + carried;
     const V offset = at(surface.offset), height = dot(tyre.normal, anchor) - offset;
     const V swing = steer * pivot * pivoting;
@@ -120,8 +120,8 @@ HWY_INLINE V3 grip(Tyre& tyre, V3 point, Mask active) {
 
 /// Rolls a car back toward its wheels while one side of it is off the ground.
 /// Returns the cars that it acted on.
-HWY_INLINE Mask stabilise(Lanes at, const Block& block, const Footing& footing, const Bearing& car,
-                          const Tyre* tyres, V3* points) {
+HWY_INLINE Mask stabilise(Lanes at, const CarBlock& block, const BlockContacts& contacts,
+                          const CarAxes& car, const Tyre* tyres, V3* points) {
   /// Sines of the lean at which it starts, and at which it gives its all.
   constexpr float kLeanFrom = 0.2F, kLeanFull = 0.45F;
   const Mask left_down = Min(tyres[0].lift, tyres[2].lift) < all(kSkin),
@@ -129,8 +129,8 @@ HWY_INLINE Mask stabilise(Lanes at, const Block& block, const Footing& footing, 
   const Mask on_left = AndNot(right_down, left_down), on_right = AndNot(left_down, right_down);
   // A car on its side stands on its hull, and then the level is the world's.
   V floor_touch = zero();
-  for (unsigned t = 0; t < footing.touch_rows; ++t) {
-    const TouchRows& touch = footing.touches[t];
+  for (unsigned t = 0; t < contacts.hull_rows; ++t) {
+    const HullContactRows& touch = contacts.touches[t];
     floor_touch = Max(floor_touch, IfThenElseZero(at(touch.gap) < all(kSkin), at(touch.normal.y)));
   }
   const Mask on_hull = And(floor_touch > all(0.8F), car.up.y > all(-0.3F));
@@ -157,5 +157,5 @@ HWY_INLINE Mask stabilise(Lanes at, const Block& block, const Footing& footing, 
   return leaning;
 }
 
-}  // namespace pileup::soft::HWY_NAMESPACE
+}  // namespace pileup::car::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -5,7 +5,7 @@
 
 #include "collision/hull.h"
 
-namespace pileup::rigid {
+namespace pileup::collision {
 namespace {
 
 Topology hexahedron_topology() {
@@ -185,4 +185,4 @@ std::optional<ConvexHit> cast_ray(const Convex& convex, const Pose& pose, Positi
   return hit;
 }
 
-}  // namespace pileup::rigid
+}  // namespace pileup::collision

@@ -11,7 +11,7 @@
 
 #include "pileup/physics/prop.h"
 
-namespace pileup::rigid {
+namespace pileup::collision {
 
 /// The images of +X, +Y and +Z under a rotation. Cheaper than a Quat for more than two vectors.
 struct Basis {
@@ -103,4 +103,4 @@ std::optional<ConvexHit> cast_ray(const Convex& convex, Vec3 from, Vec3 directio
 std::optional<ConvexHit> cast_ray(const Convex& convex, const Pose& pose, Position from,
                                   Vec3 direction, float limit);
 
-}  // namespace pileup::rigid
+}  // namespace pileup::collision

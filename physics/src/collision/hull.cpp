@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-namespace pileup::rigid {
+namespace pileup::collision {
 namespace {
 
 using GridPoint = std::array<std::int64_t, 3>;
@@ -16,9 +16,9 @@ using HalfEdge = std::pair<std::uint8_t, std::uint8_t>;
 /// Three differences multiplied, six times over, fit in 63 bits.
 constexpr double kGridSteps = 1 << 19;
 
-class Wrapper {
+class HullBuilder {
  public:
-  explicit Wrapper(std::span<const Vec3> points) {
+  explicit HullBuilder(std::span<const Vec3> points) {
     Vec3 low = points[0], high = points[0];
     for (const Vec3& point : points) low = min(low, point), high = max(high, point);
     const auto snap = [](double value, double from, double to) {
@@ -50,20 +50,20 @@ class Wrapper {
     }
     std::vector<Facet> facets;
     if (sides_.size() > 2) {
-      for (const Side& side : sides_) facets.push_back(side.facet);
+      for (const HullSide& side : sides_) facets.push_back(side.facet);
     }
     return facets;
   }
 
  private:
-  struct Side {
+  struct HullSide {
     Facet facet{};
     GridPoint normal{};
   };
   /// The side that a point is farthest outside. Keeping it makes wrapping quadratic, not cubic.
-  struct Height {
+  struct Outlier {
     std::int64_t volume = 0;
-    Side side;
+    HullSide side;
   };
 
   template <class Score>
@@ -85,11 +85,11 @@ class Wrapper {
     const GridPoint u = between(facet[0], facet[1]), v = between(facet[0], facet[2]);
     return {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};
   }
-  std::int64_t volume(const Side& side, std::uint8_t point) const {
+  std::int64_t volume(const HullSide& side, std::uint8_t point) const {
     const GridPoint &n = side.normal, d = between(side.facet[0], point);
     return n[0] * d[0] + n[1] * d[1] + n[2] * d[2];
   }
-  void measure(const Side& side, std::size_t point) {
+  void measure(const HullSide& side, std::size_t point) {
     const std::int64_t beyond = volume(side, static_cast<std::uint8_t>(point));
     if (beyond > heights_[point].volume) heights_[point] = {beyond, side};
   }
@@ -101,7 +101,7 @@ class Wrapper {
 
   void add(std::uint8_t apex) {
     std::set<HalfEdge> seen;
-    std::erase_if(sides_, [&](const Side& side) {
+    std::erase_if(sides_, [&](const HullSide& side) {
       if (volume(side, apex) <= 0) return false;
       for (std::size_t i = 0; i < 3; ++i) seen.emplace(side.facet[i], side.facet[(i + 1) % 3]);
       return true;
@@ -109,7 +109,7 @@ class Wrapper {
     for (std::size_t point = 0; point < grid_.size(); ++point) {
       if (volume(heights_[point].side, apex) <= 0) continue;
       heights_[point] = {};
-      for (const Side& side : sides_) measure(side, point);
+      for (const HullSide& side : sides_) measure(side, point);
     }
     for (const auto& [from, to] : seen) {
       if (!seen.contains({to, from})) add_side({from, to, apex});
@@ -117,8 +117,8 @@ class Wrapper {
   }
 
   std::vector<GridPoint> grid_;
-  std::vector<Side> sides_;
-  std::vector<Height> heights_;  ///< By point.
+  std::vector<HullSide> sides_;
+  std::vector<Outlier> heights_;  ///< By point.
 };
 
 /// Keeps only the points that the facets use, and numbers them afresh.
@@ -160,7 +160,7 @@ void sort_round_face(std::vector<std::uint8_t>& face, const std::vector<Vec3>& v
 }  // namespace
 
 std::shared_ptr<const Topology> wrap_hull(std::span<const Vec3> points, Convex& hull) {
-  std::vector<Facet> facets = Wrapper(points).wrap();
+  std::vector<Facet> facets = HullBuilder(points).wrap();
   if (facets.empty()) return nullptr;
   hull.vertices = used_points(points, facets);
   hull.planes.clear();
@@ -211,4 +211,4 @@ std::shared_ptr<const Topology> wrap_hull(std::span<const Vec3> points, Convex& 
   return topology;
 }
 
-}  // namespace pileup::rigid
+}  // namespace pileup::collision

@@ -5,7 +5,7 @@
 namespace pileup {
 namespace {
 
-void mesh_polytope(const rigid::Convex& convex, ShapeMesh& mesh) {
+void mesh_polytope(const collision::Convex& convex, ShapeMesh& mesh) {
   for (std::size_t face = 0; face < convex.planes.size(); ++face) {
     const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
     const auto& corners = convex.topology->faces[face];
@@ -22,7 +22,7 @@ void mesh_polytope(const rigid::Convex& convex, ShapeMesh& mesh) {
 }
 
 /// Two domes, each of rings from its pole to the equator.
-void mesh_round(const rigid::Convex& convex, Quat rotation, ShapeMesh& mesh) {
+void mesh_round(const collision::Convex& convex, Quat rotation, ShapeMesh& mesh) {
   constexpr std::uint32_t kSectors = 24, kDomeRings = 7;
   const bool sphere = convex.vertices[0] == convex.vertices[1];
   for (std::uint32_t ring = 0; ring < 2 * kDomeRings; ++ring) {
@@ -49,7 +49,7 @@ void mesh_round(const rigid::Convex& convex, Quat rotation, ShapeMesh& mesh) {
 }  // namespace
 
 ShapeMesh shape_mesh(const Shape& shape) {
-  rigid::Solid solid;
+  collision::Solid solid;
   solid.set(shape);
   ShapeMesh mesh;
   if (solid.round()) {

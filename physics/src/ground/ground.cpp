@@ -40,9 +40,9 @@ std::optional<GroundHit> Ground::cast_ray(Position from, Vec3 direction, float m
   const auto reciprocal = [](double x) { return std::abs(x) > 1e-30 ? 1 / x : 1e30; };
   const Position scale{reciprocal(direction.x), reciprocal(direction.y), reciprocal(direction.z)};
   double nearest = max_distance;
-  std::uint32_t hit = terrain::kNoTriangle;
+  std::uint32_t hit = ground::kNoTriangle;
 
-  const auto crosses = [&](const terrain::Box& box) {
+  const auto crosses = [&](const Aabb& box) {
     double enter = 0, leave = nearest;
     const auto clip = [&](double low, double high, double start, double per_metre) {
       const double a = (low - 1e-6 - start) * per_metre, b = (high + 1e-6 - start) * per_metre;
@@ -62,9 +62,9 @@ std::optional<GroundHit> Ground::cast_ray(Position from, Vec3 direction, float m
     }
     return false;
   });
-  if (hit == terrain::kNoTriangle) return std::nullopt;
+  if (hit == ground::kNoTriangle) return std::nullopt;
 
-  const terrain::Face& face = index_->faces[hit];
+  const ground::GroundFace& face = index_->faces[hit];
   return GroundHit{static_cast<float>(nearest),
                    {from.x + direction.x * nearest, from.y + direction.y * nearest,
                     from.z + direction.z * nearest},
@@ -74,14 +74,14 @@ std::optional<GroundHit> Ground::cast_ray(Position from, Vec3 direction, float m
 
 void Ground::overlap(const Bounds& box, std::vector<std::uint32_t>& found) const {
   found.clear();
-  index_->all.overlap(terrain::enclose(box), [&](std::uint32_t id) {
+  index_->all.overlap(Aabb::enclosing(box), [&](std::uint32_t id) {
     found.push_back(id);
     return false;
   });
 }
 
 GroundTriangle Ground::triangle(std::uint32_t id, Position origin) const {
-  const terrain::Face& face = index_->faces.at(id);
+  const ground::GroundFace& face = index_->faces.at(id);
   return {index_->corners(id, origin),
           face.normal,
           {index_->neighbour_normal(id, 0), index_->neighbour_normal(id, 1),

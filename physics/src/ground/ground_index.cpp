@@ -4,13 +4,15 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
+
+#include <span>
 
 #include "hasher.h"
+#include "pileup/physics/detail/counting_sort.h"
 #include "pileup/physics/error.h"
 
 namespace pileup {
-namespace terrain {
+namespace ground {
 namespace {
 
 /// The cosine of the steepest slope that wheels walk.
@@ -89,11 +91,11 @@ void link_neighbours(GroundIndex& ground) {
     return std::minmax(corners[edge % 3], corners[(edge + 1) % 3]);
   };
   const auto count = static_cast<std::uint32_t>(3 * ground.faces.size());
-  std::vector<std::uint32_t> starts(ground.vertices.size() + 1), edges(count);
-  for (std::uint32_t edge = 0; edge < count; ++edge) ++starts[ends(edge).first];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (std::uint32_t edge = 0; edge < count; ++edge) edges[--starts[ends(edge).first]] = edge;
-
+  std::vector<std::uint32_t> starts, edges(count);
+  counting_sort(
+      count, ground.vertices.size(), starts,
+      [&](std::size_t edge) { return ends(static_cast<std::uint32_t>(edge)).first; },
+      [&](std::uint32_t edge, std::uint32_t at) { edges[at] = edge; });
   std::vector<std::pair<std::uint32_t, std::uint32_t>> fan;  // The far vertex, and the edge.
   for (std::size_t vertex = 0; vertex < ground.vertices.size(); ++vertex) {
     fan.clear();
@@ -111,49 +113,49 @@ void link_neighbours(GroundIndex& ground) {
 }
 
 }  // namespace
-}  // namespace terrain
+}  // namespace ground
 
 GroundIndex::GroundIndex(const Mesh& mesh) {
-  terrain::check_mesh(mesh);
+  ground::check_mesh(mesh);
   vertices.assign(mesh.vertices.begin(), mesh.vertices.end());
   for (const Material& material : mesh.materials) grips.push_back(material.grip);
 
-  LargeVector<terrain::TriangleTree::Item> items;
+  LargeVector<ground::TriangleTree::Item> items;
   items.reserve(mesh.triangles.size());
   for (std::uint32_t id = 0; id < mesh.triangles.size(); ++id) {
     const auto& [corners, material] = mesh.triangles[id];
     const Position a = vertices[corners[0]], b = vertices[corners[1]], c = vertices[corners[2]];
-    if (!mesh.materials[material].collides || terrain::face_normal(a, b, c) == Vec3{}) continue;
-    const Bounds own = terrain::grown(terrain::grown({a, a}, b), c);
-    bounds = items.empty() ? own : terrain::grown(terrain::grown(bounds, own.min), own.max);
-    items.push_back({terrain::enclose(own), id});
+    if (!mesh.materials[material].collides || ground::face_normal(a, b, c) == Vec3{}) continue;
+    const Bounds own = ground::grown(ground::grown({a, a}, b), c);
+    bounds = items.empty() ? own : ground::grown(ground::grown(bounds, own.min), own.max);
+    items.push_back({Aabb::enclosing(own), id});
   }
-  all = terrain::TriangleTree(std::move(items));
+  all = ground::TriangleTree(std::move(items));
 
   // Triangles are renumbered in the tree's order, which keeps neighbours near in memory.
-  const std::vector<std::uint32_t> twins = terrain::first_twins(vertices);
+  const std::vector<std::uint32_t> twins = ground::first_twins(vertices);
   faces.reserve(all.items().size());
   floors.reserve(all.items().size());
-  for (terrain::TriangleTree::Item& item : all.items()) {
+  for (ground::TriangleTree::Item& item : all.items()) {
     const auto& [corners, material] = mesh.triangles[item.id];
     const Position a = vertices[corners[0]], b = vertices[corners[1]], c = vertices[corners[2]];
-    const Vec3 normal = terrain::face_normal(a, b, c);
+    const Vec3 normal = ground::face_normal(a, b, c);
     item.id = static_cast<std::uint32_t>(faces.size());
     faces.push_back({{twins[corners[0]], twins[corners[1]], twins[corners[2]]}, material, normal});
-    floors.push_back(std::abs(normal.y) > terrain::kWalkableNormalY
-                         ? terrain::floor_of(a, b, c, grips[material])
-                         : terrain::Floor{});
+    floors.push_back(std::abs(normal.y) > ground::kWalkableNormalY
+                         ? ground::floor_of(a, b, c, grips[material])
+                         : ground::Floor{});
   }
-  terrain::link_neighbours(*this);
-  obstacles = terrain::find_obstacles(*this);
+  ground::link_neighbours(*this);
+  obstacles = ground::find_obstacles(*this);
 }
 
 Vec3 GroundIndex::neighbour_normal(std::uint32_t id, int edge) const {
   const std::uint32_t across = floors[id].next[edge];
-  if (across == terrain::kNoTriangle) return {};
+  if (across == ground::kNoTriangle) return {};
   // Two triangles wound alike run along their shared edge in opposite directions.
   const std::uint32_t from = faces[id].corners[edge], to = faces[id].corners[(edge + 1) % 3];
-  const terrain::Face& other = faces[across];
+  const ground::GroundFace& other = faces[across];
   for (int i = 0; i < 3; ++i) {
     if (other.corners[i] == to && other.corners[(i + 1) % 3] == from) return other.normal;
   }

@@ -11,7 +11,7 @@
 #include "pileup/physics/ground.h"
 
 namespace pileup {
-namespace terrain {
+namespace ground {
 
 inline constexpr std::uint32_t kNoTriangle = 0xFFFFFFFF;
 /// Floor with other floor less than this far above or below it, in metres, is an obstacle.
@@ -33,7 +33,7 @@ struct alignas(64) Floor {
   std::array<std::uint32_t, 3> next{kNoTriangle, kNoTriangle, kNoTriangle};
 };
 
-struct Face {
+struct GroundFace {
   std::array<std::uint32_t, 3> corners{};
   std::uint32_t material = 0;
   Vec3 normal;
@@ -42,7 +42,9 @@ struct Face {
   std::uint8_t sharp_edges = 0;
 };
 
-}  // namespace terrain
+}  // namespace ground
+
+using collision::Aabb;
 
 class GroundIndex {
  public:
@@ -57,17 +59,18 @@ class GroundIndex {
   Vec3 neighbour_normal(std::uint32_t id, int edge) const;
 
   LargeVector<Position> vertices;
-  LargeVector<terrain::Face> faces;
-  LargeVector<terrain::Floor> floors;  ///< One for each face.
-  std::vector<float> grips;            ///< By material.
-  terrain::TriangleTree all, obstacles;
+  LargeVector<ground::GroundFace> faces;
+  LargeVector<ground::Floor> floors;  ///< One for each face.
+  std::vector<float> grips;           ///< By material.
+  ground::TriangleTree all, obstacles;
   Bounds bounds;
 };
 
-namespace terrain {
+namespace ground {
 
-/// Sets Face::sharp_edges, and returns the tree of obstacles. Needs the rest of `ground` complete.
+/// Sets GroundFace::sharp_edges, and returns the tree of obstacles. Needs the rest of `ground`
+/// complete.
 TriangleTree find_obstacles(GroundIndex& ground);
 
-}  // namespace terrain
+}  // namespace ground
 }  // namespace pileup

@@ -3,7 +3,7 @@
 
 #include "ground/ground_index.h"
 
-namespace pileup::terrain {
+namespace pileup::ground {
 namespace {
 
 /// The cosine of the steepest slope that is no obstacle: 37 degrees.
@@ -20,7 +20,7 @@ constexpr int kMostRivals = 200;
 
 using Corners = std::array<Vec3, 3>;
 
-bool is_gentle(const Face& face) { return std::abs(face.normal.y) > kGentleNormalY; }
+bool is_gentle(const GroundFace& face) { return std::abs(face.normal.y) > kGentleNormalY; }
 
 float plan_area(const Corners& c) { return std::abs(cross(c[1] - c[0], c[2] - c[0]).y) / 2; }
 
@@ -52,11 +52,11 @@ bool shares_its_space(const GroundIndex& ground, const TriangleTree::Item& item)
   const Corners own = ground.corners(item.id, origin);
   const float area = plan_area(own);
   const Vec3 margin{-kSeamWidth, kHeadroom, -kSeamWidth};
-  const Box column{item.box.low - margin, item.box.high + margin};
+  const Aabb column{item.box.low - margin, item.box.high + margin};
   int rivals = 0;
   return ground.all.search(
-      [&](const Box& box) {
-        return touches(column, box) && (box.high.x - box.low.x) * (box.high.z - box.low.z) >= area;
+      [&](const Aabb& box) {
+        return column.touches(box) && (box.high.x - box.low.x) * (box.high.z - box.low.z) >= area;
       },
       [&](std::uint32_t other) {
         if (other == item.id || !is_gentle(ground.faces[other])) return false;
@@ -69,7 +69,7 @@ bool shares_its_space(const GroundIndex& ground, const TriangleTree::Item& item)
 
 /// Marks the triangle's sharp edges, and says whether one of them is a crest in gentle floor.
 bool mark_edges(GroundIndex& ground, std::uint32_t id) {
-  Face& face = ground.faces[id];
+  GroundFace& face = ground.faces[id];
   const Corners own = own_corners(ground, id);
   bool crest = false;
   for (int edge = 0; edge < 3; ++edge) {
@@ -106,4 +106,4 @@ TriangleTree find_obstacles(GroundIndex& ground) {
   return TriangleTree(std::move(found));
 }
 
-}  // namespace pileup::terrain
+}  // namespace pileup::ground

@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-namespace pileup::terrain {
+namespace pileup::ground {
 namespace {
 
 constexpr std::uint32_t kLeafItems = 4;
@@ -25,12 +25,6 @@ std::uint32_t move_to_front(std::span<TriangleTree::Item> items, const Test& tes
 
 }  // namespace
 
-Box enclose(const Bounds& bounds) {
-  const auto down = [](double x) { return static_cast<float>(x - std::abs(x) * 1.2e-7); };
-  return {{down(bounds.min.x), down(bounds.min.y), down(bounds.min.z)},
-          {-down(-bounds.max.x), -down(-bounds.max.y), -down(-bounds.max.z)}};
-}
-
 TriangleTree::TriangleTree(LargeVector<Item> items) : items_(std::move(items)) {
   if (items_.empty()) return;
   nodes_.reserve(items_.size() * 2 / 3 + 1);
@@ -41,7 +35,7 @@ TriangleTree::TriangleTree(LargeVector<Item> items) : items_(std::move(items)) {
 void TriangleTree::build(std::uint32_t node, std::uint32_t begin, std::uint32_t end, int depth) {
   const std::uint32_t count = end - begin;
   const std::span<Item> items(items_.data() + begin, count);
-  Box all = items[0].box, middles{all.low + all.high, all.low + all.high};  // Middles are doubled.
+  Aabb all = items[0].box, middles{all.low + all.high, all.low + all.high};  // Middles are doubled.
   float largest = 0;
   for (const Item& item : items) {
     const Vec3 middle = item.box.low + item.box.high;
@@ -58,8 +52,8 @@ void TriangleTree::build(std::uint32_t node, std::uint32_t begin, std::uint32_t 
     // A slab among small triangles would swell every box above it, so large items go apart.
     const float large = longest(all.high - all.low) / 2;
     if (largest > large && count > 4 * kLeafItems) {
-      front =
-          move_to_front(items, [&](const Box& box) { return longest(box.high - box.low) > large; });
+      front = move_to_front(items,
+                            [&](const Aabb& box) { return longest(box.high - box.low) > large; });
     }
     if (is_useless()) {
       const Vec3 spread = middles.high - middles.low;
@@ -68,7 +62,7 @@ void TriangleTree::build(std::uint32_t node, std::uint32_t begin, std::uint32_t 
                                                       : &Vec3::y;
       const float cut = (middles.low.*axis + middles.high.*axis) / 2;
       front = move_to_front(items,
-                            [&](const Box& box) { return box.low.*axis + box.high.*axis < cut; });
+                            [&](const Aabb& box) { return box.low.*axis + box.high.*axis < cut; });
     }
   }
   if (is_useless()) front = count / 2;
@@ -80,4 +74,4 @@ void TriangleTree::build(std::uint32_t node, std::uint32_t begin, std::uint32_t 
   build(children + 1, begin + front, end, depth + 1);
 }
 
-}  // namespace pileup::terrain
+}  // namespace pileup::ground

@@ -4,29 +4,19 @@
 #include <cstdint>
 #include <vector>
 
+#include "collision/aabb.h"
 #include "large_vector.h"
-#include "pileup/physics/math.h"
 
-namespace pileup::terrain {
+namespace pileup::ground {
 
-/// A box in world floats, rounded outward.
-struct Box {
-  Vec3 low, high;
-};
-
-Box enclose(const Bounds& bounds);
-
-inline bool touches(const Box& a, const Box& b) {
-  return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.z <= b.high.z && b.low.z <= a.high.z &&
-         a.low.y <= b.high.y && b.low.y <= a.high.y;
-}
+using collision::Aabb;
 
 /// A bounding volume hierarchy that never changes, and so is packed tighter than the props'
-/// BoxTree.
+/// AabbTree.
 class TriangleTree {
  public:
   struct Item {
-    Box box;
+    Aabb box;
     std::uint32_t id = 0;
   };
 
@@ -45,7 +35,7 @@ class TriangleTree {
     std::size_t size = 0;
     stack[size++] = 0;
     while (size > 0) {
-      const Node& node = nodes_[stack[--size]];
+      const PackedNode& node = nodes_[stack[--size]];
       if (node.count == 0) {
         if (enter(nodes_[node.first + 1].box)) stack[size++] = node.first + 1;
         if (enter(nodes_[node.first].box)) stack[size++] = node.first;
@@ -59,23 +49,23 @@ class TriangleTree {
   }
 
   template <class Visit>
-  bool overlap(const Box& box, const Visit& visit) const {
-    return search([&](const Box& other) { return touches(box, other); }, visit);
+  bool overlap(const Aabb& box, const Visit& visit) const {
+    return search([&](const Aabb& other) { return box.touches(other); }, visit);
   }
 
  private:
   static constexpr int kMaxDepth = 64;
 
-  struct Node {
-    Box box;
+  struct PackedNode {
+    Aabb box;
     std::uint32_t first = 0;  ///< A leaf's first item, or the first of a branch's two children.
     std::uint32_t count = 0;  ///< 0 for a branch.
   };
 
   void build(std::uint32_t node, std::uint32_t begin, std::uint32_t end, int depth);
 
-  LargeVector<Node> nodes_;
+  LargeVector<PackedNode> nodes_;
   LargeVector<Item> items_;
 };
 
-}  // namespace pileup::terrain
+}  // namespace pileup::ground

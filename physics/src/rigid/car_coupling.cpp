@@ -22,14 +22,14 @@ constexpr float kTreadMargin = 0.15F;
 
 Vec3 shortened(Vec3 v, float most) { return length(v) > most ? normalised(v) * most : v; }
 
-Vec3 spin_of(Vec3 momentum, const Body& body) {
+Vec3 spin_of(Vec3 momentum, const RigidBody& body) {
   const Vec3 own = rotate(inverse(body.rotation), momentum),
-             inertia = body.spread.inertia * body.mass;
+             inertia = body.distribution.inertia * body.mass;
   return rotate(body.rotation, {own.x / inertia.x, own.y / inertia.y, own.z / inertia.z});
 }
 
 /// The velocity and spin of the rigid body that has the car's momentum.
-std::array<Vec3, 2> rigid_motion(const CarBody& car, const Body& body) {
+std::array<Vec3, 2> rigid_motion(const CarBody& car, const RigidBody& body) {
   Vec3 velocity, momentum;
   for (std::size_t i = 0; i < 8; ++i) velocity += car.velocities[i] * (car.masses[i] / body.mass);
   for (std::size_t i = 0; i < 8; ++i)
@@ -38,11 +38,11 @@ std::array<Vec3, 2> rigid_motion(const CarBody& car, const Body& body) {
 }
 
 /// What an impulse on the hull does to the points, beyond moving them as one.
-CarPoints squash(const CarBody& car, const Body& body, Vec3 arm, Vec3 impulse) {
+CarPoints squash(const CarBody& car, const RigidBody& body, Vec3 arm, Vec3 impulse) {
   const Basis axes(body.rotation);
-  const soft::Weights weights =
-      soft::trilinear_weights(soft::hull_round(car.points, {axes.x, axes.y, axes.z}), arm);
-  const Vec3 spin = spin_of(cross(soft::weighted(car.points, weights), impulse), body);
+  const car::Weights weights =
+      car::trilinear_weights(car::box_round(car.points, {axes.x, axes.y, axes.z}), arm);
+  const Vec3 spin = spin_of(cross(car::weighted(car.points, weights), impulse), body);
   CarPoints changes;
   float greatest = kMostSquash;
   for (std::size_t i = 0; i < 8; ++i) {
@@ -72,7 +72,7 @@ CarCoupling::StandIn& CarCoupling::stand_in_for(CarId car) {
   }
   const std::uint32_t index = scene_.add_body();
   scene_.add_collider(index);
-  Body& body = scene_.bodies[index];
+  RigidBody& body = scene_.bodies[index];
   body.id = car;
   body.motion = Motion::kMoving;
   body.friction = kHullFriction;
@@ -108,9 +108,9 @@ void CarCoupling::find_near_cars() {
   make_room(found_, cars_.all().size());
   system_.overlap(scene_.tree.whole().bounds(), found_);
   for (const std::uint32_t car : found_) {
-    const Box box = Box::around(system_.position(car), system_.reach(car));
+    const Aabb box = Aabb::around(system_.position(car), system_.reach(car));
     bool near = false;
-    scene_.tree.search([&](const Box& other) { return !near && box.touches(other); },
+    scene_.tree.search([&](const Aabb& other) { return !near && box.touches(other); },
                        [&](std::uint32_t) { near = true; });
     if (near) stand_in_for(system_.id(car)).near_at = scene_.tick;
   }
@@ -118,7 +118,7 @@ void CarCoupling::find_near_cars() {
 
 void CarCoupling::read_car(StandIn& stand_in) {
   const CarBody& car = stand_in.source = system_.body(stand_in.car.index);
-  Body& body = scene_.bodies[stand_in.body];
+  RigidBody& body = scene_.bodies[stand_in.body];
   body.centre = car.position;
   body.rotation = stand_in.rotation = car_rotation(car.points);
   scene_.set_filter(stand_in.body, car.filter);
@@ -128,12 +128,12 @@ void CarCoupling::read_car(StandIn& stand_in) {
   body.mass = 0;
   for (std::size_t i = 0; i < 8; ++i) {
     corners[i] = to_own * car.points[i];
-    squares += soft::scaled(corners[i], corners[i]) * car.masses[i];
+    squares += car::scaled(corners[i], corners[i]) * car.masses[i];
     body.mass += car.masses[i];
   }
   const Vec3 inertia =
       Vec3{squares.y + squares.z, squares.x + squares.z, squares.x + squares.y} / body.mass;
-  body.spread.inertia = max(inertia, {0.001F, 0.001F, 0.001F});
+  body.distribution.inertia = max(inertia, {0.001F, 0.001F, 0.001F});
   const auto [velocity, spin] = rigid_motion(car, body);
   body.velocity = stand_in.velocity = velocity;
   body.spin = stand_in.spin = spin;
@@ -151,13 +151,13 @@ void CarCoupling::bring_towed(std::uint32_t car_body) {
   for (const bool placing : {false, true}) {
     found_.resize(1);
     for (std::size_t next = 0; next < found_.size() && !tied; ++next) {
-      const Body& leader = scene_.bodies[found_[next]];
+      const RigidBody& leader = scene_.bodies[found_[next]];
       scene_.for_each_joint(leader.index, [&](std::uint32_t index, std::uint32_t other) {
         if (std::ranges::count(found_, other) != 0) return;
         found_.push_back(other);
         tied = tied || !scene_.bodies[other].moves() || scene_.bodies[other].id.car;
         if (!placing) return;
-        const Joint& joint = scene_.joints[index];
+        const JointRecord& joint = scene_.joints[index];
         const std::size_t side = joint.bodies[1] == other ? 1 : 0;
         const Pose &led = joint.ends[side].frame, &leading = joint.ends[1 - side].frame;
         const Quat rotation =
@@ -172,7 +172,7 @@ void CarCoupling::bring_towed(std::uint32_t car_body) {
 
 void CarCoupling::find_neighbours(StandIn& stand_in) {
   const std::uint32_t hull = scene_.bodies[stand_in.body].first_collider;
-  const Box hull_box = scene_.colliders[hull].box;
+  const Aabb hull_box = scene_.colliders[hull].box;
   const float reach = std::ranges::max(stand_in.source.wheels, {}, &WheelModel::reach).reach;
   for (std::size_t wheel = 0; wheel < 4; ++wheel) {
     stand_in.treads[wheel].body = kNone;
@@ -194,13 +194,13 @@ void CarCoupling::try_tread(const StandIn& stand_in, std::size_t wheel, const Co
   const CarBody& car = stand_in.source;
   const Vec3 move = car.velocities[wheel] * scene_.dt;
   const Position ahead = car.position + (car.points[wheel] + move);
-  if (!Box::around(ahead, std::max(best.distance, 0.0F)).touches(collider.box)) return;
-  const Body& prop = scene_.bodies[collider.body];
+  if (!Aabb::around(ahead, std::max(best.distance, 0.0F)).touches(collider.box)) return;
+  const RigidBody& prop = scene_.bodies[collider.body];
   const Quat to_prop = inverse(prop.rotation);
   const Vec3 carried = prop.velocity_at(ahead - prop.centre) * scene_.dt;
   const Vec3 point = rotate(to_prop, ahead - prop.centre - carried);
   const Vec3 up = rotate(to_prop * stand_in.rotation, {0, 1, 0});
-  const Gap gap = find_gap(collider.solid, point);
+  const Separation gap = find_separation(collider.solid, point);
   if (gap.distance >= best.distance || dot(gap.normal, up) < kLeastTreadSlope) return;
   // On an edge, the tyre is lifted as the ball would be, but along the face's normal. The ball's
   // own would make a wall of a low step at speed.
@@ -212,7 +212,7 @@ void CarCoupling::try_tread(const StandIn& stand_in, std::size_t wheel, const Co
       most_alike = alike, normal = plane.normal;
   }
   // It cannot land on a surface that it starts under.
-  if (gap.distance - dot(normal, rotate(to_prop, move - carried)) < -kGraze) return;
+  if (gap.distance - dot(normal, rotate(to_prop, move - carried)) < -kSlop) return;
   best.body = collider.body;
   best.distance = gap.distance;
   best.normal = normal;
@@ -225,8 +225,8 @@ void CarCoupling::load_wheel(StandIn& stand_in, std::size_t wheel) {
   if (tread.body == kNone || !scene_.bodies[tread.body].moves()) return;
   const CarBody& car = stand_in.source;
   const WheelModel& model = car.wheels[wheel];
-  const Body& prop = scene_.bodies[tread.body];
-  if (!prop.awake() && tread.distance > model.reach + kGraze) return;
+  const RigidBody& prop = scene_.bodies[tread.body];
+  if (!prop.awake() && tread.distance > model.reach + kSlop) return;
   const Vec3 arm = rotate(prop.rotation, tread.arm), normal = rotate(prop.rotation, tread.normal);
   if (scene_.ground.cast_ray(prop.centre + (arm + normal * tread.distance), -normal,
                              std::max(tread.distance, 0.0F)))
@@ -253,7 +253,7 @@ void CarCoupling::hand_back() {
     for (std::size_t wheel = 0; wheel < 4; ++wheel) {
       const Tread& tread = stand_in.treads[wheel];
       if (tread.body == kNone) continue;
-      const Body& prop = scene_.bodies[tread.body];
+      const RigidBody& prop = scene_.bodies[tread.body];
       const Vec3 arm = rotate(prop.rotation, tread.arm);
       system_.support(stand_in.car.index, static_cast<int>(wheel),
                       {prop.centre + arm, rotate(prop.rotation, tread.normal),
@@ -263,7 +263,7 @@ void CarCoupling::hand_back() {
 }
 
 void CarCoupling::hand_back_hull(StandIn& stand_in) {
-  Body& body = scene_.bodies[stand_in.body];
+  RigidBody& body = scene_.bodies[stand_in.body];
   const CarBody& car = stand_in.source;
   Vec3 blow, moment;
   float total = 0;
@@ -271,7 +271,7 @@ void CarCoupling::hand_back_hull(StandIn& stand_in) {
   scene_.for_each_joint(stand_in.body, [&](std::uint32_t, std::uint32_t) { jointed = true; });
   for_each_end(scene_.pairs, scene_.colliders[body.first_collider].first_pair,
                [&](std::uint32_t pair, std::uint32_t side) {
-                 const Manifold& manifold = scene_.meetings[pair].manifold;
+                 const Manifold& manifold = scene_.pair_contacts[pair].manifold;
                  if (manifold.count == 0) return;
                  touching = true;
                  blow += manifold.hit.normal *
@@ -326,7 +326,7 @@ void CarCoupling::shift_clear_of_ground(const StandIn& stand_in, CarPoints offse
 
 void CarCoupling::observe() {
   for (const StandIn& stand_in : stand_ins_) {
-    Body& body = scene_.bodies[stand_in.body];
+    RigidBody& body = scene_.bodies[stand_in.body];
     body.acceleration = body.angular_acceleration = {};
     if (!stand_in.engaged) continue;
     const auto [velocity, spin] = rigid_motion(system_.body(stand_in.car.index), body);

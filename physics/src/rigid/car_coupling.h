@@ -11,7 +11,7 @@ namespace pileup::rigid {
 
 class CarCoupling {
  public:
-  CarCoupling(Scene& scene, CarSystem& system, const Cars& cars)
+  CarCoupling(RigidScene& scene, CarSystem& system, const Cars& cars)
       : scene_(scene), system_(system), cars_(cars) {}
 
   /// The body of the car's stand-in, which is made if need be and lasts while it has joints.
@@ -60,7 +60,7 @@ class CarCoupling {
   void hand_back_hull(StandIn& stand_in);
   void shift_clear_of_ground(const StandIn& stand_in, CarPoints offsets);
 
-  Scene& scene_;
+  RigidScene& scene_;
   CarSystem& system_;
   const Cars& cars_;
   std::vector<StandIn> stand_ins_;

@@ -4,6 +4,7 @@
 
 #include "collision/hull.h"
 #include "pileup/physics/error.h"
+#include "rigid/pools.h"
 
 namespace pileup::rigid {
 namespace {

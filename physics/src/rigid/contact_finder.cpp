@@ -4,19 +4,19 @@ namespace pileup::rigid {
 namespace {
 
 /// Points are found afresh once a surface has moved this far, in metres.
-constexpr float kStanceDrift = 0.001F;
+constexpr float kPoseDrift = 0.001F;
 /// A new point takes the impulse of an old one this near, in metres.
 constexpr float kSamePoint = 0.05F;
 constexpr std::size_t kPairsPerRun = 256;
 constexpr std::size_t kTrianglesExpected = 1024;
 
-bool still_holds(const Stance& old, const Stance& now, const Collider& b) {
+bool still_holds(const RelativePose& old, const RelativePose& now, const Collider& b) {
   if (!old.valid || !now.valid) return false;
   const Quat turn = now.rotation * inverse(old.rotation);
   const float swing = 2 * (b.lever + b.solid.radius);
   return length_squared(now.offset - old.offset) +
              length_squared({turn.x, turn.y, turn.z}) * swing * swing <
-         kStanceDrift * kStanceDrift;
+         kPoseDrift * kPoseDrift;
 }
 
 bool cores_stay_apart(const Collider& a, const Collider& b) {
@@ -28,21 +28,22 @@ bool cores_stay_apart(const Collider& a, const Collider& b) {
 }
 
 /// Swept points are good for one tick only.
-bool is_slow(Vec3 motion) { return length_squared(motion) < 4 * kStanceDrift * kStanceDrift; }
+bool is_slow(Vec3 motion) { return length_squared(motion) < 4 * kPoseDrift * kPoseDrift; }
 
 /// Gives `manifold` the points of `touch`, with what `old` knew of them. `b` stands in the touch's
-/// frame as `stance` says.
-void renew(Manifold& manifold, const Manifold& old, const Touch& touch, const Stance& stance) {
-  manifold.count = touch.count;
-  manifold.normal = touch.normal;
+/// frame as `pose` says.
+void renew(Manifold& manifold, const Manifold& old, const ContactPatch& contact,
+           const RelativePose& pose) {
+  manifold.count = contact.count;
+  manifold.normal = contact.normal;
   manifold.friction_impulse = old.count != 0 ? old.friction_impulse : Vec3{};
   manifold.twist_impulse = old.count != 0 ? old.twist_impulse : 0;
   unsigned taken = 0;
-  for (std::uint32_t i = 0; i < touch.count; ++i) {
-    Manifold::Point& point = manifold.points[i];
-    point = {touch.points[i].on_a,
-             rotate(inverse(stance.rotation), touch.points[i].on_b - stance.offset)};
-    float nearest = touch.count == 1 && old.count == 1 ? 1e30F : kSamePoint * kSamePoint;
+  for (std::uint32_t i = 0; i < contact.count; ++i) {
+    Manifold::ManifoldPoint& point = manifold.points[i];
+    point = {contact.points[i].on_a,
+             rotate(inverse(pose.rotation), contact.points[i].on_b - pose.offset)};
+    float nearest = contact.count == 1 && old.count == 1 ? 1e30F : kSamePoint * kSamePoint;
     unsigned match = 0;
     for (std::uint32_t j = 0; j < old.count; ++j) {
       // A point that rolls or slides stays put on at least one of the two.
@@ -58,36 +59,36 @@ void renew(Manifold& manifold, const Manifold& old, const Touch& touch, const St
 
 }  // namespace
 
-ContactFinder::ContactFinder(Scene& scene, Workers& workers)
+ContactFinder::ContactFinder(RigidScene& scene, Workers& workers)
     : scene_(scene), workers_(workers), scratch_(static_cast<std::size_t>(workers.threads())) {
-  for (Scratch& scratch : scratch_) {
+  for (NarrowPhaseScratch& scratch : scratch_) {
     scratch.placed.reserve();
     scratch.triangles.reserve(kTrianglesExpected);
   }
   if (scene.ground.triangle_count() == 0) return;
   const Bounds bounds = scene.ground.bounds();
-  ground_box_ = Box::around(bounds.min, 0).joined(Box::around(bounds.max, 0));
+  ground_box_ = Aabb::around(bounds.min, 0).joined(Aabb::around(bounds.max, 0));
 }
 
 void ContactFinder::update() {
   find_pairs();
   manifolds_.clear();
   make_room(pairs_, scene_.pairs.capacity());
-  make_room(footings_, scene_.colliders.size());
+  make_room(grounded_, scene_.colliders.size());
   make_room(manifolds_, scene_.pairs.capacity() + scene_.colliders.size());
   // Each round takes the bodies that the last one woke.
   for (std::size_t done = 0; done < scene_.awake.size();) {
     pairs_.clear();
-    footings_.clear();
+    grounded_.clear();
     for (; done < scene_.awake.size(); ++done) list_work(scene_.awake[done]);
-    workers_.for_each(pairs_.size() + footings_.size(), kPairsPerRun,
+    workers_.for_each(pairs_.size() + grounded_.size(), kPairsPerRun,
                       [&](std::size_t begin, std::size_t end, int thread) {
-                        Scratch& scratch = scratch_[static_cast<std::size_t>(thread)];
+                        NarrowPhaseScratch& scratch = scratch_[static_cast<std::size_t>(thread)];
                         for (std::size_t i = begin; i < end; ++i) {
                           if (i < pairs_.size()) {
                             update_pair(pairs_[i], scratch);
                           } else {
-                            update_footing(footings_[i - pairs_.size()], scratch);
+                            update_ground_contacts(grounded_[i - pairs_.size()], scratch);
                           }
                         }
                       });
@@ -96,36 +97,36 @@ void ContactFinder::update() {
 }
 
 void ContactFinder::find_pairs() {
-  for (const std::uint32_t index : scene_.seekers) {
+  for (const std::uint32_t index : scene_.move_buffer) {
     Collider& collider = scene_.colliders[index];
-    collider.seeking = false;
+    collider.buffered = false;
     if (collider.leaf == kNone) continue;
     const bool fixed = scene_.bodies[collider.body].motion == Motion::kFixed;
     scene_.tree.overlap(scene_.tree.box(collider.leaf), [&](std::uint32_t other) {
       const Collider& neighbour = scene_.colliders[other];
       // A neighbour whose own turn is to come will find this one.
-      if (!neighbour.seeking) scene_.pair_up(index, other);
-      if (fixed && neighbour.box.touches(collider.box)) rouse(neighbour.body);
+      if (!neighbour.buffered) scene_.pair_up(index, other);
+      if (fixed && neighbour.box.touches(collider.box)) wake_moving(neighbour.body);
     });
   }
-  scene_.seekers.clear();
+  scene_.move_buffer.clear();
 }
 
 void ContactFinder::list_work(std::uint32_t index) {
-  const Body& body = scene_.bodies[index];
-  scene_.for_each_joint(index, [&](std::uint32_t, std::uint32_t other) { rouse(other); });
+  const RigidBody& body = scene_.bodies[index];
+  scene_.for_each_joint(index, [&](std::uint32_t, std::uint32_t other) { wake_moving(other); });
   if (!body.tangible()) return;
   scene_.for_each_collider(index, [&](std::uint32_t at) {
     const Collider& collider = scene_.colliders[at];
     for_each_end(scene_.pairs, collider.first_pair,
                  [&](std::uint32_t pair, std::uint32_t) { list_pair(pair); });
     if (!ground_box_ || !body.moves() || body.id.car) return;
-    if (ground_box_->touches(collider.box)) footings_.push_back(at);
+    if (ground_box_->touches(collider.box)) grounded_.push_back(at);
   });
 }
 
 void ContactFinder::list_pair(std::uint32_t index) {
-  Pair& pair = scene_.pairs[index];
+  ColliderPair& pair = scene_.pairs[index];
   if (std::exchange(pair.updated, scene_.tick) == scene_.tick) return;
   const Collider &a = scene_.colliders[pair.colliders[0]], &b = scene_.colliders[pair.colliders[1]];
   const auto loose = [&](const Collider& c) {
@@ -138,81 +139,82 @@ void ContactFinder::list_pair(std::uint32_t index) {
   }
 }
 
-void ContactFinder::update_pair(std::uint32_t index, Scratch& scratch) const {
-  const Pair& pair = scene_.pairs[index];
-  Meeting& meeting = scene_.meetings[index];
+void ContactFinder::update_pair(std::uint32_t index, NarrowPhaseScratch& scratch) const {
+  const ColliderPair& pair = scene_.pairs[index];
+  PairContact& cached = scene_.pair_contacts[index];
   const Collider &one = scene_.colliders[pair.colliders[0]],
                  &other = scene_.colliders[pair.colliders[1]];
-  const Body &a = scene_.bodies[one.body], &b = scene_.bodies[other.body];
+  const RigidBody &a = scene_.bodies[one.body], &b = scene_.bodies[other.body];
   const Quat to_a = inverse(a.rotation);
   const Vec3 motion = (b.velocity - a.velocity) * scene_.dt;
   // A car's shape changes from tick to tick.
-  const Stance stance{rotate(to_a, b.centre - a.centre), to_a * b.rotation,
-                      is_slow(motion) && !a.id.car && !b.id.car};
-  if (still_holds(meeting.stance, stance, other)) return;
-  meeting.stance = stance;
-  scratch.placed.place(other.solid, stance.rotation, stance.offset);
-  const Touch touch =
-      find_touch(one.solid, scratch.placed, {rotate(to_a, motion), one.margin + other.margin});
-  if (touch.count == 0) {
-    meeting.manifold.count = 0;
+  const RelativePose pose{rotate(to_a, b.centre - a.centre), to_a * b.rotation,
+                          is_slow(motion) && !a.id.car && !b.id.car};
+  if (still_holds(cached.pose, pose, other)) return;
+  cached.pose = pose;
+  scratch.placed.place(other.solid, pose.rotation, pose.offset);
+  const ContactPatch contact =
+      find_patch(one.solid, scratch.placed, {rotate(to_a, motion), one.margin + other.margin});
+  if (contact.count == 0) {
+    cached.manifold.count = 0;
   } else {
-    renew(meeting.manifold, Manifold(meeting.manifold), touch, stance);
+    renew(cached.manifold, Manifold(cached.manifold), contact, pose);
   }
 }
 
-void ContactFinder::update_footing(std::uint32_t index, Scratch& scratch) const {
+void ContactFinder::update_ground_contacts(std::uint32_t index, NarrowPhaseScratch& scratch) const {
   const Collider& collider = scene_.colliders[index];
-  const Body& body = scene_.bodies[collider.body];
-  Footing& footing = scene_.footings[index];
+  const RigidBody& body = scene_.bodies[collider.body];
+  GroundContacts& cached = scene_.ground_contacts[index];
   const Sweep sweep{body.velocity * scene_.dt, collider.margin};
   const bool slow = is_slow(sweep.motion);
-  if (still_holds(footing.stance, {body.centre - footing.centre, body.rotation, slow}, collider))
+  if (still_holds(cached.pose, {body.centre - cached.centre, body.rotation, slow}, collider))
     return;
-  footing.centre = body.centre;
-  footing.stance = {{}, body.rotation, slow};
+  cached.centre = body.centre;
+  cached.pose = {{}, body.rotation, slow};
 
   scene_.ground.overlap(collider.box.bounds(), scratch.triangles);
-  scratch.toucher.clear();
+  scratch.ground_collider.clear();
   if (!scratch.triangles.empty()) scratch.placed.place(collider.solid, body.rotation, {});
   for (const std::uint32_t triangle : scratch.triangles) {
-    scratch.toucher.add(scene_.ground.triangle(triangle, body.centre), scratch.placed, sweep);
+    scratch.ground_collider.add(scene_.ground.triangle(triangle, body.centre), scratch.placed,
+                                sweep);
   }
-  const std::uint32_t old_count = std::exchange(footing.count, 0);
-  if (scratch.toucher.patches().empty()) return;
-  std::array<Manifold, kMaxGroundTouches> old = footing.manifolds;
-  for (const GroundToucher::Patch& patch : scratch.toucher.patches()) {
+  const std::uint32_t old_count = std::exchange(cached.count, 0);
+  if (scratch.ground_collider.patches().empty()) return;
+  std::array<Manifold, kMaxGroundPatches> old = cached.manifolds;
+  for (const GroundCollider::GroundPatch& patch : scratch.ground_collider.patches()) {
     Manifold none, *match = &none;
     float closest = 0.9F;
     for (Manifold& candidate : std::span(old).first(old_count)) {
-      const float alike = dot(candidate.normal, patch.touch.normal);
+      const float alike = dot(candidate.normal, patch.contact.normal);
       if (candidate.count != 0 && alike > closest) closest = alike, match = &candidate;
     }
-    Manifold& manifold = footing.manifolds[footing.count++];
+    Manifold& manifold = cached.manifolds[cached.count++];
     manifold = {
         .b = collider.body, .friction = body.friction * patch.grip, .ground_origin = body.centre};
-    renew(manifold, *match, patch.touch, footing.stance);
+    renew(manifold, *match, patch.contact, cached.pose);
     match->count = 0;
   }
 }
 
 void ContactFinder::collect() {
   for (const std::uint32_t index : pairs_) {
-    Pair& pair = scene_.pairs[index];
-    Manifold& manifold = scene_.meetings[index].manifold;
+    ColliderPair& pair = scene_.pairs[index];
+    Manifold& manifold = scene_.pair_contacts[index].manifold;
     if (manifold.count == 0 && !pair.touching) continue;
-    rouse(manifold.a);
-    rouse(manifold.b);
+    wake_moving(manifold.a);
+    wake_moving(manifold.b);
     pair.touching = manifold.count != 0;
     if (pair.touching) manifolds_.push_back(&manifold);
   }
-  for (const std::uint32_t index : footings_) {
-    Footing& footing = scene_.footings[index];
-    for (std::uint32_t i = 0; i < footing.count; ++i) manifolds_.push_back(&footing.manifolds[i]);
+  for (const std::uint32_t index : grounded_) {
+    GroundContacts& cached = scene_.ground_contacts[index];
+    for (std::uint32_t i = 0; i < cached.count; ++i) manifolds_.push_back(&cached.manifolds[i]);
   }
 }
 
-void ContactFinder::rouse(std::uint32_t body) {
+void ContactFinder::wake_moving(std::uint32_t body) {
   if (!scene_.bodies[body].awake() && scene_.bodies[body].moves()) scene_.wake(body);
 }
 

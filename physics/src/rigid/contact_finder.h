@@ -8,7 +8,7 @@ namespace pileup::rigid {
 /// Brings the manifolds of awake bodies up to date, and wakes all that they touch or are joined to.
 class ContactFinder {
  public:
-  ContactFinder(Scene& scene, Workers& workers);
+  ContactFinder(RigidScene& scene, Workers& workers);
 
   void update();
   /// Those with points, in a repeatable order.
@@ -16,25 +16,25 @@ class ContactFinder {
 
  private:
   /// One thread's working space.
-  struct alignas(64) Scratch {
+  struct alignas(64) NarrowPhaseScratch {
     Convex placed;
-    GroundToucher toucher;
+    GroundCollider ground_collider;
     std::vector<std::uint32_t> triangles;
   };
 
   void find_pairs();
   void list_work(std::uint32_t body);
   void list_pair(std::uint32_t pair);
-  void update_pair(std::uint32_t pair, Scratch& scratch) const;
-  void update_footing(std::uint32_t collider, Scratch& scratch) const;
+  void update_pair(std::uint32_t pair, NarrowPhaseScratch& scratch) const;
+  void update_ground_contacts(std::uint32_t collider, NarrowPhaseScratch& scratch) const;
   void collect();
-  void rouse(std::uint32_t body);
+  void wake_moving(std::uint32_t body);
 
-  Scene& scene_;
+  RigidScene& scene_;
   Workers& workers_;
-  std::optional<Box> ground_box_;
-  std::vector<Scratch> scratch_;
-  std::vector<std::uint32_t> pairs_, footings_;
+  std::optional<Aabb> ground_box_;
+  std::vector<NarrowPhaseScratch> scratch_;
+  std::vector<std::uint32_t> pairs_, grounded_;
   std::vector<Manifold*> manifolds_;
 };
 

@@ -14,7 +14,7 @@ class ContactSolver {
   explicit ContactSolver(SolverBodies& bodies) : bodies_(bodies) {}
 
   void reserve(std::size_t manifolds);
-  void load(const Scene& scene, std::span<Manifold* const> manifolds);
+  void load(const RigidScene& scene, std::span<Manifold* const> manifolds);
   /// Notes how fast the bouncy ones close, before the sub-step's forces act.
   void watch_approach();
   /// Applies the last sub-step's impulses.
@@ -29,21 +29,21 @@ class ContactSolver {
 
  private:
   /// The turning part of a row.
-  struct Lever {
+  struct AngularJacobian {
     V3 a, b;            ///< The torque of a unit impulse on each body.
     V3 spin_a, spin_b;  ///< The spin that it gives.
   };
-  struct Point {
-    Lever lever;
-    float mass = 0, impulse = 0;
+  struct PointConstraint {
+    AngularJacobian lever;
+    float effective_mass = 0, impulse = 0;
     float first_gap = 0, gap = 0;
     float radius = 0;   ///< From the middle.
     float rebound = 0;  ///< The speed to leave at, if it is hit in this sub-step.
   };
-  struct Patch {
+  struct ContactConstraint {
     V3 normal;
     std::array<V3, 2> tangents;
-    std::array<Lever, 2> slide_levers;
+    std::array<AngularJacobian, 2> slide_levers;
     V3 twist_a, twist_b;
     /// A symmetric 2 x 2 matrix, and then a mass that is safe in every direction.
     std::array<float, 4> slide_mass{};
@@ -54,16 +54,19 @@ class ContactSolver {
     std::uint32_t a = 0, b = 0, first = 0, count = 0;
     Manifold* manifold = nullptr;
   };
-  class Pairing;
+  class BodyPair;
 
-  void load_patch(const Scene& scene, Manifold& manifold, Patch& patch);
-  void load_friction(Patch& patch, V3 arm_a, V3 arm_b);
-  static void solve_friction(Patch& patch, Pairing& pairing, float pressure, float twist_pressure);
-  std::span<Point> points_of(const Patch& patch) { return {&points_[patch.first], patch.count}; }
+  void load_patch(const RigidScene& scene, Manifold& manifold, ContactConstraint& patch);
+  void load_friction(ContactConstraint& patch, V3 arm_a, V3 arm_b);
+  static void solve_friction(ContactConstraint& patch, BodyPair& pair, float normal_impulse,
+                             float twist_limit);
+  std::span<PointConstraint> points_of(const ContactConstraint& patch) {
+    return {&points_[patch.first], patch.count};
+  }
 
   SolverBodies& bodies_;
-  std::vector<Patch> patches_;
-  std::vector<Point> points_;
+  std::vector<ContactConstraint> patches_;
+  std::vector<PointConstraint> points_;
   std::vector<std::uint32_t> bouncy_;
 };
 

@@ -23,7 +23,7 @@ constexpr float kRestTime = 0.5F;
 
 }  // namespace
 
-IslandSolver::IslandSolver(Scene& scene)
+IslandSolver::IslandSolver(RigidScene& scene)
     : scene_(scene), sub_steps_(static_cast<int>(kSubStepRate * scene.dt + 0.999F)) {}
 
 void IslandSolver::reserve(const IslandSizes& sizes) {
@@ -40,14 +40,14 @@ void IslandSolver::solve(Island& island) {
   bodies_.load(scene_, island.bodies, scene_.dt / static_cast<float>(sub_steps_));
   bool busy = !island.wheels.empty();
   if (free) {
-    bodies_[1].leverage = 0;
+    bodies_[1].geometric_stiffness = 0;
     for (int i = 0; i < sub_steps_; ++i) {
       bodies_.accelerate();
       bodies_.advance_freely();
     }
   } else {
     fastest([&] { solve_constraints(island); });
-    const JointSolver::Outcome outcome = joints_.store();
+    const JointSolver::JointOutcome outcome = joints_.store();
     joints_.close_gaps();
     island.broke = outcome.broke;
     busy = busy || outcome.driving;
@@ -56,7 +56,7 @@ void IslandSolver::solve(Island& island) {
   island.rested = !busy;
   std::uint32_t slot = 0;
   for (const std::uint32_t index : island.bodies) {
-    Body& body = scene_.bodies[index];
+    RigidBody& body = scene_.bodies[index];
     const SolverBody& copy = bodies_[++slot];
     store(copy, body);
     // A body that is being pushed out of an error moves without having a velocity.
@@ -123,27 +123,28 @@ void IslandSolver::sweep(Pass pass, Sweeps sweeps, bool backward) {
   }
 }
 
-void IslandSolver::store(const SolverBody& copy, Body& body) const {
+void IslandSolver::store(const SolverBody& copy, RigidBody& body) const {
   const Pose before{body.centre, body.rotation};
   const Vec3 expected = body.velocity * scene_.dt;
   body.centre += narrow(copy.moved);
-  body.rotation = narrow(copy.rotation * reversed(wide(body.spread.axes)));
+  body.rotation = narrow(copy.rotation * reversed(wide(body.distribution.axes)));
   body.velocity = narrow(capped(copy.velocity, kMaxPropSpeed));
   body.spin = narrow(capped(copy.spin, kMaxPropSpin));
-  body.leverage = copy.leverage;
-  const float all = sum(copy.velocity + copy.spin + copy.rotation.axis) + copy.leverage;
+  body.geometric_stiffness = copy.geometric_stiffness;
+  const float all = sum(copy.velocity + copy.spin + copy.rotation.axis) + copy.geometric_stiffness;
   if (!std::isfinite(all) || !in_world(body.centre + Vec3{0, -body.extent, 0})) {
     // It has gone bad or reached the end of the world, and stops where it was.
     body.centre = before.position;
     body.rotation = before.rotation;
     body.velocity = body.spin = {};
-    body.leverage = 0;
+    body.geometric_stiffness = 0;
   } else if (body.tangible() && !body.id.car) {
     keep_outside(body, before, expected, copy.sunk);
   }
 }
 
-void IslandSolver::keep_outside(Body& body, const Pose& before, Vec3 expected, float sunk) const {
+void IslandSolver::keep_outside(RigidBody& body, const Pose& before, Vec3 expected,
+                                float sunk) const {
   scene_.for_each_collider(body.index, [&](std::uint32_t at) {
     const Collider& collider = scene_.colliders[at];
     const Position from = before.position + rotate(before.rotation, collider.solid.centre);
@@ -158,7 +159,7 @@ void IslandSolver::keep_outside(Body& body, const Pose& before, Vec3 expected, f
   });
 }
 
-std::optional<ConvexHit> IslandSolver::first_fixed_hit(const Body& body, Position from,
+std::optional<ConvexHit> IslandSolver::first_fixed_hit(const RigidBody& body, Position from,
                                                        Vec3 move) const {
   const Vec3 direction = normalised(move);
   float limit = length(move);
@@ -167,9 +168,9 @@ std::optional<ConvexHit> IslandSolver::first_fixed_hit(const Body& body, Positio
     first = {hit->distance, hit->normal};
     limit = hit->distance;
   }
-  scene_.tree.overlap(Box::around(from, 0).swept(move), [&](std::uint32_t at) {
+  scene_.tree.overlap(Aabb::around(from, 0).swept(move), [&](std::uint32_t at) {
     const Collider& collider = scene_.colliders[at];
-    const Body& other = scene_.bodies[collider.body];
+    const RigidBody& other = scene_.bodies[collider.body];
     if (other.motion != Motion::kFixed || !scene_.may_collide(body.index, collider.body)) return;
     if (const auto hit =
             cast_ray(collider.solid, {other.centre, other.rotation}, from, direction, limit)) {

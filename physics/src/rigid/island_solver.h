@@ -1,8 +1,8 @@
 #pragma once
 
-#include "joints/joint_solver.h"
 #include "rigid/contact_solver.h"
 #include "rigid/islands.h"
+#include "rigid/joints/joint_solver.h"
 #include "rigid/wheel_solver.h"
 
 namespace pileup::rigid {
@@ -11,7 +11,7 @@ namespace pileup::rigid {
 /// manifolds and joints, so each thread can have one.
 class alignas(64) IslandSolver {
  public:
-  explicit IslandSolver(Scene& scene);
+  explicit IslandSolver(RigidScene& scene);
   IslandSolver(const IslandSolver&) = delete;
   IslandSolver& operator=(const IslandSolver&) = delete;
 
@@ -26,12 +26,12 @@ class alignas(64) IslandSolver {
   void solve_constraints(const Island& island);
   Sweeps sweeps_for(const Island& island);
   void sweep(Pass pass, Sweeps sweeps, bool backward);
-  void store(const SolverBody& copy, Body& body) const;
+  void store(const SolverBody& copy, RigidBody& body) const;
   /// Takes back a move that put the middle of one of its shapes through something fixed.
-  void keep_outside(Body& body, const Pose& before, Vec3 expected, float sunk) const;
-  std::optional<ConvexHit> first_fixed_hit(const Body& body, Position from, Vec3 move) const;
+  void keep_outside(RigidBody& body, const Pose& before, Vec3 expected, float sunk) const;
+  std::optional<ConvexHit> first_fixed_hit(const RigidBody& body, Position from, Vec3 move) const;
 
-  Scene& scene_;
+  RigidScene& scene_;
   int sub_steps_;
   SolverBodies bodies_;
   ContactSolver contacts_{bodies_};

@@ -3,12 +3,13 @@
 #include <numeric>
 
 #include "disjoint_sets.h"
+#include "pileup/physics/detail/counting_sort.h"
 
 namespace pileup::rigid {
 
-void Islands::build(Scene& scene, std::span<Manifold* const> manifolds,
+void Islands::build(RigidScene& scene, std::span<Manifold* const> manifolds,
                     std::span<WheelLoad* const> wheels) {
-  for (auto* list : {&parents_, &numbers_, &ends_, &moving_, &bodies_})
+  for (auto* list : {&parents_, &numbers_, &starts_, &moving_, &bodies_})
     make_room(*list, scene.bodies.size());
   for (auto* list : {&gathered_, &groups_}) make_room(*list, scene.joints.all().size());
   make_room(islands_, scene.bodies.size());
@@ -33,27 +34,27 @@ void Islands::build(Scene& scene, std::span<Manifold* const> manifolds,
   const auto mover = [&](std::uint32_t a, std::uint32_t b) {
     return scene.bodies[b].moves() ? b : a;
   };
-  deal<std::uint32_t>(
+  sort_by_island<std::uint32_t>(
       scene, moving_, [](std::uint32_t body) { return body; }, bodies_, &Island::bodies);
-  deal(
+  sort_by_island(
       scene, manifolds, [&](const Manifold* m) { return mover(m->a, m->b); }, manifolds_,
       &Island::manifolds);
-  deal(
+  sort_by_island(
       scene, wheels, [](const WheelLoad* wheel) { return wheel->body; }, wheels_, &Island::wheels);
   const auto body_of_group = [&](std::uint32_t group) {
-    const Joint& joint = scene.joints[scene.groups[group].joints[0]];
+    const JointRecord& joint = scene.joints[scene.groups[group].joints[0]];
     return mover(joint.bodies[0], joint.bodies[1]);
   };
-  deal<std::uint32_t>(scene, gathered_, body_of_group, groups_, &Island::groups);
+  sort_by_island<std::uint32_t>(scene, gathered_, body_of_group, groups_, &Island::groups);
   measure(scene);
 }
 
-void Islands::link(const Scene& scene, std::uint32_t a, std::uint32_t b) {
+void Islands::link(const RigidScene& scene, std::uint32_t a, std::uint32_t b) {
   if (!scene.bodies[a].moves() || !scene.bodies[b].moves()) return;
   disjoint_sets::unite(parents_, scene.bodies[a].awake_slot, scene.bodies[b].awake_slot);
 }
 
-void Islands::gather_joints(Scene& scene) {
+void Islands::gather_joints(RigidScene& scene) {
   gathered_.clear();
   for (const std::uint32_t body : scene.awake) {
     if (!scene.bodies[body].moves()) continue;
@@ -68,25 +69,21 @@ void Islands::gather_joints(Scene& scene) {
 }
 
 template <class Item, class BodyOf>
-void Islands::deal(const Scene& scene, std::span<const Item> items, const BodyOf& body_of,
-                   std::vector<Item>& sorted, std::span<const Item> Island::*part) {
+void Islands::sort_by_island(const RigidScene& scene, std::span<const Item> items,
+                             const BodyOf& body_of, std::vector<Item>& sorted,
+                             std::span<const Item> Island::*part) {
   if (items.empty()) return;
-  const auto island_of = [&](const Item& item) {
-    return numbers_[scene.bodies[body_of(item)].awake_slot];
-  };
   make_room(sorted, items.size());
   sorted.resize(items.size());
-  ends_.assign(islands_.size(), 0);
-  for (const Item& item : items) ++ends_[island_of(item)];
-  std::uint32_t start = 0;
-  for (std::size_t i = 0; i < islands_.size(); ++i) {
-    islands_[i].*part = std::span(sorted).subspan(start, ends_[i]);
-    start += std::exchange(ends_[i], start);
-  }
-  for (const Item& item : items) sorted[ends_[island_of(item)]++] = item;
+  counting_sort(
+      items.size(), islands_.size(), starts_,
+      [&](std::size_t i) { return numbers_[scene.bodies[body_of(items[i])].awake_slot]; },
+      [&](std::uint32_t i, std::uint32_t at) { sorted[at] = items[i]; });
+  for (std::size_t i = 0; i < islands_.size(); ++i)
+    islands_[i].*part = std::span(sorted).subspan(starts_[i], starts_[i + 1] - starts_[i]);
 }
 
-void Islands::measure(const Scene& scene) {
+void Islands::measure(const RigidScene& scene) {
   for (const Island& island : islands_) {
     std::size_t joints = 0, cells = 0;
     for (const std::uint32_t group : island.groups) {

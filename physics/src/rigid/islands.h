@@ -1,6 +1,6 @@
 #pragma once
 
-#include "joints/joint_planner.h"
+#include "rigid/joints/joint_planner.h"
 
 namespace pileup::rigid {
 
@@ -22,25 +22,25 @@ struct IslandSizes {
 /// Sorts the awake bodies into islands.
 class Islands {
  public:
-  void build(Scene& scene, std::span<Manifold* const> manifolds,
+  void build(RigidScene& scene, std::span<Manifold* const> manifolds,
              std::span<WheelLoad* const> wheels);
   std::span<Island> all() { return islands_; }
   const IslandSizes& largest() const { return largest_; }
 
  private:
-  void link(const Scene& scene, std::uint32_t a, std::uint32_t b);
-  void gather_joints(Scene& scene);
-  void measure(const Scene& scene);
+  void link(const RigidScene& scene, std::uint32_t a, std::uint32_t b);
+  void gather_joints(RigidScene& scene);
+  void measure(const RigidScene& scene);
   /// Copies `items` into `sorted` by the island of `body_of(item)`, and points `part` at each run.
   template <class Item, class BodyOf>
-  void deal(const Scene& scene, std::span<const Item> items, const BodyOf& body_of,
-            std::vector<Item>& sorted, std::span<const Item> Island::*part);
+  void sort_by_island(const RigidScene& scene, std::span<const Item> items, const BodyOf& body_of,
+                      std::vector<Item>& sorted, std::span<const Item> Island::*part);
 
   JointPlanner planner_;
   std::vector<Island> islands_;
   IslandSizes largest_;
   std::vector<std::uint32_t> parents_, numbers_;  ///< By awake slot.
-  std::vector<std::uint32_t> ends_;               ///< By island.
+  std::vector<std::uint32_t> starts_;             ///< By island.
   std::vector<std::uint32_t> moving_, gathered_, bodies_, groups_;
   std::vector<Manifold*> manifolds_;
   std::vector<WheelLoad*> wheels_;

@@ -82,7 +82,7 @@ void MassSum::add_tetrahedron(const std::array<Vec3, 4>& corners) {
   for (std::size_t i = 0; i < 3; ++i) moment_[i] += volume * sum[i] / 4;
 }
 
-MassSpread MassSum::spread() const {
+MassDistribution MassSum::distribution() const {
   const double volume = std::max(volume_, 1e-30);
   const Triple centre{moment_[0] / volume, moment_[1] / volume, moment_[2] / volume};
   Matrix m;

@@ -3,11 +3,12 @@
 #include <array>
 
 #include "collision/convex.h"
+#include "rigid/pools.h"
 
 namespace pileup::rigid {
 
-/// Of one kilogram, spread evenly through some shapes.
-struct MassSpread {
+/// Of one kilogram, distribution evenly through some shapes.
+struct MassDistribution {
   Vec3 centre;
   Quat axes;     ///< The principal axes.
   Vec3 inertia;  ///< About them, in m².
@@ -17,7 +18,7 @@ struct MassSpread {
 class MassSum {
  public:
   void add(const Convex& convex);
-  MassSpread spread() const;
+  MassDistribution distribution() const;
 
  private:
   using Triple = std::array<double, 3>;

@@ -9,9 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "collision/box_tree.h"
+#include "collision/aabb_tree.h"
 
 namespace pileup::rigid {
+
+using namespace collision;
 
 /// Makes room for `count` items, in steps that double, so that a busier tick allocates nothing.
 template <class Item>
@@ -54,7 +56,7 @@ class Pool {
 
 /// A pool whose items have handles and, in `def.name`, names. It also lists what changed.
 template <class Id, class Item>
-class Register {
+class Registry {
  public:
   Id add(const std::string& name) {
     const std::uint32_t index = items_.take();

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "collision/gap.h"
+#include "collision/separation.h"
 #include "rigid/checks.h"
 
 namespace pileup {
@@ -44,7 +44,7 @@ float overlap_depth(const PropDef& a, const PropDef& b) {
   if (distance(a.pose.position, b.pose.position) > bounding_radius(a) + bounding_radius(b))
     return 0;
   const auto solids = [&](const PropDef& def) {
-    std::vector<rigid::Solid> placed(def.shapes.size());
+    std::vector<collision::Solid> placed(def.shapes.size());
     for (std::size_t i = 0; i < placed.size(); ++i) {
       placed[i].set(def.shapes[i]);
       placed[i].place(placed[i], normalised(def.pose.rotation),
@@ -52,11 +52,11 @@ float overlap_depth(const PropDef& a, const PropDef& b) {
     }
     return placed;
   };
-  const std::vector<rigid::Solid> of_a = solids(a), of_b = solids(b);
+  const std::vector<collision::Solid> of_a = solids(a), of_b = solids(b);
   float depth = 0;
-  for (const rigid::Solid& one : of_a) {
-    for (const rigid::Solid& other : of_b) {
-      depth = std::max(depth, -rigid::find_gap(one, other, {}, 0).distance);
+  for (const collision::Solid& one : of_a) {
+    for (const collision::Solid& other : of_b) {
+      depth = std::max(depth, -collision::find_separation(one, other, {}, 0).distance);
     }
   }
   return depth;

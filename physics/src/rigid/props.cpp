@@ -10,20 +10,23 @@ namespace {
 
 constexpr float kMaxPropImpulse = kMaxPropMass * kMaxPropSpeed;
 
-rigid::Prop& prop_at(RigidSystem* system, PropId prop) {
+rigid::PropRecord& prop_at(RigidSystem* system, PropId prop) {
   if (!system->scene().props.contains(prop)) rigid::refuse("prop", "the handle is null or stale");
   return system->scene().props[prop.index];
 }
 
-rigid::Body& body_of_prop(RigidSystem* system, PropId prop) {
+rigid::RigidBody& body_of_prop(RigidSystem* system, PropId prop) {
   return system->scene().bodies[prop_at(system, prop).body];
 }
 
-void strike_prop(rigid::Scene& scene, rigid::Body& body, Vec3 impulse, Vec3 angular_impulse) {
+void strike_prop(rigid::RigidScene& scene, rigid::RigidBody& body, Vec3 impulse,
+                 Vec3 angular_impulse) {
   if (!body.moves() || (impulse == Vec3{} && angular_impulse == Vec3{})) return;
-  const rigid::Turn axes = rigid::wide(body.rotation * body.spread.axes);
-  const rigid::V3 ease = rigid::reciprocal(rigid::wide(body.spread.inertia * body.mass));
-  const rigid::V3 spin = axes * (rigid::reversed(axes) * rigid::wide(angular_impulse) * ease);
+  const rigid::WideQuat axes = rigid::wide(body.rotation * body.distribution.axes);
+  const rigid::V3 inverse_moments =
+      rigid::reciprocal(rigid::wide(body.distribution.inertia * body.mass));
+  const rigid::V3 spin =
+      axes * (rigid::reversed(axes) * rigid::wide(angular_impulse) * inverse_moments);
   body.velocity =
       rigid::narrow(rigid::capped(rigid::wide(body.velocity + impulse / body.mass), kMaxPropSpeed));
   body.spin = rigid::narrow(rigid::capped(rigid::wide(body.spin) + spin, kMaxPropSpin));
@@ -53,13 +56,13 @@ std::span<const PropId> Props::all() const { return system_->scene().props.all()
 const PropDef& Props::def(PropId prop) const { return prop_at(system_, prop).def; }
 
 void Props::set_filter(PropId prop, Filter filter) {
-  rigid::Prop& record = prop_at(system_, prop);
+  rigid::PropRecord& record = prop_at(system_, prop);
   record.def.filter = filter;
   system_->scene().set_filter(record.body, filter);
 }
 
 void Props::set_motion(PropId prop, Motion motion) {
-  rigid::Prop& record = prop_at(system_, prop);
+  rigid::PropRecord& record = prop_at(system_, prop);
   rigid::check_motion(motion);
   record.def.motion = motion;
   system_->scene().set_motion(record.body, motion);
@@ -68,7 +71,7 @@ void Props::set_motion(PropId prop, Motion motion) {
 Pose Props::pose(PropId prop) const { return body_of_prop(system_, prop).pose(); }
 
 PropState Props::state(PropId prop) const {
-  const rigid::Body& body = body_of_prop(system_, prop);
+  const rigid::RigidBody& body = body_of_prop(system_, prop);
   return {body.pose(), body.velocity, body.spin};
 }
 
@@ -84,7 +87,7 @@ void Props::apply_impulse(PropId prop, Vec3 impulse) {
 }
 
 void Props::apply_impulse(PropId prop, Vec3 impulse, Position where) {
-  rigid::Body& body = body_of_prop(system_, prop);
+  rigid::RigidBody& body = body_of_prop(system_, prop);
   rigid::check_length("impulse", impulse, kMaxPropImpulse);
   rigid::check_position("where", where);
   strike_prop(system_->scene(), body, impulse, cross(where - body.centre, impulse));
@@ -109,15 +112,15 @@ std::span<const PropId> Props::moved() const { return system_->scene().props.cha
 void Props::near(Position centre, float radius, std::vector<PropId>& found) const {
   rigid::check_position("centre", centre);
   if (!(radius >= 0)) rigid::refuse("radius", "must be 0 or more");
-  const rigid::Scene& scene = system_->scene();
-  const auto within = [&](const rigid::Box& box) {
+  const rigid::RigidScene& scene = system_->scene();
+  const auto within = [&](const collision::Aabb& box) {
     const Bounds bounds = box.bounds();
     return length_squared(max(max(bounds.min - centre, centre - bounds.max), {})) <=
            radius * radius;
   };
   found.clear();
   scene.tree.search(within, [&](std::uint32_t at) {
-    const rigid::Body& body = scene.bodies[scene.colliders[at].body];
+    const rigid::RigidBody& body = scene.bodies[scene.colliders[at].body];
     // A compound is listed by the first of its shapes that is near.
     std::uint32_t first = body.first_collider;
     while (first != at && !within(scene.colliders[first].box)) first = scene.colliders[first].next;

@@ -8,9 +8,9 @@ namespace {
 /// Fewer awake bodies than this are not worth waking a thread for.
 constexpr std::size_t kLeastSharedBodies = 64;
 
-Contact contact_of(const rigid::Scene& scene, const rigid::Manifold& manifold) {
-  const rigid::Hit& hit = manifold.hit;
-  const rigid::Body &a = scene.bodies[manifold.a], &b = scene.bodies[manifold.b];
+Contact contact_of(const rigid::RigidScene& scene, const rigid::Manifold& manifold) {
+  const rigid::ManifoldHit& hit = manifold.hit;
+  const rigid::RigidBody &a = scene.bodies[manifold.a], &b = scene.bodies[manifold.b];
   const Position position = b.centre + hit.arm;
   // A car comes first, and otherwise the body that can move.
   if (a.id.car || (!b.id.car && !b.moves())) {
@@ -84,7 +84,7 @@ void RigidSystem::report_hits(std::vector<Contact>& contacts) {
   }
 }
 
-void RigidSystem::move_kinematic(rigid::Body& body) const {
+void RigidSystem::move_kinematic(rigid::RigidBody& body) const {
   body.centre += body.velocity * scene_.dt;
   if (body.spin != Vec3{}) {
     body.rotation = normalised(
@@ -98,7 +98,7 @@ void RigidSystem::break_joints(const rigid::Island& island) {
   const std::size_t first = breaks_.size();
   for (const std::uint32_t group : island.groups) {
     for (const std::uint32_t index : scene_.groups[group].joints) {
-      const rigid::Joint& joint = scene_.joints[index];
+      const rigid::JointRecord& joint = scene_.joints[index];
       if (joint.breaking)
         breaks_.push_back({scene_.joints.id(index), joint.load.force, joint.load.torque});
     }
@@ -109,7 +109,7 @@ void RigidSystem::break_joints(const rigid::Island& island) {
 
 void RigidSystem::finish() {
   for (std::size_t slot = scene_.awake.size(); slot-- > 0;) {
-    const rigid::Body& body = scene_.bodies[scene_.awake[slot]];
+    const rigid::RigidBody& body = scene_.bodies[scene_.awake[slot]];
     if (body.id.car) continue;
     scene_.props.note_change(body.id.prop.index);
     scene_.update_boxes(body.index);
@@ -127,7 +127,7 @@ void RigidSystem::finish() {
 
 void RigidSystem::hash(Hasher& hasher) const {
   for (const PropId prop : scene_.props.all()) {
-    const rigid::Body& body = scene_.bodies[scene_.props[prop.index].body];
+    const rigid::RigidBody& body = scene_.bodies[scene_.props[prop.index].body];
     hasher.add(body.centre);
     hasher.add(body.rotation);
     hasher.add(body.velocity);

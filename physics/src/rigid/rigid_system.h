@@ -20,21 +20,21 @@ class RigidSystem {
   std::span<const JointBreak> breaks() const { return breaks_; }
   void hash(Hasher& hasher) const;
 
-  rigid::Scene& scene() { return scene_; }
+  rigid::RigidScene& scene() { return scene_; }
   rigid::CarCoupling& coupling() { return coupling_; }
   const Cars& cars() const { return cars_; }
 
  private:
   void solve_islands();
   void report_hits(std::vector<Contact>& contacts);
-  void move_kinematic(rigid::Body& body) const;
+  void move_kinematic(rigid::RigidBody& body) const;
   void break_joints(const rigid::Island& island);
   void finish();
 
   Workers& workers_;
   const Cars& cars_;
   bool sleep_;
-  rigid::Scene scene_;
+  rigid::RigidScene scene_;
   rigid::CarCoupling coupling_;
   rigid::ContactFinder finder_;
   rigid::Islands islands_;

@@ -21,12 +21,12 @@ Quat unit_rotation(Quat q) { return std::abs(dot(q, q) - 1) < 1e-6F ? q : normal
 
 }  // namespace
 
-Scene::Scene(const Ground& world_ground, int tick_rate)
+RigidScene::RigidScene(const Ground& world_ground, int tick_rate)
     : ground(world_ground), dt(1 / static_cast<float>(tick_rate)) {
   add_body();
 }
 
-PropId Scene::add_prop(const PropDef& wanted) {
+PropId RigidScene::add_prop(const PropDef& wanted) {
   // `wanted` may be another prop's def, which adding one can move.
   const PropDef& def = adding_ = wanted;
   const PropId id = props.add(def.name);
@@ -39,17 +39,17 @@ PropId Scene::add_prop(const PropDef& wanted) {
     solid.set(shape);
     mass.add(solid);
   }
-  Body& body = bodies[index];
+  RigidBody& body = bodies[index];
   body.id = id;
   body.motion = def.motion;
   body.filter = def.filter;
   body.mass = std::max(def.mass, kMinPropMass);
-  body.spread = mass.spread();
+  body.distribution = mass.distribution();
   body.friction = def.friction;
   body.restitution = def.restitution;
   body.damping = def.damping;
   for_each_collider(index, [&](std::uint32_t at) {
-    colliders[at].solid.translate(-body.spread.centre);
+    colliders[at].solid.translate(-body.distribution.centre);
     measure(at);
     body.extent = std::max(body.extent, colliders[at].solid.outer_radius({}));
   });
@@ -57,16 +57,16 @@ PropId Scene::add_prop(const PropDef& wanted) {
   return id;
 }
 
-void Scene::remove_prop(std::uint32_t prop) {
+void RigidScene::remove_prop(std::uint32_t prop) {
   remove_body(props[prop].body);
   props.remove(prop);
 }
 
-void Scene::set_state(std::uint32_t index, const PropState& state) {
-  Body& body = bodies[index];
+void RigidScene::set_state(std::uint32_t index, const PropState& state) {
+  RigidBody& body = bodies[index];
   const bool fixed = body.motion == Motion::kFixed;
   body.rotation = unit_rotation(state.pose.rotation);
-  body.centre = state.pose.position + rotate(body.rotation, body.spread.centre);
+  body.centre = state.pose.position + rotate(body.rotation, body.distribution.centre);
   body.velocity = fixed ? Vec3{} : state.velocity;
   body.spin = fixed ? Vec3{} : state.spin;
   props.note_change(body.id.prop.index);
@@ -77,8 +77,8 @@ void Scene::set_state(std::uint32_t index, const PropState& state) {
   for_each_joint(index, [&](std::uint32_t, std::uint32_t other) { wake(other); });
 }
 
-void Scene::set_motion(std::uint32_t index, Motion motion) {
-  Body& body = bodies[index];
+void RigidScene::set_motion(std::uint32_t index, Motion motion) {
+  RigidBody& body = bodies[index];
   if (body.motion == motion) return;
   for_each_joint(index, [&](std::uint32_t joint, std::uint32_t) { joint_changed(joint); });
   body.motion = motion;
@@ -88,33 +88,33 @@ void Scene::set_motion(std::uint32_t index, Motion motion) {
   wake(index);
 }
 
-void Scene::set_filter(std::uint32_t index, Filter filter) {
+void RigidScene::set_filter(std::uint32_t index, Filter filter) {
   if (bodies[index].filter == filter) return;
   bodies[index].filter = filter;
   forget_pairs(index);
   wake(index);
 }
 
-std::uint32_t Scene::add_body() {
+std::uint32_t RigidScene::add_body() {
   const std::uint32_t index = bodies.take();
   bodies[index] = {.index = index};
   make_room(awake, bodies.size());
   return index;
 }
 
-std::uint32_t Scene::add_collider(std::uint32_t body) {
+std::uint32_t RigidScene::add_collider(std::uint32_t body) {
   const std::uint32_t index = colliders.take();
-  footings.resize(colliders.size());
-  footings[index] = {};
+  ground_contacts.resize(colliders.size());
+  ground_contacts[index] = {};
   pairs.expect(kPairsExpected * colliders.size());
-  make_room(seekers, colliders.size());
+  make_room(move_buffer, colliders.size());
   Collider& collider = colliders[index];
   collider.body = body;
   collider.next = std::exchange(bodies[body].first_collider, index);
   return index;
 }
 
-void Scene::remove_body(std::uint32_t body) {
+void RigidScene::remove_body(std::uint32_t body) {
   for_each_end(joints, bodies[body].first_joint,
                [&](std::uint32_t joint, std::uint32_t) { remove_joint(joint); });
   forget_pairs(body);
@@ -126,16 +126,16 @@ void Scene::remove_body(std::uint32_t body) {
   bodies.release(body);
 }
 
-void Scene::wake(std::uint32_t index) {
-  Body& body = bodies[index];
+void RigidScene::wake(std::uint32_t index) {
+  RigidBody& body = bodies[index];
   body.rest_time = 0;
   if (body.awake() || body.motion == Motion::kFixed) return;
   body.awake_slot = static_cast<std::uint32_t>(awake.size());
   awake.push_back(index);
 }
 
-void Scene::put_to_sleep(std::uint32_t index) {
-  Body& body = bodies[index];
+void RigidScene::put_to_sleep(std::uint32_t index) {
+  RigidBody& body = bodies[index];
   body.velocity = body.spin = {};
   if (!body.awake()) return;
   bodies[awake.back()].awake_slot = body.awake_slot;
@@ -144,7 +144,7 @@ void Scene::put_to_sleep(std::uint32_t index) {
   body.awake_slot = kNone;
 }
 
-void Scene::measure(std::uint32_t index) {
+void RigidScene::measure(std::uint32_t index) {
   Collider& collider = colliders[index];
   const Solid& solid = collider.solid;
   Vec3 low = solid.vertices[0], high = low;
@@ -155,8 +155,8 @@ void Scene::measure(std::uint32_t index) {
   collider.lever = solid.outer_radius({}) - solid.radius;
 }
 
-void Scene::update_boxes(std::uint32_t index) {
-  const Body& body = bodies[index];
+void RigidScene::update_boxes(std::uint32_t index) {
+  const RigidBody& body = bodies[index];
   const Basis basis(body.rotation);
   const Vec3 motion = body.velocity * dt;
   // At low tick rates, gravity alone moves a body farther than the usual margin.
@@ -168,7 +168,7 @@ void Scene::update_boxes(std::uint32_t index) {
     const Vec3 half = magnitudes(basis.x) * collider.half.x +
                       magnitudes(basis.y) * collider.half.y + magnitudes(basis.z) * collider.half.z;
     collider.margin = margin + std::min(turn * collider.lever, kMaxTurnMargin);
-    collider.box = Box::around(body.centre, middle - half, middle + half)
+    collider.box = Aabb::around(body.centre, middle - half, middle + half)
                        .grown(collider.solid.radius + collider.margin)
                        .swept(motion);
     collider.core_reach = 0;
@@ -179,22 +179,22 @@ void Scene::update_boxes(std::uint32_t index) {
     }
     if (body.id.car || (collider.leaf != kNone && tree.box(collider.leaf).holds(collider.box)))
       return;
-    const Box loose = collider.box.grown(kLeafSlack).swept(motion * kLeafTicks);
+    const Aabb loose = collider.box.grown(kLeafSlack).swept(motion * kLeafTicks);
     if (collider.leaf == kNone) {
       collider.leaf = tree.add(loose, at);
     } else {
       tree.move(collider.leaf, loose);
     }
-    if (body.tangible()) seek(at);
+    if (body.tangible()) buffer_move(at);
   });
 }
 
-void Scene::seek(std::uint32_t collider) {
-  if (!std::exchange(colliders[collider].seeking, true)) seekers.push_back(collider);
+void RigidScene::buffer_move(std::uint32_t collider) {
+  if (!std::exchange(colliders[collider].buffered, true)) move_buffer.push_back(collider);
 }
 
-bool Scene::may_collide(std::uint32_t a, std::uint32_t b) const {
-  const Body &one = bodies[a], &other = bodies[b];
+bool RigidScene::may_collide(std::uint32_t a, std::uint32_t b) const {
+  const RigidBody &one = bodies[a], &other = bodies[b];
   if (a == b || !(one.moves() || other.moves()) || !collides(one.filter, other.filter))
     return false;
   if (!one.first_joint || !other.first_joint) return true;
@@ -207,7 +207,7 @@ bool Scene::may_collide(std::uint32_t a, std::uint32_t b) const {
   return allowed;
 }
 
-void Scene::pair_up(std::uint32_t collider, std::uint32_t other) {
+void RigidScene::pair_up(std::uint32_t collider, std::uint32_t other) {
   // The larger is a, whose frame the points are found in; the smaller has the fewer pairs.
   if (colliders[other].lever > colliders[collider].lever) std::swap(collider, other);
   bool known = false;
@@ -216,19 +216,19 @@ void Scene::pair_up(std::uint32_t collider, std::uint32_t other) {
   });
   if (known || !may_collide(colliders[collider].body, colliders[other].body)) return;
   const std::uint32_t index = pairs.take();
-  const Pair& pair = pairs[index] = {.colliders = {collider, other}};
-  const Body &a = bodies[colliders[collider].body], &b = bodies[colliders[other].body];
-  meetings.reserve(pairs.capacity());
-  meetings.resize(pairs.size());
-  meetings[index] = {
+  const ColliderPair& pair = pairs[index] = {.colliders = {collider, other}};
+  const RigidBody &a = bodies[colliders[collider].body], &b = bodies[colliders[other].body];
+  pair_contacts.reserve(pairs.capacity());
+  pair_contacts.resize(pairs.size());
+  pair_contacts[index] = {
       .manifold = {.a = a.index, .b = b.index, .friction = std::sqrt(a.friction * b.friction)}};
   for (const std::uint32_t side : {0U, 1U}) {
     link_end(pairs, colliders[pair.colliders[side]].first_pair, End::of(index, side));
   }
 }
 
-void Scene::remove_pair(std::uint32_t index) {
-  const Pair& pair = pairs[index];
+void RigidScene::remove_pair(std::uint32_t index) {
+  const ColliderPair& pair = pairs[index];
   for (const std::uint32_t side : {0U, 1U}) {
     Collider& collider = colliders[pair.colliders[side]];
     unlink_end(pairs, collider.first_pair, End::of(index, side));
@@ -237,31 +237,31 @@ void Scene::remove_pair(std::uint32_t index) {
   pairs.release(index);
 }
 
-void Scene::forget_pairs(std::uint32_t body) {
+void RigidScene::forget_pairs(std::uint32_t body) {
   for_each_collider(body, [&](std::uint32_t at) {
     for_each_end(pairs, colliders[at].first_pair,
                  [&](std::uint32_t pair, std::uint32_t) { remove_pair(pair); });
-    footings[at] = {};
-    seek(at);
+    ground_contacts[at] = {};
+    buffer_move(at);
   });
 }
 
-JointId Scene::add_joint(JointDef def, const std::array<JointEnd, 2>& ends,
-                         std::array<std::uint32_t, 2> joined) {
+JointId RigidScene::add_joint(JointDef def, const std::array<JointEnd, 2>& ends,
+                              std::array<std::uint32_t, 2> joined) {
   const JointId id = joints.add(def.name);
-  Joint& joint =
+  JointRecord& joint =
       joints[id.index] = {.bodies = joined, .broken = true, .ends = ends, .def = std::move(def)};
   for (const std::uint32_t side : {0U, 1U}) {
     Pose& frame = joint.ends[side].frame;
     frame.rotation = unit_rotation(frame.rotation);
-    joint.arms[side] = frame.position - Position{} - bodies[joined[side]].spread.centre;
+    joint.arms[side] = frame.position - Position{} - bodies[joined[side]].distribution.centre;
     link_end(joints, bodies[joined[side]].first_joint, End::of(id.index, side));
   }
   set_broken(id.index, false);
   return id;
 }
 
-void Scene::remove_joint(std::uint32_t index) {
+void RigidScene::remove_joint(std::uint32_t index) {
   set_broken(index, true);
   for (const std::uint32_t side : {0U, 1U}) {
     unlink_end(joints, bodies[joints[index].bodies[side]].first_joint, End::of(index, side));
@@ -269,8 +269,8 @@ void Scene::remove_joint(std::uint32_t index) {
   joints.remove(index);
 }
 
-void Scene::set_broken(std::uint32_t index, bool broken) {
-  Joint& joint = joints[index];
+void RigidScene::set_broken(std::uint32_t index, bool broken) {
+  JointRecord& joint = joints[index];
   if (joint.broken == broken) return;
   joint_changed(index);
   joint.broken = broken;
@@ -282,28 +282,29 @@ void Scene::set_broken(std::uint32_t index, bool broken) {
   const std::uint32_t side = bodies[joint.bodies[1]].moves() ? 1 : 0;
   for_each_collider(joint.bodies[side], [&](std::uint32_t at) {
     for_each_end(pairs, colliders[at].first_pair, [&](std::uint32_t pair, std::uint32_t) {
-      if (!may_collide(meetings[pair].manifold.a, meetings[pair].manifold.b)) remove_pair(pair);
+      if (!may_collide(pair_contacts[pair].manifold.a, pair_contacts[pair].manifold.b))
+        remove_pair(pair);
     });
-    seek(at);
+    buffer_move(at);
   });
 }
 
-void Scene::restart_joint(std::uint32_t index) {
-  Joint& joint = joints[index];
+void RigidScene::restart_joint(std::uint32_t index) {
+  JointRecord& joint = joints[index];
   joint.states.fill(AxisState::kAtMotor);
   joint.breaking = false;
   joints.note_change(index);
   for (const std::uint32_t body : joint.bodies) wake(body);
 }
 
-void Scene::joint_changed(std::uint32_t joint) {
+void RigidScene::joint_changed(std::uint32_t joint) {
   for (const std::uint32_t body : joints[joint].bodies) {
     ungroup_from(body);
     wake(body);
   }
 }
 
-void Scene::ungroup_from(std::uint32_t start) {
+void RigidScene::ungroup_from(std::uint32_t start) {
   pending_.assign(1, start);
   while (!pending_.empty()) {
     const std::uint32_t body = pending_.back();

@@ -1,20 +1,20 @@
 #pragma once
 
-#include "joints/joint_record.h"
 #include "pileup/physics/props.h"
 #include "rigid/body.h"
+#include "rigid/joints/joint_record.h"
 
 namespace pileup::rigid {
 
-struct Prop {
+struct PropRecord {
   PropDef def;
   std::uint32_t body = kNone;
 };
 
 /// Every body, collider, pair and joint of a world, and the edits that keep them in step with
 /// each other. Arguments are already checked.
-struct Scene {
-  Scene(const Ground& world_ground, int tick_rate);
+struct RigidScene {
+  RigidScene(const Ground& world_ground, int tick_rate);
 
   PropId add_prop(const PropDef& wanted);
   void remove_prop(std::uint32_t prop);
@@ -69,21 +69,21 @@ struct Scene {
   const float dt;
   std::uint64_t tick = 0;  ///< Counts from 1 during the first step.
 
-  Register<PropId, Prop> props;
-  Register<JointId, Joint> joints;
-  Pool<Body> bodies;
+  Registry<PropId, PropRecord> props;
+  Registry<JointId, JointRecord> joints;
+  Pool<RigidBody> bodies;
   Pool<Collider> colliders;
-  std::vector<Footing> footings;  ///< By collider.
-  Pool<Pair> pairs;
-  std::vector<Meeting> meetings;  ///< By pair.
+  std::vector<GroundContacts> ground_contacts;  ///< By collider.
+  Pool<ColliderPair> pairs;
+  std::vector<PairContact> pair_contacts;  ///< By pair.
   /// The joints that moving bodies link are either all in groups or all out of them.
   Pool<JointGroup> groups;
-  BoxTree tree;  ///< Of the props' colliders.
+  AabbTree tree;  ///< Of the props' colliders.
   std::vector<std::uint32_t> awake;
-  std::vector<std::uint32_t> seekers;  ///< Colliders that may have new neighbours.
+  std::vector<std::uint32_t> move_buffer;  ///< Colliders that may have new neighbours.
 
  private:
-  void seek(std::uint32_t collider);
+  void buffer_move(std::uint32_t collider);
   /// Drops its pairs, to find them afresh.
   void forget_pairs(std::uint32_t body);
   void ungroup_from(std::uint32_t body);

@@ -3,10 +3,10 @@
 namespace pileup::rigid {
 namespace {
 
-void start_from(const Body& body, SolverBody& copy) {
+void start_from(const RigidBody& body, SolverBody& copy) {
   copy.velocity = wide(body.velocity);
   copy.spin = wide(body.spin);
-  copy.rotation = wide(body.rotation) * wide(body.spread.axes);
+  copy.rotation = wide(body.rotation) * wide(body.distribution.axes);
   copy.centre = body.centre;
 }
 
@@ -18,14 +18,14 @@ V3 within_energy(V3 momentum, V3 inverse_inertia, float twice_energy) {
 
 }  // namespace
 
-void SolverBodies::load(Scene& scene, std::span<const std::uint32_t> moving, float step) {
+void SolverBodies::load(RigidScene& scene, std::span<const std::uint32_t> moving, float step) {
   step_ = step;
   moving_ = moving.size();
   bodies_.resize(moving_ + 1);
   bodies_[0] = {};
   std::uint32_t slot = 0;
   for (const std::uint32_t index : moving) {
-    Body& body = scene.bodies[index];
+    RigidBody& body = scene.bodies[index];
     body.solver_slot = ++slot;
     SolverBody& copy = bodies_[slot];
     start_from(body, copy);
@@ -33,20 +33,20 @@ void SolverBodies::load(Scene& scene, std::span<const std::uint32_t> moving, flo
     copy.inverse_mass = 1 / body.mass;
     copy.keep = 1 / (1 + body.damping * step);
     copy.sunk = 0;
-    copy.leverage = body.leverage;
-    const Vec3 inertia = body.spread.inertia;
+    copy.geometric_stiffness = body.geometric_stiffness;
+    const Vec3 inertia = body.distribution.inertia;
     // A car's own step turns its spin.
     copy.uneven =
         !body.id.car &&
         std::abs(inertia.x - inertia.y) + std::abs(inertia.x - inertia.z) > 1e-4F * inertia.x;
     copy.inertia = wide(inertia) * body.mass;
-    copy.kick = wide(body.acceleration) * step;
-    copy.spin_kick = wide(body.angular_acceleration) * step;
+    copy.external_velocity = wide(body.acceleration) * step;
+    copy.external_spin = wide(body.angular_acceleration) * step;
     orient(copy);
   }
 }
 
-std::uint32_t SolverBodies::slot_of(const Body& body) {
+std::uint32_t SolverBodies::slot_of(const RigidBody& body) {
   if (body.moves()) return body.solver_slot;
   if (!body.awake()) return 0;
   SolverBody& copy = bodies_.emplace_back();
@@ -59,16 +59,18 @@ void SolverBodies::orient(SolverBody& body) const {
   const M3& basis = body.basis = matrix_of(body.rotation);
   // A light link under great tension would quiver faster than the sub-steps can follow. More
   // inertia slows it to a rate that they can, and changes no balance of forces.
-  const float least = body.leverage * step_ * step_;
-  const V3 ease = reciprocal(greater(body.inertia, V3{least, least, least, 0}));
-  body.inverse_inertia = times_transposed(
-      {basis.x * splat<0>(ease), basis.y * splat<1>(ease), basis.z * splat<2>(ease)}, basis);
+  const float least = body.geometric_stiffness * step_ * step_;
+  const V3 inverse_moments = reciprocal(greater(body.inertia, V3{least, least, least, 0}));
+  body.inverse_inertia =
+      times_transposed({basis.x * splat<0>(inverse_moments), basis.y * splat<1>(inverse_moments),
+                        basis.z * splat<2>(inverse_moments)},
+                       basis);
 }
 
 void SolverBodies::accelerate() {
   for (SolverBody& body : moving()) {
-    body.velocity = (body.velocity + body.kick) * body.keep;
-    body.spin = (body.spin + body.spin_kick) * body.keep;
+    body.velocity = (body.velocity + body.external_velocity) * body.keep;
+    body.spin = (body.spin + body.external_spin) * body.keep;
   }
 }
 
@@ -86,9 +88,10 @@ void SolverBodies::advance() {
     orient(body);
     if (!body.uneven) continue;
     // Euler's equations, stepped explicitly and kept from gaining energy.
-    const V3 spin = transposed(body.basis) * body.spin, ease = reciprocal(body.inertia);
+    const V3 spin = transposed(body.basis) * body.spin, inverse_moments = reciprocal(body.inertia);
     const V3 momentum = spin * body.inertia, next = momentum + cross3(momentum, spin) * step_;
-    body.spin = body.basis * (within_energy(next, ease, dot3(momentum, spin)) * ease);
+    body.spin =
+        body.basis * (within_energy(next, inverse_moments, dot3(momentum, spin)) * inverse_moments);
   }
 }
 
@@ -100,19 +103,20 @@ void SolverBodies::advance_freely() {
     return;
   }
   // The implicit midpoint rule, in the body's frame.
-  const V3 spin = reversed(body.rotation) * body.spin, ease = reciprocal(body.inertia);
+  const V3 spin = reversed(body.rotation) * body.spin, inverse_moments = reciprocal(body.inertia);
   const V3 momentum = spin * body.inertia;
   const float twice_energy = dot3(momentum, spin);
   V3 middle = momentum;
   for (int i = 0; i < 3; ++i) {
-    middle =
-        within_energy(momentum + cross3(middle, middle * ease) * (step_ / 2), ease, twice_energy);
+    middle = within_energy(momentum + cross3(middle, middle * inverse_moments) * (step_ / 2),
+                           inverse_moments, twice_energy);
   }
-  const Turn turn = turned_by({}, middle * ease * step_);
+  const WideQuat turn = turned_by({}, middle * inverse_moments * step_);
   body.rotation = turned_by(body.rotation * turn, V3{});
   // The slack is for rounding, which must not wear the momentum away.
-  const V3 next = within_energy(reversed(turn) * momentum, ease, twice_energy * 1.00001F);
-  body.spin = body.rotation * (next * ease);
+  const V3 next =
+      within_energy(reversed(turn) * momentum, inverse_moments, twice_energy * 1.00001F);
+  body.spin = body.rotation * (next * inverse_moments);
 }
 
 void SolverBodies::nudge(SolverBody& body, V3 offset, V3 angle) const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rigid/lanes.h"
 #include "rigid/scene.h"
+#include "rigid/wide_math.h"
 
 namespace pileup::rigid {
 
@@ -15,15 +15,15 @@ struct SolverBody {
   V3 moved{}, turned{};  ///< Since the tick began. `turned` is the sum of the small turns.
   float inverse_mass = 0;
   float keep = 1;  ///< The share of its speed that damping leaves in a sub-step.
-  float leverage = 0;
+  float geometric_stiffness = 0;
   float sunk = 0;       ///< How far into something fixed it ended the tick.
   bool uneven = false;  ///< Whether its moments of inertia differ.
   M3 inverse_inertia;   ///< In world axes.
   M3 basis = identity();
-  Turn rotation;
+  WideQuat rotation;
   V3 inertia{};
-  V3 kick{}, spin_kick{};  ///< What outside forces add in a sub-step.
-  Position centre;         ///< When the tick began.
+  V3 external_velocity{}, external_spin{};  ///< What outside forces add in a sub-step.
+  Position centre;                          ///< When the tick began.
 
   V3 velocity_at(V3 arm) const { return velocity + cross3(spin, arm); }
 };
@@ -34,9 +34,9 @@ class SolverBodies {
   void reserve(std::size_t count) { make_room(bodies_, count + 1); }
   std::size_t capacity() const { return bodies_.capacity(); }
   /// Gives each of `moving` the slot after its place in the list. Sub-steps last `step` seconds.
-  void load(Scene& scene, std::span<const std::uint32_t> moving, float step);
+  void load(RigidScene& scene, std::span<const std::uint32_t> moving, float step);
   /// Each call for a kinematic body makes a copy, since other islands may be using it.
-  std::uint32_t slot_of(const Body& body);
+  std::uint32_t slot_of(const RigidBody& body);
 
   void accelerate();
   void advance();

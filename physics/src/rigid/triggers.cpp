@@ -29,11 +29,11 @@ void Triggers::update() {
   events_.clear();
   for (std::uint32_t i = 0; i < triggers_.size(); ++i) {
     const Trigger& trigger = triggers_[i];
-    Watch& watch = watches_[i];
+    TriggerState& watch = watches_[i];
     inside_.clear();
     if (!watch.joint) {
-      searcher_.overlap({.size = trigger.size}, trigger.pose,
-                        {.ground = false, .fixed_props = false}, inside_);
+      queries_.overlap({.size = trigger.size}, trigger.pose,
+                       {.ground = false, .fixed_props = false}, inside_);
     }
     const bool on = watch.joint ? in_range(watch, trigger.range) : !inside_.empty();
     if (std::exchange(watch.on, on) != on)
@@ -47,7 +47,7 @@ bool Triggers::on(std::uint32_t trigger) const {
   return watches_[trigger].on;
 }
 
-bool Triggers::in_range(const Watch& watch, JointLimits range) const {
+bool Triggers::in_range(const TriggerState& watch, JointLimits range) const {
   if (!joints_.contains(watch.joint) || joints_.broken(watch.joint)) return false;
   // A joint may rest a hair past a limit that is also the end of the range.
   constexpr float kSlack = 0.002F;

@@ -2,14 +2,14 @@
 
 #include "pileup/physics/joints.h"
 #include "pileup/physics/level.h"
-#include "rigid/searcher.h"
+#include "rigid/scene_queries.h"
 
 namespace pileup::rigid {
 
 /// Watches boxes and joint positions, and reports when they come on or go off.
 class Triggers {
  public:
-  Triggers(Searcher& searcher, const Joints& joints) : searcher_(searcher), joints_(joints) {}
+  Triggers(SceneQueries& queries, const Joints& joints) : queries_(queries), joints_(joints) {}
 
   std::uint32_t add(const Trigger& trigger);
   void update();
@@ -19,17 +19,17 @@ class Triggers {
   std::span<const TriggerEvent> events() const { return events_; }
 
  private:
-  struct Watch {
+  struct TriggerState {
     JointId joint;
     bool on = false;
   };
 
-  bool in_range(const Watch& watch, JointLimits range) const;
+  bool in_range(const TriggerState& watch, JointLimits range) const;
 
-  Searcher& searcher_;
+  SceneQueries& queries_;
   const Joints& joints_;
   std::vector<Trigger> triggers_;
-  std::vector<Watch> watches_;
+  std::vector<TriggerState> watches_;
   std::vector<TriggerEvent> events_;
   std::vector<BodyId> inside_;
 };

@@ -13,7 +13,7 @@ class WheelSolver {
   explicit WheelSolver(SolverBodies& bodies) : bodies_(bodies) {}
 
   void reserve(std::size_t wheels) { make_room(wheels_, wheels); }
-  void load(const Scene& scene, std::span<WheelLoad* const> loads);
+  void load(const RigidScene& scene, std::span<WheelLoad* const> loads);
   void warm_start();
   void solve();
   /// Just before the bodies move.
@@ -21,7 +21,7 @@ class WheelSolver {
   void store() const;
 
  private:
-  struct Wheel {
+  struct WheelConstraint {
     V3 arm, normal;
     V3 first_velocity;  ///< Of the patch.
     V3 tyre_kick;       ///< The tyre's own impulse in each sub-step.
@@ -33,14 +33,14 @@ class WheelSolver {
     WheelLoad* load = nullptr;
   };
 
-  void push_prop(const Wheel& wheel, V3 impulse);
-  void press(Wheel& wheel, float impulse);
-  float parting_speed(const Wheel& wheel);
+  void push_prop(const WheelConstraint& wheel, V3 impulse);
+  void press(WheelConstraint& wheel, float impulse);
+  float parting_speed(const WheelConstraint& wheel);
   /// One over the prop's mass as the patch feels it.
-  float ease_along(const Wheel& wheel, V3 direction);
+  float inverse_mass_along(const WheelConstraint& wheel, V3 direction);
 
   SolverBodies& bodies_;
-  std::vector<Wheel> wheels_;
+  std::vector<WheelConstraint> wheels_;
 };
 
 }  // namespace pileup::rigid

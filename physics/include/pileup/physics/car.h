@@ -26,7 +26,7 @@ struct Spawn {
 
 struct CarDef {
   std::string name;        ///< Optional; unique among cars.
-  std::uint32_t spec = 0;  ///< Index of its kind in the world.
+  std::uint32_t spec = 0;  ///< Index of its spec in the world.
   Spawn spawn;
   Vec3 velocity;
   Filter filter;
@@ -40,7 +40,7 @@ struct CarMotion {
   Vec3 up{0, 1, 0};
 };
 
-/// All that moves in a car. With its kind, controls and surroundings, this decides its next tick.
+/// All that moves in a car. With its spec, controls and surroundings, this decides its next tick.
 struct CarState {
   Position position;       ///< The centre of mass.
   CarPoints points{};      ///< From `position`, along the world's axes.

@@ -18,11 +18,11 @@ inline constexpr std::size_t kMaxCarSpecs = 256;
 inline constexpr float kMaxCarSpeed = 300;
 
 /// The cars of one World. A stale handle, NaN or absurd value throws InputError and changes
-/// nothing. Between steps, many threads may call the const functions at once, but for free_spot().
+/// nothing. Between steps, many threads may call the const functions at once.
 class Cars {
  public:
   std::uint32_t add_spec(const CarSpec& spec);
-  /// Retunes a kind; its cars change at once.
+  /// Retunes a spec; its cars change at once.
   void set_spec(std::uint32_t index, const CarSpec& spec);
   std::span<const CarSpec> specs() const;
 
@@ -66,7 +66,7 @@ class Cars {
   void reset(CarId car, const Spawn& spawn);
   /// Counts the car's resets, those after its state went bad included.
   std::uint32_t resets(CarId car) const;
-  /// Whether a car of this kind could stand there, on the ground and clear of walls and of every
+  /// Whether a car of this spec could stand there, on the ground and clear of walls and of every
   /// car but `ignored`.
   bool has_room(const Spawn& spawn, std::uint32_t spec, CarId ignored = {}) const;
   /// The spot with room that is nearest to `wanted` and has no wall between it and `wanted`.

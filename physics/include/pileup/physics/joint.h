@@ -2,13 +2,26 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "pileup/physics/math.h"
 
 namespace pileup {
 
 enum class JointType : std::uint8_t { kBall, kSwingTwist, kHinge, kSlider, kFixed, kUniversal };
+
+/// Describes one JointType, so that files, the wire and viewers need no list of their own.
+struct JointTypeInfo {
+  std::string_view name;  ///< As level files spell it.
+  bool limits = false;    ///< Whether it takes JointDef::limits, and likewise `swing`.
+  bool swing = false;
+  bool drives = false;  ///< Whether it takes a motor and a spring.
+  bool linear = false;  ///< Whether its position is in metres, not radians.
+};
+/// Indexed by JointType. Later releases only append to this.
+std::span<const JointTypeInfo> joint_types();
 
 /// Hinge angle, slider metres or twist, of b from its starting pose.
 struct JointLimits {

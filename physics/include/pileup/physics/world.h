@@ -37,12 +37,12 @@ struct WorldOptions {
 };
 
 /// Cars, props and joints on one ground. The same calls give the same bits on every machine.
-/// One thread uses a World at a time, though any number may read states and poses together.
+/// One thread changes a World at a time. While none does, any number may call const functions.
 class World {
  public:
-  /// Has the built-in kinds of car, and nothing on the ground.
+  /// Has the built-in specs, and nothing on the ground.
   explicit World(std::shared_ptr<const Ground> ground, const WorldOptions& options = {});
-  /// Has the level's kinds, scripted cars, props, joints and triggers, with the same indices
+  /// Has the level's specs, scripted cars, props, joints and triggers, with the same indices
   /// as in the level. `ground` is the level's, if it is already built.
   explicit World(const Level& level, const WorldOptions& options = {},
                  std::shared_ptr<const Ground> ground = nullptr);

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "car/car_parameters.h"
+
+namespace pileup::car {
+
+/// A car taken as one rigid body, for the moment of a blow. Left to the points, a blow at 100 m/s
+/// would fold the car before its lines could answer.
+class MassProperties {
+ public:
+  MassProperties() = default;
+  MassProperties(const CarParameters& params, const CarFrame& axes)
+      : inverse_mass_(1 / params.mass) {
+    const Vec3 inertia = params.moments * params.mass;
+    const Vec3 left = axes.left / inertia.x, up = axes.up / inertia.y,
+               forward = axes.forward / inertia.z;
+    for (int row = 0; row < 3; ++row) {
+      const auto axis = std::array{&Vec3::x, &Vec3::y, &Vec3::z}[row];
+      inverse_inertia_[row] =
+          left * (axes.left.*axis) + up * (axes.up.*axis) + forward * (axes.forward.*axis);
+    }
+  }
+
+  /// 1 / mass.
+  float inverse_mass() const { return inverse_mass_; }
+  /// The spin that an angular impulse gives.
+  Vec3 spin_from(Vec3 twist) const {
+    return inverse_inertia_[0] * twist.x + inverse_inertia_[1] * twist.y +
+           inverse_inertia_[2] * twist.z;
+  }
+  /// How much a unit impulse along `direction`, at `arm` from the centre, moves that spot along it.
+  float inverse_effective_mass(Vec3 arm, Vec3 direction) const {
+    const Vec3 twist = cross(arm, direction);
+    return inverse_mass_ + dot(twist, spin_from(twist));
+  }
+
+ private:
+  float inverse_mass_ = 0;
+  std::array<Vec3, 3> inverse_inertia_;
+};
+
+}  // namespace pileup::car

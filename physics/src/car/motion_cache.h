@@ -1,0 +1,33 @@
+#pragma once
+
+#include "car/block.h"
+
+namespace pileup::car {
+
+/// What contacts between cars need of one car's motion. In its block that lies on over thirty cache
+/// lines, so it is copied here while the block is at hand.
+struct alignas(64) MotionCache {
+  Vec3 origin, centre, move;
+  float travel = 0;
+  Vec3 forward, up;
+  /// The move of point 0 less that of 3, and of 1 less that of 2.
+  Vec3 diagonal, other_diagonal;
+  bool grounded = false, braced = false;
+  /// What other cars add to its move and turn in the coming tick, if it is among Fleet::kicked.
+  Vec3 kick, kick_spin;
+
+  void copy(const CarBlock& block, unsigned lane) {
+    origin = block.origin.get(lane);
+    centre = block.centre.get(lane);
+    move = block.move.get(lane);
+    travel = block.travel[lane];
+    forward = block.forward.get(lane);
+    up = block.up.get(lane);
+    diagonal = block.moves[0].get(lane) - block.moves[3].get(lane);
+    other_diagonal = block.moves[1].get(lane) - block.moves[2].get(lane);
+    grounded = block.grounded[lane] != 0;
+    braced = (block.braced & lane_bit(lane)) != 0;
+  }
+};
+
+}  // namespace pileup::car

@@ -1,0 +1,155 @@
+#include "rigid/joints/joint_solver.h"
+
+#include <algorithm>
+
+#include "rigid/joints/factor.h"
+
+namespace pileup::rigid {
+namespace {
+
+/// How often a group may be solved in one pass, while its limits and motors settle.
+constexpr int kMaxAttempts = 3;
+/// Pushing out an error below this, in m or rad, adds too little energy to be worth taking back.
+constexpr float kSlightError = 0.002F;
+/// Gaps wider than this, in metres, are closed by moving the bodies, up to a width that only a
+/// joint that is being drawn back together has.
+constexpr float kWideGap = 0.004F;
+constexpr float kPartedGap = 0.25F;
+constexpr int kMaxClosings = 4;
+
+}  // namespace
+
+void JointSolver::reserve(std::size_t joints, std::size_t cells) {
+  make_room(groups_, joints);
+  make_room(joints_, joints);
+  make_room(axes_, joints * JointRows::kMaxAxes);
+  make_room(blocks_, 2 * joints);
+  make_room(scratch_, 2 * joints);
+  make_room(saved_, bodies_.capacity());
+  make_room(cells_, cells);
+}
+
+void JointSolver::load(RigidScene& scene, std::span<const std::uint32_t> groups) {
+  std::size_t joints = 0, blocks = 0, cells = 0;
+  for (const std::uint32_t index : groups) {
+    const JointGroup& plan = scene.groups[index];
+    joints += plan.joints.size(), blocks += plan.blocks(), cells += plan.rows.size();
+  }
+  groups_.clear();
+  axes_.clear();
+  joints_.resize(joints);
+  blocks_.resize(blocks);
+  scratch_.resize(blocks);
+  cells_.resize(cells);
+  joints = blocks = cells = 0;
+  for (const std::uint32_t index : groups) {
+    const JointGroup& plan = scene.groups[index];
+    Group group{&plan, {&joints_[joints], plan.joints.size()}, &blocks_[blocks], &cells_[cells]};
+    const std::size_t axes_before = axes_.size();
+    for (const std::uint32_t joint : plan.joints) {
+      JointRows& rows = joints_[joints++];
+      rows.load(scene, scene.joints[joint], bodies_, &blocks_[blocks], axes_);
+      blocks += model_of(scene.joints[joint].def.type)->blocks();
+      group.breakable = group.breakable || rows.breakable();
+    }
+    group.has_axes = axes_.size() > axes_before;
+    cells += plan.rows.size();
+    groups_.push_back(group);
+  }
+}
+
+bool JointSolver::linearise() {
+  float squared = 0;
+  for (JointRows& joint : joints_) squared = std::max(squared, joint.linearise(bodies_.step()));
+  for (Group& group : groups_) group.factored = false;
+  return squared > kSlightError * kSlightError;
+}
+
+void JointSolver::warm_start() {
+  for (const RowBlock& block : blocks_) block.apply(block.impulse);
+}
+
+void JointSolver::solve(Pass pass) {
+  for (Group& group : groups_) {
+    for (int attempt = 1;; ++attempt) {
+      if (!std::exchange(group.factored, true)) factor(*group.plan, group.blocks, group.cells);
+      solve_rows(*group.plan, group.blocks, group.cells, pass, scratch_.data());
+      if (attempt == kMaxAttempts || !review(group, pass)) break;
+      group.factored = false;
+    }
+  }
+}
+
+bool JointSolver::review(const Group& group, Pass pass) {
+  const float step = bodies_.step();
+  bool changed = false;
+  // Relaxing changes speeds too little to be worth a new factor; the next sub-step catches up.
+  if (group.has_axes && pass == Pass::kPush) {
+    for (const JointRows& joint : group.joints) {
+      for (JointAxis& axis : joint.axes()) changed = axis.review(step) || changed;
+    }
+  }
+  if (!group.breakable) return changed;
+  // The most strained go first, which may spare the rest.
+  float worst = 0;
+  for (const JointRows& joint : group.joints) worst = std::max(worst, joint.strain(step));
+  if (worst <= 1) return changed;
+  for (JointRows& joint : group.joints) {
+    if (joint.strain(step) > std::max(1.0F, 0.7F * worst)) joint.give_way(step);
+  }
+  return true;
+}
+
+void JointSolver::advance() {
+  if (axes_.empty()) return;
+  for (const JointRows& joint : joints_) {
+    for (JointAxis& axis : joint.axes()) axis.advance(bodies_.step());
+  }
+}
+
+void JointSolver::close_gaps() {
+  const std::span<SolverBody> moving = bodies_.moving();
+  for (int round = 0; round < kMaxClosings; ++round) {
+    float widest = 0;
+    for (const JointRows& joint : joints_) {
+      if (joint.parted()) return;
+      widest = std::max(widest, joint.gap_squared());
+    }
+    if (widest < kWideGap * kWideGap || widest > kPartedGap * kPartedGap) return;
+
+    // One Newton step, using the velocities to hold the moves.
+    saved_.clear();
+    for (SolverBody& body : bodies_.all()) {
+      saved_.push_back({std::exchange(body.velocity, V3{}), std::exchange(body.spin, V3{})});
+    }
+    linearise();
+    for (const JointRows& joint : joints_) joint.aim_to_close();
+    for (const Group& group : groups_) {
+      factor(*group.plan, group.blocks, group.cells);
+      solve_rows(*group.plan, group.blocks, group.cells, Pass::kRelax, scratch_.data());
+    }
+    for (SolverBody& body : moving) bodies_.nudge(body, body.velocity, capped(body.spin, 0.3F));
+    std::size_t slot = 0;
+    for (SolverBody& body : bodies_.all()) {
+      body.velocity = saved_[slot][0];
+      body.spin = saved_[slot++][1];
+    }
+  }
+}
+
+JointSolver::JointOutcome JointSolver::store() {
+  JointOutcome outcome;
+  for (SolverBody& body : bodies_.all()) body.geometric_stiffness = 0;
+  for (const JointRows& joint : joints_) {
+    joint.store(bodies_.step());
+    joint.add_geometric_stiffness(bodies_.step());
+    outcome.broke = outcome.broke || joint.breaking();
+    for (const JointAxis& axis : joint.axes()) {
+      outcome.driving =
+          outcome.driving || (axis.state == AxisState::kAtMotor && axis.motor_speed != 0);
+    }
+  }
+  return outcome;
+}
+
+}  // namespace pileup::rigid
