@@ -3,28 +3,30 @@
 #include <algorithm>
 #include <utility>
 
-#include "autopilot/road.h"
+#include "autopilot/reference_line.h"
 #include "autopilot/roamer.h"
 #include "autopilot/route_follower.h"
 
 namespace pileup {
 
-struct RoadMap::Parts {
+struct RoadMap::Contents {
   std::shared_ptr<const Ground> ground;
-  pilot::Road road;
+  autopilot::ReferenceLine road;
 };
 
 RoadMap::RoadMap(const Level& level, std::shared_ptr<const Ground> ground) {
-  pilot::Road road(level.route, ground.get());
-  parts_ = std::make_unique<const Parts>(Parts{std::move(ground), std::move(road)});
+  autopilot::ReferenceLine road(level.route, ground.get());
+  contents_ = std::make_unique<const Contents>(Contents{std::move(ground), std::move(road)});
 }
 
 RoadMap::~RoadMap() = default;
 
-float RoadMap::route_length() const { return parts_->road.empty() ? 0 : parts_->road.length(); }
+float RoadMap::route_length() const {
+  return contents_->road.empty() ? 0 : contents_->road.length();
+}
 
 float RoadMap::distance_along(Position position) const {
-  const pilot::Road& road = parts_->road;
+  const autopilot::ReferenceLine& road = contents_->road;
   if (road.empty()) return 0;
   const int index = road.nearest(position);
   const float past = dot(position - road[index].position, road[index].forward);
@@ -35,37 +37,38 @@ float RoadMap::distance_along(Position position) const {
 }
 
 Spawn RoadMap::place(float along, float across) const {
-  const pilot::Road& road = parts_->road;
+  const autopilot::ReferenceLine& road = contents_->road;
   if (road.empty() || !(std::abs(along) < 1e8F)) return {};
   const float stations = along / road.spacing();
   const int index = static_cast<int>(std::floor(stations));
-  const pilot::Station& station = road[index];
+  const autopilot::ReferencePoint& station = road[index];
   Position position =
       lerp(station.position, road[index + 1].position, stations - static_cast<float>(index)) +
-      pilot::right_of(station.forward) * (across * station.half_width);
+      autopilot::right_of(station.forward) * (across * station.half_width);
   // The road may be banked.
-  if (parts_->ground) {
-    const auto hit = parts_->ground->cast_ray(position + Vec3{0, 2.5F, 0}, {0, -1, 0}, 6);
+  if (contents_->ground) {
+    const auto hit = contents_->ground->cast_ray(position + Vec3{0, 2.5F, 0}, {0, -1, 0}, 6);
     if (hit) position = hit->position;
   }
   return {position, heading_of(station.forward)};
 }
 
-/// Turns the follower's or the roamer's intent into controls, and gets the car out of trouble.
-class Autopilot::Driver {
+namespace autopilot {
+
+/// Turns the follower's or the roamer's setpoint into controls, and gets the car out of trouble.
+class Controller {
  public:
-  Driver(const pilot::Road& road, const Ground* ground, const CarSpec& spec, pilot::Dice dice,
-         std::uint32_t seed, DrivingStyle style)
-      : handling_(spec, dice.between(0.76F, 0.85F)),
+  Controller(const ReferenceLine& road, const Ground* ground, const CarSpec& spec, SplitMix random,
+             std::uint32_t seed, DrivingStyle style)
+      : handling_(spec, random.between(0.76F, 0.85F)),
         follower_(road, handling_, style == DrivingStyle::kRam),
         style_(style),
         has_road_(!road.empty()),
-        look_in_s_(dice.between(0, kLookEveryS)),
+        look_in_s_(random.between(0, kLookEveryS)),
         roamer_(ground, handling_, ~seed) {}
 
   Controls drive(const CarMotion& seen, float elapsed_s, float delay_s) {
-    if (!pilot::is_plausible(seen) || !(elapsed_s >= 0) ||
-        (style_ == DrivingStyle::kIdle && !ordered_)) {
+    if (!is_plausible(seen) || !(elapsed_s >= 0) || (style_ == DrivingStyle::kIdle && !ordered_)) {
       return {.brake = 1};
     }
     elapsed_s = std::min(elapsed_s, 1.0F);
@@ -73,19 +76,19 @@ class Autopilot::Driver {
     notice_reset(seen, elapsed_s);
     look_in_s_ -= elapsed_s;
 
-    const CarMotion self = delay_s > 0 ? foreseen(seen, delay_s) : seen;
+    const CarMotion self = delay_s > 0 ? extrapolated(seen, delay_s) : seen;
     const float speed = dot(self.velocity, self.forward);
     const float lag_s = std::min(elapsed_s, 0.1F) / 2 + delay_s / 2;
-    const pilot::Intent intent = on_road() ? follower_.drive(self, speed, elapsed_s, lag_s)
-                                           : roamer_.drive(self, speed, elapsed_s, lag_s);
-    watch_progress(self, intent, speed, elapsed_s);
-    return backing_s_ > 0 ? back_up(self, speed, elapsed_s) : pursue(self, intent, speed);
+    const Setpoint setpoint = on_road() ? follower_.drive(self, speed, elapsed_s, lag_s)
+                                        : roamer_.drive(self, speed, elapsed_s, lag_s);
+    watch_progress(self, setpoint, speed, elapsed_s);
+    return backing_s_ > 0 ? back_up(self, speed, elapsed_s) : pursue(self, setpoint, speed);
   }
 
   bool wants_look() const { return look_in_s_ <= 0 && placed_; }
 
-  View view(const CarMotion& self) const {
-    if (!pilot::is_plausible(self)) return {};
+  Autopilot::View view(const CarMotion& self) const {
+    if (!is_plausible(self)) return {};
     if (hunts()) return {self.position, 80};
     return on_road() ? follower_.view(self) : roamer_.view(self);
   }
@@ -93,9 +96,9 @@ class Autopilot::Driver {
   void look(const CarMotion& self, std::span<const CarMotion> others) {
     look_in_s_ = std::max(look_in_s_, -kLookEveryS / 2) + kLookEveryS;
     look_in_s_ = std::min(look_in_s_, kLookEveryS);
-    if (!placed_ || !pilot::is_plausible(self)) return;
+    if (!placed_ || !is_plausible(self)) return;
     if (on_road()) return follower_.look(self, others);
-    if (hunts()) roamer_.chase(choose_prey(self, others));
+    if (hunts()) roamer_.chase(choose_target(self, others));
     roamer_.look(self, others);
   }
 
@@ -107,7 +110,7 @@ class Autopilot::Driver {
   }
 
   bool wants_reset() const {
-    return overturned_s_ > 3 || no_headway_s_ > 14 || (on_road() && follower_.lost());
+    return overturned_s_ > 3 || no_progress_s_ > 14 || (on_road() && follower_.lost());
   }
 
  private:
@@ -120,20 +123,20 @@ class Autopilot::Driver {
     const float jump = length_squared(self.position - last_position_);
     const float plausible = 3 + (length(self.velocity) + 20) * 2 * elapsed_s;
     last_position_ = self.position;
-    if (placed_ && jump < pilot::square(plausible)) return;
+    if (placed_ && jump < square(plausible)) return;
     placed_ = true;
     if (has_road_) follower_.locate(self);
     roamer_.forget_path();
     milestone_ = self.position;
-    backing_s_ = stalled_s_ = overturned_s_ = no_headway_s_ = curvature_ = 0;
+    backing_s_ = stalled_s_ = overturned_s_ = no_progress_s_ = curvature_ = 0;
   }
 
   /// Where the car will be if it keeps to the arc that it was last told to take.
-  CarMotion foreseen(CarMotion self, float delay_s) const {
+  CarMotion extrapolated(CarMotion self, float delay_s) const {
     const float turn =
         std::clamp(curvature_ * dot(self.velocity, self.forward) * delay_s * 0.8F, -0.7F, 0.7F);
     const auto turned = [](Vec3 v, float angle) {
-      return v * (1 - angle * angle / 2) + pilot::right_of(v) * angle;
+      return v * (1 - angle * angle / 2) + right_of(v) * angle;
     };
     self.position += turned(self.velocity, turn / 2) * delay_s;
     self.velocity = turned(self.velocity, turn);
@@ -141,21 +144,21 @@ class Autopilot::Driver {
     return self;
   }
 
-  void watch_progress(const CarMotion& self, const pilot::Intent& intent, float speed,
+  void watch_progress(const CarMotion& self, const Setpoint& setpoint, float speed,
                       float elapsed_s) {
     overturned_s_ = self.up.y < 0.3F ? overturned_s_ + elapsed_s : 0;
-    no_headway_s_ += intent.waiting ? elapsed_s / 4 : elapsed_s;
-    if (length_squared(self.position - milestone_) > pilot::square(8)) {
+    no_progress_s_ += setpoint.waiting ? elapsed_s / 4 : elapsed_s;
+    if (length_squared(self.position - milestone_) > square(8)) {
       milestone_ = self.position;
-      no_headway_s_ = 0;
+      no_progress_s_ = 0;
     }
-    const bool stalled = std::abs(speed) < 0.6F && !intent.waiting && backing_s_ <= 0;
+    const bool stalled = std::abs(speed) < 0.6F && !setpoint.waiting && backing_s_ <= 0;
     stalled_s_ = stalled ? stalled_s_ + elapsed_s : 0;
-    if (stalled_s_ < (intent.speed > 1 ? 1.2F : 0.6F)) return;
+    if (stalled_s_ < (setpoint.speed > 1 ? 1.2F : 0.6F)) return;
 
     // Backing up on the opposite lock swings the nose toward the aim. With the aim dead ahead,
     // any side will do, but it must stay the same for a turn in several goes to add up.
-    const float side = dot(pilot::level_direction(intent.aim), pilot::right_of(self.forward));
+    const float side = dot(level_direction(setpoint.aim), right_of(self.forward));
     if (on_road() && std::abs(side) > 0.2F) backing_steer_ = side > 0 ? -1.0F : 1.0F;
     if (on_road() && std::abs(side) <= 0.2F) follower_.try_another_lane();
     // A rammer needs a run-up.
@@ -180,12 +183,12 @@ class Autopilot::Driver {
   }
 
   /// Pure pursuit: takes the arc that runs through the aim.
-  Controls pursue(const CarMotion& self, const pilot::Intent& intent, float speed) {
+  Controls pursue(const CarMotion& self, const Setpoint& setpoint, float speed) {
     if (speed < -1) return {.brake = 1};
     // Counting some of the way that the car really moves makes it steer into a slide.
-    const Vec3 course = pilot::level_direction(self.forward * (3 + speed) + self.velocity * 0.5F);
-    const Vec3 aim = pilot::flat(intent.aim);
-    const float aside = dot(aim, pilot::right_of(course)), ahead = dot(aim, course);
+    const Vec3 course = level_direction(self.forward * (3 + speed) + self.velocity * 0.5F);
+    const Vec3 aim = flat(setpoint.aim);
+    const float aside = dot(aim, right_of(course)), ahead = dot(aim, course);
     const float lock =
         std::min(handling_.steering, handling_.steering_limit / std::max(speed * speed, 1.0F));
     const float wanted = ahead > 0 ? 2 * aside / std::max(length_squared(aim), 1.0F)
@@ -194,10 +197,11 @@ class Autopilot::Driver {
 
     // A turn that the tyres cannot make at this speed calls for a lower one.
     const float turning = std::abs(wanted) * speed * speed / handling_.cornering;
-    const float spare = turning > 1.4F && speed > 5 ? std::min(intent.speed - speed, 1.4F - turning)
-                                                    : intent.speed - speed;
+    const float spare = turning > 1.4F && speed > 5
+                            ? std::min(setpoint.speed - speed, 1.4F - turning)
+                            : setpoint.speed - speed;
     Controls controls{.steer = curvature_ / lock};
-    if (intent.speed < 0.3F) {
+    if (setpoint.speed < 0.3F) {
       controls.brake = 1;
     } else if (spare < -0.3F) {
       controls.brake = std::min((-0.3F - spare) * 0.6F, 1.0F);
@@ -209,25 +213,25 @@ class Autopilot::Driver {
   }
 
   /// Where to meet the car that is quickest to get at. Standing cars are likely to be wrecks.
-  static std::optional<Position> choose_prey(const CarMotion& self,
-                                             std::span<const CarMotion> others) {
-    std::optional<Position> prey;
+  static std::optional<Position> choose_target(const CarMotion& self,
+                                               std::span<const CarMotion> others) {
+    std::optional<Position> target;
     float least = 1e9F;
     for (const CarMotion& other : others) {
       const Vec3 offset = other.position - self.position;
       const float range = length(offset);
       const float cost = range - 12 * dot(offset, self.forward) / (range + 1) +
                          (length_squared(other.velocity) < 1 ? 40.0F : 0.0F);
-      if (cost < least && pilot::is_plausible(other)) {
+      if (cost < least && is_plausible(other)) {
         least = cost;
-        prey = other.position + other.velocity * std::min(range / 25, 1.0F);
+        target = other.position + other.velocity * std::min(range / 25, 1.0F);
       }
     }
-    return prey;
+    return target;
   }
 
-  pilot::Handling handling_;
-  pilot::RouteFollower follower_;
+  Handling handling_;
+  RouteFollower follower_;
   DrivingStyle style_;
   bool has_road_;
   bool ordered_ = false;  ///< By chase().
@@ -238,30 +242,33 @@ class Autopilot::Driver {
   float backing_steer_ = 1;
   float stalled_s_ = 0;
   float overturned_s_ = 0;
-  float no_headway_s_ = 0;  ///< Since it was last well away from `milestone_`.
+  float no_progress_s_ = 0;  ///< Since it was last well away from `milestone_`.
   Position milestone_;
   Position last_position_;
-  pilot::Roamer roamer_;
+  Roamer roamer_;
 };
+
+}  // namespace autopilot
 
 Autopilot::Autopilot(const RoadMap& map, const CarSpec& spec, std::uint32_t seed,
                      DrivingStyle style)
-    : driver_(std::make_unique<Driver>(map.parts_->road, map.parts_->ground.get(), spec,
-                                       pilot::Dice(seed), seed, style)) {}
+    : controller_(
+          std::make_unique<autopilot::Controller>(map.contents_->road, map.contents_->ground.get(),
+                                                  spec, autopilot::SplitMix(seed), seed, style)) {}
 
 Autopilot::~Autopilot() = default;
 Autopilot::Autopilot(Autopilot&&) noexcept = default;
 Autopilot& Autopilot::operator=(Autopilot&&) noexcept = default;
 
 Controls Autopilot::drive(const CarMotion& self, float elapsed_s, float delay_s) {
-  return driver_->drive(self, elapsed_s, delay_s);
+  return controller_->drive(self, elapsed_s, delay_s);
 }
-bool Autopilot::wants_look() const { return driver_->wants_look(); }
-Autopilot::View Autopilot::view(const CarMotion& self) const { return driver_->view(self); }
+bool Autopilot::wants_look() const { return controller_->wants_look(); }
+Autopilot::View Autopilot::view(const CarMotion& self) const { return controller_->view(self); }
 void Autopilot::look(const CarMotion& self, std::span<const CarMotion> others) {
-  driver_->look(self, others);
+  controller_->look(self, others);
 }
-void Autopilot::chase(std::optional<Position> target) { driver_->chase(target); }
-bool Autopilot::wants_reset() const { return driver_->wants_reset(); }
+void Autopilot::chase(std::optional<Position> target) { controller_->chase(target); }
+bool Autopilot::wants_reset() const { return controller_->wants_reset(); }
 
 }  // namespace pileup

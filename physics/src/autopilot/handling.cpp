@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace pileup::pilot {
+namespace pileup::autopilot {
 
 Handling::Handling(const CarSpec& spec, float pace)
     : steering(std::max(spec.steering, 0.01F)),
@@ -23,4 +23,4 @@ Handling::Handling(const CarSpec& spec, float pace)
   braking = std::max(pace * kGravity * std::min(spec.grip, spec.brake), 0.3F);
 }
 
-}  // namespace pileup::pilot
+}  // namespace pileup::autopilot

@@ -5,9 +5,9 @@
 
 #include "pileup/physics/car.h"
 
-namespace pileup::pilot {
+namespace pileup::autopilot {
 
-/// What a driver dares to ask of a kind of car.
+/// What a driver dares to ask of a spec of car.
 struct Handling {
   /// `pace` is the share of the car's limits that the driver uses.
   Handling(const CarSpec& spec, float pace);
@@ -22,16 +22,16 @@ struct Handling {
 };
 
 /// Where a driver wants to go.
-struct Intent {
+struct Setpoint {
   Vec3 aim;  ///< From the car to a point to steer through.
   float speed = 0;
   bool waiting = false;  ///< Slow because of a car ahead, which is no sign of being stuck.
 };
 
-/// SplitMix64.
-class Dice {
+/// SplitMix64, as a source of floats.
+class SplitMix {
  public:
-  explicit Dice(std::uint32_t seed) : state_(seed) {}
+  explicit SplitMix(std::uint32_t seed) : state_(seed) {}
 
   float between(float low, float high) {
     std::uint64_t z = state_ += 0x9e3779b97f4a7c15;
@@ -56,4 +56,4 @@ inline bool is_plausible(const CarMotion& car) {
          length_squared(car.forward) < 2;
 }
 
-}  // namespace pileup::pilot
+}  // namespace pileup::autopilot

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-namespace pileup::pilot {
+namespace pileup::autopilot {
 namespace {
 
 constexpr float kChaseSpeed = 24;
-constexpr float kFeelerHeight = 0.45F;  ///< Anything lower is a kerb to climb.
-constexpr float kSteepest = 0.7F;       ///< Rise over run.
-constexpr float kLeastUp = 0.8F;        ///< Of the normal of ground that is no wall.
-constexpr float kRoamingShare = 0.55F;  ///< Of the car's grip, since the ground is unknown.
-constexpr float kBerth = 0.6F;          ///< Kept between the car's sides and walls or edges.
+constexpr float kWhiskerHeight = 0.45F;    ///< Anything lower is a kerb to climb.
+constexpr float kMaxGradient = 0.7F;       ///< Rise over run.
+constexpr float kMinGroundNormalY = 0.8F;  ///< Of the normal of ground that is no wall.
+constexpr float kRoamingShare = 0.55F;     ///< Of the car's grip, since the ground is unknown.
+constexpr float kClearance = 0.6F;         ///< Kept between the car's sides and walls or edges.
 
 /// The ways to try when the wanted one is blocked, as the cosine and sine of the turn from it.
 constexpr std::array<std::array<float, 2>, 4> kDetours{
@@ -23,12 +23,12 @@ Vec3 turned_right(Vec3 direction, float cosine, float sine) {
 }  // namespace
 
 Roamer::Roamer(const Ground* ground, const Handling& handling, std::uint32_t seed)
-    : ground_(ground), handling_(handling), dice_(seed), cruise_(dice_.between(12, 17)) {}
+    : ground_(ground), handling_(handling), random_(seed), cruise_(random_.between(12, 17)) {}
 
 std::optional<Position> Roamer::floor_at(Position from, Vec3 offset) const {
-  const float run = length(offset), reach = kSteepest * run + kFeelerHeight;
+  const float run = length(offset), reach = kMaxGradient * run + kWhiskerHeight;
   const auto hit = ground_->cast_ray(from + offset + Vec3{0, reach, 0}, {0, -1, 0}, 2 * reach);
-  if (!hit || hit->normal.y < kLeastUp) return {};
+  if (!hit || hit->normal.y < kMinGroundNormalY) return {};
   // A change of height that the slope there does not explain is a ledge.
   const float slope = length(flat(hit->normal)) / hit->normal.y;
   if (std::abs((hit->position - from).y) > (slope + 0.2F) * run + 0.2F) return {};
@@ -37,14 +37,14 @@ std::optional<Position> Roamer::floor_at(Position from, Vec3 offset) const {
 
 bool Roamer::walled_off(Position from, Vec3 way) const {
   const auto hit =
-      ground_->cast_ray(from + Vec3{0, kFeelerHeight, 0}, normalised(way), length(way));
-  return hit && hit->normal.y < kLeastUp;
+      ground_->cast_ray(from + Vec3{0, kWhiskerHeight, 0}, normalised(way), length(way));
+  return hit && hit->normal.y < kMinGroundNormalY;
 }
 
 std::optional<Position> Roamer::step_to(Position from, Vec3 move) const {
   if (!ground_) return from + move;
-  // Two feelers fan out from the middle, so between steps they sweep the whole width.
-  const Vec3 side = right_of(level_direction(move)) * (handling_.width / 2 + kBerth);
+  // Two whiskers fan out from the middle, so between steps they sweep the whole width.
+  const Vec3 side = right_of(level_direction(move)) * (handling_.width / 2 + kClearance);
   const auto left = floor_at(from, move - side);
   if (!left || walled_off(from, *left - from)) return {};
   const auto right = floor_at(from, move + side);
@@ -53,19 +53,19 @@ std::optional<Position> Roamer::step_to(Position from, Vec3 move) const {
 }
 
 bool Roamer::meets_car(Position where, float in_s, std::span<const CarMotion> others) const {
-  const float berth = square((handling_.width + handling_.length) / 2 + 0.3F);
+  const float clearance = square((handling_.width + handling_.length) / 2 + 0.3F);
   return std::ranges::any_of(others, [&](const CarMotion& other) {
     // A chaser minds only wrecks, and not even those if they are its target.
-    if (target_ &&
-        (length_squared(other.velocity) > 1 || length_squared(other.position - *target_) < berth)) {
+    if (target_ && (length_squared(other.velocity) > 1 ||
+                    length_squared(other.position - *target_) < clearance)) {
       return false;
     }
-    return length_squared(flat(other.position - where + other.velocity * in_s)) < berth;
+    return length_squared(flat(other.position - where + other.velocity * in_s)) < clearance;
   });
 }
 
-Roamer::Path Roamer::sketch(const CarMotion& self, Position origin, Vec3 goal,
-                            std::span<const CarMotion> others) const {
+Roamer::Path Roamer::roll_out(const CarMotion& self, Position origin, Vec3 goal,
+                              std::span<const CarMotion> others) const {
   const float speed = length(self.velocity);
   Path path{.origin = origin, .count = 1, .step = std::clamp(0.3F * speed, 1.8F, 6.0F)};
   path.radius = std::max(1.15F / handling_.steering,
@@ -90,7 +90,7 @@ Roamer::Path Roamer::sketch(const CarMotion& self, Position origin, Vec3 goal,
   return path;
 }
 
-void Roamer::feel(Path& path) const {
+void Roamer::clip_to_ground(Path& path) const {
   Position at = path.origin;
   for (int i = 1; i < path.count; ++i) {
     const auto next = step_to(at, path.points[i] - path.points[i - 1]);
@@ -104,18 +104,19 @@ void Roamer::feel(Path& path) const {
   }
 }
 
-Vec3 Roamer::whim(const CarMotion& self, std::span<const CarMotion> others) {
+Vec3 Roamer::wander_direction(const CarMotion& self, std::span<const CarMotion> others) {
   // Going with the flow keeps a crowd from meeting itself head on.
   Vec3 flow;
   for (const CarMotion& other : others) {
     if (is_plausible(other)) flow += other.velocity / static_cast<float>(others.size());
   }
-  const float wander = dice_.between(-0.35F, 0.35F) / static_cast<float>(others.size() + 1);
+  const float wander = random_.between(-0.35F, 0.35F) / static_cast<float>(others.size() + 1);
   return level_direction(turned_right(self.forward, 1, wander) + flow * 0.04F);
 }
 
 void Roamer::plan(const CarMotion& self, std::span<const CarMotion> others) {
-  const Vec3 wanted = target_ ? level_direction(*target_ - self.position) : whim(self, others);
+  const Vec3 wanted =
+      target_ ? level_direction(*target_ - self.position) : wander_direction(self, others);
   // Keeping to the side of the last turn stops it from dithering in front of a wall. Otherwise it
   // bears right, as the car coming the other way will.
   const Vec3 last_goal = path_.count > 1 ? normalised(path_.points[path_.count - 1]) : wanted;
@@ -125,9 +126,9 @@ void Roamer::plan(const CarMotion& self, std::span<const CarMotion> others) {
   path_ = {};
   const auto consider = [&](Vec3 goal) {
     if (path_.reaches || path_.count > kMaxSteps) return;
-    Path path = sketch(self, origin, goal, others);
+    Path path = roll_out(self, origin, goal, others);
     if (path.count <= path_.count && !path.reaches) return;
-    feel(path);
+    clip_to_ground(path);
     if (path.count > path_.count || path.reaches) path_ = path;
   };
   consider(wanted);
@@ -160,7 +161,7 @@ void Roamer::look(const CarMotion& self, std::span<const CarMotion> others) {
   if (stale) plan(self, others);
 }
 
-Intent Roamer::drive(const CarMotion& self, float speed, float elapsed_s, float lag_s) {
+Setpoint Roamer::drive(const CarMotion& self, float speed, float elapsed_s, float lag_s) {
   planned_s_ += elapsed_s;
   if (planned_s_ > 3) plan(self, {});
   if (path_.count < 2) return {.aim = self.forward};
@@ -176,23 +177,24 @@ Intent Roamer::drive(const CarMotion& self, float speed, float elapsed_s, float 
 
   const float steps = std::max(done + 3 + std::abs(speed) * (0.3F + lag_s), 0.0F) / path_.step;
   const int leg = std::min(static_cast<int>(steps), path_.count - 2);
-  Intent intent;
-  intent.aim = lerp(path_.points[leg], path_.points[leg + 1], steps - static_cast<float>(leg)) - at;
-  intent.speed = target_ ? kChaseSpeed : cruise_;
+  Setpoint setpoint;
+  setpoint.aim =
+      lerp(path_.points[leg], path_.points[leg + 1], steps - static_cast<float>(leg)) - at;
+  setpoint.speed = target_ ? kChaseSpeed : cruise_;
   if (!path_.reaches) {
     const float room = path_.length() - done - handling_.length / 2 - speed * (0.2F + lag_s);
-    intent.speed = std::min(
-        intent.speed, std::sqrt(2 * kRoamingShare * handling_.braking * std::max(room, 0.0F)));
+    setpoint.speed = std::min(
+        setpoint.speed, std::sqrt(2 * kRoamingShare * handling_.braking * std::max(room, 0.0F)));
   }
   if (passed_ + 1 < path_.turning) {
     // Slowing down in a long turn tightens the next plan's.
     const float eager = path_.turning - passed_ > 3 ? 0.8F : 1.1F;
     const float share = target_ ? 1 : kRoamingShare;
-    intent.speed =
-        std::min(intent.speed,
+    setpoint.speed =
+        std::min(setpoint.speed,
                  std::max(eager * std::sqrt(share * handling_.cornering * path_.radius), 5.0F));
   }
-  return intent;
+  return setpoint;
 }
 
 bool Roamer::room_behind(const CarMotion& self, float steer) const {
@@ -211,4 +213,4 @@ bool Roamer::room_behind(const CarMotion& self, float steer) const {
   });
 }
 
-}  // namespace pileup::pilot
+}  // namespace pileup::autopilot

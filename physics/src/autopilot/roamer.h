@@ -7,9 +7,9 @@
 #include "autopilot/handling.h"
 #include "pileup/physics/autopilot.h"
 
-namespace pileup::pilot {
+namespace pileup::autopilot {
 
-/// Drives over open ground, along short paths that it has felt out with rays.
+/// Drives over open ground, along short paths that it has probed with rays.
 class Roamer {
  public:
   /// With no ground, every path is taken to be clear.
@@ -20,7 +20,7 @@ class Roamer {
   void chase(std::optional<Position> target) { target_ = target; }
   bool chasing() const { return target_.has_value(); }
 
-  Intent drive(const CarMotion& self, float speed, float elapsed_s, float lag_s);
+  Setpoint drive(const CarMotion& self, float speed, float elapsed_s, float lag_s);
   Autopilot::View view(const CarMotion& self) const;
   void look(const CarMotion& self, std::span<const CarMotion> others);
 
@@ -44,12 +44,12 @@ class Roamer {
   };
 
   void plan(const CarMotion& self, std::span<const CarMotion> others);
-  Vec3 whim(const CarMotion& self, std::span<const CarMotion> others);
+  Vec3 wander_direction(const CarMotion& self, std::span<const CarMotion> others);
   /// The path toward `goal`, as far as other cars leave it clear.
-  Path sketch(const CarMotion& self, Position origin, Vec3 goal,
-              std::span<const CarMotion> others) const;
+  Path roll_out(const CarMotion& self, Position origin, Vec3 goal,
+                std::span<const CarMotion> others) const;
   /// Cuts the path short at the first wall or edge.
-  void feel(Path& path) const;
+  void clip_to_ground(Path& path) const;
   Position ground_under(const CarMotion& self) const;
   /// Where a car gets to from the ground at `from`, if it can make that level move.
   std::optional<Position> step_to(Position from, Vec3 move) const;
@@ -59,7 +59,7 @@ class Roamer {
 
   const Ground* ground_;
   Handling handling_;
-  Dice dice_;
+  SplitMix random_;
   float cruise_;
   std::optional<Position> target_;
   Path path_;
@@ -67,4 +67,4 @@ class Roamer {
   float planned_s_ = 1e3F;
 };
 
-}  // namespace pileup::pilot
+}  // namespace pileup::autopilot

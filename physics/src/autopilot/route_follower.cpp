@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace pileup::pilot {
+namespace pileup::autopilot {
 namespace {
 
 constexpr float kMaxLaneOffset = 3.6F;
@@ -19,12 +19,12 @@ constexpr float kLostBeyond = 30;
 
 }  // namespace
 
-RouteFollower::RouteFollower(const Road& road, const Handling& handling, bool rams)
+RouteFollower::RouteFollower(const ReferenceLine& road, const Handling& handling, bool rams)
     : road_(&road), handling_(handling), rams_(rams) {}
 
 void RouteFollower::locate(const CarMotion& self) {
   station_ = road_->nearest(self.position, level_direction(self.forward));
-  const Station& here = (*road_)[station_];
+  const ReferencePoint& here = (*road_)[station_];
   const float side = lane_offset(1, here);
   across_ = std::clamp(dot(self.position - here.position, right_of(here.forward)), -side, side);
   lane_ = across_ > side / 2 ? 1 : across_ < -side / 2 ? -1 : 0;
@@ -34,10 +34,10 @@ void RouteFollower::locate(const CarMotion& self) {
   lost_ = false;
 }
 
-RouteFollower::Whereabouts RouteFollower::project(Position position, int guess) const {
+RouteFollower::FrenetPoint RouteFollower::project(Position position, int guess) const {
   for (int tries = 0;; ++tries) {
     if (!road_->closed()) guess = road_->wrap(guess);
-    const Station& station = (*road_)[guess];
+    const ReferencePoint& station = (*road_)[guess];
     const Vec3 offset = position - station.position;
     const float along = dot(offset, station.forward);
     const int move = road_->stations_in(std::clamp(along, -500.0F, 500.0F));
@@ -46,13 +46,14 @@ RouteFollower::Whereabouts RouteFollower::project(Position position, int guess) 
   }
 }
 
-float RouteFollower::lane_offset(int lane, const Station& station) const {
+float RouteFollower::lane_offset(int lane, const ReferencePoint& station) const {
   const float room = station.half_width - handling_.width / 2 - kEdgeMargin;
   return static_cast<float>(lane) * std::clamp(room, 0.0F, kMaxLaneOffset);
 }
 
 float RouteFollower::road_speed(int station) const {
-  const float grip = std::min(handling_.cornering, handling_.braking / Road::kBrakingShare);
+  const float grip =
+      std::min(handling_.cornering, handling_.braking / ReferenceLine::kBrakingShare);
   return std::sqrt((*road_)[station].speed_squared * grip);
 }
 
@@ -67,12 +68,12 @@ float RouteFollower::speed_behind(const Leader& leader) const {
   return std::sqrt(square(lost) + std::max(stopping_room(leader), 0.0F)) - lost;
 }
 
-Intent RouteFollower::drive(const CarMotion& self, float speed, float elapsed_s, float lag_s) {
+Setpoint RouteFollower::drive(const CarMotion& self, float speed, float elapsed_s, float lag_s) {
   lag_s_ = lag_s;
   in_lane_s_ += elapsed_s;
-  const Whereabouts me = project(self.position, station_ + road_->stations_in(speed * elapsed_s));
+  const FrenetPoint me = project(self.position, station_ + road_->stations_in(speed * elapsed_s));
   station_ = road_->wrap(me.station);
-  const Station& here = (*road_)[station_];
+  const ReferencePoint& here = (*road_)[station_];
   const float astray = length_squared(self.position - here.position);
   const bool arrived = road_->is_end(station_) && me.along > 2 && station_ > 0;
   if (arrived) {
@@ -91,28 +92,28 @@ Intent RouteFollower::drive(const CarMotion& self, float speed, float elapsed_s,
   const float reach = std::max(1.2F * handling_.length, 3 + pace * (0.36F + lag_s)) + me.along;
   int whole = road_->stations_in(reach);
   if (!road_->closed()) whole = std::min(whole, road_->size() - 1 - station_);
-  const Station& there = (*road_)[station_ + whole];
+  const ReferencePoint& there = (*road_)[station_ + whole];
   // Pulling out from behind something that stands takes full lock at once.
   const bool pulling_out = pace < 5 && leader_.speed < 1 && leader_.gap < 10;
   const float slide = (pulling_out ? 20 : std::min(0.8F + 0.12F * pace, 2.4F)) * elapsed_s;
   across_ += std::clamp(lane_offset(lane_, there) - across_, -slide, slide);
 
-  Intent intent;
-  intent.aim = there.position - self.position + right_of(there.forward) * across_ +
-               there.forward * (reach - static_cast<float>(whole) * road_->spacing());
-  intent.speed = std::min(road_speed(station_),
-                          road_speed(station_ + 1 + road_->stations_in(pace * (0.15F + lag_s))));
+  Setpoint setpoint;
+  setpoint.aim = there.position - self.position + right_of(there.forward) * across_ +
+                 there.forward * (reach - static_cast<float>(whole) * road_->spacing());
+  setpoint.speed = std::min(road_speed(station_),
+                            road_speed(station_ + 1 + road_->stations_in(pace * (0.15F + lag_s))));
   // Verges are slippery, and a car that has run wide is too fast already.
   const float wide = std::abs(me.across) - here.half_width;
-  if (wide > 0) intent.speed = std::min(intent.speed, std::max(pace - 1 - wide, 9.0F));
+  if (wide > 0) setpoint.speed = std::min(setpoint.speed, std::max(pace - 1 - wide, 9.0F));
 
   leader_.gap += (leader_.speed - speed) * elapsed_s;
-  const float following = rams_ ? intent.speed : speed_behind(leader_);
-  intent.waiting = following < 1.5F;
-  waited_s_ = intent.waiting && leader_.speed < 0.5F ? waited_s_ + elapsed_s : 0;
-  intent.speed = std::min(intent.speed, following);
-  if (waited_s_ > kPatienceS) intent.speed = kNudgeSpeed, intent.waiting = false;
-  return intent;
+  const float following = rams_ ? setpoint.speed : speed_behind(leader_);
+  setpoint.waiting = following < 1.5F;
+  waited_s_ = setpoint.waiting && leader_.speed < 0.5F ? waited_s_ + elapsed_s : 0;
+  setpoint.speed = std::min(setpoint.speed, following);
+  if (waited_s_ > kPatienceS) setpoint.speed = kNudgeSpeed, setpoint.waiting = false;
+  return setpoint;
 }
 
 float RouteFollower::sight(float speed) const {
@@ -123,12 +124,13 @@ float RouteFollower::sight(float speed) const {
 
 Autopilot::View RouteFollower::view(const CarMotion& self) const {
   const float ahead = sight(length(self.velocity));
-  const Station& middle = (*road_)[station_ + road_->stations_in((ahead - kSightBehind) / 2)];
+  const ReferencePoint& middle =
+      (*road_)[station_ + road_->stations_in((ahead - kSightBehind) / 2)];
   return {middle.position, (ahead + kSightBehind) / 2 + 2};
 }
 
 void RouteFollower::look(const CarMotion& self, std::span<const CarMotion> others) {
-  const Whereabouts me = project(self.position, station_);
+  const FrenetPoint me = project(self.position, station_);
   const float speed = dot(self.velocity, (*road_)[me.station].forward);
   const float ahead = sight(std::abs(speed));
   const Vec3 tangent = (*road_)[me.station].forward;
@@ -141,9 +143,9 @@ void RouteFollower::look(const CarMotion& self, std::span<const CarMotion> other
   for (const CarMotion& other : others) {
     const Vec3 offset = other.position - self.position;
     if (length_squared(offset) > square(ahead + kSightBehind) || !is_plausible(other)) continue;
-    const Whereabouts it =
+    const FrenetPoint it =
         project(other.position, me.station + road_->stations_in(dot(offset, tangent)));
-    const Station& station = (*road_)[it.station];
+    const ReferencePoint& station = (*road_)[it.station];
     if ((std::abs(it.along) > 2 * road_->spacing() && !road_->is_end(it.station)) ||
         std::abs(it.across) > station.half_width + 3 ||
         std::abs((other.position - station.position).y) > 4) {
@@ -206,4 +208,4 @@ void RouteFollower::choose_lane(const std::array<Lane, 3>& lanes, float speed) {
   if (best != lane_) lane_ = best, in_lane_s_ = 0;
 }
 
-}  // namespace pileup::pilot
+}  // namespace pileup::autopilot

@@ -4,22 +4,22 @@
 #include <span>
 
 #include "autopilot/handling.h"
-#include "autopilot/road.h"
+#include "autopilot/reference_line.h"
 #include "pileup/physics/autopilot.h"
 
-namespace pileup::pilot {
+namespace pileup::autopilot {
 
 /// Drives along a road in one of three lanes: behind what is ahead, and past it where there is
 /// room.
 class RouteFollower {
  public:
   /// One that `rams` makes for the cars ahead instead.
-  RouteFollower(const Road& road, const Handling& handling, bool rams);
+  RouteFollower(const ReferenceLine& road, const Handling& handling, bool rams);
 
   /// Finds the car on the road anew.
   void locate(const CarMotion& self);
   /// `lag_s` is how long the controls take to answer.
-  Intent drive(const CarMotion& self, float speed, float elapsed_s, float lag_s);
+  Setpoint drive(const CarMotion& self, float speed, float elapsed_s, float lag_s);
   Autopilot::View view(const CarMotion& self) const;
   void look(const CarMotion& self, std::span<const CarMotion> others);
 
@@ -30,7 +30,7 @@ class RouteFollower {
 
  private:
   /// A place in the road's own terms.
-  struct Whereabouts {
+  struct FrenetPoint {
     int station = 0;   ///< Not wrapped, so that two can be subtracted.
     float along = 0;   ///< Metres past that station.
     float across = 0;  ///< Metres right of the middle.
@@ -45,15 +45,15 @@ class RouteFollower {
     bool taken = false;  ///< A car is alongside, or closing from behind.
   };
 
-  Whereabouts project(Position position, int guess) const;
-  float lane_offset(int lane, const Station& station) const;
+  FrenetPoint project(Position position, int guess) const;
+  float lane_offset(int lane, const ReferencePoint& station) const;
   float sight(float speed) const;
   float stopping_room(const Leader& leader) const;
   float speed_behind(const Leader& leader) const;
   float road_speed(int station) const;
   void choose_lane(const std::array<Lane, 3>& lanes, float speed);
 
-  const Road* road_;
+  const ReferenceLine* road_;
   Handling handling_;
   bool rams_;
   bool lost_ = false;
@@ -66,4 +66,4 @@ class RouteFollower {
   Leader leader_;
 };
 
-}  // namespace pileup::pilot
+}  // namespace pileup::autopilot

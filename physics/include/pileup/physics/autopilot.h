@@ -12,6 +12,9 @@
 #include "pileup/physics/level.h"
 
 namespace pileup {
+namespace autopilot {
+class Controller;
+}
 
 /// What every autopilot on a level knows about it. It never changes, so threads share it.
 class RoadMap {
@@ -30,8 +33,8 @@ class RoadMap {
 
  private:
   friend class Autopilot;
-  struct Parts;
-  std::unique_ptr<const Parts> parts_;
+  struct Contents;
+  std::unique_ptr<const Contents> contents_;
 };
 
 enum class DrivingStyle : std::uint8_t {
@@ -73,8 +76,7 @@ class Autopilot {
   bool wants_reset() const;
 
  private:
-  class Driver;
-  std::unique_ptr<Driver> driver_;
+  std::unique_ptr<autopilot::Controller> controller_;
 };
 
 }  // namespace pileup

@@ -1,18 +1,18 @@
-#include "autopilot/road.h"
+#include "autopilot/reference_line.h"
 
 #include <algorithm>
 #include <limits>
 
 #include "autopilot/handling.h"
 
-namespace pileup::pilot {
+namespace pileup::autopilot {
 namespace {
 
 constexpr double kStationSpacing = 2;
 constexpr float kSmoothingS = 0.45F;
 constexpr double kMaxStations = 1 << 20;
 /// Far above any car's top speed, so that it never binds.
-constexpr float kOpenRoad = 1e4F;
+constexpr float kUnlimited = 1e4F;
 
 float grip_under(Position position, const Ground* ground, std::vector<std::uint32_t>& scratch) {
   if (!ground) return 1;
@@ -27,7 +27,7 @@ float grip_under(Position position, const Ground* ground, std::vector<std::uint3
 }
 
 /// Metres of ground with no wall, straight on from `end`, less a car's length.
-float run_off(const Station& end, const Ground* ground) {
+float run_off(const ReferencePoint& end, const Ground* ground) {
   constexpr float kStep = 4, kEnough = 160;
   float clear = 0;
   for (Position at = end.position; ground && clear < kEnough; clear += kStep) {
@@ -41,18 +41,18 @@ float run_off(const Station& end, const Ground* ground) {
 
 }  // namespace
 
-Road::Road(const Route& route, const Ground* ground) : closed_(route.closed) {
+ReferenceLine::ReferenceLine(const Route& route, const Ground* ground) : closed_(route.closed) {
   if (route.points.size() < 2) return;
   lay_stations(route);
   if (!empty()) plan_speeds(ground);
 }
 
-int Road::wrap_outside(int index) const {
+int ReferenceLine::wrap_outside(int index) const {
   if (!closed_) return std::clamp(index, 0, size() - 1);
   return (index % size() + size()) % size();
 }
 
-void Road::lay_stations(const Route& route) {
+void ReferenceLine::lay_stations(const Route& route) {
   const auto& points = route.points;
   const std::size_t legs = closed_ ? points.size() : points.size() - 1;
   const auto after = [&](std::size_t leg) { return points[(leg + 1) % points.size()]; };
@@ -91,29 +91,29 @@ void Road::lay_stations(const Route& route) {
   for (int i = 0; i < size(); ++i) {
     float shift = 0;
     for (int j = -kBlur; j <= kBlur; ++j) shift += shifts[wrap(i + j)] / (2 * kBlur + 1);
-    Station& station = stations_[i];
+    ReferencePoint& station = stations_[i];
     station.position += right_of(station.forward) * shift;
     station.half_width = std::max(station.half_width - std::abs(shift - shifts[i]), 0.5F);
   }
   point_forward();
 }
 
-float Road::bend_over(int index, int reach) const {
-  const Station &behind = (*this)[index - reach], &ahead = (*this)[index + reach];
+float ReferenceLine::mean_curvature(int index, int reach) const {
+  const ReferencePoint &behind = (*this)[index - reach], &ahead = (*this)[index + reach];
   const float span = std::max(pileup::length(ahead.position - behind.position), spacing_);
   return pileup::length(ahead.forward - behind.forward) / span;
 }
 
 // Tyres hold v^2 bend <= grip (g - v^2 crest), where bend and crest are curvatures.
-float Road::bend_limit(int index, float grip) const {
-  const Station& here = (*this)[index];
+float ReferenceLine::cornering_limit(int index, float grip) const {
+  const ReferencePoint& here = (*this)[index];
   // A driver looks farther ahead the faster it goes, and so steers through a kink that is shorter
   // than that. A gentle bend is therefore measured over a longer stretch.
-  float bend = bend_over(index, 2);
+  float bend = mean_curvature(index, 2);
   for (int reach = 3; reach <= 10 && bend * square(static_cast<float>(reach) * spacing_) <
                                          kGravity * square(kSmoothingS);
        ++reach) {
-    bend = bend_over(index, reach);
+    bend = mean_curvature(index, reach);
   }
 
   constexpr int kCrestReach = 5;
@@ -121,15 +121,15 @@ float Road::bend_limit(int index, float grip) const {
   const float rise = (here.position - (*this)[index - kCrestReach].position).y -
                      ((*this)[index + kCrestReach].position - here.position).y;
   const float crest = whole ? std::max(rise, 0.0F) / square(kCrestReach * spacing_) : 0;
-  return 1 / std::max(bend / grip + crest, 1 / kOpenRoad);
+  return 1 / std::max(bend / grip + crest, 1 / kUnlimited);
 }
 
-void Road::plan_speeds(const Ground* ground) {
+void ReferenceLine::plan_speeds(const Ground* ground) {
   std::vector<float> grips;
   std::vector<std::uint32_t> scratch;
   for (int i = 0; i < size(); ++i) {
     grips.push_back(grip_under(stations_[i].position, ground, scratch));
-    stations_[i].speed_squared = bend_limit(i, grips.back());
+    stations_[i].speed_squared = cornering_limit(i, grips.back());
   }
   // A stage's finish line may be its last point, so it is crossed at a speed that can be lost
   // after.
@@ -137,9 +137,9 @@ void Road::plan_speeds(const Ground* ground) {
   // Backward from each bend; twice round a loop, for those just past its start.
   for (int step = (closed_ ? 2 * size() : size() - 1) - 1; step >= 0; --step) {
     const int i = wrap(step);
-    const Station& next = (*this)[i + 1];
+    const ReferencePoint& next = (*this)[i + 1];
     const float climb = (next.position - stations_[i].position).y * per_metre_;
-    const float bend_share = std::min(next.speed_squared / bend_limit(i, grips[i]), 0.9F);
+    const float bend_share = std::min(next.speed_squared / cornering_limit(i, grips[i]), 0.9F);
     const float tyres = kBrakingShare * grips[i] * std::sqrt(1 - square(bend_share));
     const float slowing = std::max(tyres + 1.2F * std::min(climb, 0.0F), 0.03F);
     stations_[i].speed_squared =
@@ -147,7 +147,7 @@ void Road::plan_speeds(const Ground* ground) {
   }
 }
 
-int Road::nearest(Position position, Vec3 facing) const {
+int ReferenceLine::nearest(Position position, Vec3 facing) const {
   constexpr int kRun = 16;
   constexpr float kWrongWayCost = 8;  // Metres, for a station at right angles to `facing`.
   const auto away = [&](int i) { return pileup::length(stations_[i].position - position); };
@@ -167,4 +167,4 @@ int Road::nearest(Position position, Vec3 facing) const {
   return best;
 }
 
-}  // namespace pileup::pilot
+}  // namespace pileup::autopilot

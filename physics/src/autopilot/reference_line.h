@@ -5,25 +5,26 @@
 #include "pileup/physics/ground.h"
 #include "pileup/physics/level.h"
 
-namespace pileup::pilot {
+namespace pileup::autopilot {
 
 /// The middle of the road at one place.
-struct Station {
+struct ReferencePoint {
   Position position;
   Vec3 forward;  ///< Level, and of unit length.
   float half_width = 0;
   /// The square of the fastest speed here that still makes every bend and crest ahead, for a car
-  /// that corners at 1 m/s^2 and brakes at Road::kBrakingShare of that. It scales with the grip.
+  /// that corners at 1 m/s^2 and brakes at ReferenceLine::kBrakingShare of that. It scales with the
+  /// grip.
   float speed_squared = 0;
 };
 
 /// A route as evenly spaced stations, so that a distance is an index.
-class Road {
+class ReferenceLine {
  public:
   /// The rest of the grip is kept for steering while braking.
   static constexpr float kBrakingShare = 0.8F;
 
-  Road(const Route& route, const Ground* ground);
+  ReferenceLine(const Route& route, const Ground* ground);
 
   bool empty() const { return stations_.empty(); }
   bool closed() const { return closed_; }
@@ -37,7 +38,7 @@ class Road {
 
   /// Any index is good: a loop wraps it, and a stage clamps it.
   int wrap(int index) const { return index >= 0 && index < size() ? index : wrap_outside(index); }
-  const Station& operator[](int index) const {
+  const ReferencePoint& operator[](int index) const {
     return stations_[static_cast<std::size_t>(wrap(index))];
   }
 
@@ -49,13 +50,13 @@ class Road {
   void lay_stations(const Route& route);
   void plan_speeds(const Ground* ground);
   /// The mean curvature from `reach` stations before `index` to as many after.
-  float bend_over(int index, int reach) const;
-  float bend_limit(int index, float grip) const;
+  float mean_curvature(int index, int reach) const;
+  float cornering_limit(int index, float grip) const;
 
-  std::vector<Station> stations_;
+  std::vector<ReferencePoint> stations_;
   bool closed_;
   float spacing_ = 1;
   float per_metre_ = 1;
 };
 
-}  // namespace pileup::pilot
+}  // namespace pileup::autopilot
