@@ -114,5 +114,6 @@ set(CPACK_DEBIAN_DEV_DESCRIPTION "The physics, the client SDK and the server as 
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
 string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_DEPENDS libenet-dev libfmt-dev libhwy-dev libprotobuf-dev
   libsodium-dev libspdlog-dev libzstd-dev nlohmann-json3-dev
-  libdraco-dev libstb-dev libtinyobjloader-dev libtomlplusplus-dev libwebp-dev)
+  libdraco-dev libstb-dev libtinyobjloader-dev libtomlplusplus-dev libwebp-dev
+  libgeographiclib-dev libicu-dev libmeshoptimizer-dev libpugixml-dev libzip-dev)
 include(CPack)

@@ -159,7 +159,7 @@ class CommandLine {
   void add_check() {
     CLI::App& check =
         add_command(root_, "check", "Report what a level holds and what looks wrong", [this] {
-          return check_level({level_, flags_alone().load_options(), json_, file_});
+          return import::check_level({level_, flags_alone().load_options(), json_, file_});
         });
     check.add_option("LEVEL", level_, "A built-in level or a file")->required()->type_name("");
     add_settings(check, {"scale", "up"});

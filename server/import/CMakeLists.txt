@@ -1,4 +1,5 @@
-pkg_check_modules(import_libs REQUIRED IMPORTED_TARGET tomlplusplus tinyobjloader draco stb libwebp)
+pkg_check_modules(import_libs REQUIRED IMPORTED_TARGET tomlplusplus tinyobjloader draco stb libwebp
+  icu-i18n icu-uc)
 pileup_library(import
   PUBLIC pileup::physics
   PRIVATE pileup::base nlohmann_json::nlohmann_json PkgConfig::import_libs)

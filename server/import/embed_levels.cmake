@@ -7,7 +7,7 @@ foreach(name IN LISTS names)
 endforeach()
 file(WRITE "${OUTPUT}" "#include \"built_in_files.h\"
 
-std::span<const pileup::importing::BuiltInFile> pileup::importing::built_in_files() {
+std::span<const pileup::import::BuiltInFile> pileup::import::built_in_files() {
   static constexpr BuiltInFile kFiles[] = {
 ${entries}  };
   return kFiles;

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace pileup::importing {
+namespace pileup::import {
 
 struct BuiltInFile {
   std::string_view name;  ///< Its path under levels/.
@@ -13,4 +13,4 @@ struct BuiltInFile {
 /// In alphabetical order. The build generates the definition.
 std::span<const BuiltInFile> built_in_files();
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 /// By separating axes. The corners are in the box's own frame.
@@ -74,4 +74,4 @@ std::optional<std::size_t> PropObstacles::blocking(const PropDef& body) const {
   return std::nullopt;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -7,7 +7,7 @@
 #include "pileup/physics/ground.h"
 #include "pileup/physics/level.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 inline constexpr Vec3 kUpward{0, 1, 0};
 
@@ -32,4 +32,4 @@ class PropObstacles {
   std::vector<float> radii_;
 };
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

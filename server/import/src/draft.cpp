@@ -6,7 +6,7 @@
 #include "pileup/base/log.h"
 #include "pileup/base/text.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr std::size_t kMaxWarnings = 100;
@@ -110,4 +110,4 @@ Material material_for(Surface surface) {
   return material;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -9,17 +9,17 @@
 #include "refuse.h"
 #include "sources.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// How a mesh or circuit file is put in the level.
-struct Fitting {
+struct ImportSettings {
   double scale = 1;
   std::optional<UpAxis> up;
   Transform placement;  ///< Applies after the two above.
 };
 
 /// What a circuit offers for racing. The level file's own tables replace each part.
-struct Course {
+struct RaceLayout {
   Route route;
   std::vector<Checkpoint> checkpoints;
   std::vector<Spawn> grid;
@@ -56,7 +56,7 @@ class Draft {
   Sources sources;
   Level level;
   LevelReport report;
-  std::optional<Course> course;
+  std::optional<RaceLayout> course;
   std::vector<SpawnMarker> markers;
 
   /// "file:line" of each of the level file's own, for warnings.
@@ -74,4 +74,4 @@ Material material_for(Surface surface);
 /// By the value of Surface.
 const std::vector<std::string>& surface_names();
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

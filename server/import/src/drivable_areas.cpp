@@ -8,11 +8,11 @@
 #include "clearance.h"
 #include "geometry.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
-constexpr float kSteepestUpness = 0.84F;
-constexpr float kSteepestRise = 0.55F;
+constexpr float kMinGroundNormalY = 0.84F;
+constexpr float kMaxGradient = 0.55F;
 constexpr float kBumperHeight = 0.35F;
 constexpr std::size_t kMostPlacesInArea = 10'000, kMostPlaces = 60'000;
 constexpr std::size_t kSeedsOfEachKind = 300;
@@ -42,7 +42,7 @@ std::vector<LevelFace> level_faces(const Ground& ground) {
   std::vector<LevelFace> faces;
   for (std::uint32_t id = 0; id < ground.triangle_count(); id += stride) {
     const GroundTriangle triangle = ground.triangle(id, origin);
-    if (std::abs(triangle.normal.y) < kSteepestUpness) continue;
+    if (std::abs(triangle.normal.y) < kMinGroundNormalY) continue;
     const auto& [a, b, c] = triangle.corners;
     faces.push_back({origin + (a + b + c) / 3, length(cross(b - a, c - a)) / 2});
   }
@@ -96,7 +96,7 @@ class AreaFlood {
     DrivableArea area;
     seed.x = origin_.x + pitch_ * std::round((seed.x - origin_.x) / pitch_);
     seed.z = origin_.z + pitch_ * std::round((seed.z - origin_.z) / pitch_);
-    const float slack = kSteepestRise * static_cast<float>(pitch_);
+    const float slack = kMaxGradient * static_cast<float>(pitch_);
     visit(ground_at(ground_, seed, slack, slack), area);
     for (std::size_t i = 0; i < area.places.size() && area.places.size() < kMostPlacesInArea; ++i) {
       const Position here = area.places[i].position;
@@ -129,7 +129,7 @@ class AreaFlood {
 
   void visit(const std::optional<GroundHit>& place, DrivableArea& area) {
     constexpr float kCarHeight = 1.8F;
-    if (!place || place->normal.y < kSteepestUpness) return;
+    if (!place || place->normal.y < kMinGroundNormalY) return;
     if (!visited_.insert(key(place->position)).second) return;
     const auto to_sky = static_cast<float>(std::max(top_ - place->position.y, 0.0)) + 1;
     const auto roof = ground_.cast_ray(place->position + kUpward * 0.05F, kUpward, to_sky);
@@ -147,9 +147,9 @@ class AreaFlood {
 }  // namespace
 
 std::optional<GroundHit> drive_to(const Ground& ground, Position from, Position to) {
-  const float slack = kSteepestRise * length(to - from);
+  const float slack = kMaxGradient * length(to - from);
   const std::optional<GroundHit> hit = ground_at(ground, to, slack, slack);
-  if (!hit || hit->normal.y < kSteepestUpness) return std::nullopt;
+  if (!hit || hit->normal.y < kMinGroundNormalY) return std::nullopt;
   const Vec3 way = hit->position - from;
   if (ground.cast_ray(from + kUpward * kBumperHeight, normalised(way), length(way)))
     return std::nullopt;
@@ -193,4 +193,4 @@ DrivablePlaces drivable_places(const Ground& ground) {
   return places;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

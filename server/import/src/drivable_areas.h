@@ -5,7 +5,7 @@
 
 #include "pileup/physics/ground.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// Where a car at `from` arrives by driving straight to over or under `to`, a few metres away.
 /// Empty if a wall, a drop or a steep slope is in the way.
@@ -20,4 +20,4 @@ struct DrivablePlaces {
 
 DrivablePlaces drivable_places(const Ground& ground);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -8,7 +8,7 @@
 
 #include "pileup/physics/math.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 inline constexpr double kDegree = std::numbers::pi / 180;
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -90,4 +90,4 @@ inline float turned(const Transform& transform, float heading) {
   return heading_of(to_vec3(transform.direction({exact::sin(heading), 0, exact::cos(heading)})));
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -6,7 +6,7 @@
 
 #include "clearance.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr float kFarthestRay = 10'000;
@@ -163,4 +163,4 @@ void inspect(const Ground& ground, Draft& draft) {
   inspect_route(ground, draft);
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

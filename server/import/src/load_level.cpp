@@ -11,7 +11,7 @@
 #include "spawns.h"
 
 namespace pileup {
-namespace importing {
+namespace import {
 namespace {
 
 /// A level with fewer loads too fast for progress to be worth showing.
@@ -19,13 +19,13 @@ constexpr std::size_t kManyTriangles = 200'000;
 
 void read_any_file(const std::filesystem::path& path, Draft& draft) {
   const std::string extension = extension_of(path);
-  const Fitting fitting{draft.options.scale, draft.options.up};
+  const ImportSettings settings{draft.options.scale, draft.options.up};
   if (extension == ".toml") {
     read_level_file(path, draft);
   } else if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
-    add_circuit(path, fitting, {}, draft);
+    add_circuit(path, settings, {}, draft);
   } else if (extension == ".obj" || extension == ".gltf" || extension == ".glb") {
-    add_mesh_file(read_mesh_file(path, draft), fitting, path.string(), draft);
+    add_mesh_file(read_mesh_file(path, draft), settings, path.string(), draft);
   } else {
     draft.sources.expect(path);
     refuse("{}: not a kind of file that holds a level; use .toml, .csv, .obj, .gltf or .glb",
@@ -95,21 +95,21 @@ std::filesystem::path level_path(const std::string& level) {
 }
 
 }  // namespace
-}  // namespace importing
+}  // namespace import
 
 LoadedLevel load_level(const std::string& level, const LoadOptions& options) {
   try {
-    return importing::build_level(importing::level_path(level), std::nullopt, options);
+    return import::build_level(import::level_path(level), std::nullopt, options);
   } catch (const std::bad_alloc&) {
-    importing::refuse("{}: too big for the memory that there is", level);
+    import::refuse("{}: too big for the memory that there is", level);
   }
 }
 
 LoadedLevel load_level_from_memory(const std::string& name, std::string_view content,
                                    const LoadOptions& options) {
-  return importing::build_level(name, content, options);
+  return import::build_level(name, content, options);
 }
 
-std::vector<std::string> built_in_levels() { return importing::built_in_names(""); }
+std::vector<std::string> built_in_levels() { return import::built_in_names(""); }
 
 }  // namespace pileup

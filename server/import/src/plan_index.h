@@ -5,7 +5,7 @@
 
 #include "geometry.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// Finds the items that are near a place, seen from above.
 class PlanIndex {
@@ -21,7 +21,7 @@ class PlanIndex {
   void near(Vector place, Visit visit) const {
     const std::int64_t x = cell(place.x), z = cell(place.z);
     for (std::int64_t column = x - 1; column <= x + 1; ++column) {
-      const Cell last{column, z + 1};
+      const PlanCell last{column, z + 1};
       for (auto at = cells_.lower_bound({column, z - 1}); at != cells_.end() && at->first <= last;
            ++at) {
         for (const std::size_t item : at->second) visit(item);
@@ -30,13 +30,13 @@ class PlanIndex {
   }
 
  private:
-  using Cell = std::pair<std::int64_t, std::int64_t>;
+  using PlanCell = std::pair<std::int64_t, std::int64_t>;
   std::int64_t cell(double coordinate) const {
     return static_cast<std::int64_t>(std::floor(coordinate / reach_));
   }
 
   double reach_;
-  std::map<Cell, std::vector<std::size_t>> cells_;
+  std::map<PlanCell, std::vector<std::size_t>> cells_;
 };
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -4,7 +4,7 @@
 #include "pileup/physics/error.h"
 #include "text_file.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 void refuse_with(fmt::string_view format, fmt::format_args args) {
   constexpr std::size_t kLongestMessage = 2000;
@@ -25,4 +25,4 @@ std::string did_you_mean(std::string_view word, std::span<const std::string> nam
   return nearest.empty() ? "" : fmt::format("; did you mean {}?", in_quotes(nearest));
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

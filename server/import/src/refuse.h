@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// Throws InputError. What is not plain text is replaced, since messages quote users' files.
 [[noreturn]] void refuse_with(fmt::string_view format, fmt::format_args args);
@@ -25,4 +25,4 @@ std::string roughly(double value);
 /// `; did you mean "name"?` with the nearest of `names`, or nothing if there are none.
 std::string did_you_mean(std::string_view word, std::span<const std::string> names);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

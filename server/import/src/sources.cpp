@@ -8,7 +8,7 @@
 #include "refuse.h"
 #include "text_file.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 namespace fs = std::filesystem;
@@ -145,4 +145,4 @@ std::string Sources::read_text(const fs::path& path, std::size_t max_bytes) {
   return decode_text(read(path, max_bytes), path.string());
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

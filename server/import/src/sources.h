@@ -7,7 +7,7 @@
 
 #include "pileup/import/load_level.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// The folder in which the built-in files seem to be.
 inline constexpr std::string_view kBuiltInFolder = "<built-in>";
@@ -53,4 +53,4 @@ class Sources {
   std::uint64_t bytes_read_ = 0;
 };
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -6,7 +6,7 @@
 #include "drivable_areas.h"
 #include "plan_index.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 /// Past these, the game finds room around the spawns by itself.
@@ -45,24 +45,25 @@ class SpawnList {
   std::vector<Vec3> headings_;
 };
 
-/// Judges places against the ground and the props.
-class SpotJudge {
+/// Tests places against the ground and the props.
+class SpawnTester {
  public:
-  SpotJudge(const Ground& ground, const Level& level)
+  SpawnTester(const Ground& ground, const Level& level)
       : ground_(ground),
         spec_(level.specs[0]),
         props_(level.props),
         size_(car_body(spec_, {}, kUpward, kMargin).shapes[0].size) {}
 
   /// How a car must stand.
-  struct Footing {
-    float least_upness;  ///< Of the plane through its wheels.
+  struct SlopeTolerance {
+    float min_normal_y;  ///< Of the plane through its wheels.
     float bumps;         ///< How far from that plane the ground may be, in metres.
   };
-  static constexpr Footing kLevel{0.985F, 0.1F}, kSloping{0.95F, 0.25F}, kRough{0.88F, 0.45F};
+  static constexpr SlopeTolerance kLevel{0.985F, 0.1F}, kSloping{0.95F, 0.25F},
+      kRough{0.88F, 0.45F};
 
   /// Whether a car stands there with its body clear of everything.
-  bool fits(const Spawn& spawn, Footing footing) const {
+  bool fits(const Spawn& spawn, SlopeTolerance tolerance) const {
     const Vec3 ahead = heading_direction(spawn.heading) * (size_.z / 2);
     const Vec3 left = heading_direction(spawn.heading + kPi / 2) * (size_.x / 2);
     std::array<Vec3, 4> feet{ahead + left, ahead - left, left - ahead, -ahead - left};
@@ -75,7 +76,7 @@ class SpotJudge {
     const Vec3 up = normalised(cross(feet[0] - feet[3], feet[2] - feet[1]));
     const Vec3 middle = (feet[0] + feet[1] + feet[2] + feet[3]) / 4;
     const float bumps = std::max(std::abs(middle.y), 2 * std::abs(dot(feet[0] - middle, up)));
-    if (up.y < footing.least_upness || bumps > footing.bumps) return false;
+    if (up.y < tolerance.min_normal_y || bumps > tolerance.bumps) return false;
     const PropDef body = car_body(spec_, {spawn.position + middle, spawn.heading}, up, kMargin);
     return !box_meets_ground(ground_, body.pose, size_) && !props_.blocking(body);
   }
@@ -111,18 +112,19 @@ class SpotJudge {
 };
 
 /// Adds spawns until there are `wanted`. With no `spacing`, cars are turned any way that fits.
-void fill_with_spawns(SpawnList& list, const std::vector<GroundHit>& places, const SpotJudge& judge,
-                      SpotJudge::Footing footing, double spacing, std::size_t wanted) {
+void fill_with_spawns(SpawnList& list, const std::vector<GroundHit>& places,
+                      const SpawnTester& tester, SpawnTester::SlopeTolerance tolerance,
+                      double spacing, std::size_t wanted) {
   for (const GroundHit& place : places) {
     if (list.spawns().size() >= wanted) return;
-    if (place.normal.y < footing.least_upness - 0.03F) continue;
+    if (place.normal.y < tolerance.min_normal_y - 0.03F) continue;
     if (!list.has_room({place.position}, spacing) &&
         (spacing > 0 || !list.has_room({place.position, kPi / 2}))) {
       continue;
     }
-    Spawn spawn{place.position, judge.best_heading(place.position)};
+    Spawn spawn{place.position, tester.best_heading(place.position)};
     for (int turn = 0; turn < (spacing > 0 ? 1 : 4); ++turn, spawn.heading += kPi / 4) {
-      if (!list.has_room(spawn) || !judge.fits(spawn, footing)) continue;
+      if (!list.has_room(spawn) || !tester.fits(spawn, tolerance)) continue;
       list.add(spawn);
       break;
     }
@@ -131,28 +133,28 @@ void fill_with_spawns(SpawnList& list, const std::vector<GroundHit>& places, con
 
 /// Roomy and level places first; tighter, rougher and lesser ones only while there are too few.
 std::vector<Spawn> spawns_on_open_ground(const Ground& ground, const Level& level) {
-  const SpotJudge judge(ground, level);
+  const SpawnTester tester(ground, level);
   const DrivablePlaces places = drivable_places(ground);
   SpawnList list;
   for (const ScriptedCar& car : level.cars) list.add(car.spawn);
   const std::size_t taken = level.cars.size();
-  fill_with_spawns(list, places.main, judge, SpotJudge::kLevel, kRoomySpacing,
+  fill_with_spawns(list, places.main, tester, SpawnTester::kLevel, kRoomySpacing,
                    taken + kEnoughSpawns);
-  fill_with_spawns(list, places.main, judge, SpotJudge::kLevel, 0, taken + 4 * kFewSpawns);
+  fill_with_spawns(list, places.main, tester, SpawnTester::kLevel, 0, taken + 4 * kFewSpawns);
   for (const std::vector<GroundHit>* tier : {&places.main, &places.lesser}) {
-    for (const SpotJudge::Footing footing : {SpotJudge::kSloping, SpotJudge::kRough})
-      fill_with_spawns(list, *tier, judge, footing, 0, taken + kFewSpawns);
+    for (const SpawnTester::SlopeTolerance tolerance : {SpawnTester::kSloping, SpawnTester::kRough})
+      fill_with_spawns(list, *tier, tester, tolerance, 0, taken + kFewSpawns);
   }
   return {list.spawns().begin() + static_cast<std::ptrdiff_t>(taken), list.spawns().end()};
 }
 
 std::vector<Spawn> marked_spawns(const Ground& ground, const Draft& draft) {
-  const SpotJudge judge(ground, draft.level);
+  const SpawnTester tester(ground, draft.level);
   std::vector<Spawn> spawns;
   for (const SpawnMarker& marker : draft.markers) {
     const std::optional<GroundHit> hit = ground_at(ground, marker.position, 1.5F, 5);
     const Position place = hit ? hit->position : marker.position;
-    spawns.push_back({place, marker.heading ? *marker.heading : judge.best_heading(place)});
+    spawns.push_back({place, marker.heading ? *marker.heading : tester.best_heading(place)});
   }
   return spawns;
 }
@@ -160,13 +162,13 @@ std::vector<Spawn> marked_spawns(const Ground& ground, const Draft& draft) {
 /// Those of `grid` where a car can stand, set down on the ground.
 std::vector<Spawn> usable_grid(const std::vector<Spawn>& grid, const Ground& ground,
                                const Level& level) {
-  const SpotJudge judge(ground, level);
+  const SpawnTester tester(ground, level);
   std::vector<Spawn> spawns;
   for (const Spawn& wanted : grid) {
     const std::optional<GroundHit> hit = ground_at(ground, wanted.position, 2, 3);
     if (!hit) continue;
     const Spawn spawn{hit->position, wanted.heading};
-    if (judge.fits(spawn, SpotJudge::kRough)) spawns.push_back(spawn);
+    if (tester.fits(spawn, SpawnTester::kRough)) spawns.push_back(spawn);
   }
   return spawns;
 }
@@ -230,4 +232,4 @@ void choose_spawns(const Ground& ground, Draft& draft) {
   }
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

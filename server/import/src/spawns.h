@@ -4,7 +4,7 @@
 
 #include "draft.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// Staggered rows from `start` metres along the route backward: all the way round a loop, or to the
 /// start of a stage and then onward from its line.
@@ -14,4 +14,4 @@ std::vector<Spawn> starting_grid(const Route& route, double start);
 /// mark, a grid on its route, or level and clear places on its ground.
 void choose_spawns(const Ground& ground, Draft& draft);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

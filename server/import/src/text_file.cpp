@@ -1,5 +1,8 @@
 #include "text_file.h"
 
+#include <unicode/ucsdet.h>
+#include <unicode/unistr.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -7,52 +10,30 @@
 #include "pileup/base/text.h"
 #include "refuse.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 
-void append_utf8(std::string& text, char32_t code) {
-  const int extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  constexpr char32_t kLead[] = {0, 0xC0, 0xE0, 0xF0};
-  text += static_cast<char>(kLead[extra] | code >> (6 * extra));
-  for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian, std::string_view file) {
-  if (bytes.size() % 2 != 0) refuse("{}: UTF-16 text that is cut short", file);
-  const auto unit_at = [&](std::size_t at) -> char32_t {
-    return static_cast<unsigned char>(bytes[at + (big_endian ? 0 : 1)]) << 8 |
-           static_cast<unsigned char>(bytes[at + (big_endian ? 1 : 0)]);
-  };
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t code = unit_at(at);
-    if (code >> 10 == 0x36 && at + 2 < bytes.size() && unit_at(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit_at(at) & 0x3FF));
-    }
-    append_utf8(text, code);
+/// The Unicode encoding that ICU finds, or else Windows-1252. Its guesses among the old code pages
+/// need prose, and on a table of numbers would differ between a mesh and its materials.
+const char* encoding_of(std::string_view bytes) {
+  constexpr int kNoEvidence = 10;  // The confidence that ICU gives to what is merely possible.
+  const auto* telling = std::ranges::find_if(bytes, [](char c) { return (c & 0x80) != 0; });
+  const std::size_t start = telling == bytes.end() ? 0 : (telling - bytes.begin()) / 4 * 4;
+  const std::string_view sample = bytes.substr(start, 1 << 16);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), sample.data(), static_cast<int>(sample.size()), &status);
+  int count = 0;
+  const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  for (int i = 0; i < count && ucsdet_getConfidence(matches[i], &status) > kNoEvidence; ++i) {
+    const char* name = ucsdet_getName(matches[i], &status);
+    if (std::string_view(name).starts_with("UTF-")) return name;
   }
-  return text;
-}
-
-bool looks_like_utf8(std::string_view bytes) {
-  int owed = 0;
-  for (const char c : bytes) {
-    const auto byte = static_cast<unsigned char>(c);
-    if ((byte >> 6 == 2) != (owed > 0)) return false;
-    owed = byte >= 0xF0 ? 3 : byte >= 0xE0 ? 2 : byte >= 0xC0 ? 1 : std::max(owed - 1, 0);
-  }
-  return owed == 0;
-}
-
-std::string from_latin1(std::string_view bytes) {
-  std::string text;
-  for (const char c : bytes) append_utf8(text, static_cast<unsigned char>(c));
-  return text;
+  return "windows-1252";
 }
 
 void unify_line_endings(std::string& text) {
@@ -67,14 +48,9 @@ void unify_line_endings(std::string& text) {
 }  // namespace
 
 std::string decode_text(std::string bytes, std::string_view file) {
-  const bool two = bytes.size() >= 2;
-  if (bytes.starts_with("\xFE\xFF") || (two && bytes[0] == 0 && bytes[1] != 0)) {
-    bytes = from_utf16(bytes, true, file);
-  } else if (bytes.starts_with("\xFF\xFE") || (two && bytes[0] != 0 && bytes[1] == 0)) {
-    bytes = from_utf16(bytes, false, file);
-  } else if (!looks_like_utf8(bytes)) {
-    bytes = from_latin1(bytes);
-  }
+  const icu::UnicodeString text(bytes.data(), static_cast<int>(bytes.size()), encoding_of(bytes));
+  bytes.clear();
+  text.toUTF8String(bytes);
   while (bytes.ends_with('\x1A')) bytes.pop_back();  // The end-of-file mark of DOS.
   if (bytes.find('\0') != std::string::npos)
     refuse("{}: not a text file; save it as plain text in UTF-8", file);
@@ -119,4 +95,4 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-namespace pileup::importing {
+namespace pileup::import {
 
-/// Reads UTF-8, UTF-16 or Latin-1, with any line endings. The result is UTF-8 with "\n" and no
+/// Reads UTF-8, UTF-16 or Windows-1252, with any line endings. The result is UTF-8 with "\n" and no
 /// byte-order mark. Throws InputError, naming `file`, for what is not text.
 std::string decode_text(std::string bytes, std::string_view file);
 
@@ -23,4 +23,4 @@ std::vector<std::string> words_of(std::string_view name);
 /// Empty unless the whole of `text` is one finite number, written with a decimal point.
 std::optional<double> parse_number(std::string_view text);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

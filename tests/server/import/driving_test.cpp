@@ -33,19 +33,19 @@ void expect_roaming(const std::string& level, double scale = 1) {
   ASSERT_GE(loaded.level.spawns.size(), kFieldSize);
   Game game(Venue(std::make_shared<const Level>(std::move(loaded.level)), loaded.ground),
             field_of_cars());
-  struct Seen {
+  struct LastSeen {
     CarId car;
     Position position;
     std::uint32_t resets = 0;
   };
-  std::vector<Seen> seen(kFieldSize);
+  std::vector<LastSeen> seen(kFieldSize);
   double driven = 0;
   for (int tick = 0; tick < 3600; ++tick) {
     game.step();
     const Cars& cars = game.world().cars();
     for (const CarId car : cars.all()) {
-      const Seen now{car, cars.motion(car).position, cars.resets(car)};
-      const Seen before = std::exchange(seen.at(car.index), now);
+      const LastSeen now{car, cars.motion(car).position, cars.resets(car)};
+      const LastSeen before = std::exchange(seen.at(car.index), now);
       if (before.car != car || before.resets != now.resets) continue;
       const Vec3 move = now.position - before.position;
       ASSERT_FALSE(loaded.ground->cast_ray(before.position, normalised(move), length(move)))

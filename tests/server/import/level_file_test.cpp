@@ -99,7 +99,7 @@ TEST(LevelFile, EveryNumberOfACarCanBeSet) {
   }
 }
 
-TEST(LevelFile, KindsStartFromTheDefaultCarOrTheirBase) {
+TEST(LevelFile, SpecsStartFromTheDefaultCarOrTheirBase) {
   const Level level =
       on_a_plane("[spec.a]\n[spec.default]\nmass = 900\n[spec.b]\nbase = 'classic'").level;
   EXPECT_EQ(level.specs[0].mass, 900);
@@ -294,11 +294,11 @@ TEST(Check, WarnsWithTheCure) {
 
 TEST(Check, PrintsTextOrJsonAndDrawsAMap) {
   const testing::TempDir folder;
-  CheckOptions options{.level = folder.write("a.toml", kPlaneGround + "[[spawn]]")};
-  EXPECT_THAT(check_level(options), HasSubstr("100.0 by 100.0 m"));
+  import::CheckOptions options{.level = folder.write("a.toml", kPlaneGround + "[[spawn]]")};
+  EXPECT_THAT(import::check_level(options), HasSubstr("100.0 by 100.0 m"));
   options.json = true;
   options.preview = folder.path() / "map.png";
-  const nlohmann::json report = nlohmann::json::parse(check_level(options));
+  const nlohmann::json report = nlohmann::json::parse(import::check_level(options));
   EXPECT_EQ(report["bounds"].dump(), "[[-50.0,0.0,-50.0],[50.0,0.0,50.0]]");
   EXPECT_EQ(report["spawns"], 1);
   EXPECT_EQ(report["warnings"].dump(), "[]");

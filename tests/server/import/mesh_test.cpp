@@ -7,7 +7,7 @@
 namespace pileup {
 namespace {
 
-using Json = nlohmann::json;
+using GltfJson = nlohmann::json;
 
 const std::string kObjFloor = "v -50 0 -50\nv -50 0 50\nv 50 0 50\nv 50 0 -50\nf -4 -3 -2 -1\n";
 
@@ -109,8 +109,8 @@ const std::string kSquareBuffer =
     bytes_of<float>({0, 0, 0, 20, 0, 0, 0, 0, 20, 20, 0, 20}) + bytes_of<std::uint32_t>({0, 1, 4});
 
 /// `changes` is a JSON merge patch.
-Json square_gltf(const char* changes = "{}") {
-  Json gltf = Json::parse(R"({
+GltfJson square_gltf(const char* changes = "{}") {
+  GltfJson gltf = GltfJson::parse(R"({
     "asset": {"version": "2.0"},
     "scenes": [{"nodes": [0]}],
     "nodes": [{"mesh": 0}],
@@ -121,11 +121,11 @@ Json square_gltf(const char* changes = "{}") {
     "bufferViews": [{"buffer": 0, "byteLength": 48},
                     {"buffer": 0, "byteOffset": 48, "byteLength": 12}],
     "buffers": [{"byteLength": 60}]})");
-  gltf.merge_patch(Json::parse(changes));
+  gltf.merge_patch(GltfJson::parse(changes));
   return gltf;
 }
 
-std::string glb_of(const Json& gltf, const std::string& buffer = kSquareBuffer) {
+std::string glb_of(const GltfJson& gltf, const std::string& buffer = kSquareBuffer) {
   const auto size = [](std::size_t bytes) { return bytes_of({static_cast<std::uint32_t>(bytes)}); };
   const std::string json = gltf.dump();
   const std::string chunks =
@@ -178,7 +178,7 @@ TEST(Gltf, RefusesBadFiles) {
 }
 
 TEST(Gltf, RefusesNodesThatMultiplyWithoutEnd) {
-  Json gltf = square_gltf(R"({"nodes": []})");
+  GltfJson gltf = square_gltf(R"({"nodes": []})");
   for (int i = 1; i <= 8; ++i) gltf["nodes"].push_back({{"children", std::vector(500, i)}});
   gltf["nodes"].push_back({{"mesh", 0}});
   EXPECT_THAT(refusal("map.glb", glb_of(gltf)), HasSubstr("over the limit"));
@@ -187,7 +187,8 @@ TEST(Gltf, RefusesNodesThatMultiplyWithoutEnd) {
 TEST(Gltf, FindsFilesWithOddNames) {
   const testing::TempDir folder;
   folder.write("my map#1.bin", kSquareBuffer);
-  const Json gltf = square_gltf(R"({"buffers": [{"byteLength": 60, "uri": "my%20map%231.bin"}]})");
+  const GltfJson gltf =
+      square_gltf(R"({"buffers": [{"byteLength": 60, "uri": "my%20map%231.bin"}]})");
   EXPECT_EQ(load_level(folder.write("MAP.GLTF", gltf.dump())).report.triangles, 2U);
 }
 
@@ -203,7 +204,7 @@ TEST(MeshFiles, CannotPullInUnrelatedFiles) {
   for (const std::string& uri : std::vector<std::string>{
            "../private/secret.bin", "%2E%2E/private/secret.bin", buffer.string(), "link.bin",
            "server.key", "key.bin", "server.key%00.bin"}) {
-    Json gltf = square_gltf();
+    GltfJson gltf = square_gltf();
     gltf["buffers"][0]["uri"] = uri;
     EXPECT_THAT(refusal(folder.write("map/a.gltf", gltf.dump())),
                 ::testing::AnyOf(HasSubstr("is outside"), HasSubstr("must end in")))

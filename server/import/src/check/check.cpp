@@ -7,7 +7,7 @@
 #include "check/preview.h"
 #include "pileup/base/files.h"
 
-namespace pileup {
+namespace pileup::import {
 namespace {
 
 std::string check_as_json(const Level& level, const LevelReport& report) {
@@ -67,9 +67,9 @@ std::string check_as_text(const Level& level, const LevelReport& report) {
 
 std::string check_level(const CheckOptions& options) {
   const LoadedLevel loaded = load_level(options.level, options.load);
-  if (!options.preview.empty()) write_file(options.preview, importing::preview_png(loaded.level));
+  if (!options.preview.empty()) write_file(options.preview, preview_png(loaded.level));
   return options.json ? check_as_json(loaded.level, loaded.report)
                       : check_as_text(loaded.level, loaded.report);
 }
 
-}  // namespace pileup
+}  // namespace pileup::import

@@ -8,14 +8,14 @@
 #include "geometry.h"
 #include "pileup/physics/shape_mesh.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr double kLongestSide = 1400, kShortestSide = 200;  // In pixels.
 constexpr Colour kNothing{24, 28, 36}, kWallLine{250, 250, 245}, kRouteLine{255, 214, 64};
 constexpr Colour kSpawnMark{40, 170, 255}, kPoleMark{255, 60, 220}, kGateLine{255, 130, 30};
 
-using Face = std::array<Position, 3>;
+using FaceCorners = std::array<Position, 3>;
 
 Colour tinted(Colour colour, Colour tint, double light) {
   const auto channel = [&](double a, double b) {
@@ -45,7 +45,7 @@ class MapCanvas {
   double metres_per_pixel() const { return 1 / scale_; }
 
   /// Lit from the top left, and lighter the higher it is. A wall has no area and becomes a line.
-  void fill(const Face& face, Colour colour) {
+  void fill(const FaceCorners& face, Colour colour) {
     Vector normal = unit(
         cross(to_vector(face[1]) - to_vector(face[0]), to_vector(face[2]) - to_vector(face[0])));
     if (std::abs(normal.y) < 0.1) {
@@ -247,4 +247,4 @@ std::string preview_png(const Level& level) {
   return canvas.png();
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

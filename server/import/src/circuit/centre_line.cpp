@@ -4,7 +4,7 @@
 
 #include "circuit/columns.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr double kAssumedRoadWidth = 12;
@@ -47,16 +47,17 @@ CentrePoint cross_section(const Columns& columns, std::size_t row, double scale,
   }
   point.left *= exact::cos(angle);
   point.right *= exact::cos(angle);
-  point.camber = exact::sin(angle) / exact::cos(angle);
+  point.cross_slope = exact::sin(angle) / exact::cos(angle);
   return point;
 }
 
-std::vector<CircuitRow> circuit_rows(const CsvTable& table, const Fitting& fitting, Draft& draft) {
+std::vector<CircuitRow> circuit_rows(const CsvTable& table, const ImportSettings& settings,
+                                     Draft& draft) {
   const Columns columns = read_columns(table, draft);
-  const Transform axes = fitting.up == UpAxis::kY ? Transform{} : kFromZUp;
+  const Transform axes = settings.up == UpAxis::kY ? Transform{} : kFromZUp;
   const auto place = [&](std::size_t x, std::size_t row) {
     const double z = columns[x + 2].empty() ? 0 : columns[x + 2][row];
-    return axes.direction({columns[x][row], columns[x + 1][row], z}) * fitting.scale;
+    return axes.direction({columns[x][row], columns[x + 1][row], z}) * settings.scale;
   };
   const bool edges = !columns[kRightX].empty();
   if (!edges && columns[kLeftWidth].empty() && columns[kFullWidth].empty()) {
@@ -72,7 +73,7 @@ std::vector<CircuitRow> circuit_rows(const CsvTable& table, const Fitting& fitti
       row.point.left = row.point.right = length(from_above(row.to_left_edge));
     } else {
       row.point =
-          cross_section(columns, i, fitting.scale, fmt::format("{}:{}", table.file(), row.line));
+          cross_section(columns, i, settings.scale, fmt::format("{}:{}", table.file(), row.line));
       row.point.position = place(kX, i);
     }
     if (rows.empty() || length(step_from_above(rows.back(), row)) > 1e-6) rows.push_back(row);
@@ -148,7 +149,8 @@ void square_edges(std::vector<CircuitRow>& rows, double width) {
     if (std::abs(across) < 1e-3 * width) continue;
     const double gradient = chord.y / std::max(length(from_above(chord)), 1e-6);
     rows[i].point.left = rows[i].point.right = std::abs(across);
-    rows[i].point.camber = std::clamp((edge.y - gradient * dot(edge, forward)) / across, -2.0, 2.0);
+    rows[i].point.cross_slope =
+        std::clamp((edge.y - gradient * dot(edge, forward)) / across, -2.0, 2.0);
   }
 }
 
@@ -209,9 +211,9 @@ void check_road_shape(const std::vector<CircuitRow>& rows, const CentreLine& lin
 
 }  // namespace
 
-CentreLine read_centre_line(const CsvTable& table, const Fitting& fitting,
+CentreLine read_centre_line(const CsvTable& table, const ImportSettings& settings,
                             std::optional<bool> closed, Draft& draft) {
-  std::vector<CircuitRow> rows = circuit_rows(table, fitting, draft);
+  std::vector<CircuitRow> rows = circuit_rows(table, settings, draft);
   if (rows.size() < (closed == true ? 3U : 2U))
     refuse("{}: too few points; a stage needs 2 different ones and a loop 3", table.file());
 
@@ -225,9 +227,9 @@ CentreLine read_centre_line(const CsvTable& table, const Fitting& fitting,
     const std::size_t before = (i + rows.size() - 1) % rows.size();
     line.length += length(line.points[i].position - line.points[before].position);
   }
-  check_road_size(rows, line, fitting.scale, table.file(), draft);
+  check_road_size(rows, line, settings.scale, table.file(), draft);
   check_road_shape(rows, line, table.file(), draft);
   return line;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -5,13 +5,13 @@
 #include "circuit/csv_table.h"
 #include "draft.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// One place along a road, with Y up.
 struct CentrePoint {
   Vector position;
   double left = 0, right = 0;  ///< Metres of road on each side, seen from above.
-  double camber = 0;           ///< Metres of rise for each metre to the left.
+  double cross_slope = 0;      ///< Metres of rise for each metre to the left.
 };
 
 struct CentreLine {
@@ -21,9 +21,9 @@ struct CentreLine {
   double width = 0;   ///< The median.
 };
 
-/// Applies the fitting's scale and up axis, but not its placement. Whether the line is `closed` is
+/// Applies the settings' scale and up axis, but not its placement. Whether the line is `closed` is
 /// judged from its ends if that is empty. Throws InputError.
-CentreLine read_centre_line(const CsvTable& table, const Fitting& fitting,
+CentreLine read_centre_line(const CsvTable& table, const ImportSettings& settings,
                             std::optional<bool> closed, Draft& draft);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

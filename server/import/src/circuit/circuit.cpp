@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "circuit/road_mesh.h"
+#include "circuit/road.h"
 #include "spawns.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr std::size_t kMaxCircuitBytes = std::size_t{128} << 20;
@@ -42,7 +42,7 @@ std::vector<Checkpoint> checkpoints_along(const Road& road, std::size_t first, s
   return gates;
 }
 
-Course course_along(const Road& road, const Transform& placement) {
+RaceLayout course_along(const Road& road, const Transform& placement) {
   const std::size_t last = road.closed ? road.stations.size() : road.finish;
   const double run_up = road.step * static_cast<double>(road.start);
   return {.route = route_along(road, road.start, last, placement),
@@ -64,24 +64,24 @@ void bring_into_world(const CentreLine& line, const std::string& file, Transform
 
 }  // namespace
 
-void add_circuit(const std::filesystem::path& path, Fitting fitting, const CircuitStyle& style,
-                 Draft& draft) {
+void add_circuit(const std::filesystem::path& path, ImportSettings settings,
+                 const CircuitStyle& style, Draft& draft) {
   const std::string file = path.string();
   const CentreLine line =
-      read_centre_line(CsvTable(draft.sources.read_text(path, kMaxCircuitBytes), file), fitting,
+      read_centre_line(CsvTable(draft.sources.read_text(path, kMaxCircuitBytes), file), settings,
                        style.closed, draft);
-  bring_into_world(line, file, fitting.placement, draft);
+  bring_into_world(line, file, settings.placement, draft);
 
   Road road = smooth_road(line);
   fit_roadsides(road, style.verge.value_or(std::min(6.0, 0.6 * line.width)), file, draft);
   Mesh mesh = road_mesh(road, style.walls);
   mesh.materials[0] = style.road;
-  draft.add_ground(std::move(mesh), fitting.placement, file);
-  if (!style.walls) draft.add_surroundings(land_mesh(road), fitting.placement, file);
+  draft.add_ground(std::move(mesh), settings.placement, file);
+  if (!style.walls) draft.add_surroundings(land_mesh(road), settings.placement, file);
 
   if (draft.course) return;
-  draft.course = course_along(road, fitting.placement);
+  draft.course = course_along(road, settings.placement);
   draft.course->length = line.length;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

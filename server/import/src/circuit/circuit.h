@@ -2,7 +2,7 @@
 
 #include "draft.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 struct CircuitStyle {
   bool walls = true;
@@ -12,7 +12,7 @@ struct CircuitStyle {
 };
 
 /// Adds the road of a CSV file to the draft, and its course if it is the first.
-void add_circuit(const std::filesystem::path& path, Fitting fitting, const CircuitStyle& style,
-                 Draft& draft);
+void add_circuit(const std::filesystem::path& path, ImportSettings settings,
+                 const CircuitStyle& style, Draft& draft);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -4,17 +4,17 @@
 
 #include "text_file.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
-constexpr Column kIgnored = kColumnKinds;
+constexpr Column kIgnored = kColumnCount;
 constexpr std::string_view kColumnNames[] = {"x",       "y",      "z",       "right_x", "right_y",
                                              "right_z", "left_x", "left_y",  "left_z",  "w_right",
                                              "w_left",  "width",  "banking", "index"};
 
-class Heading {
+class ColumnName {
  public:
-  explicit Heading(std::string_view text) : text_(text), words_(words_of(text)) {}
+  explicit ColumnName(std::string_view text) : text_(text), words_(words_of(text)) {}
 
   bool has(std::initializer_list<std::string_view> any) const {
     return std::find_first_of(words_.begin(), words_.end(), any.begin(), any.end()) != words_.end();
@@ -59,7 +59,7 @@ class Heading {
 bool names_coordinates(const std::vector<std::string>& row) {
   const auto names = [&](Column a, Column b) {
     return std::any_of(row.begin(), row.end(), [&](const std::string& text) {
-      const Column column = Heading(text).column();
+      const Column column = ColumnName(text).column();
       return column == a || column == b;
     });
   };
@@ -102,17 +102,17 @@ Columns columns_by_name(const CsvTable& table, const std::vector<std::string>& h
   }
   Columns columns;
   for (std::size_t i = 0; i < header.size() && i + unnamed < table.column_count(); ++i) {
-    const Heading heading(header[i]);
-    const Column column = heading.column();
-    if (column == kIgnored && table.starts_with_number(i + unnamed) && !heading.is_counter())
+    const ColumnName name(header[i]);
+    const Column column = name.column();
+    if (column == kIgnored && table.starts_with_number(i + unnamed) && !name.is_counter())
       draft.warn("{}: the column {} is not used", table.file(), in_quotes(header[i]));
     if (column == kIgnored || table.is_empty(i + unnamed)) continue;
     if (!columns[column].empty()) {
       refuse("{}: {} is a second column for {}; remove or rename one", table.file(),
              in_quotes(header[i]), kColumnNames[column]);
     }
-    std::optional<double> unit = heading.unit();
-    if (!unit && i < units.size()) unit = Heading(units[i]).unit();
+    std::optional<double> unit = name.unit();
+    if (!unit && i < units.size()) unit = ColumnName(units[i]).unit();
     columns[column] = table.numbers(i + unnamed, kColumnNames[column]);
     for (double& value : columns[column]) value *= unit.value_or(1);
   }
@@ -220,7 +220,7 @@ Columns read_columns(const CsvTable& table, Draft& draft) {
   }
   for (const std::vector<std::string>& row : rows) {
     for (const std::string& text : row) {
-      if (row.size() < 2 || !Heading(text).has({"lat", "latitude"})) continue;
+      if (row.size() < 2 || !ColumnName(text).has({"lat", "latitude"})) continue;
       refuse("{}: {} is in degrees; project the points to metres and name the columns x and y",
              table.file(), in_quotes(text));
     }
@@ -228,4 +228,4 @@ Columns read_columns(const CsvTable& table, Draft& draft) {
   return columns_by_order(table, draft);
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -7,7 +7,7 @@
 #include "refuse.h"
 #include "text_file.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr std::size_t kMaxCsvColumns = 256;
@@ -222,4 +222,4 @@ std::vector<double> CsvTable::numbers(std::size_t column, std::string_view name)
   return values;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pileup::importing {
+namespace pileup::import {
 
 class CsvTable {
  public:
@@ -39,4 +39,4 @@ class CsvTable {
   std::vector<int> lines_;
 };
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

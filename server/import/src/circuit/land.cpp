@@ -1,9 +1,9 @@
 // The land around a circuit with no walls, so that a car which leaves the road can come back.
 #include <algorithm>
 
-#include "circuit/road_mesh.h"
+#include "circuit/road.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 /// Heights on a square grid, which follow the road and stay under it.
@@ -90,4 +90,4 @@ Mesh land_mesh(const Road& road) {
   return mesh;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

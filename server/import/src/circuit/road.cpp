@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr double kMaxStations = 200'000;
@@ -12,7 +12,7 @@ constexpr double kRunUp = 100;
 CentrePoint blend(const CentrePoint& a, const CentrePoint& b, double t) {
   const auto mix = [t](double from, double to) { return from + (to - from) * t; };
   return {lerp(a.position, b.position, t), mix(a.left, b.left), mix(a.right, b.right),
-          mix(a.camber, b.camber)};
+          mix(a.cross_slope, b.cross_slope)};
 }
 
 double gap_between(const CentrePoint& a, const CentrePoint& b) {
@@ -151,18 +151,18 @@ Road smooth_road(const CentreLine& line) {
     extend_road(points, run_up, road.step);
   }
   for (const CentrePoint& point : points) {
-    road.stations.push_back({.centre = point.position, .camber = point.camber});
+    road.stations.push_back({.centre = point.position, .cross_slope = point.cross_slope});
     road.stations.back().sides[0].width = point.left;
     road.stations.back().sides[1].width = point.right;
   }
   smooth_stations(road, 1, [](Station& s) -> double& { return s.centre.x; });
   smooth_stations(road, 1, [](Station& s) -> double& { return s.centre.z; });
   smooth_stations(road, 5, [](Station& s) -> double& { return s.centre.y; });
-  smooth_stations(road, 6, [](Station& s) -> double& { return s.camber; });
+  smooth_stations(road, 6, [](Station& s) -> double& { return s.cross_slope; });
   smooth_stations(road, 2, [](Station& s) -> double& { return s.sides[0].width; });
   smooth_stations(road, 2, [](Station& s) -> double& { return s.sides[1].width; });
   find_directions(road);
   return road;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

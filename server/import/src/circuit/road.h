@@ -6,7 +6,7 @@
 
 #include "circuit/centre_line.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// Roads that differ in height by more than this pass over each other.
 inline constexpr double kHeadroom = 3.5;
@@ -26,12 +26,12 @@ struct RoadSide {
 struct Station {
   Vector centre;
   Vector forward;  ///< Level, with unit length.
-  double camber = 0;
+  double cross_slope = 0;
   double curvature = 0;  ///< Positive to the left, in 1/m.
   std::array<RoadSide, 2> sides;
 
   Vector at(std::size_t side, double offset) const {
-    return centre + (left_of(forward) + Vector{0, camber, 0}) * (kSideSign[side] * offset);
+    return centre + (left_of(forward) + Vector{0, cross_slope, 0}) * (kSideSign[side] * offset);
   }
 };
 
@@ -50,7 +50,13 @@ Road smooth_road(const CentreLine& line);
 /// Levels crossings, and gives each side its kerb, its wall and as much of `verge` as has room.
 void fit_roadsides(Road& road, double verge, const std::string& file, Draft& draft);
 
+/// The road, its kerbs, verges and walls as one welded surface. Material 0 is the road's.
+Mesh road_mesh(const Road& road, bool walls);
+
+/// Grass just under the road, and for a long way around it.
+Mesh land_mesh(const Road& road);
+
 /// Averages each value with those within `radius`, twice over.
 void smooth(std::vector<double>& values, std::size_t radius, bool closed);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

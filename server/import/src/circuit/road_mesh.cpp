@@ -1,8 +1,8 @@
-#include "circuit/road_mesh.h"
+#include "circuit/road.h"
 
 #include <algorithm>
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 enum RoadMaterial : std::uint32_t { kTarmac, kKerbStones, kVergeGrass, kBarrier };
@@ -14,7 +14,7 @@ bool is_straight_enough(const Road& road, std::size_t from, std::size_t to) {
   const double height_error = 0.006 * scale, twist = 0.008;
   const std::size_t count = road.stations.size();
   const Station &a = road.stations[from], &b = road.stations[to % count];
-  if (std::abs(a.camber - b.camber) > twist) return false;
+  if (std::abs(a.cross_slope - b.cross_slope) > twist) return false;
 
   for (std::size_t i = from + 1; i < to; ++i) {
     const Station& middle = road.stations[i];
@@ -39,16 +39,16 @@ bool is_straight_enough(const Road& road, std::size_t from, std::size_t to) {
 }
 
 /// One end of a quad: its two corners, and how far along the road they are.
-struct Rung {
+struct QuadEnd {
   Vector left, right;
   float along = 0;
 };
 
-void add_quad(Mesh& mesh, const Rung& near, const Rung& far, RoadMaterial material) {
+void add_quad(Mesh& mesh, const QuadEnd& near, const QuadEnd& far, RoadMaterial material) {
   const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
-  for (const Rung& rung : {near, far}) {
-    mesh.vertices.insert(mesh.vertices.end(), {to_position(rung.left), to_position(rung.right)});
-    mesh.uvs.insert(mesh.uvs.end(), {{0, rung.along}, {1, rung.along}});
+  for (const QuadEnd& end : {near, far}) {
+    mesh.vertices.insert(mesh.vertices.end(), {to_position(end.left), to_position(end.right)});
+    mesh.uvs.insert(mesh.uvs.end(), {{0, end.along}, {1, end.along}});
   }
   if (near.left != near.right) mesh.triangles.push_back({{first, first + 1, first + 2}, material});
   if (far.left != far.right)
@@ -87,25 +87,25 @@ Mesh road_mesh(const Road& road, bool walls) {
   };
   const auto wall_at = [&](std::size_t i, std::size_t side) {
     const Vector foot = point(i, side, &RoadSide::verge);
-    return side == 0 ? Rung{foot + wall_height, foot, along(i)}
-                     : Rung{foot, foot + wall_height, along(i)};
+    return side == 0 ? QuadEnd{foot + wall_height, foot, along(i)}
+                     : QuadEnd{foot, foot + wall_height, along(i)};
   };
 
   for (std::size_t k = 1; k < keys.size(); ++k) {
     const std::size_t from = keys[k - 1], to = keys[k];
-    const auto add_strip = [&](auto rung_at, RoadMaterial material) {
-      add_quad(mesh, rung_at(from), rung_at(to), material);
+    const auto add_strip = [&](auto end_at, RoadMaterial material) {
+      add_quad(mesh, end_at(from), end_at(to), material);
     };
     add_strip(
         [&](std::size_t i) {
-          return Rung{point(i, 0, &RoadSide::edge), point(i, 1, &RoadSide::edge), along(i)};
+          return QuadEnd{point(i, 0, &RoadSide::edge), point(i, 1, &RoadSide::edge), along(i)};
         },
         kTarmac);
     for (std::size_t side = 0; side < 2; ++side) {
       const auto between = [&](double RoadSide::*inner, double RoadSide::*outer) {
         if (side == 0) std::swap(inner, outer);
         return [&, inner, outer](std::size_t i) {
-          return Rung{point(i, side, inner), point(i, side, outer), along(i)};
+          return QuadEnd{point(i, side, inner), point(i, side, outer), along(i)};
         };
       };
       add_strip(between(&RoadSide::edge, &RoadSide::kerb), kKerbStones);
@@ -124,4 +124,4 @@ Mesh road_mesh(const Road& road, bool walls) {
   return mesh;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

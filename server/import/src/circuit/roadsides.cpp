@@ -4,7 +4,7 @@
 #include "circuit/road.h"
 #include "plan_index.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 /// Bounds the time that a file of many laps over one road can take.
@@ -114,7 +114,7 @@ class Roadsides {
       const double kept = t * t * (3 - 2 * t);
       Station& station = stations_[k % count];
       station.centre.y = height + (station.centre.y - height) * kept;
-      station.camber *= kept;
+      station.cross_slope *= kept;
     }
   }
 
@@ -131,7 +131,7 @@ class Roadsides {
       // Stations fan out on the outside of a turn.
       found |= along < 0.55 * road_.step * std::max(1.0, 1 - left * station.curvature) &&
                left < station.sides[0].width - margin && -left < station.sides[1].width - margin &&
-               std::abs(offset.y - left * station.camber) < kHeadroom;
+               std::abs(offset.y - left * station.cross_slope) < kHeadroom;
     });
     return found;
   }
@@ -177,4 +177,4 @@ void fit_roadsides(Road& road, double verge, const std::string& file, Draft& dra
   roadsides.fit_kerbs();
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -3,12 +3,12 @@
 #include "level_file/tables.h"
 #include "pileup/physics/cars.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr Colour kFixedPropColour{150, 152, 158}, kMovingPropColour{214, 158, 84};
 
-Shape read_shape(const Field& field) {
+Shape read_shape(const TomlField& field) {
   Shape shape;
   if (field.key() == "box") {
     shape.size = field.vec3();
@@ -16,22 +16,22 @@ Shape read_shape(const Field& field) {
     shape.type = ShapeType::kSphere;
     shape.radius = field.real();
   } else if (field.key() == "capsule") {
-    const std::vector<Field> sizes = field.list(2, "[radius, length]");
+    const std::vector<TomlField> sizes = field.list(2, "[radius, length]");
     shape.type = ShapeType::kCapsule;
     shape.radius = sizes[0].real();
     shape.length = sizes[1].real();
   } else {
     shape.type = ShapeType::kHull;
-    for (const Field& point : field.list()) shape.hull.push_back(point.vec3());
+    for (const TomlField& point : field.list()) shape.hull.push_back(point.vec3());
   }
   return shape;
 }
 
-std::vector<Shape> read_shapes(const Field& table) {
-  const Field field = table.one_of({"box", "sphere", "capsule", "hull", "shapes"});
+std::vector<Shape> read_shapes(const TomlField& table) {
+  const TomlField field = table.one_of({"box", "sphere", "capsule", "hull", "shapes"});
   if (field.key() != "shapes") return {read_shape(field)};
   std::vector<Shape> shapes;
-  field.for_each([&](const Field& part) {
+  field.for_each([&](const TomlField& part) {
     part.only({"box", "sphere", "capsule", "hull", "position", "rotation", "heading"});
     check_room(part, shapes.size(), kMaxShapes);
     const Pose pose = part.pose();
@@ -42,7 +42,7 @@ std::vector<Shape> read_shapes(const Field& table) {
   return shapes;
 }
 
-Motion read_motion(const Field& table) {
+Motion read_motion(const TomlField& table) {
   bool fixed = false, kinematic = false;
   table.read("fixed", fixed);
   table.read("kinematic", kinematic);
@@ -50,7 +50,7 @@ Motion read_motion(const Field& table) {
   return fixed ? Motion::kFixed : kinematic ? Motion::kKinematic : Motion::kMoving;
 }
 
-ScriptStep read_script_step(const Field& table, const Site& site) {
+ScriptStep read_script_step(const TomlField& table, const Site& site) {
   table.only({"at", "throttle", "steer", "brake", "handbrake", "fire", "pull"});
   ScriptStep step;
   if (const auto field = table.find("at")) step.at = field->number(0, 1e7);
@@ -66,8 +66,8 @@ ScriptStep read_script_step(const Field& table, const Site& site) {
   return step;
 }
 
-JointLimits read_range(const Field& field) {
-  const std::vector<Field> ends = field.list(2, "[lower, upper]");
+JointLimits read_range(const TomlField& field) {
+  const std::vector<TomlField> ends = field.list(2, "[lower, upper]");
   const JointLimits range{ends[0].real(), ends[1].real()};
   if (range.lower > range.upper) {
     field.fail(fmt::format("reversed: the lower, {:g}, is above the upper, {:g}", range.lower,
@@ -76,7 +76,7 @@ JointLimits read_range(const Field& field) {
   return range;
 }
 
-void read_joint_forces(const Field& table, JointDef& def) {
+void read_joint_forces(const TomlField& table, JointDef& def) {
   if (const auto field = table.find("motor")) {
     def.motor =
         JointMotor{.max_force = field->only({"speed", "max_force"}).need("max_force").real()};
@@ -94,7 +94,7 @@ void read_joint_forces(const Field& table, JointDef& def) {
 
 }  // namespace
 
-void BodyReader::read_prop(const Field& table, const Site& site) {
+void BodyReader::read_prop(const TomlField& table, const Site& site) {
   table.only({"name", "box", "sphere", "capsule", "hull", "shapes", "position", "rotation",
               "heading", "fixed", "kinematic", "velocity", "spin", "mass", "friction",
               "restitution", "damping", "filter", "colour"});
@@ -121,7 +121,7 @@ void BodyReader::read_prop(const Field& table, const Site& site) {
   draft_.prop_lines.push_back(table.where());
 }
 
-void BodyReader::read_car(const Field& table, const Site& site) {
+void BodyReader::read_car(const TomlField& table, const Site& site) {
   table.only({"name", "spec", "position", "heading", "velocity", "filter", "controls"});
   check_room(table, draft_.level.cars.size(), kMaxScriptedCars);
   ScriptedCar car{.name = site.name(table), .spawn = site.spawn(table)};
@@ -137,7 +137,7 @@ void BodyReader::read_car(const Field& table, const Site& site) {
   }
   table.read("filter", car.filter);
   if (const auto field = table.find("controls")) {
-    field->for_each([&](const Field& step) {
+    field->for_each([&](const TomlField& step) {
       check_room(step, car.script.size(), kMaxScriptSteps);
       car.script.push_back(read_script_step(step, site));
     });
@@ -149,14 +149,14 @@ void BodyReader::read_car(const Field& table, const Site& site) {
   draft_.car_lines.push_back(table.where());
 }
 
-void BodyReader::read_joint(const Field& table, const Site& site) {
+void BodyReader::read_joint(const TomlField& table, const Site& site) {
   table.only({"name", "type", "a", "b", "anchor", "axis", "limits", "swing", "motor", "spring",
               "break_force", "break_torque", "collide"});
   check_room(table, draft_.level.joints.size(), kMaxLevelJoints);
   JointDef def{.name = site.name(table)};
   def.type = static_cast<JointType>(
       table.need("type").choice({"ball", "swing-twist", "hinge", "slider", "fixed", "universal"}));
-  const std::optional<Field> anchor = table.find("anchor");
+  const std::optional<TomlField> anchor = table.find("anchor");
   if (anchor) def.anchor = site.place(*anchor, anchor->position());
   table.read("axis", def.axis);
   def.axis = rotate(site.pose.rotation, def.axis);
@@ -173,14 +173,14 @@ void BodyReader::read_joint(const Field& table, const Site& site) {
   draft_.level.joints.push_back({std::move(def)});
 }
 
-void BodyReader::read_trigger(const Field& table, const Site& site) {
+void BodyReader::read_trigger(const TomlField& table, const Site& site) {
   table.only({"name", "box", "position", "rotation", "heading", "joint", "range", "on", "off",
               "off_delay"});
   check_room(table, draft_.level.triggers.size(), kMaxTriggers);
   Trigger trigger{.name = site.name(table), .pose = site.place(table, table.pose())};
   TriggerLinks links{.joint = reference(table.find("joint"), site)};
-  if (const Field kind = table.one_of({"box", "joint"}); kind.key() == "box") {
-    for (const Field& side : kind.list(3, "[x, y, z]")) side.number(0.01, kMaxShapeSize);
+  if (const TomlField kind = table.one_of({"box", "joint"}); kind.key() == "box") {
+    for (const TomlField& side : kind.list(3, "[x, y, z]")) side.number(0.01, kMaxShapeSize);
     trigger.size = kind.vec3();
   } else {
     trigger.range = read_range(table.need("range"));
@@ -190,7 +190,7 @@ void BodyReader::read_trigger(const Field& table, const Site& site) {
   const auto read_actions = [&](std::string_view key, std::vector<MotorAction>& actions,
                                 std::vector<Reference>& joints) {
     if (!table.find(key)) return;
-    table.need(key).for_each([&](const Field& action) {
+    table.need(key).for_each([&](const TomlField& action) {
       check_room(action.only({"joint", "speed"}), actions.size(), kMaxMotorActions);
       actions.push_back({.speed = action.need("speed").real(-kMaxPropSpin, kMaxPropSpin)});
       joints.push_back(reference(action.need("joint"), site));
@@ -225,21 +225,23 @@ void BodyReader::link() {
   }
 }
 
-void BodyReader::declare(Names& names, const Field& table, const std::string& name, Named named) {
+void BodyReader::declare(NameTable& names, const TomlField& table, const std::string& name,
+                         Named named) {
   if (name.empty()) return;
-  const Field field = table.need("name");
+  const TomlField field = table.need("name");
   named.where = field.where();
   const auto [entry, is_new] = names.emplace(name, named);
   if (!is_new)
     field.fail(fmt::format("duplicate: {} is also at {}", in_quotes(name), entry->second.where));
 }
 
-BodyReader::Reference BodyReader::reference(const std::optional<Field>& field, const Site& site) {
+BodyReader::Reference BodyReader::reference(const std::optional<TomlField>& field,
+                                            const Site& site) {
   if (!field) return {};
   return {field->text(), site.prefix, fmt::format("{}: {}", field->where(), field->key())};
 }
 
-std::string BodyReader::look_up(const Reference& wanted, const Names& names,
+std::string BodyReader::look_up(const Reference& wanted, const NameTable& names,
                                 std::string_view what) {
   if (wanted.name.empty()) return "";
   // From the innermost group outward.
@@ -268,4 +270,4 @@ std::string BodyReader::look_up_movable_joint(const Reference& wanted, bool moto
   return name;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -6,7 +6,7 @@
 
 #include "refuse.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr int kMaxTomlDepth = 32;
@@ -38,10 +38,10 @@ void check_toml_depth(std::string_view text, const std::string& file) {
   }
 }
 
-Node convert(const toml::node& value) {
-  Node node{.kind = Node::Kind::kDate, .line = static_cast<int>(value.source().begin.line)};
+TomlNode convert(const toml::node& value) {
+  TomlNode node{.type = TomlType::kDate, .line = static_cast<int>(value.source().begin.line)};
   if (const toml::table* table = value.as_table()) {
-    node.kind = Node::Kind::kTable;
+    node.type = TomlType::kTable;
     std::vector<std::pair<const toml::key*, const toml::node*>> entries;
     for (const auto& [key, item] : *table) entries.emplace_back(&key, &item);
     std::stable_sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) {
@@ -52,16 +52,16 @@ Node convert(const toml::node& value) {
       node.items.back().key = key->str();
     }
   } else if (const toml::array* list = value.as_array()) {
-    node.kind = Node::Kind::kList;
+    node.type = TomlType::kList;
     for (const toml::node& item : *list) node.items.push_back(convert(item));
   } else if (const auto* text = value.as_string()) {
-    node.kind = Node::Kind::kText;
+    node.type = TomlType::kText;
     node.text = text->get();
   } else if (const auto* flag = value.as_boolean()) {
-    node.kind = Node::Kind::kFlag;
+    node.type = TomlType::kFlag;
     node.number = flag->get() ? 1 : 0;
   } else if (value.is_number()) {
-    node.kind = Node::Kind::kNumber;
+    node.type = TomlType::kNumber;
     node.number = value.is_integer() ? static_cast<double>(value.as_integer()->get())
                                      : value.as_floating_point()->get();
   }
@@ -70,7 +70,7 @@ Node convert(const toml::node& value) {
 
 }  // namespace
 
-Node parse_document(std::string_view text, const std::string& file) {
+TomlNode parse_document(std::string_view text, const std::string& file) {
   check_toml_depth(text, file);
   try {
     return convert(toml::parse(text));
@@ -79,4 +79,4 @@ Node parse_document(std::string_view text, const std::string& file) {
   }
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

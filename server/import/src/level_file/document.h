@@ -5,20 +5,20 @@
 #include <string_view>
 #include <vector>
 
-namespace pileup::importing {
+namespace pileup::import {
 
-struct Node {
-  enum class Kind { kNumber, kFlag, kText, kList, kTable, kDate };
+enum class TomlType { kNumber, kFlag, kText, kList, kTable, kDate };
 
-  Kind kind = Kind::kNumber;
+struct TomlNode {
+  TomlType type = TomlType::kNumber;
   std::string key;  ///< Its name in the table that holds it.
   int line = 0;
   double number = 0;  ///< 0 or 1 for a flag.
   std::string text;
-  std::vector<Node> items;  ///< Of a list or a table, in the order written.
+  std::vector<TomlNode> items;  ///< Of a list or a table, in the order written.
 };
 
 /// Throws InputError with the file and line.
-Node parse_document(std::string_view text, const std::string& file);
+TomlNode parse_document(std::string_view text, const std::string& file);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -6,7 +6,7 @@
 #include "pileup/physics/error.h"
 #include "refuse.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr double kLargestNumber = 1e30;  // Anything that passes still fits a float.
@@ -21,7 +21,7 @@ std::string joined(const Keys& names) {
 }
 
 template <class Work>
-auto blaming(const Field& field, std::string_view preface, Work work) {
+auto blaming(const TomlField& field, std::string_view preface, Work work) {
   try {
     return work();
   } catch (const InputError& error) {
@@ -31,42 +31,44 @@ auto blaming(const Field& field, std::string_view preface, Work work) {
 
 }  // namespace
 
-std::string Field::where() const { return fmt::format("{}:{}", scope_->file, std::max(line_, 1)); }
+std::string TomlField::where() const {
+  return fmt::format("{}:{}", scope_->file, std::max(line_, 1));
+}
 
-void Field::fail(std::string_view cause) const {
+void TomlField::fail(std::string_view cause) const {
   refuse("{}: {}{}{}{}", where(), key_, key_.empty() ? "" : ": ", cause, scope_->context);
 }
 
-void Field::fail_kind(std::string_view wanted) const {
+void TomlField::fail_type(std::string_view wanted) const {
   constexpr std::string_view kFound[] = {"a number", "true or false", "the text ",
                                          "a list",   "a table",       "a date"};
-  fail(fmt::format("expected {}, found {}{}", wanted, kFound[static_cast<int>(node_->kind)],
-                   node_->kind == Node::Kind::kText ? in_quotes(node_->text) : ""));
+  fail(fmt::format("expected {}, found {}{}", wanted, kFound[static_cast<int>(node_->type)],
+                   node_->type == TomlType::kText ? in_quotes(node_->text) : ""));
 }
 
-double Field::number() const {
+double TomlField::number() const {
   double value = node_->number;
-  if (node_->kind == Node::Kind::kText) {
+  if (node_->type == TomlType::kText) {
     try {
       value = evaluate(node_->text, *scope_);
     } catch (const InputError& error) {
       fail(fmt::format("expected a number, found {}: {}", in_quotes(node_->text), error.what()));
     }
-  } else if (node_->kind != Node::Kind::kNumber) {
-    fail_kind("a number");
+  } else if (node_->type != TomlType::kNumber) {
+    fail_type("a number");
   }
   if (!(std::abs(value) <= kLargestNumber)) fail(fmt::format("{} is not a usable number", value));
   return value;
 }
 
-double Field::number(double least, double most) const {
+double TomlField::number(double least, double most) const {
   const double value = number();
   if (value < least || value > most)
     fail(fmt::format("{:g} is not from {:g} to {:g}", value, least, most));
   return value;
 }
 
-std::int64_t Field::whole(std::int64_t least, std::int64_t most) const {
+std::int64_t TomlField::whole(std::int64_t least, std::int64_t most) const {
   const double value = number(), rounded = std::round(value);
   if (std::abs(value - rounded) > 1e-9 || rounded < static_cast<double>(least) ||
       rounded > static_cast<double>(most)) {
@@ -75,24 +77,24 @@ std::int64_t Field::whole(std::int64_t least, std::int64_t most) const {
   return static_cast<std::int64_t>(rounded);
 }
 
-bool Field::flag() const {
-  if (node_->kind == Node::Kind::kFlag) return node_->number != 0;
-  if (node_->kind != Node::Kind::kText) fail_kind("true or false");
+bool TomlField::flag() const {
+  if (node_->type == TomlType::kFlag) return node_->number != 0;
+  if (node_->type != TomlType::kText) fail_type("true or false");
   return blaming(*this, fmt::format("expected true or false, found {}: ", in_quotes(node_->text)),
                  [&] { return evaluate(node_->text, *scope_) != 0; });
 }
 
-const std::string& Field::raw_text() const {
-  if (node_->kind != Node::Kind::kText) fail_kind("text in quotes");
+const std::string& TomlField::raw_text() const {
+  if (node_->type != TomlType::kText) fail_type("text in quotes");
   return node_->text;
 }
 
-std::string Field::text() const {
+std::string TomlField::text() const {
   const std::string& raw = raw_text();
   return blaming(*this, "", [&] { return fill_in(raw, *scope_); });
 }
 
-std::size_t Field::choice(const Keys& names) const {
+std::size_t TomlField::choice(const Keys& names) const {
   const std::string name = text();
   const auto found = std::find(names.begin(), names.end(), name);
   if (found == names.end()) {
@@ -102,34 +104,34 @@ std::size_t Field::choice(const Keys& names) const {
   return static_cast<std::size_t>(found - names.begin());
 }
 
-Vec3 Field::vec3() const {
-  const std::vector<Field> parts = list(3, "[x, y, z]");
+Vec3 TomlField::vec3() const {
+  const std::vector<TomlField> parts = list(3, "[x, y, z]");
   return {parts[0].real(), parts[1].real(), parts[2].real()};
 }
 
-Position Field::position() const {
-  const std::vector<Field> parts = list(3, "[x, y, z]");
+Position TomlField::position() const {
+  const std::vector<TomlField> parts = list(3, "[x, y, z]");
   const auto coordinate = [&](std::size_t i) { return parts[i].number(-kWorldLimit, kWorldLimit); };
   return {coordinate(0), coordinate(1), coordinate(2)};
 }
 
-Quat Field::rotation() const {
+Quat TomlField::rotation() const {
   if (is_table()) {
-    const Field axis = only({"axis", "angle"}).need("axis");
+    const TomlField axis = only({"axis", "angle"}).need("axis");
     const Vec3 direction = normalised(axis.vec3(), {});
     if (length(direction) < 0.5F) axis.fail("it has no direction");
     return rotation_about(direction, need("angle").real(-1000, 1000));
   }
-  const std::vector<Field> parts = list(4, "a quaternion [x, y, z, w] or { axis, angle }");
+  const std::vector<TomlField> parts = list(4, "a quaternion [x, y, z, w] or { axis, angle }");
   const Quat q{parts[0].real(-1e6, 1e6), parts[1].real(-1e6, 1e6), parts[2].real(-1e6, 1e6),
                parts[3].real(-1e6, 1e6)};
   if (dot(q, q) < 1e-12F) fail("a quaternion cannot be all zeros; no rotation is [0, 0, 0, 1]");
   return normalised(q);
 }
 
-Colour Field::colour() const {
+Colour TomlField::colour() const {
   if (is_list()) {
-    const std::vector<Field> parts = list(3, "[r, g, b]");
+    const std::vector<TomlField> parts = list(3, "[r, g, b]");
     const auto channel = [&](std::size_t i) {
       return static_cast<std::uint8_t>(std::round(255 * parts[i].number(0, 1)));
     };
@@ -145,42 +147,42 @@ Colour Field::colour() const {
           static_cast<std::uint8_t>(rgb)};
 }
 
-const Node& Field::resolved() const {
-  const Node* value = node_->kind == Node::Kind::kText ? scope_->find(node_->text) : nullptr;
+const TomlNode& TomlField::resolved() const {
+  const TomlNode* value = node_->type == TomlType::kText ? scope_->find(node_->text) : nullptr;
   return value != nullptr ? *value : *node_;
 }
 
-bool Field::is_list() const { return resolved().kind == Node::Kind::kList; }
+bool TomlField::is_list() const { return resolved().type == TomlType::kList; }
 
-std::vector<Field> Field::list() const {
-  if (!is_list()) fail_kind("a list");
-  const Node& whole_list = resolved();
+std::vector<TomlField> TomlField::list() const {
+  if (!is_list()) fail_type("a list");
+  const TomlNode& whole_list = resolved();
   blame([&] { scope_->spend(whole_list.items.size()); });
-  std::vector<Field> fields;
-  for (const Node& item : whole_list.items) {
+  std::vector<TomlField> fields;
+  for (const TomlNode& item : whole_list.items) {
     fields.emplace_back(item, *scope_, key_);
     if (&whole_list != node_) fields.back().line_ = line_;
   }
   return fields;
 }
 
-std::vector<Field> Field::list(std::size_t count, std::string_view shape) const {
-  if (!is_list()) fail_kind(shape);
-  std::vector<Field> fields = list();
+std::vector<TomlField> TomlField::list(std::size_t count, std::string_view shape) const {
+  if (!is_list()) fail_type(shape);
+  std::vector<TomlField> fields = list();
   if (fields.size() != count)
     fail(fmt::format("expected {}, found a list of {}", shape, fields.size()));
   return fields;
 }
 
-std::vector<Field> Field::entries() const {
-  if (!is_table()) fail_kind("a table");
-  std::vector<Field> fields;
-  for (const Node& item : node_->items) fields.emplace_back(item, *scope_, item.key);
+std::vector<TomlField> TomlField::entries() const {
+  if (!is_table()) fail_type("a table");
+  std::vector<TomlField> fields;
+  for (const TomlNode& item : node_->items) fields.emplace_back(item, *scope_, item.key);
   return fields;
 }
 
-const Field& Field::only(const Keys& keys) const {
-  for (const Field& entry : entries()) {
+const TomlField& TomlField::only(const Keys& keys) const {
+  for (const TomlField& entry : entries()) {
     if (std::find(keys.begin(), keys.end(), entry.key()) != keys.end()) continue;
     if (repeatable_ && (entry.key() == "repeat" || entry.key() == "if")) continue;
     Keys known = keys;
@@ -191,23 +193,23 @@ const Field& Field::only(const Keys& keys) const {
   return *this;
 }
 
-std::optional<Field> Field::find(std::string_view key) const {
-  if (!is_table()) fail_kind("a table");
-  for (const Node& item : node_->items) {
-    if (item.key == key) return Field(item, *scope_, item.key);
+std::optional<TomlField> TomlField::find(std::string_view key) const {
+  if (!is_table()) fail_type("a table");
+  for (const TomlNode& item : node_->items) {
+    if (item.key == key) return TomlField(item, *scope_, item.key);
   }
   return std::nullopt;
 }
 
-Field Field::need(std::string_view key) const {
-  const std::optional<Field> field = find(key);
+TomlField TomlField::need(std::string_view key) const {
+  const std::optional<TomlField> field = find(key);
   if (!field) fail(fmt::format("the key \"{}\" is missing", key));
   return *field;
 }
 
-Field Field::one_of(const Keys& keys) const {
-  std::optional<Field> chosen;
-  for (const Field& entry : entries()) {
+TomlField TomlField::one_of(const Keys& keys) const {
+  std::optional<TomlField> chosen;
+  for (const TomlField& entry : entries()) {
     if (std::find(keys.begin(), keys.end(), entry.key()) == keys.end()) continue;
     if (chosen) entry.fail(fmt::format("cannot go with {}; keep one of them", chosen->key()));
     chosen = entry;
@@ -216,28 +218,28 @@ Field Field::one_of(const Keys& keys) const {
   return *chosen;
 }
 
-void Field::read(std::string_view key, float& value) const {
+void TomlField::read(std::string_view key, float& value) const {
   if (const auto field = find(key)) value = field->real();
 }
 
-void Field::read(std::string_view key, bool& value) const {
+void TomlField::read(std::string_view key, bool& value) const {
   if (const auto field = find(key)) value = field->flag();
 }
 
-void Field::read(std::string_view key, Vec3& value) const {
+void TomlField::read(std::string_view key, Vec3& value) const {
   if (const auto field = find(key)) value = field->vec3();
 }
 
-void Field::read(std::string_view key, Filter& value) const {
-  const std::optional<Field> field = find(key);
+void TomlField::read(std::string_view key, Filter& value) const {
+  const std::optional<TomlField> field = find(key);
   if (!field) return;
-  for (const Field& mask : field->only({"self", "target"}).entries()) {
+  for (const TomlField& mask : field->only({"self", "target"}).entries()) {
     const auto bits = static_cast<std::uint32_t>(mask.whole(0, 0xFFFFFFFF));
     (mask.key() == "self" ? value.self : value.target) = bits;
   }
 }
 
-Pose Field::pose() const {
+Pose TomlField::pose() const {
   Pose result;
   if (const auto field = find("position")) result.position = field->position();
   if (const auto field = find("rotation")) result.rotation = field->rotation();
@@ -246,22 +248,22 @@ Pose Field::pose() const {
   return result;
 }
 
-void Field::for_each(const std::function<void(const Field&)>& visit) const {
+void TomlField::for_each(const std::function<void(const TomlField&)>& visit) const {
   if (is_table()) fail(fmt::format("expected a list of tables; write [[{0}]], not [{0}]", key_));
-  for (Field& item : list()) {
+  for (TomlField& item : list()) {
     item.repeatable_ = true;
-    const std::optional<Field> counters = item.is_table() ? item.find("repeat") : std::nullopt;
+    const std::optional<TomlField> counters = item.is_table() ? item.find("repeat") : std::nullopt;
     if (counters && counters->entries().size() > kMaxCounters)
       counters->fail(fmt::format("over the limit of {} counters", kMaxCounters));
-    item.repeat(counters ? counters->entries() : std::vector<Field>{}, 0, visit);
+    item.repeat(counters ? counters->entries() : std::vector<TomlField>{}, 0, visit);
   }
 }
 
-void Field::repeat(const std::vector<Field>& counters, std::size_t next,
-                   const std::function<void(const Field&)>& visit) const {
+void TomlField::repeat(const std::vector<TomlField>& counters, std::size_t next,
+                       const std::function<void(const TomlField&)>& visit) const {
   blame([&] { scope_->spend(kStepsPerTable); });
   if (next == counters.size()) {
-    const std::optional<Field> condition = is_table() ? find("if") : std::nullopt;
+    const std::optional<TomlField> condition = is_table() ? find("if") : std::nullopt;
     if (!condition || condition->flag()) visit(*this);
     return;
   }
@@ -274,9 +276,9 @@ void Field::repeat(const std::vector<Field>& counters, std::size_t next,
   }
 }
 
-void Field::blame(const std::function<void()>& work) const { blaming(*this, "", work); }
+void TomlField::blame(const std::function<void()>& work) const { blaming(*this, "", work); }
 
-void Field::check(const std::function<void()>& validate) const {
+void TomlField::check(const std::function<void()>& validate) const {
   try {
     validate();
   } catch (const InputError& error) {
@@ -286,4 +288,4 @@ void Field::check(const std::function<void()>& validate) const {
   }
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -10,18 +10,18 @@
 #include "pileup/physics/handles.h"
 #include "pileup/physics/mesh.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 using Keys = std::vector<std::string>;
 
 /// One value in a level file. It refers to its node and scope, which must outlive it.
-class Field {
+class TomlField {
  public:
-  Field(const Node& node, Scope& scope, std::string_view key)
+  TomlField(const TomlNode& node, Scope& scope, std::string_view key)
       : node_(&node), scope_(&scope), key_(key), line_(node.line) {}
 
   std::string_view key() const { return key_; }
-  const Node& node() const { return *node_; }
+  const TomlNode& node() const { return *node_; }
   Scope& scope() const { return *scope_; }
   /// "file:line".
   std::string where() const;
@@ -44,19 +44,19 @@ class Field {
   Colour colour() const;
 
   bool is_list() const;
-  bool is_table() const { return node_->kind == Node::Kind::kTable; }
-  std::vector<Field> list() const;
+  bool is_table() const { return node_->type == TomlType::kTable; }
+  std::vector<TomlField> list() const;
   /// `shape` shows what is wanted, as "[x, y, z]".
-  std::vector<Field> list(std::size_t count, std::string_view shape) const;
+  std::vector<TomlField> list(std::size_t count, std::string_view shape) const;
   /// The entries of a table whose keys are the user's own.
-  std::vector<Field> entries() const;
+  std::vector<TomlField> entries() const;
 
   /// Refuses any key of this table that is not in `keys`, and returns it.
-  const Field& only(const Keys& keys) const;
-  std::optional<Field> find(std::string_view key) const;
-  Field need(std::string_view key) const;
+  const TomlField& only(const Keys& keys) const;
+  std::optional<TomlField> find(std::string_view key) const;
+  TomlField need(std::string_view key) const;
   /// The one of `keys` that this table has.
-  Field one_of(const Keys& keys) const;
+  TomlField one_of(const Keys& keys) const;
   /// Leaves `value` alone if the key is not there.
   void read(std::string_view key, float& value) const;
   void read(std::string_view key, bool& value) const;
@@ -66,24 +66,24 @@ class Field {
   Pose pose() const;
 
   /// Visits each item of this list, a table as often as its `repeat` and `if` say.
-  void for_each(const std::function<void(const Field&)>& visit) const;
+  void for_each(const std::function<void(const TomlField&)>& visit) const;
   /// Runs `work`, and blames this line for any InputError.
   void blame(const std::function<void()>& work) const;
   /// Runs a validate() of the physics, and blames the line of the key that it names.
   void check(const std::function<void()>& validate) const;
 
  private:
-  [[noreturn]] void fail_kind(std::string_view wanted) const;
+  [[noreturn]] void fail_type(std::string_view wanted) const;
   /// Follows the name of a list parameter to the list.
-  const Node& resolved() const;
-  void repeat(const std::vector<Field>& counters, std::size_t next,
-              const std::function<void(const Field&)>& visit) const;
+  const TomlNode& resolved() const;
+  void repeat(const std::vector<TomlField>& counters, std::size_t next,
+              const std::function<void(const TomlField&)>& visit) const;
 
-  const Node* node_;
+  const TomlNode* node_;
   Scope* scope_;
   std::string_view key_;
   int line_;
   bool repeatable_ = false;
 };
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -5,15 +5,15 @@
 #include "mesh/mesh_file.h"
 #include "mesh/polygon.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr std::int64_t kMaxSheetCells = 250'000;
 
-Keys ground_keys(std::string_view kind) {
+Keys ground_keys(std::string_view shape) {
   Keys keys{"position", "rotation", "heading", "grip", "surface", "colour", "collides"};
   const auto add = [&](std::string_view owner, const Keys& own) {
-    if (!kind.empty() && kind != owner) return;
+    if (!shape.empty() && shape != owner) return;
     keys.emplace_back(owner);
     keys.insert(keys.end(), own.begin(), own.end());
   };
@@ -26,7 +26,7 @@ Keys ground_keys(std::string_view kind) {
   return keys;
 }
 
-void restyle(const Field& table, Material& material) {
+void restyle(const TomlField& table, Material& material) {
   if (const auto field = table.find("surface")) {
     const Material usual = material_for(static_cast<Surface>(field->choice(surface_names())));
     material.surface = usual.surface;
@@ -43,10 +43,10 @@ void add_four_corners(Mesh& mesh, std::array<std::uint32_t, 4> corners) {
   mesh.triangles.push_back({{corners[0], corners[2], corners[3]}});
 }
 
-double half_size(const Field& field) { return field.number(0.001, 2 * kWorldLimit) / 2; }
+double half_size(const TomlField& field) { return field.number(0.001, 2 * kWorldLimit) / 2; }
 
-Mesh plane_mesh(const Field& field) {
-  const std::vector<Field> size = field.list(2, "[x size, z size]");
+Mesh plane_mesh(const TomlField& field) {
+  const std::vector<TomlField> size = field.list(2, "[x size, z size]");
   const double x = half_size(size[0]), z = half_size(size[1]);
   Mesh mesh{.vertices = {{-x, 0, -z}, {-x, 0, z}, {x, 0, z}, {x, 0, -z}}};
   for (const Position corner : mesh.vertices)
@@ -55,8 +55,8 @@ Mesh plane_mesh(const Field& field) {
   return mesh;
 }
 
-Mesh box_mesh(const Field& field) {
-  const std::vector<Field> size = field.list(3, "[x, y, z]");
+Mesh box_mesh(const TomlField& field) {
+  const std::vector<TomlField> size = field.list(3, "[x, y, z]");
   const double x = half_size(size[0]), y = half_size(size[1]), z = half_size(size[2]);
   Mesh mesh;
   for (unsigned i = 0; i < 8; ++i) {
@@ -69,31 +69,31 @@ Mesh box_mesh(const Field& field) {
   return mesh;
 }
 
-Mesh listed_mesh(const Field& table) {
+Mesh listed_mesh(const TomlField& table) {
   Mesh mesh;
-  for (const Field& vertex : table.need("vertices").list())
+  for (const TomlField& vertex : table.need("vertices").list())
     mesh.vertices.push_back(vertex.position());
   const auto last = static_cast<std::int64_t>(mesh.vertices.size()) - 1;
   Triangulator triangulator;
-  for (const Field& face : table.need("faces").list()) {
+  for (const TomlField& face : table.need("faces").list()) {
     std::vector<std::uint32_t> corners;
-    for (const Field& index : face.list())
+    for (const TomlField& index : face.list())
       corners.push_back(static_cast<std::uint32_t>(index.whole(0, last)));
     table.check([&] { triangulator.add_face(mesh, corners, 0); });
   }
   return mesh;
 }
 
-Mesh sheet_mesh(const Field& table) {
-  const Field steps = table.only({"steps", "point"}).need("steps"), point = table.need("point");
-  const std::vector<Field> counts = steps.list(2, "[across, along]");
+Mesh sheet_mesh(const TomlField& table) {
+  const TomlField steps = table.only({"steps", "point"}).need("steps"), point = table.need("point");
+  const std::vector<TomlField> counts = steps.list(2, "[across, along]");
   const auto across = static_cast<std::uint32_t>(counts[0].whole(1, kMaxSheetCells));
   const auto along = static_cast<std::uint32_t>(counts[1].whole(1, kMaxSheetCells));
   if (std::int64_t{across} * along > kMaxSheetCells)
     steps.fail(fmt::format("over the limit of {} cells", kMaxSheetCells));
 
   Mesh mesh;
-  std::vector<Node>& values = table.scope().values;
+  std::vector<TomlNode>& values = table.scope().values;
   const std::uint32_t row = across + 1;
   double metres = 0;
   for (std::uint32_t i = 0; i < row * (along + 1); ++i) {
@@ -111,7 +111,7 @@ Mesh sheet_mesh(const Field& table) {
 }
 
 /// The file that a key names. Errors in opening it are blamed on the key's line.
-std::filesystem::path ground_file(const Field& field, const Keys& extensions, Draft& draft) {
+std::filesystem::path ground_file(const TomlField& field, const Keys& extensions, Draft& draft) {
   const std::filesystem::path path = Sources::named(field.scope().file, field.text());
   if (std::find(extensions.begin(), extensions.end(), extension_of(path)) == extensions.end()) {
     field.fail(
@@ -123,15 +123,16 @@ std::filesystem::path ground_file(const Field& field, const Keys& extensions, Dr
   return path;
 }
 
-Fitting read_fitting(const Field& table, const Transform& placement, const LoadOptions& options) {
-  Fitting fitting{options.scale, options.up, placement};
-  if (const auto field = table.find("scale")) fitting.scale *= field->number(1e-6, 1e6);
+ImportSettings read_import_settings(const TomlField& table, const Transform& placement,
+                                    const LoadOptions& options) {
+  ImportSettings settings{options.scale, options.up, placement};
+  if (const auto field = table.find("scale")) settings.scale *= field->number(1e-6, 1e6);
   if (const auto field = table.find("up"))
-    fitting.up = static_cast<UpAxis>(field->choice({"y", "z"}));
-  return fitting;
+    settings.up = static_cast<UpAxis>(field->choice({"y", "z"}));
+  return settings;
 }
 
-void read_mesh_ground(const Field& table, const Fitting& fitting, Draft& draft) {
+void read_mesh_ground(const TomlField& table, const ImportSettings& settings, Draft& draft) {
   const std::filesystem::path path =
       ground_file(table.need("mesh"), {".obj", ".gltf", ".glb"}, draft);
   MeshFile file = read_mesh_file(path, draft);
@@ -140,8 +141,8 @@ void read_mesh_ground(const Field& table, const Fitting& fitting, Draft& draft) 
     restyle(table, material);
     names.push_back(material.name);
   }
-  const std::optional<Field> materials = table.find("materials");
-  for (const Field& entry : materials ? materials->entries() : std::vector<Field>{}) {
+  const std::optional<TomlField> materials = table.find("materials");
+  for (const TomlField& entry : materials ? materials->entries() : std::vector<TomlField>{}) {
     entry.only({"grip", "surface", "colour", "collides"});
     if (std::find(names.begin(), names.end(), entry.key()) == names.end())
       entry.fail(fmt::format("the mesh has no such material{}", did_you_mean(entry.key(), names)));
@@ -149,40 +150,40 @@ void read_mesh_ground(const Field& table, const Fitting& fitting, Draft& draft) 
       if (material.name == entry.key()) restyle(entry, material);
     }
   }
-  add_mesh_file(std::move(file), fitting, path.string(), draft);
+  add_mesh_file(std::move(file), settings, path.string(), draft);
 }
 
-void read_circuit_ground(const Field& table, const Fitting& fitting, Draft& draft) {
+void read_circuit_ground(const TomlField& table, const ImportSettings& settings, Draft& draft) {
   CircuitStyle style;
   table.read("walls", style.walls);
   if (const auto field = table.find("closed")) style.closed = field->flag();
   if (const auto field = table.find("verge")) style.verge = field->number(0, 30);
   restyle(table, style.road);
-  add_circuit(ground_file(table.need("circuit"), {".csv", ".tsv", ".txt"}, draft), fitting, style,
+  add_circuit(ground_file(table.need("circuit"), {".csv", ".tsv", ".txt"}, draft), settings, style,
               draft);
 }
 
 }  // namespace
 
-void read_ground(const Field& table, const Site& site, Draft& draft) {
-  const Field kind =
+void read_ground(const TomlField& table, const Site& site, Draft& draft) {
+  const TomlField shape =
       table.only(ground_keys("")).one_of({"plane", "mesh", "circuit", "box", "vertices", "sheet"});
-  const Keys own = ground_keys(kind.key());
-  for (const Field& entry : table.entries()) {
+  const Keys own = ground_keys(shape.key());
+  for (const TomlField& entry : table.entries()) {
     const bool fits = std::find(own.begin(), own.end(), entry.key()) != own.end();
     if (!fits && entry.key() != "repeat" && entry.key() != "if")
-      entry.fail(fmt::format("does not apply to {} ground", kind.key()));
+      entry.fail(fmt::format("does not apply to {} ground", shape.key()));
   }
   const Transform placement = transform_of(site.pose) * transform_of(table.pose());
-  if (kind.key() == "mesh")
-    return read_mesh_ground(table, read_fitting(table, placement, draft.options), draft);
-  if (kind.key() == "circuit")
-    return read_circuit_ground(table, read_fitting(table, placement, draft.options), draft);
+  if (shape.key() == "mesh")
+    return read_mesh_ground(table, read_import_settings(table, placement, draft.options), draft);
+  if (shape.key() == "circuit")
+    return read_circuit_ground(table, read_import_settings(table, placement, draft.options), draft);
 
-  Mesh mesh = kind.key() == "plane"   ? plane_mesh(kind)
-              : kind.key() == "box"   ? box_mesh(kind)
-              : kind.key() == "sheet" ? sheet_mesh(kind)
-                                      : listed_mesh(table);
+  Mesh mesh = shape.key() == "plane"   ? plane_mesh(shape)
+              : shape.key() == "box"   ? box_mesh(shape)
+              : shape.key() == "sheet" ? sheet_mesh(shape)
+                                       : listed_mesh(table);
   Material& material = mesh.materials[0] = material_for(Surface::kConcrete);
   restyle(table, material);
   material.name = material_for(material.surface).name;
@@ -190,4 +191,4 @@ void read_ground(const Field& table, const Site& site, Draft& draft) {
   draft.add_ground(std::move(mesh), placement, table.where());
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

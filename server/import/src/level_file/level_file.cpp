@@ -5,7 +5,7 @@
 #include "pileup/base/text.h"
 #include "pileup/physics/error.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr std::int64_t kLevelFormat = 1;
@@ -20,11 +20,11 @@ Keys group_keys() {
 
 /// A file of tables, or one [group.NAME] in it.
 struct GroupSource {
-  const Node* tables = nullptr;
+  const TomlNode* tables = nullptr;
   std::string file;
 };
 
-bool is_expression(const Field& field) {
+bool is_expression(const TomlField& field) {
   try {
     evaluate(field.node().text, field.scope());
     return true;
@@ -33,67 +33,66 @@ bool is_expression(const Field& field) {
   }
 }
 
-/// Works out a parameter's value. It is of the same kind as `usual`, its default, if that is given.
-Node parameter_value(const Field& field, const Node* usual) {
-  Node value{.key = std::string(field.key()), .line = field.node().line};
-  const Node::Kind written = field.node().kind;
-  const bool wants_number = usual != nullptr && usual->kind == Node::Kind::kNumber;
-  const bool wants_text = usual != nullptr && usual->kind == Node::Kind::kText;
+/// Works out a parameter's value. It is of the same type as `usual`, its default, if that is given.
+TomlNode parameter_value(const TomlField& field, const TomlNode* usual) {
+  TomlNode value{.key = std::string(field.key()), .line = field.node().line};
+  const TomlType written = field.node().type;
+  const bool wants_number = usual != nullptr && usual->type == TomlType::kNumber;
+  const bool wants_text = usual != nullptr && usual->type == TomlType::kText;
   if (!wants_number && field.is_list()) {
-    value.kind = Node::Kind::kList;
-    for (const Field& item : field.list()) {
-      if (item.is_list() && item.node().kind == Node::Kind::kText)
+    value.type = TomlType::kList;
+    for (const TomlField& item : field.list()) {
+      if (item.is_list() && item.node().type == TomlType::kText)
         item.fail("a list parameter cannot go inside another list");
       value.items.push_back(parameter_value(item, nullptr));
     }
-  } else if (wants_text ||
-             (!wants_number && written == Node::Kind::kText && !is_expression(field))) {
-    value.kind = Node::Kind::kText;
+  } else if (wants_text || (!wants_number && written == TomlType::kText && !is_expression(field))) {
+    value.type = TomlType::kText;
     value.text = field.text();
   } else {
-    value.number = written == Node::Kind::kFlag ? field.flag() : field.number();
+    value.number = written == TomlType::kFlag ? field.flag() : field.number();
   }
   return value;
 }
 
 /// Fills the scope of `tables` from its [params], what the placer gave `with`, and its [let].
-void bind_parameters(const Field& tables, const std::optional<Field>& with) {
-  std::vector<Node>& values = tables.scope().values;
+void bind_parameters(const TomlField& tables, const std::optional<TomlField>& with) {
+  std::vector<TomlNode>& values = tables.scope().values;
   const auto entries_of = [&](std::string_view key) {
-    return tables.find(key) ? tables.need(key).entries() : std::vector<Field>{};
+    return tables.find(key) ? tables.need(key).entries() : std::vector<TomlField>{};
   };
-  const std::vector<Field> params = entries_of("params");
+  const std::vector<TomlField> params = entries_of("params");
   Keys names;
-  for (const Field& param : params) names.emplace_back(param.key());
+  for (const TomlField& param : params) names.emplace_back(param.key());
   if (with) with->only(names);
-  for (const Field& param : params) {
+  for (const TomlField& param : params) {
     check_room(param, values.size(), kMaxParameters);
-    Node value = parameter_value(param, nullptr);
+    TomlNode value = parameter_value(param, nullptr);
     if (const auto given = with ? with->find(param.key()) : std::nullopt)
       value = parameter_value(*given, &value);
     param.blame([&] { tables.scope().spend(value.key.size() + value.text.size()); });
     values.push_back(std::move(value));
   }
-  for (const Field& derived : entries_of("let")) {
+  for (const TomlField& derived : entries_of("let")) {
     check_room(derived, values.size(), kMaxParameters);
-    const Node number;
+    const TomlNode number;
     values.push_back(parameter_value(derived, derived.is_list() ? nullptr : &number));
   }
 }
 
-void check_format(const Field& tables) {
-  const std::optional<Field> format = tables.find("format");
+void check_format(const TomlField& tables) {
+  const std::optional<TomlField> format = tables.find("format");
   if (format && format->whole(1, 1'000'000) > kLevelFormat)
     format->fail(fmt::format("this release reads format {}; upgrade it", kLevelFormat));
 }
 
-class LevelReader {
+class LevelFileReader {
  public:
-  explicit LevelReader(Draft& draft) : draft_(draft), bodies_(draft) {}
+  explicit LevelFileReader(Draft& draft) : draft_(draft), bodies_(draft) {}
 
   void read(const std::filesystem::path& path) {
     Scope scope{.file = path.string(), .steps_left = &steps_left_};
-    const Field level(document(path), scope, "");
+    const TomlField level(document(path), scope, "");
     check_format(level);
     Keys keys = group_keys();
     keys.insert(keys.end(), {"name", "mode", "restore_after", "spec", "route", "group"});
@@ -101,7 +100,7 @@ class LevelReader {
 
     read_settings(level);
     if (const auto groups = level.find("group")) {
-      for (const Field& group : groups->entries())
+      for (const TomlField& group : groups->entries())
         own_groups_[std::string(group.key())] = {&group.only(group_keys()).node(), scope.file};
     }
     if (const auto specs = level.find("spec")) read_specs(*specs, draft_);
@@ -113,7 +112,7 @@ class LevelReader {
   }
 
  private:
-  const Node& document(const std::filesystem::path& path) {
+  const TomlNode& document(const std::filesystem::path& path) {
     const std::string name = path.lexically_normal().string();
     if (!documents_.contains(name)) {
       const std::string text = draft_.sources.read_text(path, kMaxLevelFileBytes);
@@ -122,8 +121,8 @@ class LevelReader {
     return documents_.at(name);
   }
 
-  void read_settings(const Field& level) {
-    const auto label = [](const Field& field) {
+  void read_settings(const TomlField& level) {
+    const auto label = [](const TomlField& field) {
       if (field.raw_text().size() > kMaxLevelNameBytes || !is_plain_text(field.raw_text()))
         field.fail(fmt::format("must be one line of at most {} bytes", kMaxLevelNameBytes));
       return field.raw_text();
@@ -137,21 +136,22 @@ class LevelReader {
       draft_.level.restore_after_s = field->real(0, 86'400);
   }
 
-  void read_contents(const Field& tables, const Site& site, int depth) {
-    const auto each = [&](std::string_view key, const std::function<void(const Field&)>& visit) {
+  void read_contents(const TomlField& tables, const Site& site, int depth) {
+    const auto each = [&](std::string_view key,
+                          const std::function<void(const TomlField&)>& visit) {
       if (const auto list = tables.find(key)) list->for_each(visit);
     };
-    each("ground", [&](const Field& table) { read_ground(table, site, draft_); });
-    each("spawn", [&](const Field& table) { read_spawn(table, site, draft_); });
-    each("checkpoint", [&](const Field& table) { read_checkpoint(table, site, draft_); });
-    each("prop", [&](const Field& table) { bodies_.read_prop(table, site); });
-    each("car", [&](const Field& table) { bodies_.read_car(table, site); });
-    each("joint", [&](const Field& table) { bodies_.read_joint(table, site); });
-    each("trigger", [&](const Field& table) { bodies_.read_trigger(table, site); });
-    each("place", [&](const Field& table) { place_group(table, site, depth + 1); });
+    each("ground", [&](const TomlField& table) { read_ground(table, site, draft_); });
+    each("spawn", [&](const TomlField& table) { read_spawn(table, site, draft_); });
+    each("checkpoint", [&](const TomlField& table) { read_checkpoint(table, site, draft_); });
+    each("prop", [&](const TomlField& table) { bodies_.read_prop(table, site); });
+    each("car", [&](const TomlField& table) { bodies_.read_car(table, site); });
+    each("joint", [&](const TomlField& table) { bodies_.read_joint(table, site); });
+    each("trigger", [&](const TomlField& table) { bodies_.read_trigger(table, site); });
+    each("place", [&](const TomlField& table) { place_group(table, site, depth + 1); });
   }
 
-  GroupSource find_group(const Field& field) {
+  GroupSource find_group(const TomlField& field) {
     const std::string name = field.text();
     if (const auto own = own_groups_.find(name); own != own_groups_.end()) return own->second;
     std::filesystem::path path = Sources::named(field.scope().file, name);
@@ -170,7 +170,7 @@ class LevelReader {
   }
 
   /// Its own name or, failing that, its group's and a count.
-  std::string placing_name(const Field& table, const Site& site) {
+  std::string placing_name(const TomlField& table, const Site& site) {
     std::string name = site.name(table);
     if (name.empty()) {
       const std::string stem =
@@ -187,7 +187,7 @@ class LevelReader {
     return name;
   }
 
-  void place_group(const Field& table, const Site& site, int depth) {
+  void place_group(const TomlField& table, const Site& site, int depth) {
     table.only({"group", "name", "position", "rotation", "heading", "with"});
     if (depth > kMaxGroupDepth)
       table.fail(fmt::format("groups nest over {} deep; does one place itself?", kMaxGroupDepth));
@@ -198,7 +198,7 @@ class LevelReader {
     Scope scope{.file = source.file,
                 .context = fmt::format(" (in {}, placed at {})", name, table.where()),
                 .steps_left = &steps_left_};
-    const Field group(*source.tables, scope, "");
+    const TomlField group(*source.tables, scope, "");
     check_format(group);
     bind_parameters(group.only(group_keys()), table.find("with"));
     read_contents(group, {site.place(table, table.pose()), name + "."}, depth);
@@ -207,7 +207,7 @@ class LevelReader {
   Draft& draft_;
   BodyReader bodies_;
   std::int64_t steps_left_ = kMaxLevelSteps;
-  std::map<std::string, Node> documents_;
+  std::map<std::string, TomlNode> documents_;
   std::map<std::string, GroupSource> own_groups_;
   std::map<std::string, std::string> placings_;  ///< Where each name was given.
   std::map<std::string, int> unnamed_placings_;
@@ -216,7 +216,7 @@ class LevelReader {
 }  // namespace
 
 void read_level_file(const std::filesystem::path& path, Draft& draft) {
-  LevelReader(draft).read(path);
+  LevelFileReader(draft).read(path);
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

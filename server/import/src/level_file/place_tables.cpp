@@ -2,27 +2,27 @@
 #include "level_file/tables.h"
 #include "pileup/base/text.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
-Position Site::place(const Field& blamed, Position local) const {
+Position Site::place(const TomlField& blamed, Position local) const {
   const Position placed = transform_of(pose)(local);
   if (!in_world(placed))
     blamed.fail(fmt::format("past the limit of {:g} km from the origin", kWorldLimit / 1000));
   return placed;
 }
 
-Pose Site::place(const Field& blamed, const Pose& local) const {
+Pose Site::place(const TomlField& blamed, const Pose& local) const {
   return {place(blamed, local.position), pose.rotation * local.rotation};
 }
 
-Spawn Site::spawn(const Field& table) const {
-  const std::optional<Field> heading = table.find("heading");
+Spawn Site::spawn(const TomlField& table) const {
+  const std::optional<TomlField> heading = table.find("heading");
   return {place(table, table.pose().position),
           turned(transform_of(pose), heading ? heading->real() : 0)};
 }
 
-std::string Site::name(const Field& table) const {
-  const std::optional<Field> field = table.find("name");
+std::string Site::name(const TomlField& table) const {
+  const std::optional<TomlField> field = table.find("name");
   const std::string own = field ? field->text() : "";
   if (own.empty()) return "";
   if (prefix.size() + own.size() > kMaxLevelNameBytes)
@@ -31,18 +31,18 @@ std::string Site::name(const Field& table) const {
   return prefix + own;
 }
 
-void check_room(const Field& table, std::size_t count, std::size_t most) {
+void check_room(const TomlField& table, std::size_t count, std::size_t most) {
   if (count >= most) table.fail(fmt::format("over the limit of {}", most));
 }
 
-void read_spawn(const Field& table, const Site& site, Draft& draft) {
+void read_spawn(const TomlField& table, const Site& site, Draft& draft) {
   table.only({"position", "heading"});
   check_room(table, draft.level.spawns.size(), kMaxSpawns);
   draft.level.spawns.push_back(site.spawn(table));
   draft.spawn_lines.push_back(table.where());
 }
 
-void read_checkpoint(const Field& table, const Site& site, Draft& draft) {
+void read_checkpoint(const TomlField& table, const Site& site, Draft& draft) {
   table.only({"position", "heading", "width"}).need("position");
   check_room(table, draft.level.checkpoints.size(), kMaxCheckpoints);
   const Spawn spot = site.spawn(table);
@@ -51,18 +51,18 @@ void read_checkpoint(const Field& table, const Site& site, Draft& draft) {
   draft.level.checkpoints.push_back(gate);
 }
 
-void read_route(const Field& table, Draft& draft) {
+void read_route(const TomlField& table, Draft& draft) {
   table.only({"points", "width", "closed"});
   Route& route = draft.level.route;
   table.read("closed", route.closed);
-  const auto read_width = [](const Field& holder, RoutePoint& point) {
+  const auto read_width = [](const TomlField& holder, RoutePoint& point) {
     if (const auto width = holder.find("width")) point.left = point.right = width->real(1, 200) / 2;
   };
   RoutePoint usual;
   read_width(table, usual);
 
-  const Field points = table.need("points");
-  points.for_each([&](const Field& item) {
+  const TomlField points = table.need("points");
+  points.for_each([&](const TomlField& item) {
     check_room(item, route.points.size(), kMaxRoutePoints);
     RoutePoint point = usual;
     if (item.is_table()) read_width(item.only({"position", "width"}), point);
@@ -78,4 +78,4 @@ void read_route(const Field& table, Draft& draft) {
     points.fail("a loop needs 3 different points, and a stage (closed = false) 2");
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

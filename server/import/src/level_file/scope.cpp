@@ -5,23 +5,23 @@
 #include <charconv>
 
 #include "geometry.h"
+#include "mix_bits.h"
 #include "pileup/base/text.h"
 #include "refuse.h"
-#include "scramble.h"
 #include "text_file.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr int kMaxExpressionDepth = 64;
 constexpr std::size_t kMaxFilledText = 4096;
 
-using Arguments = std::array<double, 3>;
+using Operands = std::array<double, 3>;
 
 struct Function {
   std::string_view name;
   std::size_t count;
-  double (*apply)(Arguments);
+  double (*apply)(Operands);
 };
 
 double angle_argument(double angle) {
@@ -30,21 +30,21 @@ double angle_argument(double angle) {
 }
 
 const Function kFunctions[] = {
-    {"sin", 1, [](Arguments a) { return exact::sin(angle_argument(a[0])); }},
-    {"cos", 1, [](Arguments a) { return exact::cos(angle_argument(a[0])); }},
-    {"tan", 1, [](Arguments a) { return exact::sin(angle_argument(a[0])) / exact::cos(a[0]); }},
-    {"atan2", 2, [](Arguments a) { return exact::atan2(a[0], a[1]); }},
-    {"sqrt", 1, [](Arguments a) { return std::sqrt(a[0]); }},
-    {"abs", 1, [](Arguments a) { return std::abs(a[0]); }},
-    {"floor", 1, [](Arguments a) { return std::floor(a[0]); }},
-    {"ceil", 1, [](Arguments a) { return std::ceil(a[0]); }},
-    {"round", 1, [](Arguments a) { return std::round(a[0]); }},
-    {"min", 2, [](Arguments a) { return std::min(a[0], a[1]); }},
-    {"max", 2, [](Arguments a) { return std::max(a[0], a[1]); }},
-    {"clamp", 3, [](Arguments a) { return std::min(std::max(a[0], a[1]), a[2]); }},
-    {"if", 3, [](Arguments a) { return a[0] != 0 ? a[1] : a[2]; }},
+    {"sin", 1, [](Operands a) { return exact::sin(angle_argument(a[0])); }},
+    {"cos", 1, [](Operands a) { return exact::cos(angle_argument(a[0])); }},
+    {"tan", 1, [](Operands a) { return exact::sin(angle_argument(a[0])) / exact::cos(a[0]); }},
+    {"atan2", 2, [](Operands a) { return exact::atan2(a[0], a[1]); }},
+    {"sqrt", 1, [](Operands a) { return std::sqrt(a[0]); }},
+    {"abs", 1, [](Operands a) { return std::abs(a[0]); }},
+    {"floor", 1, [](Operands a) { return std::floor(a[0]); }},
+    {"ceil", 1, [](Operands a) { return std::ceil(a[0]); }},
+    {"round", 1, [](Operands a) { return std::round(a[0]); }},
+    {"min", 2, [](Operands a) { return std::min(a[0], a[1]); }},
+    {"max", 2, [](Operands a) { return std::max(a[0], a[1]); }},
+    {"clamp", 3, [](Operands a) { return std::min(std::max(a[0], a[1]), a[2]); }},
+    {"if", 3, [](Operands a) { return a[0] != 0 ? a[1] : a[2]; }},
     {"random", 1,
-     [](Arguments a) { return random_share(std::bit_cast<std::uint64_t>(a[0] + 0.0)); }},
+     [](Operands a) { return random_share(std::bit_cast<std::uint64_t>(a[0] + 0.0)); }},
 };
 
 double raised(double base, double exponent) {
@@ -156,7 +156,7 @@ class ExpressionReader {
     std::vector<std::string> names;
     for (const Function& function : kFunctions) {
       if (function.name != name) continue;
-      Arguments arguments{};
+      Operands arguments{};
       for (std::size_t i = 0; i < function.count; ++i) {
         arguments[i] = operation(1);
         if (!take(i + 1 < function.count ? "," : ")"))
@@ -171,12 +171,12 @@ class ExpressionReader {
   }
 
   double named(std::string_view name) {
-    const Node* value = scope_.find(name);
+    const TomlNode* value = scope_.find(name);
     if (value == nullptr) {
       if (name == "pi") return std::numbers::pi;
       if (name == "true" || name == "false") return name == "true";
       std::vector<std::string> names;
-      for (const Node& known : scope_.values) names.push_back(known.key);
+      for (const TomlNode& known : scope_.values) names.push_back(known.key);
       refuse("there is no parameter {}{}", in_quotes(name), did_you_mean(name, names));
     }
     while (take("[")) {
@@ -186,7 +186,7 @@ class ExpressionReader {
         refuse("{} has no item {:g}", name, index);
       value = &value->items[static_cast<std::size_t>(index)];
     }
-    if (value->kind != Node::Kind::kNumber) refuse("{} is not a number", name);
+    if (value->type != TomlType::kNumber) refuse("{} is not a number", name);
     return value->number;
   }
 
@@ -197,7 +197,7 @@ class ExpressionReader {
 
 }  // namespace
 
-const Node* Scope::find(std::string_view name) const {
+const TomlNode* Scope::find(std::string_view name) const {
   for (auto value = values.rbegin(); value != values.rend(); ++value) {
     if (value->key == name) return &*value;
   }
@@ -220,9 +220,9 @@ std::string fill_in(std::string_view text, const Scope& scope) {
     const std::size_t close = text.find('}', open);
     if (close == std::string_view::npos || result.size() > kMaxFilledText) break;
     const std::string_view inside = trimmed(text.substr(open + 1, close - open - 1));
-    const Node* value = scope.find(inside);
+    const TomlNode* value = scope.find(inside);
     result += text.substr(0, open);
-    result += value != nullptr && value->kind == Node::Kind::kText
+    result += value != nullptr && value->type == TomlType::kText
                   ? value->text
                   : fmt::format("{:.10g}", evaluate(inside, scope) + 0.0);
     text.remove_prefix(close + 1);
@@ -232,4 +232,4 @@ std::string fill_in(std::string_view text, const Scope& scope) {
   return result;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

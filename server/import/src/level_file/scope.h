@@ -8,18 +8,18 @@
 
 #include "level_file/document.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 struct Scope {
   std::string file;
   std::string context;  ///< Ends each message from within a group: where it was placed.
   /// Parameters and counters, each a number, text or list with its name as its key. Later ones
   /// hide earlier ones.
-  std::vector<Node> values;
+  std::vector<TomlNode> values;
   /// Shared by the whole level, since repeats and groups multiply what a small file can ask for.
   std::int64_t* steps_left = nullptr;
 
-  const Node* find(std::string_view name) const;
+  const TomlNode* find(std::string_view name) const;
   /// Throws InputError once the level has used its steps.
   void spend(std::size_t steps) const;
 };
@@ -32,4 +32,4 @@ double evaluate(std::string_view expression, const Scope& scope);
 /// Replaces each {name} and {expression}.
 std::string fill_in(std::string_view text, const Scope& scope);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -4,7 +4,7 @@
 #include "pileup/base/text.h"
 #include "pileup/physics/cars.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 Keys spec_keys() {
@@ -14,10 +14,10 @@ Keys spec_keys() {
   return keys;
 }
 
-std::uint32_t read_lines(const Field& field) {
+std::uint32_t read_lines(const TomlField& field) {
   std::uint32_t lines = 0;
-  for (const Field& line : field.list()) {
-    const std::vector<Field> ends = line.list(2, "a pair of points, as [0, 1]");
+  for (const TomlField& line : field.list()) {
+    const std::vector<TomlField> ends = line.list(2, "a pair of points, as [0, 1]");
     const auto a = static_cast<int>(ends[0].whole(0, 7)), b = static_cast<int>(ends[1].whole(0, 7));
     if (a == b) line.fail(fmt::format("a line cannot join point {} to itself", a));
     lines |= line_bit(a, b);
@@ -25,19 +25,19 @@ std::uint32_t read_lines(const Field& field) {
   return lines;
 }
 
-void read_car_shape(const Field& table, CarSpec& spec) {
+void read_car_shape(const TomlField& table, CarSpec& spec) {
   if (!table.find("size") && !table.find("points")) return;
-  const Field shape = table.one_of({"size", "points"});
+  const TomlField shape = table.one_of({"size", "points"});
   spec.points.reset();
   if (shape.key() == "size") return table.read("size", spec.size);
-  const std::vector<Field> points = shape.list(8, "eight points [x, y, z]");
+  const std::vector<TomlField> points = shape.list(8, "eight points [x, y, z]");
   spec.points = CarPoints{};
   std::transform(points.begin(), points.end(), spec.points->begin(),
-                 [](const Field& point) { return point.vec3(); });
+                 [](const TomlField& point) { return point.vec3(); });
 }
 
-void read_downforce(const Field& field, CarSpec& spec) {
-  const std::vector<Field> ends = field.list(2, "[front, rear]");
+void read_downforce(const TomlField& field, CarSpec& spec) {
+  const std::vector<TomlField> ends = field.list(2, "[front, rear]");
   for (const CarNumber& number : car_numbers()) {
     if (number.value == &CarSpec::downforce_front)
       spec.downforce_front = ends[0].real(number.min, number.max);
@@ -46,12 +46,12 @@ void read_downforce(const Field& field, CarSpec& spec) {
   }
 }
 
-void read_spec(const Field& table, Draft& draft) {
+void read_spec(const TomlField& table, Draft& draft) {
   std::vector<CarSpec>& specs = draft.level.specs;
   table.only(spec_keys());
   Keys names;
   for (const CarSpec& known : specs) names.push_back(known.name);
-  const std::optional<Field> base = table.find("base");
+  const std::optional<TomlField> base = table.find("base");
   CarSpec spec = specs[base ? base->choice(names) : 0];
   spec.name = table.key();
   if (spec.name.empty() || !is_plain_text(spec.name)) table.fail("the name is not plain text");
@@ -86,13 +86,13 @@ void read_spec(const Field& table, Draft& draft) {
 
 }  // namespace
 
-void read_specs(const Field& specs, Draft& draft) {
+void read_specs(const TomlField& specs, Draft& draft) {
   // The default car goes first, wherever it is written, because the others start from it.
   const std::string default_name = draft.level.specs[0].name;
   if (const auto table = specs.find(default_name)) read_spec(*table, draft);
-  for (const Field& table : specs.entries()) {
+  for (const TomlField& table : specs.entries()) {
     if (table.key() != default_name) read_spec(table, draft);
   }
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

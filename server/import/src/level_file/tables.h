@@ -8,40 +8,40 @@
 #include "draft.h"
 #include "level_file/field.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// Where the tables being read belong: the level itself, or one placing of a group.
 struct Site {
   Pose pose;
   std::string prefix;  ///< Goes before each name, as "north.".
 
-  Position place(const Field& blamed, Position local) const;
-  Pose place(const Field& blamed, const Pose& local) const;
+  Position place(const TomlField& blamed, Position local) const;
+  Pose place(const TomlField& blamed, const Pose& local) const;
   /// From the table's position and heading.
-  Spawn spawn(const Field& table) const;
+  Spawn spawn(const TomlField& table) const;
   /// The table's name with the prefix, or nothing if it has none.
-  std::string name(const Field& table) const;
+  std::string name(const TomlField& table) const;
 };
 
 /// Throws if `count` things are already the `most` allowed.
-void check_room(const Field& table, std::size_t count, std::size_t most);
+void check_room(const TomlField& table, std::size_t count, std::size_t most);
 
 /// Reads [spec.NAME] tables into draft.level.specs.
-void read_specs(const Field& specs, Draft& draft);
-void read_ground(const Field& table, const Site& site, Draft& draft);
-void read_spawn(const Field& table, const Site& site, Draft& draft);
-void read_checkpoint(const Field& table, const Site& site, Draft& draft);
-void read_route(const Field& table, Draft& draft);
+void read_specs(const TomlField& specs, Draft& draft);
+void read_ground(const TomlField& table, const Site& site, Draft& draft);
+void read_spawn(const TomlField& table, const Site& site, Draft& draft);
+void read_checkpoint(const TomlField& table, const Site& site, Draft& draft);
+void read_route(const TomlField& table, Draft& draft);
 
 /// Reads the tables that name each other: props, cars, joints and triggers.
 class BodyReader {
  public:
   explicit BodyReader(Draft& draft) : draft_(draft) {}
 
-  void read_prop(const Field& table, const Site& site);
-  void read_car(const Field& table, const Site& site);
-  void read_joint(const Field& table, const Site& site);
-  void read_trigger(const Field& table, const Site& site);
+  void read_prop(const TomlField& table, const Site& site);
+  void read_car(const TomlField& table, const Site& site);
+  void read_joint(const TomlField& table, const Site& site);
+  void read_trigger(const TomlField& table, const Site& site);
   /// Looks up the names, which may come before what they name.
   void link();
 
@@ -51,7 +51,7 @@ class BodyReader {
     std::size_t index = 0;
     Position position;
   };
-  using Names = std::map<std::string, Named>;
+  using NameTable = std::map<std::string, Named>;
 
   struct Reference {
     std::string name, prefix;
@@ -66,14 +66,16 @@ class BodyReader {
     std::vector<Reference> on, off;
   };
 
-  static void declare(Names& names, const Field& table, const std::string& name, Named named);
-  static Reference reference(const std::optional<Field>& field, const Site& site);
+  static void declare(NameTable& names, const TomlField& table, const std::string& name,
+                      Named named);
+  static Reference reference(const std::optional<TomlField>& field, const Site& site);
   /// The full name of what is meant; empty for an empty reference.
-  static std::string look_up(const Reference& wanted, const Names& names, std::string_view what);
+  static std::string look_up(const Reference& wanted, const NameTable& names,
+                             std::string_view what);
   std::string look_up_movable_joint(const Reference& wanted, bool motorised) const;
 
   Draft& draft_;
-  Names bodies_, joints_, triggers_;
+  NameTable bodies_, joints_, triggers_;
   std::vector<JointLinks> joint_links_;
   std::vector<TriggerLinks> trigger_links_;
 };
@@ -81,4 +83,4 @@ class BodyReader {
 /// Reads a level file, with every group that it places.
 void read_level_file(const std::filesystem::path& path, Draft& draft);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

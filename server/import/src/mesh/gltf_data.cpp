@@ -8,7 +8,7 @@
 #include "mesh/textures.h"
 #include "text_file.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "glTF's numbers are little-endian");
@@ -236,4 +236,4 @@ std::int32_t GltfData::texture(const JsonView& image_index) {
   return add_texture(fmt::format("images[{}]", image_index.whole()), read, path_, draft_);
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

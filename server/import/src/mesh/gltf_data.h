@@ -7,7 +7,7 @@
 #include "draft.h"
 #include "mesh/json_view.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// A typed array, already checked to lie within its bytes.
 struct Accessor {
@@ -74,4 +74,4 @@ class GltfData {
 PrimitiveArrays decode_draco(std::string_view bytes, const JsonView& attributes,
                              const std::string& uv_set);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -4,7 +4,7 @@
 
 #include "mesh/gltf_data.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 Accessor draco_array(const draco::Mesh& mesh, const JsonView& id, std::size_t width) {
@@ -68,4 +68,4 @@ PrimitiveArrays decode_draco(std::string_view bytes, const JsonView& attributes,
   return arrays;
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

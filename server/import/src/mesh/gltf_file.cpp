@@ -8,7 +8,7 @@
 #include "mesh/mesh_file.h"
 #include "pileup/physics/error.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr std::size_t kMaxNodeUses = 1'000'000;
@@ -22,7 +22,7 @@ struct MeshUse {
 };
 
 /// A material, with how its texture is laid on.
-struct Paint {
+struct GltfMaterial {
   Material material;
   std::string uv_set;  ///< Empty without a texture.
   Transform uv;
@@ -233,7 +233,7 @@ class GltfReader {
     return total;
   }
 
-  Paint paint_of(const JsonView& index) {
+  GltfMaterial material_of(const JsonView& index) {
     if (!index) return {};
     const JsonView source = json_["materials"][index];
     const JsonView old = source["extensions"]["KHR_materials_pbrSpecularGlossiness"];
@@ -242,30 +242,30 @@ class GltfReader {
     const JsonView info =
         old ? old["diffuseTexture"] : source["pbrMetallicRoughness"]["baseColorTexture"];
     const std::vector<double> tint = factor.numbers_or({1, 1, 1, 1});
-    Paint paint{{.name = std::string(source["name"].text().substr(0, 256)),
-                 .colour = from_linear(tint[0], tint[1], tint[2])}};
-    if (!info) return paint;
+    GltfMaterial look{{.name = std::string(source["name"].text().substr(0, 256)),
+                       .colour = from_linear(tint[0], tint[1], tint[2])}};
+    if (!info) return look;
 
     const JsonView texture = json_["textures"][info["index"]];
     const JsonView webp = texture["extensions"]["EXT_texture_webp"]["source"];
     const JsonView image = texture["source"] ? texture["source"] : webp;
-    if (image) paint.material.texture = data_.texture(image);
-    if (paint.material.texture < 0) return paint;
+    if (image) look.material.texture = data_.texture(image);
+    if (look.material.texture < 0) return look;
 
-    const JsonView laying = info["extensions"]["KHR_texture_transform"];
-    const std::vector<double> offset = laying["offset"].numbers_or({0, 0});
-    const std::vector<double> scale = laying["scale"].numbers_or({1, 1});
-    const double half = std::clamp(-laying["rotation"].number_or(0) / 2, -1e3, 1e3);
-    paint.uv = posed({offset[0], offset[1], 0}, {0, 0, exact::sin(half), exact::cos(half)},
-                     {scale[0], scale[1], 1});
-    paint.uv_set =
-        fmt::format("TEXCOORD_{}", laying["texCoord"].whole_or(info["texCoord"].whole_or(0)));
-    return paint;
+    const JsonView uv_transform = info["extensions"]["KHR_texture_transform"];
+    const std::vector<double> offset = uv_transform["offset"].numbers_or({0, 0});
+    const std::vector<double> scale = uv_transform["scale"].numbers_or({1, 1});
+    const double half = std::clamp(-uv_transform["rotation"].number_or(0) / 2, -1e3, 1e3);
+    look.uv = posed({offset[0], offset[1], 0}, {0, 0, exact::sin(half), exact::cos(half)},
+                    {scale[0], scale[1], 1});
+    look.uv_set =
+        fmt::format("TEXCOORD_{}", uv_transform["texCoord"].whole_or(info["texCoord"].whole_or(0)));
+    return look;
   }
 
   /// The primitive by itself, with no more vertices than corners even if it shares a big array.
-  Mesh read_primitive(const JsonView& primitive, const Paint& paint) {
-    const PrimitiveArrays arrays = data_.arrays(primitive, paint.uv_set);
+  Mesh read_primitive(const JsonView& primitive, const GltfMaterial& look) {
+    const PrimitiveArrays arrays = data_.arrays(primitive, look.uv_set);
     std::vector<std::uint32_t> corners = triangle_corners(primitive, arrays);
     const bool sparse_use = corners.size() < arrays.positions.count;
     Mesh piece;
@@ -277,7 +277,7 @@ class GltfReader {
       if (!std::isfinite(length(to_vector(piece.vertices.back()))))
         primitive.fail(fmt::format("vertex {} is NaN or infinite", item));
       if (uvs.count >= xyz.count) {
-        const Position uv = paint.uv({uvs.at(item, 0), uvs.at(item, 1), 0});
+        const Position uv = look.uv({uvs.at(item, 0), uvs.at(item, 1), 0});
         piece.uvs.push_back(in_world(uv)
                                 ? std::array{static_cast<float>(uv.x), static_cast<float>(uv.y)}
                                 : std::array{0.0F, 0.0F});
@@ -297,11 +297,11 @@ class GltfReader {
     for (std::size_t i = 0; i < primitives.size(); ++i) {
       const JsonView primitive = primitives[i];
       if (declared_triangles(primitive) == 0) continue;
-      const Paint paint = paint_of(primitive["material"]);
-      Mesh piece = read_primitive(primitive, paint);
+      const GltfMaterial look = material_of(primitive["material"]);
+      Mesh piece = read_primitive(primitive, look);
       if (piece.triangles.size() > declared_triangles(primitive))
         primitive.fail("it holds more triangles than it declares");
-      piece.materials = {paint.material};
+      piece.materials = {look.material};
       pieces.emplace_back(primitive["material"].whole_or(SIZE_MAX), std::move(piece));
     }
     Mesh& all = file_.mesh;
@@ -340,4 +340,4 @@ MeshFile read_gltf(const std::filesystem::path& path, Draft& draft) {
   }
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

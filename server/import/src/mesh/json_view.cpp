@@ -6,7 +6,7 @@
 
 #include "refuse.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 JsonView JsonView::parse(std::string_view text) {
   constexpr std::ptrdiff_t kMaxValues = 4'000'000;  // Each costs up to 100 bytes once parsed.
@@ -92,4 +92,4 @@ std::string_view JsonView::text() const {
 
 void JsonView::fail(std::string_view cause) const { refuse("{}: {}", path_, cause); }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// A place in a JSON document, where there may be nothing. Asking for what is not there, or for the
 /// wrong type, throws InputError with the path, as "accessors[3].count: …".
@@ -41,4 +41,4 @@ class JsonView {
   std::string path_;
 };
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

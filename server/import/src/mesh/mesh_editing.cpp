@@ -4,9 +4,9 @@
 #include <bit>
 
 #include "geometry.h"
-#include "scramble.h"
+#include "mix_bits.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr std::uint32_t kNoIndex = 0xFFFFFFFF;
@@ -39,7 +39,7 @@ class IndexTable {
 };
 
 std::uint64_t hash_of(std::uint64_t a, std::uint64_t b, std::uint64_t c) {
-  return scramble(a * 0x9E3779B97F4A7C15 + b * 0xC2B2AE3D27D4EB4F + c);
+  return mix_bits(a * 0x9E3779B97F4A7C15 + b * 0xC2B2AE3D27D4EB4F + c);
 }
 
 class Welder {
@@ -173,4 +173,4 @@ void clean_up(Mesh& mesh) {
   merge_vertices(mesh, places);
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -4,7 +4,7 @@
 
 #include "pileup/physics/mesh.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// `materials` has the index in `all` of each of the piece's.
 void append_mesh(Mesh& all, const Mesh& piece, std::span<const std::uint32_t> materials);
@@ -13,4 +13,4 @@ void append_mesh(Mesh& all, const Mesh& piece, std::span<const std::uint32_t> ma
 /// with no area, faces that repeat another in either winding, and vertices that none uses.
 void clean_up(Mesh& mesh);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

@@ -5,7 +5,7 @@
 #include "pileup/base/text.h"
 #include "text_file.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 /// The number in "grip0.4", "grip=0.4" or "grip_0.4".
@@ -58,7 +58,8 @@ void take_markers(MeshFile& file, const Transform& transform, Draft& draft) {
 }
 
 /// Warns of the two usual faults of an export: the wrong axis up, and the wrong unit.
-void check_export(const Mesh& mesh, const Fitting& fitting, const std::string& name, Draft& draft) {
+void check_export(const Mesh& mesh, const ImportSettings& settings, const std::string& name,
+                  Draft& draft) {
   constexpr double kSmallestMap = 15, kLargestMap = 20'000, kUsualMap = 200;
   Bounds box = kNoBounds;
   double facing_y = 0, facing_z = 0;
@@ -69,8 +70,8 @@ void check_export(const Mesh& mesh, const Fitting& fitting, const std::string& n
     facing_y += std::abs(normal.y);
     facing_z += std::abs(normal.z);
   }
-  Vector size = size_of(box) * fitting.scale;
-  const bool z_up = fitting.up == UpAxis::kZ;
+  Vector size = size_of(box) * settings.scale;
+  const bool z_up = settings.up == UpAxis::kZ;
   if (z_up) {
     std::swap(size.y, size.z);
     std::swap(facing_y, facing_z);
@@ -87,7 +88,7 @@ void check_export(const Mesh& mesh, const Fitting& fitting, const std::string& n
         "{}: it is {:.1f} m across and a car is 4 m long; if it is not in metres, try "
         "--scale {} (scale in a level file)",
         name, across,
-        roughly(fitting.scale * (across < kSmallestMap ? 1 : 5) * kUsualMap / across));
+        roughly(settings.scale * (across < kSmallestMap ? 1 : 5) * kUsualMap / across));
   }
 }
 
@@ -129,13 +130,14 @@ MeshFile read_mesh_file(const std::filesystem::path& path, Draft& draft) {
   return file;
 }
 
-void add_mesh_file(MeshFile file, const Fitting& fitting, const std::string& name, Draft& draft) {
-  const Transform transform = fitting.placement *
-                              scaling({fitting.scale, fitting.scale, fitting.scale}) *
-                              (fitting.up == UpAxis::kZ ? kFromZUp : Transform{});
+void add_mesh_file(MeshFile file, const ImportSettings& settings, const std::string& name,
+                   Draft& draft) {
+  const Transform transform = settings.placement *
+                              scaling({settings.scale, settings.scale, settings.scale}) *
+                              (settings.up == UpAxis::kZ ? kFromZUp : Transform{});
   // One that is turned on purpose, or is a small piece of a bigger level, is no fault.
-  if (draft.report.triangles == 0 && fitting.placement.y == Transform{}.y)
-    check_export(file.mesh, fitting, name, draft);
+  if (draft.report.triangles == 0 && settings.placement.y == Transform{}.y)
+    check_export(file.mesh, settings, name, draft);
   take_markers(file, transform, draft);
   draft.add_ground(std::move(file.mesh), transform, name);
 }
@@ -147,4 +149,4 @@ Colour colour_from(double r, double g, double b) {
   return {channel(r), channel(g), channel(b)};
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

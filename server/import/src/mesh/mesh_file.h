@@ -6,7 +6,7 @@
 
 #include "draft.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 inline constexpr std::size_t kMaxMeshFileBytes = std::size_t{1} << 30;
 
@@ -46,9 +46,10 @@ MeshFile read_mesh_file(const std::filesystem::path& path, Draft& draft);
 MeshFile read_obj(const std::filesystem::path& path, Draft& draft);
 MeshFile read_gltf(const std::filesystem::path& path, Draft& draft);
 
-void add_mesh_file(MeshFile file, const Fitting& fitting, const std::string& name, Draft& draft);
+void add_mesh_file(MeshFile file, const ImportSettings& settings, const std::string& name,
+                   Draft& draft);
 
 /// From channels of 0 to 1.
 Colour colour_from(double r, double g, double b);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

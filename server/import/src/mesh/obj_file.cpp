@@ -12,7 +12,7 @@
 #include "pileup/physics/error.h"
 #include "text_file.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr std::size_t kMaxMaterialFileBytes = std::size_t{4} << 20;
@@ -250,4 +250,4 @@ MeshFile read_obj(const std::filesystem::path& path, Draft& draft) {
   return ObjReader(path, draft).read();
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

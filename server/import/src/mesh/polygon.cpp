@@ -3,7 +3,7 @@
 #include "geometry.h"
 #include "refuse.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr std::size_t kMaxFaceCorners = 20'000;
@@ -12,7 +12,7 @@ constexpr std::size_t kMaxEarTests = 500'000'000;
 
 }  // namespace
 
-double Triangulator::turn(const Corner& a, const Corner& b, const Corner& c) {
+double Triangulator::turn(const RingVertex& a, const RingVertex& b, const RingVertex& c) {
   return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
@@ -41,14 +41,14 @@ bool Triangulator::is_convex() const {
 
 bool Triangulator::is_ear(std::size_t tip) {
   const std::size_t count = ring_.size();
-  const Corner &a = ring_[(tip + count - 1) % count], &b = ring_[tip],
-               &c = ring_[(tip + 1) % count];
+  const RingVertex &a = ring_[(tip + count - 1) % count], &b = ring_[tip],
+                   &c = ring_[(tip + 1) % count];
   if (++work_ > kMaxEarTests) refuse("too many large concave faces; triangulate them on export");
   if (!(turn(a, b, c) > 0)) return false;
-  for (const Corner& p : ring_) {
+  for (const RingVertex& p : ring_) {
     ++work_;
     // A face with a hole visits two of its corners twice.
-    const auto is_at = [&](const Corner& corner) { return p.x == corner.x && p.y == corner.y; };
+    const auto is_at = [&](const RingVertex& corner) { return p.x == corner.x && p.y == corner.y; };
     if (turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= 0 && !is_at(a) && !is_at(b) &&
         !is_at(c)) {
       return false;
@@ -83,4 +83,4 @@ void Triangulator::add_face(Mesh& mesh, std::span<const std::uint32_t> corners,
   }
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

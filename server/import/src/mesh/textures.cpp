@@ -7,7 +7,7 @@
 
 #include "pileup/physics/error.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 namespace {
 
 constexpr std::size_t kMaxImageBytes = std::size_t{128} << 20;
@@ -92,4 +92,4 @@ std::int32_t add_texture_file(const std::string& name, const std::filesystem::pa
   return add_texture(name, read, mesh, draft);
 }
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

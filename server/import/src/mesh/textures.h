@@ -4,7 +4,7 @@
 
 #include "draft.h"
 
-namespace pileup::importing {
+namespace pileup::import {
 
 /// The index in draft.level.textures of the PNG, JPEG, WebP, BMP or TGA image that `read` returns,
 /// which is called once for each `key`. A level can do without a texture, so any InputError becomes
@@ -16,4 +16,4 @@ std::int32_t add_texture(const std::string& key, const std::function<std::string
 std::int32_t add_texture_file(const std::string& name, const std::filesystem::path& mesh,
                               Draft& draft);
 
-}  // namespace pileup::importing
+}  // namespace pileup::import

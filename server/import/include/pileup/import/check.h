@@ -6,7 +6,7 @@
 
 #include "pileup/import/load_level.h"
 
-namespace pileup {
+namespace pileup::import {
 
 struct CheckOptions {
   std::string level;
@@ -19,4 +19,4 @@ struct CheckOptions {
 /// Throws InputError for a level that does not load.
 std::string check_level(const CheckOptions& options);
 
-}  // namespace pileup
+}  // namespace pileup::import
