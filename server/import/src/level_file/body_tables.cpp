@@ -154,8 +154,9 @@ void BodyReader::read_joint(const TomlField& table, const Site& site) {
               "break_force", "break_torque", "collide"});
   check_room(table, draft_.level.joints.size(), kMaxLevelJoints);
   JointDef def{.name = site.name(table)};
-  def.type = static_cast<JointType>(
-      table.need("type").choice({"ball", "swing-twist", "hinge", "slider", "fixed", "universal"}));
+  Keys types;
+  for (const JointTypeInfo& type : joint_types()) types.emplace_back(type.name);
+  def.type = static_cast<JointType>(table.need("type").choice(types));
   const std::optional<TomlField> anchor = table.find("anchor");
   if (anchor) def.anchor = site.place(*anchor, anchor->position());
   table.read("axis", def.axis);
@@ -265,7 +266,8 @@ std::string BodyReader::look_up_movable_joint(const Reference& wanted, bool moto
     refuse("{}: {} has no motor; give it motor = {{ max_force = 5000 }}", wanted.blame,
            in_quotes(name));
   }
-  if (def.type == JointType::kBall || def.type == JointType::kFixed)
+  const JointTypeInfo& type = joint_types()[static_cast<std::size_t>(def.type)];
+  if (!type.limits && !type.swing && !type.linear)
     refuse("{}: {} has no angle or distance to watch", wanted.blame, in_quotes(name));
   return name;
 }
