@@ -5,16 +5,23 @@
 #include <algorithm>
 
 #include "car/shape.h"
+#include "pileup/physics/detail/car_settings.h"
 #include "pileup/physics/error.h"
 
 namespace pileup {
 namespace {
 
 constexpr float kShortestCarSide = 0.3F, kLongestCarSide = 20;
-constexpr int kMostIterations = 16;
 constexpr std::size_t kLongestSpecName = 64;
 
-constexpr CarNumber kCarNumbers[] = {
+constexpr std::string_view kDriveNames[] = {"all", "front", "rear"};
+
+constexpr CarSetting kCarSettings[] = {
+    {"iterations", &CarSpec::iterations, 1, 16, "count", "Relaxation passes in a tick at 60 Hz"},
+    {"drive", &CarSpec::drive, 0, 2, "choice", "The driven wheels", kDriveNames},
+    {"turn_in_place", &CarSpec::turn_in_place, 0, 1, "flag", "Steers at a standstill too"},
+    {"stabiliser", &CarSpec::stabiliser, 0, 1, "flag", "Resists rolling over"},
+    {"dents", &CarSpec::dents, 0, 1, "flag", "Hard hits change its shape"},
     {"mass", &CarSpec::mass, 20, 100000, "kg", "The whole car"},
     {"bottom_mass", &CarSpec::bottom_mass, 0.2F, 0.9F, "share",
      "The part of the mass on the four bottom points"},
@@ -50,6 +57,12 @@ constexpr CarNumber kCarNumbers[] = {
     {"dent_depth", &CarSpec::dent_depth, 0.01F, 0.4F, "share",
      "How far a point can yield toward the middle"},
 };
+
+void check_setting(const CarSetting& setting, float value) {
+  if (value >= setting.min && value <= setting.max) return;
+  throw InputError(fmt::format("{}: {} is not from {} to {} ({})", setting.key, value, setting.min,
+                               setting.max, setting.unit));
+}
 
 void check_car_points(const CarPoints& points) {
   for (int i = 0; i < 8; ++i) {
@@ -96,30 +109,42 @@ int independent_lines(const CarPoints& points, std::uint32_t lines) {
 
 }  // namespace
 
-std::span<const CarNumber> car_numbers() { return kCarNumbers; }
+float CarSetting::get(const CarSpec& spec) const {
+  return std::visit([&](auto field) { return static_cast<float>(spec.*field); }, member);
+}
+
+void CarSetting::set(CarSpec& spec, float value) const {
+  check_setting(*this, value);
+  std::visit([&]<class Value>(Value CarSpec::*field) { spec.*field = static_cast<Value>(value); },
+             member);
+}
+
+std::span<const CarSetting> car_settings() { return kCarSettings; }
+
+std::span<const CarNumber> car_numbers() {
+  static const std::vector<CarNumber> kNumbers = [] {
+    std::vector<CarNumber> numbers;
+    for (const auto& [key, member, min, max, unit, meaning, choices] : kCarSettings) {
+      if (const auto* value = std::get_if<float CarSpec::*>(&member))
+        numbers.push_back({key, *value, min, max, unit, meaning});
+    }
+    return numbers;
+  }();
+  return kNumbers;
+}
 
 void validate(const CarSpec& spec) {
   if (spec.name.size() > kLongestSpecName)
     throw InputError(fmt::format("name: longer than {} bytes", kLongestSpecName));
-  for (const CarNumber& number : kCarNumbers) {
-    const float value = spec.*number.value;
-    if (value >= number.min && value <= number.max) continue;
-    throw InputError(fmt::format("{}: {} is not from {} to {} ({})", number.key, value, number.min,
-                                 number.max, number.unit));
-  }
+  for (const CarSetting& setting : kCarSettings) check_setting(setting, setting.get(spec));
   for (const float side : {spec.size.x, spec.size.y, spec.size.z}) {
     if (side >= kShortestCarSide && side <= kLongestCarSide) continue;
     throw InputError(
         fmt::format("size: {} is not from {} to {} (m)", side, kShortestCarSide, kLongestCarSide));
   }
   if (spec.points) check_car_points(*spec.points);
-  if (spec.iterations < 1 || spec.iterations > kMostIterations) {
-    throw InputError(
-        fmt::format("iterations: {} is not from 1 to {}", spec.iterations, kMostIterations));
-  }
   if (spec.lines == 0 || spec.lines > kAllLines)
     throw InputError("lines: give from 1 to 28 of the lines between points 0 to 7");
-  if (spec.drive > Drive::kRear) throw InputError("drive: not all, front or rear");
 }
 
 bool holds_shape(const CarSpec& spec) {

@@ -5,10 +5,14 @@
 #include <algorithm>
 
 #include "pileup/base/text.h"
+#include "pileup/physics/detail/car_settings.h"
 #include "pileup/physics/error.h"
 
 namespace pileup::wire::convert {
 namespace {
+
+/// Those that travel in pb::CarSpec's `numbers`. The first five have fields of their own.
+std::span<const CarSetting> numbered_settings() { return car_settings().subspan(5); }
 
 template <class Enum>
 Enum choice(std::uint32_t value, Enum last, std::string_view what) {
@@ -82,7 +86,7 @@ void put(const CarSpec& spec, pb::CarSpec* to) {
   to->set_turn_in_place(spec.turn_in_place);
   to->set_stabiliser(spec.stabiliser);
   to->set_dents(spec.dents);
-  for (const CarNumber& number : car_numbers()) to->add_numbers(spec.*number.value);
+  for (const CarSetting& setting : numbered_settings()) to->add_numbers(setting.get(spec));
 }
 
 void put(const LevelProp& prop, pb::Prop* to) {
@@ -165,9 +169,9 @@ CarSpec get(const pb::CarSpec& from) {
   spec.stabiliser = from.stabiliser();
   spec.dents = from.dents();
   // An older peer has fewer numbers, and a newer one more.
-  const std::span<const CarNumber> known = car_numbers();
+  const std::span<const CarSetting> known = numbered_settings();
   for (int i = 0; i < std::min(from.numbers_size(), static_cast<int>(known.size())); ++i) {
-    spec.*known[static_cast<std::size_t>(i)].value = from.numbers(i);
+    known[static_cast<std::size_t>(i)].set(spec, from.numbers(i));
   }
   return spec;
 }

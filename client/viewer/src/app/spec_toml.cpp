@@ -5,12 +5,18 @@
 #include <vector>
 
 #include "app/toml_text.h"
-#include "ui/words.h"
+#include "pileup/physics/detail/car_settings.h"
 
 namespace pileup::viewer {
 namespace {
 
 std::string toml_vector(Vec3 v) { return fmt::format("[{}, {}, {}]", v.x, v.y, v.z); }
+
+std::string toml_value(const CarSetting& setting, float value) {
+  if (!setting.choices.empty())
+    return toml_string(setting.choices[static_cast<std::size_t>(value)]);
+  return setting.is<bool>() ? fmt::format("{}", value != 0) : fmt::format("{}", value);
+}
 
 }  // namespace
 
@@ -28,13 +34,8 @@ std::string spec_toml(const CarSpec& spec) {
     out +=
         fmt::format("lines = {}\n", toml_list(lines, [](const std::string& line) { return line; }));
   }
-  out += fmt::format(
-      "drive = \"{}\"\niterations = {}\nturn_in_place = {}\nstabiliser = {}\ndents = {}\n",
-      drive_name(spec.drive), spec.iterations, spec.turn_in_place, spec.stabiliser, spec.dents);
-  out += fmt::format("downforce = [{}, {}]\n", spec.downforce_front, spec.downforce_rear);
-  for (const CarNumber& number : car_numbers()) {
-    if (number.key.starts_with("downforce")) continue;
-    out += fmt::format("{} = {}\n", number.key, spec.*number.value);
+  for (const CarSetting& setting : car_settings()) {
+    out += fmt::format("{} = {}\n", setting.key, toml_value(setting, setting.get(spec)));
   }
   return out;
 }

@@ -6,6 +6,7 @@
 #include "app/spec_toml.h"
 #include "pileup/base/files.h"
 #include "pileup/base/log.h"
+#include "pileup/physics/detail/car_settings.h"
 #include "pileup/physics/error.h"
 #include "ui/theme.h"
 
@@ -16,32 +17,40 @@ constexpr float kTuneInterval = 0.3F;
 /// After this long with no change of ours, the server's values are shown again.
 constexpr float kTuneSettleSeconds = 2;
 
+void edit_setting(const CarSetting& setting, CarSpec& spec) {
+  const std::string key(setting.key);
+  float value = setting.get(spec);
+  if (bool on = value != 0; setting.is<bool>()) {
+    ImGui::Checkbox(key.c_str(), &on);
+    value = on;
+  } else if (int index = static_cast<int>(value); !setting.choices.empty()) {
+    std::string names;
+    for (const std::string_view name : setting.choices) names.append(name) += '\0';
+    ImGui::Combo(key.c_str(), &index, names.c_str());
+    value = static_cast<float>(index);
+  } else {
+    const bool wide = setting.max > 20 * std::max(setting.get({}), 0.01F);
+    ImGui::SliderFloat(key.c_str(), &value, setting.min, setting.max,
+                       setting.is<int>() || setting.max > 5000 ? "%.0f" : "%.3f",
+                       wide ? ImGuiSliderFlags_Logarithmic : 0);
+  }
+  setting.set(spec, std::clamp(value, setting.min, setting.max));
+  if (ImGui::IsItemHovered()) {
+    ImGui::SetTooltip("%s", fmt::format("{}  {}", setting.meaning, setting.unit).c_str());
+  }
+}
+
 /// Returns whether anything changed.
 bool edit_spec(CarSpec& spec) {
   const CarSpec before = spec;
   ImGui::PushItemWidth(190);
-  auto drive = static_cast<int>(spec.drive);
-  ImGui::Combo("drive", &drive, "all\0front\0rear\0");
-  spec.drive = static_cast<Drive>(drive);
   if (!spec.points) {
     std::array size{spec.size.x, spec.size.y, spec.size.z};
     ImGui::DragFloat3("size", size.data(), 0.01F, 0.5F, 12, "%.2f");
     spec.size = {size[0], size[1], size[2]};
   }
-  ImGui::SliderInt("iterations", &spec.iterations, 1, 16, "%d", ImGuiSliderFlags_AlwaysClamp);
-  for (const CarNumber& number : car_numbers()) {
-    const bool wide = number.max > 20 * std::max(CarSpec{}.*number.value, 0.01F);
-    ImGui::SliderFloat(std::string(number.key).c_str(), &(spec.*number.value), number.min,
-                       number.max, number.max > 5000 ? "%.0f" : "%.3f",
-                       ImGuiSliderFlags_AlwaysClamp | (wide ? ImGuiSliderFlags_Logarithmic : 0));
-    if (ImGui::IsItemHovered()) {
-      ImGui::SetTooltip("%s", fmt::format("{}  {}", number.meaning, number.unit).c_str());
-    }
-  }
+  for (const CarSetting& setting : car_settings()) edit_setting(setting, spec);
   ImGui::PopItemWidth();
-  ImGui::Checkbox("turn_in_place", &spec.turn_in_place);
-  ImGui::Checkbox("stabiliser", &spec.stabiliser);
-  ImGui::Checkbox("dents", &spec.dents);
   return spec != before;
 }
 

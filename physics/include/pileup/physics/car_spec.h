@@ -27,7 +27,7 @@ constexpr std::uint32_t line_bit(int a, int b) {
 
 enum class Drive : std::uint8_t { kAll, kFront, kRear };
 
-/// A kind of car. car_numbers() has each number's unit and range.
+/// What cars of one model share. car_numbers() has each number's unit and range.
 struct CarSpec {
   std::string name = "default";
   Vec3 size{1.8F, 1.2F, 4.0F};      ///< Width, height and length of the box of points.
@@ -87,7 +87,7 @@ bool holds_shape(const CarSpec& spec);
 /// The undented points in the car's own frame, about their centre of mass.
 CarPoints rest_points(const CarSpec& spec);
 
-/// The kinds that every level has. The first is the default.
+/// The specs that every level has. The first is the default.
 const std::vector<CarSpec>& built_in_specs();
 
 }  // namespace pileup

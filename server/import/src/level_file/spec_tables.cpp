@@ -3,14 +3,14 @@
 #include "level_file/tables.h"
 #include "pileup/base/text.h"
 #include "pileup/physics/cars.h"
+#include "pileup/physics/detail/car_settings.h"
 
 namespace pileup::import {
 namespace {
 
 Keys spec_keys() {
-  Keys keys{"base",  "size",      "points",        "lines",      "iterations",
-            "drive", "downforce", "turn_in_place", "stabiliser", "dents"};
-  for (const CarNumber& number : car_numbers()) keys.emplace_back(number.key);
+  Keys keys{"base", "size", "points", "lines", "downforce"};
+  for (const CarSetting& setting : car_settings()) keys.emplace_back(setting.key);
   return keys;
 }
 
@@ -46,6 +46,17 @@ void read_downforce(const TomlField& field, CarSpec& spec) {
   }
 }
 
+void read_setting(const TomlField& table, const CarSetting& setting, CarSpec& spec) {
+  const std::optional<TomlField> field = table.find(setting.key);
+  if (!field) return;
+  const Keys choices(setting.choices.begin(), setting.choices.end());
+  const float value = !choices.empty()     ? field->choice(choices)
+                      : setting.is<bool>() ? field->flag()
+                      : setting.is<int>()  ? field->whole(setting.min, setting.max)
+                                           : field->real();
+  table.check([&] { setting.set(spec, value); });
+}
+
 void read_spec(const TomlField& table, Draft& draft) {
   std::vector<CarSpec>& specs = draft.level.specs;
   table.only(spec_keys());
@@ -58,15 +69,8 @@ void read_spec(const TomlField& table, Draft& draft) {
 
   read_car_shape(table, spec);
   if (const auto field = table.find("lines")) spec.lines = read_lines(*field);
-  if (const auto field = table.find("iterations"))
-    spec.iterations = static_cast<int>(field->whole(1, 16));
-  if (const auto field = table.find("drive"))
-    spec.drive = static_cast<Drive>(field->choice({"all", "front", "rear"}));
   if (const auto field = table.find("downforce")) read_downforce(*field, spec);
-  table.read("turn_in_place", spec.turn_in_place);
-  table.read("stabiliser", spec.stabiliser);
-  table.read("dents", spec.dents);
-  for (const CarNumber& number : car_numbers()) table.read(number.key, spec.*number.value);
+  for (const CarSetting& setting : car_settings()) read_setting(table, setting, spec);
   table.check([&] { validate(spec); });
 
   if (!holds_shape(spec)) {
