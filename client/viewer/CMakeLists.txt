@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(glm REQUIRED)
 find_package(tomlplusplus REQUIRED)
-pkg_check_modules(viewer_libraries REQUIRED IMPORTED_TARGET GLOBAL sdl2 epoxy imgui stb)
+pkg_check_modules(viewer_libraries REQUIRED IMPORTED_TARGET GLOBAL sdl2 epoxy imgui stb fontconfig)
 
 # Nothing is public: the library exists so that tests can link what the program does.
 pileup_library(viewer

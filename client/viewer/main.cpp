@@ -63,7 +63,7 @@ std::string read_secret(const std::string& file) {
   return text.erase(text.find_last_not_of("\r\n") + 1);
 }
 
-void describe_player(CLI::App& app, Options& options) {
+void describe_player(CLI::App& app, ViewerOptions& options) {
   ClientOptions& client = options.client;
   app.option_defaults()->group("The player");
   add_text(app, "--name", "NAME", "The name that others see", [&](const std::string& text) {
@@ -72,7 +72,7 @@ void describe_player(CLI::App& app, Options& options) {
     }
     options.name = text;
   });
-  add_text(app, "--car", "KIND", "The kind of car",
+  add_text(app, "--car", "SPEC", "The spec of car",
            [&](const std::string& text) { options.car = text; });
   add_text(app, "--colour", "RRGGBB", "The car's colour", [&](const std::string& text) {
     options.colour = parse_colour(text);
@@ -96,7 +96,7 @@ void describe_player(CLI::App& app, Options& options) {
            [&](const std::string& file) { client.key_file = file; });
 }
 
-void describe_link(CLI::App& app, Options& options) {
+void describe_link(CLI::App& app, ViewerOptions& options) {
   LinkFaults& faults = options.client.faults;
   app.option_defaults()->group("The network");
   app.add_flag_callback(
@@ -119,7 +119,7 @@ void describe_link(CLI::App& app, Options& options) {
   add_number(app, "--seed", "N", faults.seed, 0, 1e15, "For those faults (default: 1)");
 }
 
-void describe_picture(CLI::App& app, Options& options) {
+void describe_picture(CLI::App& app, ViewerOptions& options) {
   ViewOptions& view = options.view;
   app.option_defaults()->group("The picture");
   add_text(app, "--size", "WxH", "The window's size", [&](const std::string& text) {
@@ -158,7 +158,7 @@ void describe_picture(CLI::App& app, Options& options) {
   add_number(app, "--speed", "X", options.speed, 1.0 / 64, 64, "How fast a replay plays");
 }
 
-void describe_run(CLI::App& app, Options& options) {
+void describe_run(CLI::App& app, ViewerOptions& options) {
   app.option_defaults()->group("Scripts");
   add_number(app, "--frames", "N", options.frames, 1, 1e9,
              "Quit after drawing this many frames of the world");
@@ -178,7 +178,7 @@ void print_player_key(const ClientOptions& client) {
 }
 
 int run(int argc, char** argv) {
-  Options options;
+  ViewerOptions options;
   options.client.data_dir = default_data_dir();
   bool verbose = false, print_key = false;
   CLI::App app("Plays Pileup in a window. With no address or replay, it opens its menu.",

@@ -1,10 +1,16 @@
+find_package(hwy CONFIG REQUIRED)
 find_package(Protobuf REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
 
 pileup_library(wire
   PUBLIC pileup::base
-  PRIVATE protobuf::libprotobuf-lite PkgConfig::zstd PkgConfig::sodium)
+  PRIVATE hwy::hwy protobuf::libprotobuf-lite PkgConfig::zstd PkgConfig::sodium)
+# As with the physics' file of that name.
+set_source_files_properties(src/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set_property(SOURCE src/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -march=armv8-a+crypto)
+endif()
 
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 set(schemas "${CMAKE_CURRENT_SOURCE_DIR}/schema/level.proto"

@@ -18,27 +18,27 @@ RoundResult play_round(std::shared_ptr<const PreparedLevel> level, const Rules& 
   ServerOptions options;
   options.settings.rules = rules;
   options.hooks.round_ended = [&](const RoundResult& result) { results.push_back(result); };
-  Rig rig(std::move(level), options, Rig::Wire::kUdp);
-  std::vector<Player*> bots;
+  NetcodeRig rig(std::move(level), options, NetcodeRig::Wire::kUdp);
+  std::vector<TestPlayer*> bots;
   for (std::uint32_t i = 0; i < 4; ++i) {
     const ClientOptions bot{.predict = i == 0, .faults = i < 2 ? kBadLink : LinkFaults{}};
     bots.push_back(&rig.join_and_drive(bot, style, i));
   }
   const auto all = [&](const auto& holds) { return std::ranges::all_of(bots, holds); };
   EXPECT_TRUE(rig.run_until(
-      [&] { return all([](const Player* bot) { return bot->scene->results_final; }); }, 200));
+      [&] { return all([](const TestPlayer* bot) { return bot->scene->results_final; }); }, 200));
 
   const RoundResult result = results.at(0);
   std::vector<Standing> official;
   for (const RoundResult::Row& row : result.rows) official.push_back(row.standing);
   EXPECT_EQ(official.size(), 6U);
-  for (const Player* bot : bots) {
+  for (const TestPlayer* bot : bots) {
     EXPECT_EQ(bot->scene->round.phase, Phase::kResults);
     EXPECT_EQ(bot->scene->standings, official);
   }
   EXPECT_TRUE(rig.run_until(
       [&] {
-        return all([&](const Player* bot) {
+        return all([&](const TestPlayer* bot) {
           return bot->scene->round.number > result.number && bot->scene->own_car;
         });
       },
@@ -91,8 +91,8 @@ TEST(CustomGame, SendsMessagesButtonsFieldsTextAndProps) {
   ServerOptions options;
   options.modes = {{"chatty", [] { return std::make_unique<ChattyMode>(); }}};
   options.settings.rules.mode = "chatty";
-  Rig rig(open_ground(), options);
-  Player& player = rig.join({.faults = kBadLink});
+  NetcodeRig rig(open_ground(), options);
+  TestPlayer& player = rig.join({.faults = kBadLink});
   const std::string bytes("re\0d\xff", 5);
   player.client->send_message({"team", bytes});
   player.client->set_input({.buttons = kFirstCustomButton});
@@ -102,9 +102,9 @@ TEST(CustomGame, SendsMessagesButtonsFieldsTextAndProps) {
   EXPECT_TRUE(player.scene->texts.empty());
   EXPECT_THAT(player.client->take_messages(), ::testing::ElementsAre(GameMessage{"echo", bytes}));
 
-  Player& latecomer = rig.join();
+  TestPlayer& latecomer = rig.join();
   rig.run(2);
-  for (const Player* each : {&player, &latecomer}) {
+  for (const TestPlayer* each : {&player, &latecomer}) {
     EXPECT_EQ(each->client->field(rig.car_of(player), "team"), bytes);
     EXPECT_EQ(each->client->field(rig.car_of(latecomer), "team"), std::nullopt);
     const SceneProp& ball = each->scene->props.at(0);
@@ -116,19 +116,19 @@ TEST(CustomGame, SendsMessagesButtonsFieldsTextAndProps) {
 
 TEST(Players, CanChooseAKindOfCarWithALongerNameThanAPlayers) {
   const std::string kind(2 * kMaxNameBytes, 'k');
-  Rig rig(open_ground("[spec." + kind + "]\nmass = 900\n"));
-  Player& ann = rig.join({.car = kind});
-  Player& bob = rig.join();
+  NetcodeRig rig(open_ground("[spec." + kind + "]\nmass = 900\n"));
+  TestPlayer& ann = rig.join({.car = kind});
+  TestPlayer& bob = rig.join();
   bob.client->choose_car(kind);
   rig.run(5);
-  for (const Player* each : {&ann, &bob})
+  for (const TestPlayer* each : {&ann, &bob})
     EXPECT_EQ(each->scene->specs[each->car().spec].name, kind);
 }
 
 TEST(Players, ChatAndChooseTheirCarAndColour) {
-  Rig rig(open_ground());
-  Player& ann = rig.join({.name = "Ann"});
-  Player& bob = rig.join({.name = "Bob"});
+  NetcodeRig rig(open_ground());
+  TestPlayer& ann = rig.join({.name = "Ann"});
+  TestPlayer& bob = rig.join({.name = "Bob"});
   const std::string kind = built_in_specs().at(2).name;
   ann.client->send_chat("hello\x1b[2J");
   ann.client->choose_car(kind);
@@ -146,9 +146,9 @@ TEST(Players, OnlyAnAdminTunesAndMayDragASliderEveryFrame) {
   const testing::TempDir home;
   ServerOptions options;
   options.settings.admins = {player_key(home.path() / "key")};
-  Rig rig(open_ground(), options);
-  Player& admin = rig.join({.key_file = home.path() / "key"});
-  Player& guest = rig.join();
+  NetcodeRig rig(open_ground(), options);
+  TestPlayer& admin = rig.join({.key_file = home.path() / "key"});
+  TestPlayer& guest = rig.join();
   CarSpec spec;
   spec.mass = 900;
   guest.client->tune(spec);

@@ -67,36 +67,36 @@ ServerOptions scripted_mode(std::vector<Spawn> spawns, std::function<void(Match&
   return options;
 }
 
-const SceneCar& Player::car() const {
+const SceneCar& TestPlayer::car() const {
   const SceneCar* own = scene->find(scene->own_car);
   if (own == nullptr) throw std::runtime_error("the player has no car");
   return *own;
 }
 
-Rig::Rig(std::shared_ptr<const PreparedLevel> level, ServerOptions options, Wire wire)
+NetcodeRig::NetcodeRig(std::shared_ptr<const PreparedLevel> level, ServerOptions options, Wire wire)
     : wire_(wire) {
   static const bool quiet = (log::to_standard_error(log::Level::kError), true);
   static_cast<void>(quiet);
   network.tap = [this](const transport::Address& from, transport::Datagram& datagram) {
     largest_datagram = std::max<std::size_t>(largest_datagram, datagram.size);
-    return std::none_of(players_.begin(), players_.end(), [&](const Player& player) {
+    return std::none_of(players_.begin(), players_.end(), [&](const TestPlayer& player) {
       return player.cut_off && (player.address == from || player.address == datagram.peer);
     });
   };
   add_server(std::move(level), std::move(options));
 }
 
-std::unique_ptr<transport::Socket> Rig::open_server_socket(std::uint16_t port) {
+std::unique_ptr<transport::Socket> NetcodeRig::open_server_socket(std::uint16_t port) {
   const transport::Address address = transport::Address::loopback(port);
   return wire_ == Wire::kUdp ? transport::open_server_socket(address) : network.open(address);
 }
 
-Server& Rig::add_server(std::shared_ptr<const PreparedLevel> level, ServerOptions options) {
+Server& NetcodeRig::add_server(std::shared_ptr<const PreparedLevel> level, ServerOptions options) {
   return servers_.emplace_back(std::move(level), std::move(options), open_server_socket(0),
                                network.clock());
 }
 
-void Rig::replace_server(std::shared_ptr<const PreparedLevel> level, ServerOptions options) {
+void NetcodeRig::replace_server(std::shared_ptr<const PreparedLevel> level, ServerOptions options) {
   const std::uint16_t port = server().port();
   const auto tap = std::exchange(network.tap, [](const auto&, auto&) { return false; });
   servers_.pop_front();
@@ -105,7 +105,7 @@ void Rig::replace_server(std::shared_ptr<const PreparedLevel> level, ServerOptio
                          network.clock());
 }
 
-std::unique_ptr<Hub> Rig::make_hub(const transport::Clock* clock, Player* player) {
+std::unique_ptr<Hub> NetcodeRig::make_hub(const transport::Clock* clock, TestPlayer* player) {
   auto parts = std::make_unique<Hub::Parts>();
   parts->clock = clock != nullptr ? clock : &network.clock();
   parts->levels.in_background = false;
@@ -117,9 +117,9 @@ std::unique_ptr<Hub> Rig::make_hub(const transport::Clock* clock, Player* player
   return std::make_unique<Hub>(std::move(parts));
 }
 
-Player& Rig::dial(ClientOptions options, double clock_rate) {
+TestPlayer& NetcodeRig::dial(ClientOptions options, double clock_rate) {
   if (options.address == ClientOptions{}.address) options.address = server().address();
-  Player& player = players_.emplace_back();
+  TestPlayer& player = players_.emplace_back();
   player.clock = std::make_unique<SkewedClock>(network.clock(), clock_rate);
   player.hub = make_hub(player.clock.get(), &player);
   player.client.emplace(*player.hub, options);
@@ -127,8 +127,8 @@ Player& Rig::dial(ClientOptions options, double clock_rate) {
   return player;
 }
 
-Player& Rig::join(const ClientOptions& options, double clock_rate) {
-  Player& player = dial(options, clock_rate);
+TestPlayer& NetcodeRig::join(const ClientOptions& options, double clock_rate) {
+  TestPlayer& player = dial(options, clock_rate);
   const auto seen = [&] { return player.playing() && player.client->stats().snapshots > 1; };
   if (!run_until([&] { return seen() || player.gone(); }, 60) || player.gone()) {
     throw std::runtime_error(fmt::format("cannot join: {} {}", to_string(player.client->state()),
@@ -137,19 +137,20 @@ Player& Rig::join(const ClientOptions& options, double clock_rate) {
   return player;
 }
 
-Player& Rig::join_and_drive(const ClientOptions& options, DrivingStyle style, std::uint32_t seed) {
-  Player& player = join(options);
+TestPlayer& NetcodeRig::join_and_drive(const ClientOptions& options, DrivingStyle style,
+                                       std::uint32_t seed) {
+  TestPlayer& player = join(options);
   player.driver.emplace(maps_, style, seed);
   return player;
 }
 
-void Rig::kill(Player& player) {
+void NetcodeRig::kill(TestPlayer& player) {
   player.cut_off = true;
   player.client.reset();
-  players_.remove_if([&](const Player& other) { return &other == &player; });
+  players_.remove_if([&](const TestPlayer& other) { return &other == &player; });
 }
 
-void Rig::poll_servers() {
+void NetcodeRig::poll_servers() {
   if (server_stalled) return;
   for (Server& each : servers_) each.poll();
   if (!recording_) return;
@@ -158,14 +159,14 @@ void Rig::poll_servers() {
   for (const CarId car : cars().all()) entry->second[car.index] = cars().state(car);
 }
 
-void Rig::run_frame() {
+void NetcodeRig::run_frame() {
   // Frames are a little longer than ticks, so that tests meet every phase between the two.
   constexpr int kPollsPerFrame = 3;
   for (int i = 0; i < kPollsPerFrame; ++i) {
     network.advance(transport::from_seconds(kFrameS * 1.003 / kPollsPerFrame));
     poll_servers();
   }
-  for (Player& player : players_) {
+  for (TestPlayer& player : players_) {
     if (player.stalled) continue;
     if (player.driver) player.driver->drive(*player.client, player.hub->now());
     player.client->update();
@@ -173,21 +174,21 @@ void Rig::run_frame() {
   }
 }
 
-void Rig::run(double seconds, const std::function<void()>& after_frame) {
+void NetcodeRig::run(double seconds, const std::function<void()>& after_frame) {
   for (const double end = now() + seconds; now() < end;) {
     run_frame();
     if (after_frame) after_frame();
   }
 }
 
-bool Rig::run_until(const std::function<bool()>& done, double limit_s) {
+bool NetcodeRig::run_until(const std::function<bool()>& done, double limit_s) {
   for (const double end = now() + limit_s; !done(); run_frame()) {
     if (now() > end) return false;
   }
   return true;
 }
 
-Position Rig::truth(CarId car, double tick, std::optional<std::size_t> point) const {
+Position NetcodeRig::truth(CarId car, double tick, std::optional<std::size_t> point) const {
   const auto at = [&](std::uint64_t whole) {
     const CarState& state = history_.at(whole).at(car.index);
     return point ? state.position + state.points[*point] : state.position;

@@ -43,7 +43,7 @@ class SkewedClock final : public transport::Clock {
   double rate_;
 };
 
-struct Player {
+struct TestPlayer {
   /// The own car in the last frame. Throws if there is none.
   const SceneCar& car() const;
   bool playing() const { return client->state() == ClientState::kPlaying; }
@@ -59,27 +59,29 @@ struct Player {
   bool cut_off = false;          ///< Nothing gets to it or from it.
 };
 
-class Rig {
+class NetcodeRig {
  public:
   enum class Wire { kSimulated, kUdp };
 
-  explicit Rig(std::shared_ptr<const PreparedLevel> level, ServerOptions options = {},
-               Wire wire = Wire::kSimulated);
-  ~Rig() { network.tap = nullptr; }
+  explicit NetcodeRig(std::shared_ptr<const PreparedLevel> level, ServerOptions options = {},
+                      Wire wire = Wire::kSimulated);
+  ~NetcodeRig() { network.tap = nullptr; }
 
   /// Another server on the same network and clock.
   Server& add_server(std::shared_ptr<const PreparedLevel> level, ServerOptions options = {});
   /// Ends the first server without a word, and starts another at its address.
   void replace_server(std::shared_ptr<const PreparedLevel> level, ServerOptions options = {});
-  std::unique_ptr<Hub> make_hub(const transport::Clock* clock = nullptr, Player* player = nullptr);
+  std::unique_ptr<Hub> make_hub(const transport::Clock* clock = nullptr,
+                                TestPlayer* player = nullptr);
 
   /// Starts to connect to the first server, unless `options` name another.
-  Player& dial(ClientOptions options = {}, double clock_rate = 1);
+  TestPlayer& dial(ClientOptions options = {}, double clock_rate = 1);
   /// Dials, and runs until the player has seen the world. Throws if that fails.
-  Player& join(const ClientOptions& options = {}, double clock_rate = 1);
-  Player& join_and_drive(const ClientOptions& options, DrivingStyle style, std::uint32_t seed = 1);
+  TestPlayer& join(const ClientOptions& options = {}, double clock_rate = 1);
+  TestPlayer& join_and_drive(const ClientOptions& options, DrivingStyle style,
+                             std::uint32_t seed = 1);
   /// The player vanishes, as in a crash.
-  void kill(Player& player);
+  void kill(TestPlayer& player);
 
   /// `after_frame` is called 60 times a second, when every player has drawn.
   void run(double seconds, const std::function<void()>& after_frame = nullptr);
@@ -89,7 +91,7 @@ class Rig {
   double now() { return transport::to_seconds(network.clock().now()); }
   Server& server() { return servers_.front(); }
   const Cars& cars() { return server().world().cars(); }
-  CarId car_of(const Player& player) {
+  CarId car_of(const TestPlayer& player) {
     return game_of(server()).car(player.client->session().player);
   }
 
@@ -110,7 +112,7 @@ class Rig {
   Wire wire_;
   std::list<Server> servers_;
   bots::RoadMaps maps_;
-  std::list<Player> players_;
+  std::list<TestPlayer> players_;
   bool recording_ = false;
   std::map<std::uint64_t, std::map<std::uint32_t, CarState>> history_;
 };

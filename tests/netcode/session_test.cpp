@@ -18,7 +18,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using Cause = Ending::Cause;
 
-const Ending& ending_of(Rig& rig, Player& player, double limit_s = 10) {
+const Ending& ending_of(NetcodeRig& rig, TestPlayer& player, double limit_s = 10) {
   EXPECT_TRUE(rig.run_until([&] { return player.gone(); }, limit_s));
   return player.client->ending();
 }
@@ -34,8 +34,8 @@ std::shared_ptr<const PreparedLevel> bulky_level(std::uint32_t kilobytes) {
 }
 
 TEST(Session, PassesThroughItsStatesAndDrives) {
-  Rig rig(bulky_level(300));
-  Player& player = rig.dial({.name = "Ann", .colour = Colour{1, 2, 3}});
+  NetcodeRig rig(bulky_level(300));
+  TestPlayer& player = rig.dial({.name = "Ann", .colour = Colour{1, 2, 3}});
   std::vector<ClientState> states{player.client->state()};
   std::uint64_t part_way = 0;
   rig.run(3, [&] {
@@ -64,13 +64,13 @@ TEST(Session, SaysWhyItWasRefusedOrEnded) {
   ServerOptions options;
   options.settings.password = "sesame";
   options.settings.max_players = 2;
-  Rig rig(open_ground(), options);
+  NetcodeRig rig(open_ground(), options);
   const Ending& wrong = ending_of(rig, rig.dial({.password = "guess"}));
   EXPECT_EQ(wrong.cause, Cause::kRefused);
   EXPECT_EQ(wrong.code, "password");
 
-  Player& kicked = rig.join({.password = "sesame"});
-  Player& last = rig.join({.password = "sesame"});
+  TestPlayer& kicked = rig.join({.password = "sesame"});
+  TestPlayer& last = rig.join({.password = "sesame"});
   EXPECT_EQ(ending_of(rig, rig.dial({.password = "sesame"})).code, "server_full");
 
   rig.server().kick(kicked.client->session().player, "too slow");
@@ -88,13 +88,13 @@ TEST(Session, SaysWhyItWasRefusedOrEnded) {
 
 TEST(Session, WarnsOfAChangedKeyUntilItIsTrusted) {
   const testing::TempDir home;
-  Rig rig(open_ground());
-  Player& first = rig.join({.data_dir = home.path()});
+  NetcodeRig rig(open_ground());
+  TestPlayer& first = rig.join({.data_dir = home.path()});
   const std::string identity = first.client->session().player_key;
   rig.kill(first);
 
   rig.replace_server(open_ground());
-  Player& second = rig.dial({.data_dir = home.path()});
+  TestPlayer& second = rig.dial({.data_dir = home.path()});
   EXPECT_EQ(ending_of(rig, second).cause, Cause::kKeyChanged);
   EXPECT_THAT(second.client->ending().message, HasSubstr(rig.server().key()));
   EXPECT_EQ(rig.server().stats().joining + rig.server().stats().players, 0U);
@@ -112,7 +112,7 @@ TEST(Session, ATicketGivesARoleAndNamesTheServer) {
   ServerOptions options;
   options.settings.ticket_issuers = {transport::issuer_key(issuer).text()};
   options.settings.require_ticket = true;
-  Rig rig(open_ground(), options);
+  NetcodeRig rig(open_ground(), options);
   ClientOptions holder{.key_file = home.path() / "key"};
   EXPECT_EQ(ending_of(rig, rig.dial(holder)).code, "ticket");
 
@@ -127,11 +127,11 @@ TEST(Session, ATicketGivesARoleAndNamesTheServer) {
 }
 
 TEST(Session, ResumesTheSameCarAndScoreAfterAnOutage) {
-  Rig rig(open_ground(), scripted_mode({{}}, [scored = false](Match& match) mutable {
-            if (match.players().empty() || std::exchange(scored, true)) return;
-            match.add_score(match.players()[0], 7);
-          }));
-  Player& player = rig.join();
+  NetcodeRig rig(open_ground(), scripted_mode({{}}, [scored = false](Match& match) mutable {
+                   if (match.players().empty() || std::exchange(scored, true)) return;
+                   match.add_score(match.players()[0], 7);
+                 }));
+  TestPlayer& player = rig.join();
   const CarId car = player.car().id;
   const std::uint64_t downloaded = rig.server().stats().level_bytes_out;
 
@@ -154,16 +154,16 @@ TEST(Session, ResumesTheSameCarAndScoreAfterAnOutage) {
 TEST(Session, GivesUpOnceTheGraceTimeIsOver) {
   ServerOptions options;
   options.settings.grace_s = 8;
-  Rig rig(open_ground(), options);
-  Player& player = rig.join();
+  NetcodeRig rig(open_ground(), options);
+  TestPlayer& player = rig.join();
   player.cut_off = true;
   EXPECT_EQ(ending_of(rig, player, 30).cause, Cause::kTimedOut);
   EXPECT_TRUE(rig.cars().all().empty());
 }
 
 TEST(Session, PlaysOnWhenItsAddressChanges) {
-  Rig rig(open_ground());
-  Player& player = rig.join();
+  NetcodeRig rig(open_ground());
+  TestPlayer& player = rig.join();
   rig.network.move(player.address, transport::Address::v4(127, 0, 0, 9, 4242));
   player.client->set_input({.controls = {.throttle = 1}});
   rig.run(2, [&] { ASSERT_TRUE(player.playing()); });
@@ -176,8 +176,8 @@ TEST(Session, AHundredKillsAndRejoinsLeaveNoGhostAndNoGrowth) {
   const testing::TempDir home;
   ServerOptions options;
   options.settings.grace_s = 1;
-  Rig rig(open_ground(), options);
-  Player& witness = rig.join();
+  NetcodeRig rig(open_ground(), options);
+  TestPlayer& witness = rig.join();
   const auto kill_and_rejoin = [&](int rounds) {
     for (int round = 0; round < rounds; ++round) {
       // Every other one comes back as the same player; the rest are left to time out.
@@ -196,12 +196,12 @@ TEST(Session, AHundredKillsAndRejoinsLeaveNoGhostAndNoGrowth) {
 }
 
 TEST(Session, FollowsARedirectOnlyIfAllowed) {
-  Rig rig(open_ground());
+  NetcodeRig rig(open_ground());
   ServerOptions options;
   options.settings.name = "Elsewhere";
   const std::string elsewhere = rig.add_server(short_circuit(), options).address();
-  Player& follower = rig.join();
-  Player& stayer = rig.join({.follow_redirects = false});
+  TestPlayer& follower = rig.join();
+  TestPlayer& stayer = rig.join({.follow_redirects = false});
   for (const PlayerStatus& player : rig.server().players()) {
     rig.server().redirect(player.who.player, elsewhere);
   }
@@ -215,8 +215,8 @@ TEST(Session, FollowsARedirectOnlyIfAllowed) {
 }
 
 TEST(Session, StaysThroughAChangeOfLevel) {
-  Rig rig(open_ground());
-  Player& player = rig.join({.faults = kBadLink});
+  NetcodeRig rig(open_ground());
+  TestPlayer& player = rig.join({.faults = kBadLink});
   const PlayerId id = player.client->session().player;
   rig.server().change_level(bulky_level(200));
   rig.run(0.6);
@@ -232,7 +232,7 @@ TEST(Session, StaysThroughAChangeOfLevel) {
 
 TEST(LevelDownload, IsCachedAndADamagedCacheIsReplaced) {
   const testing::TempDir home;
-  Rig rig(bulky_level(100));
+  NetcodeRig rig(bulky_level(100));
   const auto downloads_after_joining = [&] {
     rig.kill(rig.join({.data_dir = home.path()}));
     return rig.server().stats().level_bytes_out;
@@ -247,7 +247,7 @@ TEST(LevelDownload, IsCachedAndADamagedCacheIsReplaced) {
 }
 
 TEST(LevelDownload, ClientsOfOneHubShareOneCopyEvenIfItsFetcherLeaves) {
-  Rig rig(bulky_level(1000));
+  NetcodeRig rig(bulky_level(1000));
   const std::unique_ptr<Hub> hub = rig.make_hub();
   std::list<Client> clients;
   for (int i = 0; i < 4; ++i) clients.emplace_back(*hub, ClientOptions{rig.server().address()});
@@ -267,11 +267,11 @@ TEST(LevelDownload, ClientsOfOneHubShareOneCopyEvenIfItsFetcherLeaves) {
 
 TEST(LevelDownload, EightJoinersCostTheServerNoCopyAndDoNotDisturbAPlayer) {
   constexpr std::size_t kLevelBytes = 4000 << 10;
-  Rig rig(bulky_level(kLevelBytes >> 10));
-  Player& player = rig.join();
+  NetcodeRig rig(bulky_level(kLevelBytes >> 10));
+  TestPlayer& player = rig.join();
   const auto heap = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
   const std::size_t before = heap();
-  std::vector<Player*> joiners;
+  std::vector<TestPlayer*> joiners;
   for (int i = 0; i < 8; ++i) joiners.push_back(&rig.dial());
   ASSERT_TRUE(rig.run_until([&] { return joiners.back()->client->download().received_bytes > 0; }));
   // Every download is under way, and the clients in this process hold next to nothing yet.
@@ -279,7 +279,8 @@ TEST(LevelDownload, EightJoinersCostTheServerNoCopyAndDoNotDisturbAPlayer) {
 
   const std::uint64_t snapshots = player.client->stats().snapshots;
   const double start = rig.now();
-  for (Player* joiner : joiners) EXPECT_TRUE(rig.run_until([&] { return joiner->playing(); }, 30));
+  for (TestPlayer* joiner : joiners)
+    EXPECT_TRUE(rig.run_until([&] { return joiner->playing(); }, 30));
   EXPECT_GT(rig.now() - start, 1) << "the download is not paced";
   EXPECT_NEAR((player.client->stats().snapshots - snapshots) / (rig.now() - start), 20, 1);
 }
@@ -288,7 +289,7 @@ TEST(ServerFinder, ReportsAServersStatus) {
   ServerOptions options;
   options.settings.name = "Yard";
   options.settings.password = "sesame";
-  Rig rig(open_ground(), options);
+  NetcodeRig rig(open_ground(), options);
   rig.join({.password = "sesame"});
   rig.run(1.5);
   const std::unique_ptr<Hub> hub = rig.make_hub();

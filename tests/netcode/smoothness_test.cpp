@@ -47,8 +47,8 @@ TEST_P(SteadyCars, AreNeverDrawnFrozenOrGoingBackward) {
         "controls = [{{ at = 0, throttle = {} }}]\n",
         i, 4 * i, -5 * i, 0.2 + 0.02 * (i % 3));
   }
-  Rig rig(open_ground(cars));
-  Player& player = rig.join({.predict = GetParam(), .faults = kBadLink});
+  NetcodeRig rig(open_ground(cars));
+  TestPlayer& player = rig.join({.predict = GetParam(), .faults = kBadLink});
   player.client->set_input({.controls = {.throttle = 0.4F}});
   rig.run(6);
   std::map<std::uint32_t, PaceMeter> meters;
@@ -68,8 +68,8 @@ TEST_P(SteadyCars, AreNeverDrawnFrozenOrGoingBackward) {
 INSTANTIATE_TEST_SUITE_P(PredictingOrNot, SteadyCars, ::testing::Bool());
 
 TEST(Prediction, SteeringShowsOnTheNextFrame) {
-  Rig rig(open_ground());
-  Player& player = rig.join({.faults = kBadLink});
+  NetcodeRig rig(open_ground());
+  TestPlayer& player = rig.join({.faults = kBadLink});
   player.client->set_input({.controls = {.throttle = 1}});
   rig.run(4);
   const auto heading = [&] { return heading_of(rotate(player.car().pose.rotation, {0, 0, 1})); };
@@ -84,8 +84,8 @@ TEST(Prediction, SteeringShowsOnTheNextFrame) {
 }
 
 TEST(Prediction, CorrectionsOnOpenRoadAreUnderFiveCentimetres) {
-  Rig rig(open_ground());
-  Player& player = rig.join({.faults = kBadLink});
+  NetcodeRig rig(open_ground());
+  TestPlayer& player = rig.join({.faults = kBadLink});
   ASSERT_TRUE(player.client->session().predicting);
   rig.run(2);
   std::vector<double> corrections;
@@ -110,13 +110,13 @@ TEST(Prediction, CorrectionsOnOpenRoadAreUnderFiveCentimetres) {
 
 TEST(Prediction, ACarAlongsideAtSpeedIsDrawnWhereTheServerHasIt) {
   bool go = false;
-  Rig rig(open_ground(), scripted_mode({{}, {{4, 0, 0}}}, [&](Match& match) {
-            if (!std::exchange(go, false)) return;
-            Cars& cars = match.world().cars();
-            for (const CarId car : cars.all()) launch(cars, car, {0, 0, 50});
-          }));
-  Player& player = rig.join({.faults = kBadLink});
-  Player& rival = rig.join({.faults = {.latency_ms = 60}});
+  NetcodeRig rig(open_ground(), scripted_mode({{}, {{4, 0, 0}}}, [&](Match& match) {
+                   if (!std::exchange(go, false)) return;
+                   Cars& cars = match.world().cars();
+                   for (const CarId car : cars.all()) launch(cars, car, {0, 0, 50});
+                 }));
+  TestPlayer& player = rig.join({.faults = kBadLink});
+  TestPlayer& rival = rig.join({.faults = {.latency_ms = 60}});
   player.client->set_input({.controls = {.throttle = 0.8F}});
   rig.run(1);
   go = true;
@@ -168,8 +168,8 @@ std::string plank_bridge() {
 }
 
 TEST(Prediction, TheCarStaysOnAPlankBridge) {
-  Rig rig(level_from(plank_bridge()));
-  Player& player = rig.join({.faults = kBadLink});
+  NetcodeRig rig(level_from(plank_bridge()));
+  TestPlayer& player = rig.join({.faults = kBadLink});
   rig.run(3);
   rig.record();
   std::vector<std::pair<double, double>> heights;
@@ -193,14 +193,18 @@ TEST(Prediction, TheCarStaysOnAPlankBridge) {
 }
 
 TEST(Prediction, ACrateThatIsHitMovesAtOnce) {
-  Rig rig(open_ground("[[prop]]\nbox = [1, 1, 1]\nposition = [0, 0.5, 40]\nmass = 20\n"));
-  Player& player = rig.join({.faults = kBadLink});
+  NetcodeRig rig(open_ground("[[prop]]\nbox = [1, 1, 1]\nposition = [0, 0.5, 40]\nmass = 20\n"));
+  TestPlayer& player = rig.join({.faults = kBadLink});
   rig.run(2);
   player.client->set_input({.controls = {.throttle = 1}});
   const auto crate_z = [&] { return player.scene->props.at(0).pose.position.z; };
   const auto nose_z = [&] { return player.car().pose.position.z + player.car().points[0].z; };
   std::size_t impacts = 0;
-  const auto count_impacts = [&] { impacts += player.scene->impacts.size(); };
+  const auto count_impacts = [&] {
+    const std::size_t shown = player.scene->impacts.size();
+    EXPECT_EQ(player.client->scene().impacts.size(), shown) << "a second scene() in one frame";
+    impacts += shown;
+  };
   ASSERT_TRUE(rig.run_until([&] { return count_impacts(), crate_z() > 40.05; }));
 
   EXPECT_LT(nose_z(), crate_z() - 0.5 + 0.3) << "the car is drawn inside the crate";
@@ -211,11 +215,11 @@ TEST(Prediction, ACrateThatIsHitMovesAtOnce) {
 }
 
 TEST(Prediction, BothEndsOfAHeadOnCrashAgreeWithTheServerAfterward) {
-  Rig rig(open_ground(), scripted_mode({{}, {{0.4, 0, 80}, kPi}}));
+  NetcodeRig rig(open_ground(), scripted_mode({{}, {{0.4, 0, 80}, kPi}}));
   const std::array players{&rig.join({.faults = {.latency_ms = 20}}),
                            &rig.join({.faults = {.latency_ms = 200}})};
   const auto drive = [&](Controls controls) {
-    for (Player* player : players) player->client->set_input({controls});
+    for (TestPlayer* player : players) player->client->set_input({controls});
   };
   rig.run(3);
   drive({.throttle = 1});
@@ -228,7 +232,7 @@ TEST(Prediction, BothEndsOfAHeadOnCrashAgreeWithTheServerAfterward) {
   }));
   rig.run(1);
 
-  for (const Player* player : players) {
+  for (const TestPlayer* player : players) {
     ASSERT_EQ(player->scene->cars.size(), 2U);
     for (const SceneCar& car : player->scene->cars) {
       const CarState truth = rig.cars().state(car.id);
@@ -243,10 +247,10 @@ TEST(Prediction, BothEndsOfAHeadOnCrashAgreeWithTheServerAfterward) {
 
 TEST(Drawing, AResetIsNotDrawnAsASlide) {
   bool reset = false;
-  Rig rig(open_ground(), scripted_mode({{}, {{10, 0, 0}}}, [&](Match& match) {
-            Cars& cars = match.world().cars();
-            if (std::exchange(reset, false)) cars.reset(cars.all()[0], {{0, 0, 6}});
-          }));
+  NetcodeRig rig(open_ground(), scripted_mode({{}, {{10, 0, 0}}}, [&](Match& match) {
+                   Cars& cars = match.world().cars();
+                   if (std::exchange(reset, false)) cars.reset(cars.all()[0], {{0, 0, 6}});
+                 }));
   const std::array players{&rig.join({.faults = kBadLink}),
                            &rig.join({.predict = false, .faults = kBadLink}),
                            &rig.join({.faults = kBadLink})};
@@ -254,20 +258,20 @@ TEST(Drawing, AResetIsNotDrawnAsASlide) {
   reset = true;
   const CarId car = rig.car_of(*players[0]);
   rig.run(2, [&] {
-    for (const Player* player : players) {
+    for (const TestPlayer* player : players) {
       const double z = player->scene->find(car)->pose.position.z;
       ASSERT_TRUE(std::abs(z) < 0.1 || std::abs(z - 6) < 0.1) << z;
     }
   });
-  for (const Player* player : players)
+  for (const TestPlayer* player : players)
     EXPECT_NEAR(player->scene->find(car)->pose.position.z, 6, 0.1);
 }
 
 TEST(Bots, LapWithinThreePercentOfTheirCleanTime) {
   const auto best_lap_s = [](const LinkFaults& faults) {
-    Rig rig(short_circuit());
-    Player& bot = rig.join_and_drive({.predict = false, .draws = false, .faults = faults},
-                                     DrivingStyle::kRace);
+    NetcodeRig rig(short_circuit());
+    TestPlayer& bot = rig.join_and_drive({.predict = false, .draws = false, .faults = faults},
+                                         DrivingStyle::kRace);
     const auto lapped = [&] {
       return bot.client->standing() != nullptr && bot.client->standing()->laps >= 2;
     };

@@ -30,7 +30,7 @@ class LoadTesting : public ::testing::Test {
 
   bots::SwarmOptions swarm;
   std::function<void()> meddle;
-  std::optional<Rig> rig;
+  std::optional<NetcodeRig> rig;
   std::unique_ptr<Hub> hub;
   std::optional<bots::LoadTest> test;
 };

@@ -7,7 +7,7 @@ namespace pileup::netcode {
 namespace {
 
 /// A predicting player, who drives in a circle, and one who only interpolates.
-class Timing : public ::testing::Test {
+class InputTiming : public ::testing::Test {
  protected:
   void start(const LinkFaults& faults, double clock_rate = 1) {
     driver = &rig.join({.faults = faults}, clock_rate);
@@ -55,47 +55,47 @@ class Timing : public ::testing::Test {
     EXPECT_GT(length(driver->car().velocity), 2);
   }
 
-  Rig rig{open_ground()};
-  Player* driver = nullptr;
-  Player* watcher = nullptr;
+  NetcodeRig rig{open_ground()};
+  TestPlayer* driver = nullptr;
+  TestPlayer* watcher = nullptr;
   Offsets usual;
 };
 
 constexpr LinkFaults kFairLink{.latency_ms = 80, .jitter_ms = 10};
 
-TEST_F(Timing, RecoversTwoSecondsAfterTheServerStalls) {
+TEST_F(InputTiming, RecoversTwoSecondsAfterTheServerStalls) {
   start(kFairLink);
   stall([&](bool stalled) { rig.server_stalled = stalled; });
   EXPECT_GT(rig.server().stats().skipped_ticks, 0U);
 }
 
-TEST_F(Timing, RecoversTwoSecondsAfterTheClientStalls) {
+TEST_F(InputTiming, RecoversTwoSecondsAfterTheClientStalls) {
   start(kFairLink);
   stall([&](bool stalled) { driver->stalled = watcher->stalled = stalled; });
 }
 
-TEST_F(Timing, RecoversTwoSecondsAfterTheLinkStalls) {
+TEST_F(InputTiming, RecoversTwoSecondsAfterTheLinkStalls) {
   start(kFairLink);
   stall([&](bool stalled) { driver->cut_off = watcher->cut_off = stalled; });
 }
 
-TEST_F(Timing, TheDelayIsShortOnACleanLinkAndGrowsWithJitter) {
+TEST_F(InputTiming, TheDelayIsShortOnACleanLinkAndGrowsWithJitter) {
   start({});
   EXPECT_LT(usual.behind, 80);
   EXPECT_LT(usual.ahead, 70);
   const double clean_ms = watcher->client->stats().delay_ms;
-  Player& shaken = rig.join({.spectate = true, .faults = {.latency_ms = 100, .jitter_ms = 60}});
+  TestPlayer& shaken = rig.join({.spectate = true, .faults = {.latency_ms = 100, .jitter_ms = 60}});
   rig.run(5);
   EXPECT_GT(shaken.client->stats().delay_ms, clean_ms + 25);
 }
 
-TEST_F(Timing, FollowsAClockThatDriftsByOneSecond) {
+TEST_F(InputTiming, FollowsAClockThatDriftsByOneSecond) {
   start(kFairLink, 1.005);
   for (int i = 0; i < 10; ++i) expect_usual(20, 10);
 }
 
 // It takes a minute. The clocks alone run these eight hours in the SDK's own tests.
-TEST_F(Timing, DISABLED_HoldsThroughEightHoursOfSkew) {
+TEST_F(InputTiming, DISABLED_HoldsThroughEightHoursOfSkew) {
   start(kFairLink, 1.0002);
   for (int minute = 0; minute < 8 * 60; ++minute) expect_usual(60, 10);
 }
@@ -104,8 +104,8 @@ TEST(Counters, SnapshotSequencesWrapUnnoticed) {
   ServerOptions options;
   options.tick_rate = options.settings.snapshot_rate = 200;
   options.settings.client_kbit = 1000;
-  Rig rig(open_ground(), options);
-  Player& player = rig.join({.predict = false});
+  NetcodeRig rig(open_ground(), options);
+  TestPlayer& player = rig.join({.predict = false});
   player.client->set_input({.controls = {.throttle = 0.3F, .steer = 0.3F}});
   rig.run(1);
   ASSERT_TRUE(rig.run_until(
@@ -122,27 +122,27 @@ TEST(Counters, SnapshotSequencesWrapUnnoticed) {
 TEST(Authority, AFastClockOrDuplicatedInputsGainNoDistance) {
   bool held = true;
   const std::vector<Spawn> lanes{{{0, 0, 0}}, {{10, 0, 0}}, {{20, 0, 0}}, {{30, 0, 0}}};
-  Rig rig(open_ground(), scripted_mode(lanes, [&](Match& match) {
-            const Phase phase = held ? Phase::kCountdown : Phase::kRunning;
-            if (match.round().phase != phase) match.set_phase(phase);
-          }));
+  NetcodeRig rig(open_ground(), scripted_mode(lanes, [&](Match& match) {
+                   const Phase phase = held ? Phase::kCountdown : Phase::kRunning;
+                   if (match.round().phase != phase) match.set_phase(phase);
+                 }));
   const std::array players{
       &rig.join(), &rig.join({}, 2), &rig.join({}, 0.8),
       &rig.join({.faults = {.duplicate_percent = 100, .reorder_percent = 30}})};
-  for (Player* player : players) player->client->set_input({.controls = {.throttle = 1}});
+  for (TestPlayer* player : players) player->client->set_input({.controls = {.throttle = 1}});
   rig.run(3);
   held = false;
   rig.run(10);
   const double honest = rig.cars().motion(rig.car_of(*players[0])).position.z;
   EXPECT_GT(honest, 150);
-  for (const Player* player : players) {
+  for (const TestPlayer* player : players) {
     EXPECT_LE(rig.cars().motion(rig.car_of(*player)).position.z, honest + 0.01);
   }
 }
 
 TEST(Authority, WhenInputsStopTheLastIsHeldAndThenTheCarBrakes) {
-  Rig rig(open_ground());
-  Player& player = rig.join();
+  NetcodeRig rig(open_ground());
+  TestPlayer& player = rig.join();
   player.client->set_input({.controls = {.throttle = 1}});
   rig.run(4);
   player.stalled = true;

@@ -25,7 +25,7 @@ struct Rates {
   double kbit_down, kbit_up, snapshot_hz;
 };
 
-Rates measure_rates(Rig& rig, Player& player, double seconds,
+Rates measure_rates(NetcodeRig& rig, TestPlayer& player, double seconds,
                     const std::function<void()>& after_frame = nullptr) {
   const NetStats before = player.client->stats();
   rig.run(seconds, after_frame);
@@ -41,8 +41,8 @@ TEST(Budget, HoldsInACrowdedWorldWithRestlessInputs) {
     crates += fmt::format("[[prop]]\nsphere = 0.4\nposition = [{}, 2, {}]\nvelocity = [1, 0, 2]\n",
                           3 * (i % 15) + 4, 3 * (i / 15) + 4);
   }
-  Rig rig(open_ground(circling_cars(30) + crates));
-  Player& player = rig.join({.faults = {.latency_ms = 200}});
+  NetcodeRig rig(open_ground(circling_cars(30) + crates));
+  TestPlayer& player = rig.join({.faults = {.latency_ms = 200}});
   const Rates rates = measure_rates(rig, player, 6, [&] {
     const auto wave = static_cast<float>(std::sin(rig.now() * 40));
     player.client->set_input({{wave, -wave, wave}, wave > 0 ? kButtonPull : 0, {wave, 0.3F, 1}});
@@ -56,8 +56,8 @@ TEST(Budget, HoldsInACrowdedWorldWithRestlessInputs) {
 }
 
 TEST(Budget, SnapshotsBackOffOnANarrowLink) {
-  Rig rig(open_ground(circling_cars(24)));
-  Player& player = rig.join({.faults = {.latency_ms = 40, .rate_kbit = 56}});
+  NetcodeRig rig(open_ground(circling_cars(24)));
+  TestPlayer& player = rig.join({.faults = {.latency_ms = 40, .rate_kbit = 56}});
   rig.run(8);
   measure_rates(rig, player, 4);
   EXPECT_TRUE(player.playing());
@@ -66,8 +66,8 @@ TEST(Budget, SnapshotsBackOffOnANarrowLink) {
 }
 
 TEST(Budget, ASlowRateClientCostsLittleAndStillDrives) {
-  Rig rig(open_ground());
-  Player& player = rig.join({.predict = false, .snapshot_rate = 1});
+  NetcodeRig rig(open_ground());
+  TestPlayer& player = rig.join({.predict = false, .snapshot_rate = 1});
   player.client->set_input({.controls = {.throttle = 1}});
   rig.run(5);
   const Rates rates = measure_rates(rig, player, 20);
@@ -77,8 +77,8 @@ TEST(Budget, ASlowRateClientCostsLittleAndStillDrives) {
 }
 
 TEST(View, NearCarsAreDrawnWithinACentimetreAndFarOnesClosely) {
-  Rig rig(open_ground(circling_cars(8)));
-  Player& player = rig.join({.predict = false});
+  NetcodeRig rig(open_ground(circling_cars(8)));
+  TestPlayer& player = rig.join({.predict = false});
   rig.run(4);
   rig.record();
   rig.run(1);
@@ -107,11 +107,11 @@ TEST(View, NearCarsAreDrawnWithinACentimetreAndFarOnesClosely) {
 }
 
 TEST(View, ASpectatorSeesWhatIsAroundItsFocus) {
-  Rig rig(open_ground(), scripted_mode({{}, {{3000, 0, 0}}}));
-  Player& here = rig.join();
-  Player& there = rig.join();
-  Player& spectator = rig.join({.spectate = true});
-  const auto sees_only = [&](const Player& player) {
+  NetcodeRig rig(open_ground(), scripted_mode({{}, {{3000, 0, 0}}}));
+  TestPlayer& here = rig.join();
+  TestPlayer& there = rig.join();
+  TestPlayer& spectator = rig.join({.spectate = true});
+  const auto sees_only = [&](const TestPlayer& player) {
     rig.run(2);
     return spectator.scene->cars.size() == 1 && spectator.scene->cars[0].id == rig.car_of(player);
   };
@@ -128,13 +128,13 @@ TEST(View, ASpectatorSeesWhatIsAroundItsFocus) {
 }
 
 TEST(View, ACarThatTakesOverAnIndexIsNotMistakenForItsLastHolder) {
-  Rig rig(open_ground(), scripted_mode({{}, {{8, 0, 0}}, {{-8, 0, 0}}}));
-  Player& witness = rig.join({.faults = kBadLink});
-  Player& leaver = rig.join();
+  NetcodeRig rig(open_ground(), scripted_mode({{}, {{8, 0, 0}}, {{-8, 0, 0}}}));
+  TestPlayer& witness = rig.join({.faults = kBadLink});
+  TestPlayer& leaver = rig.join();
   rig.run(1);
   const CarId first = rig.car_of(leaver);
   leaver.client->disconnect();
-  Player& newcomer = rig.dial();
+  TestPlayer& newcomer = rig.dial();
   rig.run(3, [&] {
     for (const SceneCar& car : witness.scene->cars) {
       if (car.id == witness.scene->own_car) continue;
@@ -147,10 +147,10 @@ TEST(View, ACarThatTakesOverAnIndexIsNotMistakenForItsLastHolder) {
 }
 
 TEST(View, SelectionsCutsAndRestingPosesReachEveryoneLateJoinersToo) {
-  Rig rig(
+  NetcodeRig rig(
       open_ground("[[prop]]\nname = 'sign'\nbox = [3, 3, 0.3]\nposition = [0, 2.2, 6]\nmass = 20\n"
                   "[[joint]]\ntype = 'fixed'\nb = 'sign'\nanchor = [0, 3.7, 6]\n"));
-  Player& shooter = rig.join({.faults = kBadLink});
+  TestPlayer& shooter = rig.join({.faults = kBadLink});
   rig.run(2);
   ASSERT_EQ(shooter.scene->joints.size(), 1U);
   EXPECT_LT(distance(shooter.scene->joints[0].anchor_b, {0, 3.7, 6}), 0.02);
@@ -167,12 +167,12 @@ TEST(View, SelectionsCutsAndRestingPosesReachEveryoneLateJoinersToo) {
   fire();
   rig.run(10);
 
-  Player& latecomer = rig.join({.spectate = true, .faults = kBadLink});
+  TestPlayer& latecomer = rig.join({.spectate = true, .faults = kBadLink});
   rig.run(3);
   const Props& props = rig.server().world().props();
   const Position truth = props.pose(props.find("sign")).position;
   EXPECT_LT(truth.y, 1.6);
-  for (const Player* player : {&shooter, &latecomer}) {
+  for (const TestPlayer* player : {&shooter, &latecomer}) {
     EXPECT_TRUE(player->scene->joints.at(0).broken);
     ASSERT_EQ(player->scene->props.size(), 1U) << "the balls have expired";
     EXPECT_LT(distance(player->scene->props[0].pose.position, truth), 0.02);

@@ -64,10 +64,7 @@ void Client::set_input(const Input& input) {
 
 const Scene& Client::scene() { return session_->draw(); }
 
-const Surroundings* Client::surroundings(float radius) {
-  Surroundings& seen = session_->surroundings_;
-  return session_->feed_ && session_->feed_->look(radius, seen) ? &seen : nullptr;
-}
+const Surroundings* Client::surroundings(float radius) { return session_->look(radius); }
 
 std::shared_ptr<const Level> Client::level() const {
   return session_->built_ ? session_->built_->level : nullptr;
@@ -77,20 +74,20 @@ std::shared_ptr<const Ground> Client::ground() const {
   return session_->built_ ? session_->built_->ground : nullptr;
 }
 
-const Round& Client::round() const { return session_->bulletin_.round(); }
+const Round& Client::round() const { return session_->match_.round; }
 
-const Standing* Client::standing() const { return session_->bulletin_.standing(session().player); }
+const Standing* Client::standing() const { return session_->match_.standing(session().player); }
 
 std::optional<std::string> Client::field(BodyId body, std::string_view name) const {
-  return session_->bulletin_.field(body, name);
+  return session_->match_.field(body, name);
 }
 
 void Client::send_chat(std::string_view text) {
   if (text.empty() || !session_->joined_) return;
-  session_->link_.send(wire::Say{plain_text(text, kMaxChatBytes)});
+  session_->connection_.send(wire::Say{plain_text(text, kMaxChatBytes)});
 }
 
-std::vector<ChatLine> Client::take_chat() { return session_->bulletin_.take_chat(); }
+std::vector<ChatLine> Client::take_chat() { return std::exchange(session_->chat_, {}); }
 
 void Client::send_message(const GameMessage& message) {
   if (message.name.size() > kMaxLabelBytes || !is_plain_text(message.name)) {
@@ -99,32 +96,33 @@ void Client::send_message(const GameMessage& message) {
   if (message.data.size() > kMaxGameMessageBytes) {
     throw InputError(fmt::format("data: is longer than {} bytes", kMaxGameMessageBytes));
   }
-  if (session_->joined_) session_->link_.send(message);
+  if (session_->joined_) session_->connection_.send(message);
 }
 
-std::vector<GameMessage> Client::take_messages() { return session_->bulletin_.take_messages(); }
+std::vector<GameMessage> Client::take_messages() { return std::exchange(session_->messages_, {}); }
 
-void Client::choose_car(std::string_view kind) {
-  session_->wishes_.choice().car = session_->options_.car = plain_text(kind, kMaxLevelNameBytes);
+void Client::choose_car(std::string_view spec_name) {
+  session_->requests_.choice().car = session_->options_.car =
+      plain_text(spec_name, kMaxLevelNameBytes);
 }
 
 void Client::choose_colour(Colour colour) {
-  session_->wishes_.choice().colour = session_->options_.colour = colour;
+  session_->requests_.choice().colour = session_->options_.colour = colour;
 }
 
 void Client::set_spectating(bool spectate) {
-  session_->wishes_.choice().spectator = session_->options_.spectate = spectate;
+  session_->requests_.choice().spectator = session_->options_.spectate = spectate;
 }
 
-void Client::watch(PlayerId player) { session_->wishes_.focus({.player = player}); }
+void Client::watch(PlayerId player) { session_->requests_.focus({.player = player}); }
 
 void Client::watch(Position place) {
-  if (in_world(place)) session_->wishes_.focus({.place = place});
+  if (in_world(place)) session_->requests_.focus({.place = place});
 }
 
 void Client::tune(const CarSpec& spec) {
   validate(spec);
-  if (session_->joined_) session_->wishes_.tune(spec);
+  if (session_->joined_) session_->requests_.tune(spec);
 }
 
 NetStats Client::stats() const { return session_->stats(); }

@@ -18,7 +18,7 @@ constexpr double kJumpBackS = 5;
 
 /// How long drawing runs on past the newest snapshot.
 constexpr double kMaxOverrunS = 0.25;
-constexpr double kPlayoutSlackS = 0.005;
+constexpr double kInterpolationSlackS = 0.005;
 
 }  // namespace
 
@@ -54,17 +54,17 @@ double SteeredClock::advance(double now, double target, double limit) {
   return time_;
 }
 
-void PlayoutClock::arrived(double now, double server_time, double interval_s) {
+void InterpolationClock::arrived(double now, double server_time, double interval_s) {
   newest_ = server_time;
   interval_s_ = interval_s;
   offsets_.add(now, server_time - now);
 }
 
-double PlayoutClock::margin_s() const {
-  return interval_s_ * (1 + loss_allowance(loss_)) + kPlayoutSlackS;
+double InterpolationClock::margin_s() const {
+  return interval_s_ * (1 + loss_allowance(loss_)) + kInterpolationSlackS;
 }
 
-double PlayoutClock::advance(double now) {
+double InterpolationClock::advance(double now) {
   const double time =
       clock_.advance(now, now + offsets_.lowest() - margin_s(), newest_ + kMaxOverrunS);
   drawn_delay_s_ = fastest(now) - time;

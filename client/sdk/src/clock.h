@@ -45,7 +45,7 @@ class SteeredClock {
 
 /// Chooses the instant to draw: far enough in the past that the next snapshot has nearly always
 /// come, and no farther.
-class PlayoutClock {
+class InterpolationClock {
  public:
   /// Notes a snapshot, and the time that the server expects to pass until its next.
   void arrived(double now, double server_time, double interval_s);

@@ -50,7 +50,7 @@ void InputStream::measure(double now, const wire::InputAck& ack, std::uint64_t s
   sent_.erase(sent_.begin(), later);
 }
 
-void InputStream::heard(double now, const wire::SnapshotHeader& header, double loss) {
+void InputStream::note_snapshot(double now, const wire::SnapshotHeader& header, double loss) {
   const double server_time = static_cast<double>(header.tick) * tick_s_;
   if (header.input) measure(now, *header.input, header.tick);
   if (needed_.empty()) {

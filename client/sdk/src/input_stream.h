@@ -17,7 +17,7 @@ class InputStream {
   InputStream(int tick_rate, int snapshot_rate, double round_trip_s);
 
   /// Learns from a snapshot. `loss` is the share of them that is lost.
-  void heard(double now, const wire::SnapshotHeader& header, double loss);
+  void note_snapshot(double now, const wire::SnapshotHeader& header, double loss);
   /// Gives `input` to every tick that is now due. Returns false if none was.
   bool advance(double now, const Input& input);
   /// Replaces `message`, if it is time to send one.

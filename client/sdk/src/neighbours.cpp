@@ -53,11 +53,11 @@ void append_jointed(const Replica& replica, std::size_t most, std::vector<BodyId
 }  // namespace
 
 std::vector<BodyId> find_neighbours(const Replica& replica, double time, float horizon_s) {
-  const Keyframe own = replica.find(replica.own_car)->track.at(time);
+  const Keyframe own = replica.find(replica.own_car)->buffer.at(time);
   std::vector<BodyId> bodies{replica.own_car};
   std::vector<Candidate> candidates;
   for (const auto& [index, car] : replica.cars) {
-    const float distance = closest_approach(own, car.track.newest(), horizon_s);
+    const float distance = closest_approach(own, car.buffer.newest(), horizon_s);
     if (distance < kCarReachM && car.traits.id != replica.own_car) {
       candidates.push_back({distance, car.traits.id});
     }
@@ -66,7 +66,7 @@ std::vector<BodyId> find_neighbours(const Replica& replica, double time, float h
 
   const std::size_t cars = bodies.size();
   for (const auto& [index, prop] : replica.props) {
-    const float distance = closest_approach(own, prop.track.newest(), horizon_s) - prop.radius;
+    const float distance = closest_approach(own, prop.buffer.newest(), horizon_s) - prop.radius;
     if (distance < kPropReachM) candidates.push_back({distance, prop.id});
   }
   append_nearest(candidates, kMaxReachableProps, bodies);

@@ -1,8 +1,11 @@
 #include "predictor.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "neighbours.h"
+#include "pileup/base/log.h"
+#include "pileup/physics/error.h"
 
 namespace pileup::sdk {
 namespace {
@@ -24,24 +27,59 @@ constexpr double kJustFiredS = 0.06;
 }  // namespace
 
 Predictor::Predictor(std::shared_ptr<const Ground> ground, int tick_rate)
-    : mirror_(std::move(ground), tick_rate), tick_s_(1.0 / tick_rate) {}
+    : ground_(std::move(ground)), tick_rate_(tick_rate), tick_s_(1.0 / tick_rate) {}
+
+void Predictor::note_snapshot(const wire::Snapshot& snapshot, const Replica& replica,
+                              const Round& round) {
+  if (replica.find(replica.own_car) == nullptr) return stop();
+  if (!snapshot.own) return;
+  const std::uint64_t tick = snapshot.header.tick;
+  const bool ends = round.phase == Phase::kCountdown && round.phase_end_tick >= tick;
+  const auto release = ends ? round.phase_end_tick : std::numeric_limits<std::uint64_t>::max();
+  authority_ = {tick, *snapshot.own, snapshot.header.held ? release : 0};
+  unreconciled_ = true;
+}
+
+std::optional<float> Predictor::update(const Replica& replica, const InputStream& inputs,
+                                       double now, double gap_s) {
+  const double elapsed_s = now - std::exchange(updated_at_, now);
+  try {
+    std::optional<float> correction_m;
+    if (std::exchange(unreconciled_, false)) correction_m = reconcile(replica, inputs);
+    if (world_) advance(inputs, elapsed_s, gap_s);
+    return correction_m;
+  } catch (const InputError& error) {
+    // Such as a car at the edge of the world. It is drawn from snapshots until that passes.
+    log::debug("cannot predict: {}", error.what());
+    stop();
+    return std::nullopt;
+  }
+}
+
+void Predictor::stop() {
+  world_.reset();
+  bodies_.clear();
+  contacts_.clear();
+  tick_ = 0;
+  unreconciled_ = false;
+}
 
 std::vector<BodyId> Predictor::choose_bodies(const Replica& replica, double time, float lead_s) {
   for (auto& [key, body] : bodies_) body.near = false;
   for (const BodyId id : find_neighbours(replica, time, lead_s + kLookAheadS)) {
-    Body& body = bodies_[key_of(id)];
+    PredictedBody& body = bodies_[key_of(id)];
     body.id = id;
     body.near = true;
   }
   std::erase_if(bodies_, [&](const auto& entry) {
-    const Body& body = entry.second;
+    const PredictedBody& body = entry.second;
     if (body.id.car)
       return replica.find(body.id.car) == nullptr || (!body.near && body.presence == 0);
     const ReplicaProp* prop = replica.find(body.id.prop);
     if (prop == nullptr) return true;
     const bool in_place =
         prop->asleep &&
-        distance(body.after.pose.position, prop->track.newest().pose.position) < kSamePlaceM;
+        distance(body.after.pose.position, prop->buffer.newest().pose.position) < kSamePlaceM;
     return !body.near && (body.presence == 0 || in_place);
   });
   std::vector<BodyId> ids;
@@ -49,23 +87,22 @@ std::vector<BodyId> Predictor::choose_bodies(const Replica& replica, double time
   return ids;
 }
 
-float Predictor::correct(const Replica& replica, const Authority& authority,
-                         const InputStream& inputs) {
-  const double time = static_cast<double>(authority.tick) * tick_s_;
+float Predictor::reconcile(const Replica& replica, const InputStream& inputs) {
+  if (!world_) world_.emplace(ground_, tick_rate_);
+  const double time = static_cast<double>(authority_.tick) * tick_s_;
   const auto most_ticks = static_cast<std::uint64_t>(kMaxPredictionS / tick_s_);
   const std::uint64_t reached = tick_;
   const std::uint64_t target =
-      std::clamp(std::min(reached, inputs.tick()), authority.tick, authority.tick + most_ticks);
-  const auto lead_s = static_cast<float>(static_cast<double>(target - authority.tick) * tick_s_);
+      std::clamp(std::min(reached, inputs.tick()), authority_.tick, authority_.tick + most_ticks);
+  const auto lead_s = static_cast<float>(static_cast<double>(target - authority_.tick) * tick_s_);
   own_ = replica.own_car;
-  mirror_.rewind(replica, choose_bodies(replica, time, lead_s), time, authority.car.state);
+  world_->rewind(replica, choose_bodies(replica, time, lead_s), time, authority_.car.state);
 
   std::vector<Pose> believed;
   for (const auto& [key, body] : bodies_) believed.push_back(body.after.pose);
-  authority_ = authority;
-  tick_ = authority.tick;
-  capture(&Body::before);
-  capture(&Body::after);
+  tick_ = authority_.tick;
+  capture(&PredictedBody::before);
+  capture(&PredictedBody::after);
   run_to(target, inputs, /*first_time=*/false);
 
   float correction_m = 0;
@@ -77,8 +114,8 @@ float Predictor::correct(const Replica& replica, const Authority& authority,
     const bool jumped = std::exchange(body.resets, resets) != resets || target != reached;
     if (std::exchange(body.fresh, false)) {
       const ReplicaProp* prop = replica.find(body.id.prop);
-      const Track& track = car != nullptr ? car->track : prop->track;
-      const bool standing = length(track.newest().velocity) * lead_s < kSamePlaceM;
+      const InterpolationBuffer& buffer = car != nullptr ? car->buffer : prop->buffer;
+      const bool standing = length(buffer.newest().velocity) * lead_s < kSamePlaceM;
       const bool just_fired = prop != nullptr && prop->ball && time - prop->born < kJustFiredS;
       body.presence = body.id.car == own_ || standing || just_fired ? 1 : 0;
     } else if (jumped) {
@@ -103,31 +140,31 @@ void Predictor::advance(const InputStream& inputs, double elapsed_s, double gap_
 
 void Predictor::run_to(std::uint64_t tick, const InputStream& inputs, bool first_time) {
   while (tick_ < tick) {
-    if (tick_ + 1 == tick) capture(&Body::before);
+    if (tick_ + 1 == tick) capture(&PredictedBody::before);
     ++tick_;
-    mirror_.step(tick_ <= authority_.held_until ? authority_.car.controls
+    world_->step(tick_ <= authority_.held_until ? authority_.car.controls
                                                 : inputs.at(tick_).controls);
     if (first_time && contacts_.size() < kMaxUntakenContacts) {
-      mirror_.collect_own_contacts(contacts_);
+      world_->collect_own_contacts(contacts_);
     }
-    if (tick_ == tick) capture(&Body::after);
+    if (tick_ == tick) capture(&PredictedBody::after);
   }
 }
 
-void Predictor::capture(Keyframe Body::*keyframe) {
-  for (auto& [key, body] : bodies_) body.*keyframe = mirror_.keyframe(body.id);
+void Predictor::capture(Keyframe PredictedBody::*keyframe) {
+  for (auto& [key, body] : bodies_) body.*keyframe = world_->keyframe(body.id);
 }
 
-std::optional<Keyframe> Predictor::draw(BodyId id, const Keyframe& past, double time) const {
+Keyframe Predictor::draw(BodyId id, const Keyframe& interpolated, double time) const {
   const auto found = bodies_.find(key_of(id));
-  if (found == bodies_.end()) return std::nullopt;
-  const Body& body = found->second;
+  if (found == bodies_.end()) return interpolated;
+  const PredictedBody& body = found->second;
   const double share = std::clamp(time / tick_s_ - static_cast<double>(tick_) + 1, 0.0, 1.0);
   Keyframe present = blend(body.before, body.after, static_cast<float>(share));
   present.pose = body.smoother.apply(present.pose);
   present.resets = body.resets;
-  if (body.presence == 1 || past.resets != present.resets) return present;
-  return blend(past, present, body.presence);
+  if (body.presence == 1 || interpolated.resets != present.resets) return present;
+  return blend(interpolated, present, body.presence);
 }
 
 }  // namespace pileup::sdk

@@ -7,6 +7,7 @@
 #include "pileup/physics/error.h"
 #include "pileup/replay/reader.h"
 #include "replay_scene.h"
+#include "scene_parts.h"
 
 namespace pileup {
 
@@ -38,15 +39,13 @@ class ReplayPlayer::Parts {
     // Each failure brings the end nearer, and the start is known to be good.
     for (bool again = false; !catch_up(jumped, again); again = true) seek(position);
 
-    if (std::exchange(standing_state_changed_, false)) replay::show_standing_state(ledger_, scene_);
-    scene_.texts.clear();
-    for (const auto& [slot, entry] : ledger_.texts) scene_.texts.push_back(entry.text);
+    sdk::show_match(state_.match, scene_);
     scene_.tick = wanted_tick();
     const replay::Frame& to = has_next_ ? next_ : shown_;
     const double share = (scene_.tick - static_cast<double>(shown_.tick)) /
                          std::max(1.0, static_cast<double>(to.tick - shown_.tick));
-    replay::show_bodies(ledger_, shown_, to, static_cast<float>(std::clamp(share, 0.0, 1.0)),
-                        scene_);
+    sdk::show_recorded_bodies(state_, shown_, to, static_cast<float>(std::clamp(share, 0.0, 1.0)),
+                              scene_);
     return scene_;
   }
 
@@ -89,15 +88,13 @@ class ReplayPlayer::Parts {
 
   void restart_at(std::uint64_t tick) {
     reader_.seek(tick);
-    ledger_ = {};
+    state_ = {};
     reader_.next(shown_);
     take_in_shown();
-    standing_state_changed_ = true;
   }
 
   void take_in_shown() {
-    ledger_.apply(shown_, scene_.tick_rate);
-    standing_state_changed_ |= !shown_.events.empty();
+    state_.apply(shown_, scene_.tick_rate);
     try {
       has_next_ = shown_.tick < last_tick_ && reader_.next(next_) && next_.sampled;
     } catch (const InputError& error) {
@@ -121,11 +118,10 @@ class ReplayPlayer::Parts {
   replay::Reader reader_;
   std::uint64_t first_tick_;
   std::uint64_t last_tick_;
-  replay::Ledger ledger_;
+  replay::ReplayState state_;
   replay::Frame shown_;
   replay::Frame next_;
   bool has_next_ = false;
-  bool standing_state_changed_ = true;
   Scene scene_;
 };
 

@@ -48,7 +48,7 @@ Replica::Replica(const BuiltLevel& built, int tick_rate)
   const Level& level = *built.level;
   for (std::uint32_t i = 0; i < level.props.size(); ++i) {
     put_prop({i, kFirstGeneration}, {built.level, &level.props[i]})
-        .track.add({.pose = level.props[i].def.pose});
+        .buffer.add({.pose = level.props[i].def.pose});
   }
   for (std::uint32_t i = 0; i < level.joints.size(); ++i) {
     put_joint({{i, kFirstGeneration}, {built.level, &level.joints[i].def}, built.joint_ends[i]});
@@ -64,10 +64,6 @@ void Replica::apply(const wire::Snapshot& snapshot) {
   own_car = car_slots_[wire::kOwnSlot];
 }
 
-void Replica::apply(const wire::ServerEvent& event) {
-  std::visit([this](const auto& content) { this->take(content); }, event);
-}
-
 void Replica::drop_car(std::uint16_t slot) {
   const CarId id = std::exchange(car_slots_.at(slot), {});
   const ReplicaCar* car = find(id);
@@ -78,7 +74,7 @@ void Replica::update_car(const wire::CarUpdate& update, double time) {
   const wire::CarTraits& traits = *update.traits;
   if (!traits.id) throw InputError("a car has no id");
   if (car_slots_.at(update.slot) != traits.id) drop_car(update.slot);
-  // A kind of car that a mode adds is announced reliably, and so may come after its first car.
+  // A spec that a mode adds is announced reliably, and so may come after its first car.
   if (traits.spec >= specs.size()) return;
   car_slots_[update.slot] = traits.id;
 
@@ -98,8 +94,8 @@ void Replica::update_car(const wire::CarUpdate& update, double time) {
     keyframe.shape = wire::unpack_points(update.pose.rotation, car.dented_shape, update.wobble);
     for (Vec3& point : keyframe.shape) point = rotate(to_car, point);
   }
-  car.track.add(keyframe);
-  car.spin = update.near ? update.spin : car.track.spin();
+  car.buffer.add(keyframe);
+  car.spin = update.near ? update.spin : car.buffer.spin();
 }
 
 void Replica::drop_prop(std::uint16_t slot) {
@@ -112,7 +108,7 @@ void Replica::drop_prop(std::uint16_t slot) {
   }
   prop.in_view = false;
   prop.spin = {};
-  prop.track.add({.time = prop.track.newest().time, .pose = prop.track.newest().pose});
+  prop.buffer.add({.time = prop.buffer.newest().time, .pose = prop.buffer.newest().pose});
 }
 
 void Replica::update_prop(const wire::PropUpdate& update, double time) {
@@ -130,7 +126,7 @@ void Replica::update_prop(const wire::PropUpdate& update, double time) {
   ReplicaProp& prop = props[update.id.index];
   prop.in_view = true;
   prop.asleep = update.asleep;
-  prop.track.add({.time = time, .pose = update.state.pose, .velocity = update.state.velocity});
+  prop.buffer.add({.time = time, .pose = update.state.pose, .velocity = update.state.velocity});
   prop.spin = update.state.spin;
 }
 
@@ -167,8 +163,8 @@ void Replica::erase_joint(std::uint32_t index) {
   joints.erase(found);
 }
 
-void Replica::take(const wire::SpecChange& change) {
-  check_index(change.index, kMaxCarSpecs, "a kind of car");
+void Replica::apply(const wire::SpecChange& change) {
+  check_index(change.index, kMaxCarSpecs, "a spec");
   if (change.index >= specs.size()) specs.resize(change.index + 1);
   specs[change.index] = change.spec;
   ++spec_changes;
@@ -179,32 +175,32 @@ void Replica::take(const wire::SpecChange& change) {
   }
 }
 
-void Replica::take(const wire::PropAdded& added) {
+void Replica::apply(const wire::PropAdded& added) {
   ReplicaProp& prop = put_prop(added.id, std::make_shared<const LevelProp>(added.prop));
-  prop.track.add({.pose = added.prop.def.pose});
+  prop.buffer.add({.pose = added.prop.def.pose});
   prop.added_bytes = bytes_of(added.prop);
   added_bytes_ += prop.added_bytes;
   if (added_bytes_ > kMaxAddedPropBytes) throw InputError("the game's props are too large");
 }
 
-void Replica::take(const wire::PropRemoved& removed) {
+void Replica::apply(const wire::PropRemoved& removed) {
   const auto found = props.find(removed.id.index);
   if (found == props.end() || found->second.ball) return;
   if (found->second.id.generation <= removed.id.generation) erase_prop(removed.id.index);
 }
 
-void Replica::take(const wire::PropPose& pose) {
+void Replica::apply(const wire::PropPose& pose) {
   if (find(pose.id) == nullptr) return;
   ReplicaProp& prop = props[pose.id.index];
   const double time = static_cast<double>(pose.tick) * tick_s_;
   // Snapshots tell of a moving prop better, since they have its velocity.
-  if (time < prop.track.newest().time || (prop.in_view && !pose.asleep)) return;
-  prop.track.add({.time = time, .pose = pose.pose});
+  if (time < prop.buffer.newest().time || (prop.in_view && !pose.asleep)) return;
+  prop.buffer.add({.time = time, .pose = pose.pose});
   prop.asleep = pose.asleep;
   prop.spin = {};
 }
 
-void Replica::take(const wire::JointUpdate& update) {
+void Replica::apply(const wire::JointUpdate& update) {
   if (update.removed) {
     erase_joint(update.id.index);
   } else {

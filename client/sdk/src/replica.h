@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "interpolation_buffer.h"
 #include "level_store.h"
 #include "pileup/wire/snapshot.h"
-#include "track.h"
 
 namespace pileup::sdk {
 
@@ -27,7 +27,7 @@ struct ReplicaCar {
   std::uint16_t slot = 0;
   CarPoints dented_shape{};
   Vec3 spin;
-  Track track;
+  InterpolationBuffer buffer;
 };
 
 struct ReplicaProp {
@@ -40,7 +40,7 @@ struct ReplicaProp {
   bool asleep = true;
   double born = 0;  ///< The server time when it was first seen, for a ball.
   Vec3 spin;
-  Track track;
+  InterpolationBuffer buffer;
 };
 
 struct ReplicaJoint {
@@ -55,10 +55,13 @@ class Replica {
   /// Starts with the level's props and joints, and no cars.
   Replica(const BuiltLevel& built, int tick_rate);
 
-  /// Both throw InputError for what a server cannot mean.
+  /// Each throws InputError for what a server cannot mean.
   void apply(const wire::Snapshot& snapshot);
-  /// Ignores the events that are not its own.
-  void apply(const wire::ServerEvent& event);
+  void apply(const wire::SpecChange& change);
+  void apply(const wire::PropAdded& added);
+  void apply(const wire::PropRemoved& removed);
+  void apply(const wire::PropPose& pose);
+  void apply(const wire::JointUpdate& update);
 
   /// Each gives null if there is none.
   const ReplicaCar* find(CarId car) const;
@@ -83,18 +86,10 @@ class Replica {
   void put_joint(ReplicaJoint joint);
   void erase_joint(std::uint32_t index);
 
-  void take(const wire::SpecChange& change);
-  void take(const wire::PropAdded& added);
-  void take(const wire::PropRemoved& removed);
-  void take(const wire::PropPose& pose);
-  void take(const wire::JointUpdate& update);
-  template <class Other>
-  void take(const Other& /*event*/) {}
-
   double tick_s_;
   std::vector<CarId> car_slots_;
   std::vector<PropId> prop_slots_;
-  std::set<std::pair<BodyKey, std::uint32_t>> attachments_;  ///< Body and joint index.
+  std::set<std::pair<BodyKey, std::uint32_t>> attachments_;  ///< PredictedBody and joint index.
   std::size_t added_bytes_ = 0;
 };
 

@@ -39,26 +39,33 @@ const ClientOptions& checked(const ClientOptions& options) {
   return options;
 }
 
+template <class Item>
+void queue_unread(std::vector<Item>& unread, const Item& item) {
+  if (unread.size() == sdk::kMaxUnread) unread.erase(unread.begin());
+  unread.push_back(item);
+}
+
 }  // namespace
 
 Client::Session::Session(Hub* hub, const ClientOptions& options)
     : own_hub_(hub != nullptr ? nullptr : std::make_unique<Hub>()),
       hub_((hub != nullptr ? *hub : *own_hub_).parts()),
       options_(checked(options)),
-      link_(hub_, options_) {
+      connection_(hub_, options_) {
   info_.address = options_.address;
-  info_.player_key = link_.player_key().text();
-  link_.dial(options_.address, options_.ticket);
+  info_.player_key = connection_.player_key().text();
+  connection_.dial(options_.address, options_.ticket);
 }
 
-Client::Session::~Session() { link_.close(transport::Reason::kLeft); }
+Client::Session::~Session() { connection_.close(transport::Reason::kLeft); }
 
 void Client::Session::update() {
+  new_frame_ = true;
   if (state_ == ClientState::kDisconnected) return;
   const double now = hub_.now();
   try {
-    for (const transport::Message& message : link_.poll()) receive(message, now);
-    if (link_.connected()) fetch_level(now);
+    for (const transport::Message& message : connection_.poll()) receive(message, now);
+    if (connection_.connected()) fetch_level(now);
   } catch (const InputError& error) {
     end({Ending::Cause::kBadServerData, "bad_server_data",
          plain_text(fmt::format("the server sent bad data: {}", error.what()),
@@ -66,18 +73,14 @@ void Client::Session::update() {
         transport::Reason::kProtocol);
     return;
   }
-  if (link_.closed()) {
+  if (connection_.closed()) {
     closed(now);
     return;
   }
-  if (!greeted_ && link_.connected()) greet(now);
-  if (feed_) {
-    Input input = input_;
-    input.buttons |= unsent_buttons_;
-    if (feed_->advance(now, input, link_) || state_ != ClientState::kPlaying) unsent_buttons_ = 0;
-  }
-  if (joined_) wishes_.send(link_, now);
-  link_.flush(now, state_ != ClientState::kPlaying);
+  if (!greeted_ && connection_.connected()) greet(now);
+  if (snapshots_) play(now);
+  if (joined_) requests_.send(connection_, now);
+  connection_.flush(now, state_ != ClientState::kPlaying);
   if (options_.draws) history_.record(stats(), now);
   check_patience(now);
 }
@@ -94,37 +97,38 @@ void Client::Session::greet(double now) {
   if (options_.predict) hello.capabilities |= wire::kCapabilityPrediction;
   if (options_.roster) hello.capabilities |= wire::kCapabilityRoster;
   if (options_.draws) hello.capabilities |= wire::kCapabilityImpacts;
-  link_.send(hello);
+  connection_.send(hello);
   greeted_ = true;
   progress_time_ = now;
-  info_.server_key = link_.server_key().text();
+  info_.server_key = connection_.server_key().text();
   if (state_ == ClientState::kConnecting) state_ = ClientState::kJoining;
 }
 
-void Client::Session::receive(const transport::Message& message, double now) {
-  if (message.delivery == transport::Delivery::kUnreliable) {
-    if (feed_) feed_->receive(message.data, bulletin_.round());
-    return;
+template <class Event>
+void Client::Session::dispatch(const Event& event, double now) {
+  constexpr bool kSessions = requires { take(event, now); };
+  constexpr bool kMatches = requires { match_.apply(event); };
+  constexpr bool kReplicas = requires { replica_->apply(event); };
+  static_assert(kSessions || kMatches || kReplicas, "nothing in the client handles this event");
+  if constexpr (kSessions) take(event, now);
+  if constexpr (kMatches) match_.apply(event);
+  if constexpr (kReplicas) {
+    if (replica_) replica_->apply(event);
   }
+}
+
+void Client::Session::receive(const transport::Message& message, double now) {
+  if (message.delivery == transport::Delivery::kUnreliable) return receive_snapshot(message.data);
+  match_.set_time(now);
   for (const wire::ServerEvent& event : wire::decode_server_message(message.data)) {
-    if (std::holds_alternative<wire::Welcome>(event) == feed_.has_value()) {
+    if (std::holds_alternative<wire::Welcome>(event) == snapshots_.has_value()) {
       throw InputError("a welcome must come first, and once");
     }
-    std::visit([&](const auto& content) { this->take(content, now); }, event);
-    bulletin_.apply(event, now);
-    feed_->apply(event);
+    std::visit([&](const auto& content) { this->dispatch(content, now); }, event);
   }
 }
 
 void Client::Session::take(const wire::Welcome& welcome, double now) {
-  if (welcome.version < wire::kOldestProtocolVersion || welcome.version > wire::kProtocolVersion) {
-    throw InputError(
-        fmt::format("it chose protocol version {}, which was not offered", welcome.version));
-  }
-  if (welcome.tick_rate < kMinTickRate || welcome.tick_rate > kMaxTickRate ||
-      welcome.snapshot_rate < 1 || welcome.snapshot_rate > kMaxTickRate) {
-    throw InputError("its tick rate or snapshot rate is out of range");
-  }
   info_.server_name = welcome.server_name;
   info_.tick_rate = static_cast<int>(welcome.tick_rate);
   info_.predicting = options_.predict && welcome.physics_version == kPhysicsVersion &&
@@ -133,12 +137,12 @@ void Client::Session::take(const wire::Welcome& welcome, double now) {
   // The greeting may have been lost and sent again, so a long wait proves little.
   constexpr double kLongestGuessS = 0.4;
   const double round_trip_s = std::min(now - std::exchange(progress_time_, now), kLongestGuessS);
-  feed_.emplace(hub_, welcome, sdk::Feed::Wants{options_.draws, info_.predicting}, round_trip_s,
-                stats_);
+  inputs_.emplace(info_.tick_rate, static_cast<int>(welcome.snapshot_rate), round_trip_s);
+  snapshots_.emplace(info_.tick_rate, stats_);
 }
 
 void Client::Session::take(const wire::WorldStart& start, double now) {
-  feed_->leave();
+  leave_world();
   unready_world_ = start.world;
   progress_time_ = now;
   fetch_ = std::make_unique<sdk::LevelFetch>(
@@ -155,14 +159,17 @@ void Client::Session::take(const wire::LevelPiece& piece, double now) {
 void Client::Session::fetch_level(double now) {
   if (!unready_world_) return;
   if (!fetch_->awaits_server()) progress_time_ = now;
-  if (const std::optional<wire::LevelRequest> request = fetch_->poll()) link_.send(*request);
+  if (const std::optional<wire::LevelRequest> request = fetch_->poll()) connection_.send(*request);
   built_ = fetch_->loaded();
   if (!built_) {
     state_ = ClientState::kDownloading;
     return;
   }
-  feed_->enter(*unready_world_, built_);
-  link_.send(wire::Ready{*std::exchange(unready_world_, std::nullopt)});
+  in_world_ = true;
+  snapshots_->start_world(*unready_world_);
+  if (options_.draws || info_.predicting) replica_.emplace(*built_, info_.tick_rate);
+  predictor_.emplace(built_->ground, info_.tick_rate);
+  connection_.send(wire::Ready{*std::exchange(unready_world_, std::nullopt)});
   if (joined_) {
     state_ = ClientState::kPlaying;
   } else if (state_ != ClientState::kResuming) {
@@ -191,6 +198,12 @@ void Client::Session::take(const wire::ServerLoad& load, double /*now*/) {
   stats_.server_tick_ms = load.tick_ms;
 }
 
+void Client::Session::take(const ChatLine& line, double /*now*/) { queue_unread(chat_, line); }
+
+void Client::Session::take(const GameMessage& message, double /*now*/) {
+  queue_unread(messages_, message);
+}
+
 void Client::Session::check_patience(double now) {
   if (!greeted_ || state_ == ClientState::kPlaying || now < progress_time_ + kJoinPatienceS) return;
   end({Ending::Cause::kTimedOut, "timed_out",
@@ -199,7 +212,7 @@ void Client::Session::check_patience(double now) {
 }
 
 void Client::Session::closed(double now) {
-  Ending ending = link_.ending(feed_.has_value());
+  Ending ending = connection_.ending(snapshots_.has_value());
   const bool silent =
       ending.cause == Ending::Cause::kTimedOut || ending.cause == Ending::Cause::kUnreachable;
   if (silent && joined_ && options_.resume) {
@@ -209,7 +222,7 @@ void Client::Session::closed(double now) {
   }
   if (silent && now < resume_until_) {
     restart(ClientState::kResuming);
-    link_.redial();
+    connection_.redial();
   } else if (ending.cause == Ending::Cause::kRedirected && options_.follow_redirects) {
     redirect(now);
   } else {
@@ -220,12 +233,12 @@ void Client::Session::closed(double now) {
 
 void Client::Session::redirect(double now) {
   redirects_ = now < std::exchange(redirect_time_, now) + kRedirectMemoryS ? redirects_ + 1 : 1;
-  const std::string address = link_.parting_words();
+  const std::string address = connection_.parting_words();
   try {
     if (redirects_ > kMaxRedirects) throw InputError("there were too many in a row");
     // A ticket is good for one server only.
     options_.ticket.clear();
-    link_.dial(address, {});
+    connection_.dial(address, {});
   } catch (const InputError& error) {
     end({Ending::Cause::kBadServerData, "bad_redirect",
          plain_text(fmt::format("cannot follow a redirect: {}", error.what()))},
@@ -238,21 +251,30 @@ void Client::Session::redirect(double now) {
   restart(ClientState::kConnecting);
 }
 
+void Client::Session::leave_world() {
+  in_world_ = false;
+  replica_.reset();
+  predictor_.reset();
+  impacts_ = {};
+}
+
 void Client::Session::restart(ClientState state) {
   state_ = state;
   greeted_ = joined_ = false;
   unready_world_.reset();
-  feed_.reset();
-  wishes_.restart();
+  leave_world();
+  snapshots_.reset();
+  requests_.restart();
   // Only a whole level is worth keeping, and another client may be waiting to take over its
   // download.
   if (!built_) fetch_.reset();
 }
 
 void Client::Session::end(Ending ending, transport::Reason reason) {
-  link_.close(reason);
+  connection_.close(reason);
   ending_ = std::move(ending);
-  if (ending_.cause == Ending::Cause::kKeyChanged) info_.server_key = link_.server_key().text();
+  if (ending_.cause == Ending::Cause::kKeyChanged)
+    info_.server_key = connection_.server_key().text();
   restart(ClientState::kDisconnected);
 }
 
@@ -265,41 +287,12 @@ void Client::Session::trust_new_key() {
   if (state_ != ClientState::kDisconnected || ending_.cause != Ending::Cause::kKeyChanged) return;
   resume_until_ = 0;
   restart(ClientState::kConnecting);
-  link_.trust_shown_key();
-}
-
-const Scene& Client::Session::draw() {
-  const double now = hub_.now();
-  scene_.impacts.clear();
-  if (!built_) {
-    scene_.level.reset();
-    scene_.ground.reset();
-    scene_.cars.clear();
-    scene_.props.clear();
-    scene_.joints.clear();
-    scene_.own_car = {};
-  }
-  if (feed_) feed_->draw(scene_, now);
-  scene_.own_player = info_.player;
-  bulletin_.fill(scene_, now);
-  const Standing* own = bulletin_.standing(info_.player);
-  const bool lapping = own != nullptr && own->lap_start_tick > 0 && !own->finished;
-  scene_.lap_s = lapping ? std::max(0.0, scene_.tick - own->lap_start_tick) / scene_.tick_rate : 0;
-  scene_.next_checkpoint = -1;
-  if (own != nullptr && built_ && own->next_checkpoint >= 0 &&
-      own->next_checkpoint < std::ssize(built_->level->checkpoints)) {
-    scene_.next_checkpoint = own->next_checkpoint;
-  }
-  for (SceneCar& car : scene_.cars) {
-    // The wheels answer at once, also in a frame that falls between two ticks.
-    if (car.id == scene_.own_car && info_.predicting) car.controls.steer = input_.controls.steer;
-  }
-  return scene_;
+  connection_.trust_shown_key();
 }
 
 NetStats Client::Session::stats() const {
   NetStats stats = stats_;
-  const transport::Traffic traffic = link_.stats().traffic;
+  const transport::Traffic traffic = connection_.stats().traffic;
   stats.bytes_down = traffic.bytes_received;
   stats.bytes_up = traffic.bytes_sent;
   return stats;

@@ -19,10 +19,10 @@ class FrameCodec {
   void decode(std::string_view& rest, Frame& frame);
 
  private:
-  using Table = std::vector<std::uint32_t>;
-  Table cars_;
-  Table props_;
-  Table impacts_;
+  using CellTable = std::vector<std::uint32_t>;
+  CellTable cars_;
+  CellTable props_;
+  CellTable impacts_;
 };
 
 }  // namespace pileup::replay

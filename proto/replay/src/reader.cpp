@@ -26,7 +26,7 @@ bool has_replay_signature(const std::filesystem::path& file) {
 
 class Reader::Parts {
  public:
-  struct Block {
+  struct IndexedBlock {
     BlockHead head;
     std::uint64_t offset = 0;  ///< Of its body.
   };
@@ -44,7 +44,7 @@ class Reader::Parts {
     }
   }
 
-  std::string read_body(const Block& block, std::size_t most = kMaxBlockBytes) {
+  std::string read_body(const IndexedBlock& block, std::size_t most = kMaxBlockBytes) {
     if (block.head.size > most) throw InputError("a block is too large");
     return read_at(block.offset, block.head.size);
   }
@@ -79,8 +79,8 @@ class Reader::Parts {
   }
 
   Header header;
-  Block level;
-  std::vector<Block> blocks;  ///< Of frames.
+  IndexedBlock level;
+  std::vector<IndexedBlock> blocks;  ///< Of frames.
   bool cut_short = true;
 
  private:
@@ -105,20 +105,20 @@ class Reader::Parts {
       throw InputError(fmt::format("a replay of format {}; this version of Pileup reads format {}",
                                    version, kFormatVersion));
     }
-    const Block header_block = scan(size);
+    const IndexedBlock header_block = scan(size);
     if (header_block.offset == 0 || level.offset == 0 || blocks.empty())
       throw InputError("the replay is cut short before its first instant");
     header = decode_header(decompress_block(read_body(header_block)));
   }
 
   /// Finds every block that is whole and follows from the one before. Returns the header's.
-  Block scan(std::uint64_t size) {
-    Block header_block;
+  IndexedBlock scan(std::uint64_t size) {
+    IndexedBlock header_block;
     std::uint64_t offset = kPreambleBytes;
     for (std::size_t count = 0; count < kMaxBlocks && offset + kBlockHeadBytes <= size; ++count) {
       const std::string bytes = read_at(offset, kBlockHeadBytes);
       std::string_view rest = bytes;
-      const Block block{take_block_head(rest), offset + kBlockHeadBytes};
+      const IndexedBlock block{take_block_head(rest), offset + kBlockHeadBytes};
       const BlockKind kind = block.head.kind;
       offset = block.offset + block.head.size;
       cut_short = kind != BlockKind::kEnd;

@@ -19,9 +19,9 @@ constexpr std::size_t kMaxSpareJobs = 8;
 
 }  // namespace
 
-struct RecorderJob {
-  enum class Kind : std::uint8_t { kBegin, kFrame, kEnd };
+enum class JobStep : std::uint8_t { kBegin, kFrame, kEnd };
 
+struct RecorderJob {
   /// Roughly.
   std::size_t bytes() const {
     return sizeof *this + header.prelude.bytes().size() + frame.journals.bytes().size() +
@@ -29,7 +29,7 @@ struct RecorderJob {
            frame.events.size() * sizeof(wire::ServerEvent);
   }
 
-  Kind kind = Kind::kEnd;
+  JobStep step = JobStep::kEnd;
   std::uint64_t file = 0;  ///< Counts recordings.
   Frame frame;
   Header header;
@@ -39,8 +39,6 @@ struct RecorderJob {
 
 class Recorder::Parts {
  public:
-  using Kind = RecorderJob::Kind;
-
   Parts(std::filesystem::path folder, std::uint64_t quota_bytes)
       : folder_(std::move(folder)), quota_bytes_(quota_bytes) {}
 
@@ -57,7 +55,7 @@ class Recorder::Parts {
   void begin(Header header, std::shared_ptr<const std::string> packed_level, std::string label) {
     end();
     ++file_number_;
-    open_ = enqueue(Kind::kBegin, [&](RecorderJob& job) {
+    open_ = enqueue(JobStep::kBegin, [&](RecorderJob& job) {
       job.header = std::move(header);
       job.packed_level = std::move(packed_level);
       job.label = std::move(label);
@@ -65,30 +63,31 @@ class Recorder::Parts {
   }
 
   bool add(Frame& frame) {
-    if (open_ && (ended_file_ == file_number_ ||
-                  !enqueue(Kind::kFrame, [&](RecorderJob& job) { std::swap(job.frame, frame); })))
+    if (open_ && (ended_file_ == file_number_ || !enqueue(JobStep::kFrame, [&](RecorderJob& job) {
+                    std::swap(job.frame, frame);
+                  })))
       end();
     frame.clear();
     return open_;
   }
 
   void end() {
-    if (std::exchange(open_, false)) enqueue(Kind::kEnd, [](RecorderJob&) {});
+    if (std::exchange(open_, false)) enqueue(JobStep::kEnd, [](RecorderJob&) {});
   }
 
  private:
   /// Jobs pass between lists, so that a warm tick allocates nothing.
   template <class Fill>
-  bool enqueue(Kind kind, Fill fill) {
+  bool enqueue(JobStep step, Fill fill) {
     {
       const std::lock_guard lock(mutex_);
-      if (kind != Kind::kEnd && queued_bytes_ > kMaxQueuedBytes) {
+      if (step != JobStep::kEnd && queued_bytes_ > kMaxQueuedBytes) {
         log::warn("the disk is too slow: a replay ends early");
         return false;
       }
       if (spare_.empty()) spare_.emplace_back();
       RecorderJob& job = spare_.front();
-      job.kind = kind;
+      job.step = step;
       job.file = file_number_;
       fill(job);
       queued_bytes_ += job.bytes();
@@ -106,7 +105,7 @@ class Recorder::Parts {
       std::list<RecorderJob> taken;
       taken.splice(taken.end(), queue_, queue_.begin());
       queued_bytes_ -= taken.front().bytes();
-      const bool keep = taken.front().kind == Kind::kFrame && spare_.size() < kMaxSpareJobs;
+      const bool keep = taken.front().step == JobStep::kFrame && spare_.size() < kMaxSpareJobs;
       lock.unlock();
       carry_out(taken.front());
       taken.front().frame.clear();
@@ -118,12 +117,12 @@ class Recorder::Parts {
 
   void carry_out(RecorderJob& job) {
     try {
-      if (job.kind == Kind::kBegin) {
+      if (job.step == JobStep::kBegin) {
         file_.emplace(folder_, quota_bytes_, job.label, job.header, *job.packed_level);
         return;
       }
-      if (file_ && job.kind == Kind::kFrame && file_->add(job.frame)) return;
-      if (file_ && job.kind == Kind::kEnd) file_->finish();
+      if (file_ && job.step == JobStep::kFrame && file_->add(job.frame)) return;
+      if (file_ && job.step == JobStep::kEnd) file_->finish();
     } catch (const std::exception& error) {
       log::warn("recording stopped: {}", error.what());
     }

@@ -3,7 +3,7 @@
 #include "blocks.h"
 #include "frame_codec.h"
 #include "pileup/physics/error.h"
-#include "pileup/replay/ledger.h"
+#include "pileup/replay/replay_state.h"
 
 namespace pileup::replay {
 namespace {
@@ -24,7 +24,7 @@ struct Writer::Parts {
   int tick_rate = 0;
   std::uint64_t first_tick = 0;
   std::uint32_t next_key = 0;
-  Ledger ledger;
+  ReplayState state;
   FrameCodec codec;
   BlockHead head;
   std::string frames;
@@ -45,13 +45,13 @@ void Writer::add(Frame& frame, std::string& out) {
   const auto tick = static_cast<std::uint32_t>(frame.tick - parts.first_tick);
   const auto tick_rate = static_cast<std::uint32_t>(parts.tick_rate);
 
-  parts.ledger.apply(frame, parts.tick_rate);
+  parts.state.apply(frame, parts.tick_rate);
   const bool key = frame.sampled && tick >= parts.next_key;
   if (key) {
     parts.close_block(out);
     parts.next_key = tick + kSecondsPerKey * tick_rate;
     parts.codec = {};
-    parts.ledger.restate(frame, parts.tick_rate);
+    parts.state.restate(frame);
   }
   if (parts.frames.empty())
     parts.head = {.kind = key ? BlockKind::kKeyFrames : BlockKind::kFrames, .first = tick};

@@ -31,7 +31,7 @@ static_assert(sizeof(Position) == 24 && sizeof(Colour) == 3 && sizeof(Triangle) 
                   sizeof(RoutePoint) == 32,
               "these travel as they lie in memory");
 
-class LevelWriter {
+class LevelEncoder {
  public:
   template <class Item>
   void array(int field, const std::vector<Item>& items) {
@@ -202,65 +202,67 @@ ScriptedCar get_scripted_car(const pb::ScriptedCar& from) {
   return car;
 }
 
-void write_level(const Level& level, LevelWriter& out) {
-  using L = pb::Level;
+void write_level(const Level& level, LevelEncoder& out) {
   const auto put_shared = [](const auto& item, auto* to) { convert::put(item, to); };
-  L::Header header;
+  pb::Level::Header header;
   header.set_format(kLevelFormat);
   header.set_name(level.name);
   header.set_mode(level.mode);
   header.set_route_closed(level.route.closed);
   header.set_restore_after_s(level.restore_after_s);
-  out.record(L::kHeaderFieldNumber, header);
-  out.array(L::kVerticesFieldNumber, level.mesh.vertices);
-  out.array(L::kUvsFieldNumber, level.mesh.uvs);
-  out.array(L::kColoursFieldNumber, level.mesh.colours);
-  out.array(L::kTrianglesFieldNumber, level.mesh.triangles);
-  out.array(L::kRouteFieldNumber, level.route.points);
-  out.records<pb::Material>(L::kMaterialsFieldNumber, level.mesh.materials, put_material);
-  out.records<pb::Texture>(L::kTexturesFieldNumber, level.textures, put_texture);
-  out.records<pb::Checkpoint>(L::kCheckpointsFieldNumber, level.checkpoints, put_checkpoint);
-  out.records<pb::Spawn>(L::kSpawnsFieldNumber, level.spawns, put_spawn);
-  out.records<pb::CarSpec>(L::kSpecsFieldNumber, level.specs, put_shared);
-  out.records<pb::Prop>(L::kPropsFieldNumber, level.props, put_shared);
-  out.records<pb::Joint>(L::kJointsFieldNumber, level.joints, put_level_joint);
-  out.records<pb::Trigger>(L::kTriggersFieldNumber, level.triggers, put_trigger);
-  out.records<pb::ScriptedCar>(L::kCarsFieldNumber, level.cars, put_scripted_car);
+  out.record(pb::Level::kHeaderFieldNumber, header);
+  out.array(pb::Level::kVerticesFieldNumber, level.mesh.vertices);
+  out.array(pb::Level::kUvsFieldNumber, level.mesh.uvs);
+  out.array(pb::Level::kColoursFieldNumber, level.mesh.colours);
+  out.array(pb::Level::kTrianglesFieldNumber, level.mesh.triangles);
+  out.array(pb::Level::kRouteFieldNumber, level.route.points);
+  out.records<pb::Material>(pb::Level::kMaterialsFieldNumber, level.mesh.materials, put_material);
+  out.records<pb::Texture>(pb::Level::kTexturesFieldNumber, level.textures, put_texture);
+  out.records<pb::Checkpoint>(pb::Level::kCheckpointsFieldNumber, level.checkpoints,
+                              put_checkpoint);
+  out.records<pb::Spawn>(pb::Level::kSpawnsFieldNumber, level.spawns, put_spawn);
+  out.records<pb::CarSpec>(pb::Level::kSpecsFieldNumber, level.specs, put_shared);
+  out.records<pb::Prop>(pb::Level::kPropsFieldNumber, level.props, put_shared);
+  out.records<pb::Joint>(pb::Level::kJointsFieldNumber, level.joints, put_level_joint);
+  out.records<pb::Trigger>(pb::Level::kTriggersFieldNumber, level.triggers, put_trigger);
+  out.records<pb::ScriptedCar>(pb::Level::kCarsFieldNumber, level.cars, put_scripted_car);
 }
 
-class LevelReader {
+class LevelDecoder {
  public:
-  explicit LevelReader(std::size_t max_bytes) : steps_left_(max_bytes / sizeof(ScriptStep)) {
+  explicit LevelDecoder(std::size_t max_bytes) : steps_left_(max_bytes / sizeof(ScriptStep)) {
     level_.specs.clear();
     level_.mesh.materials.clear();
   }
 
   void field(int number, std::string_view bytes) {
-    using L = pb::Level;
     const auto shared = [](const auto& from) { return convert::get(from); };
     Mesh& mesh = level_.mesh;
     bytes_ = bytes;
     switch (number) {
-      case L::kHeaderFieldNumber: return header();
-      case L::kVerticesFieldNumber: return array(mesh.vertices);
-      case L::kUvsFieldNumber: return array(mesh.uvs);
-      case L::kColoursFieldNumber: return array(mesh.colours);
-      case L::kTrianglesFieldNumber: return array(mesh.triangles);
-      case L::kRouteFieldNumber: return array(level_.route.points);
-      case L::kMaterialsFieldNumber:
+      case pb::Level::kHeaderFieldNumber: return header();
+      case pb::Level::kVerticesFieldNumber: return array(mesh.vertices);
+      case pb::Level::kUvsFieldNumber: return array(mesh.uvs);
+      case pb::Level::kColoursFieldNumber: return array(mesh.colours);
+      case pb::Level::kTrianglesFieldNumber: return array(mesh.triangles);
+      case pb::Level::kRouteFieldNumber: return array(level_.route.points);
+      case pb::Level::kMaterialsFieldNumber:
         return record<pb::Material>(mesh.materials, kMaxMaterials, get_material);
-      case L::kTexturesFieldNumber:
+      case pb::Level::kTexturesFieldNumber:
         return record<pb::Texture>(level_.textures, kMaxTextures, get_texture, kMaxTextureBytes);
-      case L::kCheckpointsFieldNumber:
+      case pb::Level::kCheckpointsFieldNumber:
         return record<pb::Checkpoint>(level_.checkpoints, kMaxCheckpoints, get_checkpoint);
-      case L::kSpawnsFieldNumber: return record<pb::Spawn>(level_.spawns, kMaxSpawns, get_spawn);
-      case L::kSpecsFieldNumber: return record<pb::CarSpec>(level_.specs, kMaxCarSpecs, shared);
-      case L::kPropsFieldNumber: return record<pb::Prop>(level_.props, kMaxLevelProps, shared);
-      case L::kJointsFieldNumber:
+      case pb::Level::kSpawnsFieldNumber:
+        return record<pb::Spawn>(level_.spawns, kMaxSpawns, get_spawn);
+      case pb::Level::kSpecsFieldNumber:
+        return record<pb::CarSpec>(level_.specs, kMaxCarSpecs, shared);
+      case pb::Level::kPropsFieldNumber:
+        return record<pb::Prop>(level_.props, kMaxLevelProps, shared);
+      case pb::Level::kJointsFieldNumber:
         return record<pb::Joint>(level_.joints, kMaxLevelJoints, get_level_joint);
-      case L::kTriggersFieldNumber:
+      case pb::Level::kTriggersFieldNumber:
         return record<pb::Trigger>(level_.triggers, kMaxTriggers, get_trigger);
-      case L::kCarsFieldNumber: return scripted_car();
+      case pb::Level::kCarsFieldNumber: return scripted_car();
       default: return;
     }
   }
@@ -352,7 +354,7 @@ std::string decompress_level(std::string_view packed, std::size_t max_bytes) {
 }  // namespace
 
 std::string pack_level(const Level& level) {
-  LevelWriter writer;
+  LevelEncoder writer;
   write_level(level, writer);
   const std::string& bytes = writer.bytes();
   const std::size_t room = std::min(ZSTD_compressBound(bytes.size()), kMaxPackedLevelBytes);
@@ -372,7 +374,7 @@ Level unpack_level(std::string_view packed, std::size_t max_bytes) {
   const std::string bytes = decompress_level(packed, max_bytes);
   const auto size = static_cast<int>(bytes.size());
   CodedInputStream in(reinterpret_cast<const std::uint8_t*>(bytes.data()), size);
-  LevelReader reader(max_bytes);
+  LevelDecoder reader(max_bytes);
   while (in.CurrentPosition() < size) {
     const std::uint32_t tag = in.ReadTag();
     if (WireFormat::GetTagWireType(tag) != WireFormat::WIRETYPE_LENGTH_DELIMITED) {

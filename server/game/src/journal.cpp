@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "pileup/physics/detail/car_settings.h"
 #include "pileup/physics/error.h"
 
 namespace pileup::game {
@@ -30,9 +31,9 @@ void fields(auto& io, Either<Input> auto& i) {
   io(i.buttons, i.aim);
 }
 void fields(auto& io, Either<CarSpec> auto& s) {
-  io(s.name, s.size, s.points, s.lines, s.iterations, s.drive);
-  io(s.turn_in_place, s.stabiliser, s.dents);
-  for (const CarNumber& number : car_numbers()) io(s.*number.value);
+  io(s.name, s.size, s.points, s.lines);
+  for (const CarSetting& setting : car_settings())
+    std::visit([&](auto member) { io(s.*member); }, setting.member);
 }
 void fields(auto& io, Either<Rules> auto& r) {
   io(r.mode, r.cars, r.seats, r.laps, r.countdown_s, r.results_s, r.finish_s, r.round_s);

@@ -9,18 +9,19 @@ replay::CarSample sample_car(const Game& game, CarId id) {
   const Cars& cars = game.world().cars();
   const CarMotion motion = cars.motion(id);
   const Selection selection = game.selection(id);
-  replay::CarSample car{.id = id,
-                        .owner = game.owner(id),
-                        .spec = cars.spec_index(id),
-                        .resets = cars.resets(id),
-                        .ghost = cars.ghost(id),
-                        .pulling = selection.pulling,
-                        .selected = selection.prop,
-                        .damage = cars.damage(id),
-                        .controls = cars.controls(id),
-                        .velocity = motion.velocity,
-                        .shape = cars.points(id),
-                        .dents = cars.dents(id)};
+  replay::CarSample car{{.id = id,
+                         .owner = game.owner(id),
+                         .spec = cars.spec_index(id),
+                         .resets = cars.resets(id),
+                         .ghost = cars.ghost(id),
+                         .selected = selection.prop,
+                         .pulling = selection.pulling,
+                         .damage = cars.damage(id),
+                         .dents = cars.dents(id)},
+                        cars.controls(id),
+                        {},
+                        motion.velocity,
+                        cars.points(id)};
   car.pose = {motion.position, car_rotation(car.shape)};
   for (Vec3& point : car.shape) point = rotate(inverse(car.pose.rotation), point);
   return car;

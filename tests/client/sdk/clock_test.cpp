@@ -70,7 +70,7 @@ class ClocksOverHours : public ::testing::TestWithParam<double> {
     for (; !down.empty() && down.front().arrival <= time; down.pop_front()) {
       const wire::SnapshotHeader& header = down.front().content;
       playout.arrived(now, static_cast<double>(header.tick) * kTickS, 3 * kTickS);
-      inputs.heard(now, header, 0);
+      inputs.note_snapshot(now, header, 0);
     }
     inputs.advance(now, {});
     if (inputs.encode(now, std::nullopt, message)) up.push_back({arrival(time), message});
@@ -78,7 +78,7 @@ class ClocksOverHours : public ::testing::TestWithParam<double> {
   }
 
   std::minstd_rand random{1};
-  PlayoutClock playout;
+  InterpolationClock playout;
   InputStream inputs{60, 20, 0.1};
   std::deque<InFlight<std::string>> up;
   std::deque<InFlight<wire::SnapshotHeader>> down;

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <limits>
 
-#include "bulletin.h"
 #include "hub_parts.h"
 #include "pileup/physics/error.h"
 #include "pileup/physics/world.h"
@@ -13,6 +12,7 @@
 #include "pileup/transport/listener.h"
 #include "pileup/transport/simulation.h"
 #include "pileup/wire/snapshot_encoder.h"
+#include "session.h"
 
 namespace pileup::sdk {
 namespace {
@@ -216,7 +216,7 @@ TEST_F(Distrust, FloodsOfTextAreBounded) {
   ASSERT_EQ(chat.size(), kMaxUnread);
   EXPECT_EQ(chat.back().text, "599");
   EXPECT_EQ(client->take_messages().size(), kMaxUnread);
-  EXPECT_EQ(client->scene().texts.size(), kMaxScreenTexts);
+  EXPECT_EQ(client->scene().texts.size(), wire::kMaxScreenTexts);
 }
 
 TEST_F(Distrust, AServerThatNeverLetsThePlayerInIsGivenUpOn) {

@@ -3,7 +3,7 @@
 
 #include "app/profile.h"
 #include "app/spec_toml.h"
-#include "input/driver.h"
+#include "input/input_mapper.h"
 #include "pileup/base/files.h"
 #include "pileup/import/load_level.h"
 #include "pileup/physics/error.h"
@@ -45,7 +45,7 @@ TEST(Bindings, NoDefaultTakesAControlFromAnother) {
 
 TEST(Bindings, RebindingMovesAControl) {
   Bindings bindings;
-  const Control w = parse_control("W").value();
+  const DeviceControl w = parse_control("W").value();
   bindings.bind(Action::kHandbrake, 0, w);
   EXPECT_TRUE(bindings.triggers(w, Action::kHandbrake));
   EXPECT_FALSE(bindings.triggers(w, Action::kThrottle));
@@ -93,22 +93,22 @@ TEST(Devices, AGamepadComesSteersAndGoes) {
   SDL_Quit();
 }
 
-TEST(Driver, OneKeyBrakesAndThenReverses) {
+TEST(InputMapper, OneKeyBrakesAndThenReverses) {
   const Bindings bindings;
   Devices devices(bindings);
   devices.handle(key_event(SDL_SCANCODE_S, true));
-  Driver driver;
+  InputMapper driver;
   EXPECT_EQ(driver.drive(devices, {.velocity = {0, 0, 9}}, 0.02F).controls, (Controls{.brake = 1}));
   EXPECT_EQ(driver.drive(devices, {}, 0.02F).controls, (Controls{.throttle = -1}));
   EXPECT_EQ(driver.drive(devices, {.velocity = {0, 0, -9}}, 0.02F).controls,
             (Controls{.throttle = -1}));
 }
 
-TEST(Driver, AKeyStartsToSteerAtOnceAndSoonReachesFullLock) {
+TEST(InputMapper, AKeyStartsToSteerAtOnceAndSoonReachesFullLock) {
   const Bindings bindings;
   Devices devices(bindings);
   devices.handle(key_event(SDL_SCANCODE_D, true));
-  Driver driver;
+  InputMapper driver;
   EXPECT_NEAR(driver.drive(devices, {}, 0.02F).controls.steer, 0.1, 1e-5);
   EXPECT_EQ(driver.drive(devices, {}, 0.25F).controls.steer, 1);
 }
@@ -119,7 +119,7 @@ TEST(Aim, ABallFallsOnWhatIsUnderThePointer) {
     SceneCar& car = park_car(scene, {});
     car.velocity = velocity;
     place_prop(scene, {3, 1, 14.5}, {}, Motion::kMoving);
-    const View view = view_from({0, 3, -6}, {0, 1, 0});
+    const CameraView view = view_from({0, 3, -6}, {0, 1, 0});
     const Position target{3, 1, 14};
     const Vec3 launch = aim_at(scene, car, view, *view.project(target)) * kBallSpeed + velocity;
     const Position muzzle = car.pose.position + Vec3{0, car.points[4].y + kMuzzleHeight, 0};
@@ -129,8 +129,8 @@ TEST(Aim, ABallFallsOnWhatIsUnderThePointer) {
   }
 }
 
-TEST(Chat, TypesWholeLettersAndNotTheKeyThatOpenedIt) {
-  ui::Chat chat;
+TEST(ChatBox, TypesWholeLettersAndNotTheKeyThatOpenedIt) {
+  ui::ChatBox chat;
   chat.open();
   chat.handle(text_event("t"));
   chat.handle(key_event(SDL_SCANCODE_T, false));
@@ -155,27 +155,27 @@ TEST(ConnectForm, OneServersPasswordIsNotSentToTheNext) {
   EXPECT_EQ(form.password, "sesame");
 }
 
-TEST(Settings, SurviveBeingSaved) {
-  Settings settings{.name = "Zoë \"Z\" \\",
-                    .colour = Colour{1, 2, 254},
-                    .car = "racer",
-                    .quality = Quality::kMedium,
-                    .full_screen = true,
-                    .name_tags = false,
-                    .miles = true,
-                    .field_of_view = 71.5F,
-                    .ui_scale = 0.6F,
-                    .volume = 0};
+TEST(ViewerSettings, SurviveBeingSaved) {
+  ViewerSettings settings{.name = "Zoë \"Z\" \\",
+                          .colour = Colour{1, 2, 254},
+                          .car = "racer",
+                          .quality = Quality::kMedium,
+                          .full_screen = true,
+                          .name_tags = false,
+                          .miles = true,
+                          .field_of_view = 71.5F,
+                          .ui_scale = 0.6F,
+                          .volume = 0};
   for (int i = 0; i < 12; ++i) settings.remember_server("[::1]:" + std::to_string(i % 10));
   settings.bindings.bind(Action::kFire, 1, parse_control("\\").value());
   settings.bindings.bind(Action::kThrottle, 0, parse_control("Space").value());
   const testing::TempDir folder;
   EXPECT_EQ(load_settings(folder.write("viewer.toml", settings_toml(settings))), settings);
-  EXPECT_EQ(settings.recent.size(), Settings::kMostRecent);
+  EXPECT_EQ(settings.recent.size(), ViewerSettings::kMostRecent);
   EXPECT_EQ(settings.recent[0], "[::1]:1");
 }
 
-TEST(Settings, AFaultIsNamedWithItsLine) {
+TEST(ViewerSettings, AFaultIsNamedWithItsLine) {
   const testing::TempDir folder;
   for (const auto& [text, message] :
        {std::pair{"format = 2", "viewer.toml:1: format: this file is from a newer release"},
@@ -202,7 +202,7 @@ TEST(Profile, SavesWhatThePlayerChangedButNotTheCommandLine) {
   profile.save();
   profile.settings().miles = true;
   profile.save();
-  EXPECT_EQ(load_settings(file), (Settings{.name = "saved", .car = "truck", .miles = true}));
+  EXPECT_EQ(load_settings(file), (ViewerSettings{.name = "saved", .car = "truck", .miles = true}));
 }
 
 TEST(Profile, NeverWritesOverAFileThatItCouldNotRead) {

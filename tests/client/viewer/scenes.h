@@ -1,8 +1,8 @@
 #pragma once
 
 #include "art/mesh_parts.h"
+#include "draw/camera_view.h"
 #include "pileup/sdk/scene.h"
-#include "stage/view.h"
 
 namespace pileup::viewer {
 
@@ -42,8 +42,8 @@ inline SceneProp& place_prop(Scene& scene, Position at, const Shape& shape, Moti
   return prop;
 }
 
-inline View view_from(Position eye, Position target) {
-  View view{.eye = eye};
+inline CameraView view_from(Position eye, Position target) {
+  CameraView view{.eye = eye};
   view.look(target - eye, {0, 1, 0});
   return view;
 }

@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "pileup/physics/error.h"
-#include "pileup/replay/ledger.h"
 #include "pileup/replay/reader.h"
 #include "pileup/replay/recorder.h"
+#include "pileup/replay/replay_state.h"
 #include "pileup/replay/writer.h"
 #include "pileup/testing/files.h"
 
@@ -30,7 +30,7 @@ Frame frame_number(std::uint32_t number, std::uint32_t cars = 1) {
   }
   for (std::uint32_t index = 0; index < cars; ++index) {
     const double angle = 0.01 * number * (index + 1);
-    CarSample& car = frame.cars.emplace_back(CarSample{.id = {index, 7}, .owner = 3});
+    CarSample& car = frame.cars.emplace_back(CarSample{{.id = {index, 7}, .owner = 3}});
     car.pose = {{90'000 + 50 * exact::sin(angle), 1, -50 * exact::cos(angle)},
                 rotation_about({0, 1, 0}, static_cast<float>(angle))};
     car.shape[5] = {0.9F, 0.6F, -2};
@@ -84,10 +84,10 @@ TEST(ReplayFile, AKeyFrameRestatesWhatCameBefore) {
     Frame frame;
     ASSERT_TRUE(reader.next(frame));
     EXPECT_EQ(frame.tick, kFirstTick + 60 * (second - 1));
-    Ledger ledger;
-    ledger.apply(frame, 60);
-    EXPECT_EQ(ledger.players.size(), players);
-    EXPECT_EQ(ledger.props.at(4).pose.position, (Position{1, 2, 3}));
+    ReplayState state;
+    state.apply(frame, 60);
+    EXPECT_EQ(state.match.players.size(), players);
+    EXPECT_EQ(state.props.at(4).pose.position, (Position{1, 2, 3}));
     read_and_check(reader);
   }
 }

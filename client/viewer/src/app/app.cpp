@@ -6,17 +6,17 @@
 #include <algorithm>
 #include <ctime>
 
-#include "app/cockpit.h"
 #include "app/frame_clock.h"
 #include "app/frame_report.h"
 #include "app/picture_file.h"
+#include "app/play_screen.h"
 #include "app/profile.h"
 #include "app/server_search.h"
 #include "app/showroom.h"
-#include "audio/ears.h"
+#include "audio/audio_listener.h"
 #include "audio/speaker.h"
+#include "draw/draw_list_builder.h"
 #include "pileup/base/log.h"
-#include "stage/stage.h"
 #include "ui/gui.h"
 #include "ui/menus.h"
 
@@ -29,7 +29,7 @@ constexpr float kUnnoticedBreak = 0.6F;
 constexpr float kFixedStep = 1.0F / 60;
 constexpr Colour kShowroomColour{226, 44, 36};
 
-std::optional<ReplayPlayer> open_replay(const Options& options) {
+std::optional<ReplayPlayer> open_replay(const ViewerOptions& options) {
   const std::string& target = options.target;
   if (!target.ends_with(".replay") && target.find('/') == std::string::npos &&
       !is_replay_file(target)) {
@@ -44,7 +44,7 @@ std::optional<ReplayPlayer> open_replay(const Options& options) {
 
 class App {
  public:
-  explicit App(const Options& options)
+  explicit App(const ViewerOptions& options)
       : options_(options), replay_(open_replay(options)), window_(options.size) {
     if (!options.mute && options.frames == 0) speaker_.emplace();
     form_ = {.password = options.client.password,
@@ -55,7 +55,7 @@ class App {
     if (options.benchmark_cars > 0)
       showroom_.emplace(Showroom::Use::kBenchmark, options.benchmark_cars);
     if (options.benchmark_cars > 0 || replay_) {
-      cockpit_.emplace(options.view, settings_, devices_);
+      play_screen_.emplace(options.view, settings_, devices_);
     } else if (!options.target.empty()) {
       form_.address = options.target;
       failure_is_fatal_ = true;
@@ -65,7 +65,7 @@ class App {
 
   void run() {
     while (!done_) {
-      const bool idle = window_.hidden() || (window_.draws_in_software() && !cockpit_);
+      const bool idle = window_.hidden() || (window_.draws_in_software() && !play_screen_);
       frame(clock_.tick(idle ? 1.0 / 30 : window_.draws_in_software() ? 1.0 / 60 : 1.0 / 300));
     }
     profile_.save();
@@ -89,12 +89,13 @@ class App {
     const Scene& scene = next_scene(seconds);
     const bool has_world = scene.level && scene.ground;
     has_world ? draw_world(scene, seconds) : clear_picture();
-    if (cockpit_ && has_world && !in_menus()) {
-      cockpit_->draw_display(scene, client_ ? &*client_ : nullptr, replay_ ? &*replay_ : nullptr,
-                             seconds, clock_.frames_per_second());
+    if (play_screen_ && has_world && !in_menus()) {
+      play_screen_->draw_display(scene, client_ ? &*client_ : nullptr,
+                                 replay_ ? &*replay_ : nullptr, seconds,
+                                 clock_.frames_per_second());
     }
     // A newcomer's car may take a moment to appear.
-    const bool settled = !client_ || (playing() && (cockpit_->subject() || playing_s_ > 2));
+    const bool settled = !client_ || (playing() && (play_screen_->subject() || playing_s_ > 2));
     act_on(draw_menus(scene, seconds));
     gui_.end_frame();
     if (settled && ++frames_ == options_.frames) done_ = true;
@@ -122,7 +123,7 @@ class App {
   bool waiting() const {
     return client_ && !playing() && (playing_s_ == 0 || break_s_ > kUnnoticedBreak);
   }
-  bool in_menus() const { return menu_ != Menu::kNone || !cockpit_ || waiting(); }
+  bool in_menus() const { return menu_ != Menu::kNone || !play_screen_ || waiting(); }
 
   void take_events() {
     devices_.begin_frame();
@@ -130,8 +131,8 @@ class App {
     bool more = true;
     for (SDL_Event event; more && SDL_PollEvent(&event);) {
       if (event.type == SDL_QUIT) done_ = true;
-      if (cockpit_ && cockpit_->chat().typing() && !in_menus()) {
-        if (const auto line = cockpit_->chat().handle(event)) client_->send_chat(*line);
+      if (play_screen_ && play_screen_->chat().typing() && !in_menus()) {
+        if (const auto line = play_screen_->chat().handle(event)) client_->send_chat(*line);
         if (event.type == SDL_KEYDOWN) continue;
       }
       const bool pressing = event.type == SDL_KEYDOWN || event.type == SDL_MOUSEBUTTONDOWN;
@@ -149,20 +150,21 @@ class App {
   }
 
   /// The presses that change where later events go, and those that work on every screen.
-  void take_press(Control control) {
+  void take_press(DeviceControl control) {
     const auto is = [&](Action action) { return settings_.bindings.triggers(control, action); };
     if (is(Action::kFullScreen)) settings_.full_screen = !settings_.full_screen;
     if (is(Action::kScreenshot)) screenshot_wanted_ = true;
-    if (is(Action::kMenu) || control == Control{Control::Kind::kKey, SDL_SCANCODE_ESCAPE}) {
+    if (is(Action::kMenu) ||
+        control == DeviceControl{DeviceControl::Hardware::kKey, SDL_SCANCODE_ESCAPE}) {
       if (menu_ != Menu::kNone) {
         act_on(ui::Choice::kBack);
       } else if (waiting()) {
         act_on(ui::Choice::kLeave);
-      } else if (cockpit_) {
+      } else if (play_screen_) {
         menu_ = Menu::kPause;
       }
     } else if (is(Action::kChat) && playing() && !in_menus()) {
-      cockpit_->chat().open();
+      play_screen_->chat().open();
       devices_.release_all();
     }
   }
@@ -171,14 +173,14 @@ class App {
     form_.prepare();
     ClientOptions wanted = options_.client;
     wanted.address = form_.address;
-    wanted.name = settings_.name.empty() ? Settings{}.name : settings_.name;
+    wanted.name = settings_.name.empty() ? ViewerSettings{}.name : settings_.name;
     wanted.colour = chosen_colour_ = settings_.colour;
     wanted.car = chosen_car_ = settings_.car;
     wanted.password = form_.password;
     wanted.ticket = form_.ticket;
     wanted.spectate = form_.spectate;
     client_.emplace(wanted);
-    cockpit_.emplace(options_.view, settings_, devices_);
+    play_screen_.emplace(options_.view, settings_, devices_);
     form_.problem.clear();
     search_.reset();
     playing_s_ = break_s_ = 0;
@@ -208,14 +210,14 @@ class App {
     if (key_changed) return;
     act_on(ui::Choice::kLeave);
     form_.problem = ending.message;
-    if (wants_password) form_.focus = ui::ConnectForm::Field::kPassword;
+    if (wants_password) form_.focus = ui::ConnectForm::FormField::kPassword;
   }
 
   const Scene& next_scene(float seconds) {
-    if (client_) return cockpit_->play(*client_, seconds);
-    if (replay_) return cockpit_->play(*replay_, menu_ == Menu::kNone ? seconds : 0);
+    if (client_) return play_screen_->play(*client_, seconds);
+    if (replay_) return play_screen_->play(*replay_, menu_ == Menu::kNone ? seconds : 0);
     if (!showroom_) showroom_.emplace(Showroom::Use::kMenu, 5);
-    showroom_->dress_own_car(settings_.car, settings_.colour.value_or(kShowroomColour));
+    showroom_->show_own_car(settings_.car, settings_.colour.value_or(kShowroomColour));
     return showroom_->advance(seconds);
   }
 
@@ -229,17 +231,19 @@ class App {
 
   void draw_world(const Scene& scene, float seconds) {
     const PixelSize size = window_.size();
-    const View view = cockpit_ ? cockpit_->look(scene, size, seconds)
-                               : showroom_->portrait(static_cast<float>(size.width) / size.height);
-    const CarId subject = cockpit_ ? cockpit_->subject() : CarId{};
-    if (cockpit_ && cockpit_->take_jump()) stage_.clear_effects();
+    const CameraView view = play_screen_
+                                ? play_screen_->look(scene, size, seconds)
+                                : showroom_->portrait(static_cast<float>(size.width) / size.height);
+    const CarId subject = play_screen_ ? play_screen_->subject() : CarId{};
+    if (play_screen_ && play_screen_->take_jump()) draw_lists_.clear_effects();
     const RenderOptions wanted = render_options(settings_.quality, window_.draws_in_software());
-    const DrawList& list = stage_.compose(
+    const DrawList& list = draw_lists_.build(
         scene, view,
-        {subject, wanted.car_detail, cockpit_ ? cockpit_->debug_views() : DebugViews{}},
+        {subject, wanted.car_detail, play_screen_ ? play_screen_->debug_views() : DebugViews{}},
         seconds * pace());
     if (speaker_) {
-      speaker_->play(ears_.hear(scene, view, subject, stage_.skid(subject), cockpit_ ? pace() : 0),
+      speaker_->play(listener_.hear(scene, view, subject, draw_lists_.skid(subject),
+                                    play_screen_ ? pace() : 0),
                      settings_.volume);
     }
     cost_.cars_in_view = list.cars_in_view;
@@ -255,7 +259,7 @@ class App {
 
   ui::Choice draw_menus(const Scene& scene, float seconds) {
     if (menu_ == Menu::kSettings) return settings_screen_.draw(settings_);
-    if (!cockpit_) {
+    if (!play_screen_) {
       if (!search_) search_.emplace(settings_.recent, options_.search_lan);
       return ui::connect_screen(form_, settings_, search_->update(seconds));
     }
@@ -266,7 +270,7 @@ class App {
     if (menu_ == Menu::kPause && scene.level) {
       return ui::pause_menu(client_ ? &*client_ : nullptr, scene, form_.spectate, settings_);
     }
-    if (client_) cockpit_->draw_tuning(*client_, options_.client.data_dir / "tuning", seconds);
+    if (client_) play_screen_->draw_tuning(*client_, options_.client.data_dir / "tuning", seconds);
     return ui::Choice::kNothing;
   }
 
@@ -283,7 +287,7 @@ class App {
         ending_told_ = false;
         break;
       case ui::Choice::kBack:
-        menu_ = menu_ == Menu::kSettings && cockpit_ ? Menu::kPause : Menu::kNone;
+        menu_ = menu_ == Menu::kSettings && play_screen_ ? Menu::kPause : Menu::kNone;
         break;
       case ui::Choice::kSettings: menu_ = Menu::kSettings; break;
       case ui::Choice::kSpectate:
@@ -294,10 +298,10 @@ class App {
       case ui::Choice::kLeave:
         client_.reset();
         replay_.reset();
-        cockpit_.reset();
+        play_screen_.reset();
         menu_ = Menu::kNone;
         failure_is_fatal_ = ending_told_ = false;
-        form_.focus = ui::ConnectForm::Field::kAddress;
+        form_.focus = ui::ConnectForm::FormField::kAddress;
         break;
       case ui::Choice::kQuit: done_ = true; break;
     }
@@ -320,25 +324,25 @@ class App {
       note = error.what();
       log::warn("{}", note);
     }
-    if (cockpit_) cockpit_->chat().add({.text = note});
+    if (play_screen_) play_screen_->chat().add({.text = note});
   }
 
-  const Options& options_;
+  const ViewerOptions& options_;
   std::optional<ReplayPlayer> replay_;
-  Window window_;
+  GameWindow window_;
   Profile profile_{options_};
-  Settings& settings_ = profile_.settings();
-  Gui gui_{window_};
+  ViewerSettings& settings_ = profile_.settings();
+  ui::Gui gui_{window_};
   Devices devices_{settings_.bindings};
   std::optional<Renderer> renderer_;
   std::optional<Speaker> speaker_;
-  Stage stage_;
-  Ears ears_;
+  DrawListBuilder draw_lists_;
+  AudioListener listener_;
 
   std::optional<Client> client_;
   std::optional<Showroom> showroom_;
-  std::optional<Cockpit> cockpit_;  ///< There is one on every screen but the connect screen.
-  std::string chosen_car_;          ///< As the server was last told, as is the colour.
+  std::optional<PlayScreen> play_screen_;  ///< There is one on every screen but the connect screen.
+  std::string chosen_car_;                 ///< As the server was last told, as is the colour.
   std::optional<Colour> chosen_colour_;
   float playing_s_ = 0, break_s_ = 0;
   bool failure_is_fatal_ = false, ending_told_ = false;
@@ -350,13 +354,13 @@ class App {
 
   FrameClock clock_;
   FrameReport report_;
-  FrameReport::Frame cost_;
+  FrameReport::FrameCost cost_;
   std::uint32_t frames_ = 0;
   bool screenshot_wanted_ = false, done_ = false;
 };
 
 }  // namespace
 
-void run_viewer(const Options& options) { App(options).run(); }
+void run_viewer(const ViewerOptions& options) { App(options).run(); }
 
 }  // namespace pileup::viewer

@@ -9,7 +9,7 @@ const SceneCar* Follower::follow(const Scene& scene, int step) {
     chosen_ = {scene.own_player};
     return own;
   }
-  std::vector<Target> targets;
+  std::vector<FollowedCar> targets;
   for (const PlayerInfo& info : scene.players) {
     if (info.watching) continue;
     targets.push_back({info.id});
@@ -24,7 +24,7 @@ const SceneCar* Follower::follow(const Scene& scene, int step) {
 
   auto found = std::find(targets.begin(), targets.end(), chosen_);
   if (found == targets.end() && !scene.standings.empty()) {
-    found = std::find(targets.begin(), targets.end(), Target{scene.standings[0].player});
+    found = std::find(targets.begin(), targets.end(), FollowedCar{scene.standings[0].player});
   }
   const std::ptrdiff_t count = std::ssize(targets);
   chosen_ = targets[((found - targets.begin() + step) % count + count) % count];

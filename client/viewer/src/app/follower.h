@@ -19,14 +19,14 @@ class Follower {
 
  private:
   /// A player outlasts their cars, and may be too far off to have one in the scene.
-  struct Target {
+  struct FollowedCar {
     PlayerId player = 0;
     CarId scripted_car;
-    bool operator==(const Target&) const = default;
+    bool operator==(const FollowedCar&) const = default;
   };
 
   std::string wanted_name_;
-  Target chosen_;
+  FollowedCar chosen_;
 };
 
 }  // namespace pileup::viewer

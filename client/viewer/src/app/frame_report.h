@@ -13,7 +13,7 @@ double thread_cpu_ms();
 /// What frames cost, for --json.
 class FrameReport {
  public:
-  struct Frame {
+  struct FrameCost {
     double own_ms = 0;     ///< All but the next.
     double opengl_ms = 0;  ///< Handing the frame to the driver, with what it does on this thread.
     double wall_ms = 0;
@@ -21,11 +21,11 @@ class FrameReport {
     int draw_calls = 0;  ///< Of the world; the display over it adds a few.
   };
   /// Frames past the first 100,000 are left out.
-  void add(const Frame& frame);
+  void add(const FrameCost& frame);
   std::string json(std::string_view device) const;
 
  private:
-  std::vector<Frame> frames_;
+  std::vector<FrameCost> frames_;
 };
 
 }  // namespace pileup::viewer

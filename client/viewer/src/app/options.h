@@ -5,11 +5,11 @@
 #include <optional>
 #include <string>
 
+#include "draw/camera.h"
+#include "draw/debug_views.h"
 #include "pileup/sdk/options.h"
 #include "render/quality.h"
 #include "render/renderer.h"
-#include "stage/camera.h"
-#include "stage/debug_views.h"
 
 namespace pileup::viewer {
 
@@ -24,7 +24,7 @@ struct ViewOptions {
 };
 
 /// The command line. What it sets holds for this run, and is not saved.
-struct Options {
+struct ViewerOptions {
   std::string target;    ///< An address or a replay file; empty for the menu.
   ClientOptions client;  ///< But for the address, and the next three.
   std::optional<std::string> name, car;

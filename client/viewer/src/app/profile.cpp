@@ -6,7 +6,7 @@
 
 namespace pileup::viewer {
 
-Profile::Profile(const Options& options) {
+Profile::Profile(const ViewerOptions& options) {
   if (!options.client.data_dir.empty()) file_ = options.client.data_dir / "viewer.toml";
   try {
     saved_ = load_settings(file_);
@@ -25,18 +25,18 @@ Profile::Profile(const Options& options) {
 }
 
 void Profile::save() {
-  Settings next = settings_;
-  const auto drop_override = [&](auto Settings::*field) {
+  ViewerSettings next = settings_;
+  const auto drop_override = [&](auto ViewerSettings::*field) {
     if (next.*field == at_start_.*field)
       next.*field = saved_.*field;
     else
       at_start_.*field = next.*field;
   };
-  drop_override(&Settings::name);
-  drop_override(&Settings::car);
-  drop_override(&Settings::quality);
-  drop_override(&Settings::colour);
-  drop_override(&Settings::full_screen);
+  drop_override(&ViewerSettings::name);
+  drop_override(&ViewerSettings::car);
+  drop_override(&ViewerSettings::quality);
+  drop_override(&ViewerSettings::colour);
+  drop_override(&ViewerSettings::full_screen);
   if (file_.empty() || next == saved_) return;
   saved_ = next;
   try {

@@ -12,16 +12,16 @@ namespace pileup::viewer {
 class Profile {
  public:
   /// A file that cannot be read gives the defaults and a problem(), and is never written over.
-  explicit Profile(const Options& options);
+  explicit Profile(const ViewerOptions& options);
 
-  Settings& settings() { return settings_; }
+  ViewerSettings& settings() { return settings_; }
   const std::string& problem() const { return problem_; }
   /// Writes what the player has changed, if anything. A failure is logged.
   void save();
 
  private:
   std::filesystem::path file_;  ///< Empty if nothing is to be kept.
-  Settings saved_, at_start_, settings_;
+  ViewerSettings saved_, at_start_, settings_;
   std::string problem_;
 };
 

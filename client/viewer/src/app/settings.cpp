@@ -21,12 +21,12 @@ class SettingsReader {
  public:
   explicit SettingsReader(std::string file) : file_(std::move(file)) {}
 
-  Settings read(const toml::table& root) {
+  ViewerSettings read(const toml::table& root) {
     if (const toml::node* format = root.get("format");
-        format && format->value<int>() != Settings::kFormat) {
+        format && format->value<int>() != ViewerSettings::kFormat) {
       refuse(*format, "format: this file is from a newer release of Pileup");
     }
-    Settings s;
+    ViewerSettings s;
     for (const auto& [key, node] : root) {
       key_ = key.str();
       if (key_ == "name")
@@ -99,12 +99,12 @@ class SettingsReader {
     return static_cast<Quality>(found - kQualityNames.begin());
   }
 
-  void read_recent(const toml::node& node, Settings& settings) const {
+  void read_recent(const toml::node& node, ViewerSettings& settings) const {
     expect(node.is_array(), node, "a list of addresses");
     for (const toml::node& address : *node.as_array()) {
       settings.recent.push_back(text(address, kMostAddressBytes));
     }
-    settings.recent.resize(std::min(settings.recent.size(), Settings::kMostRecent));
+    settings.recent.resize(std::min(settings.recent.size(), ViewerSettings::kMostRecent));
   }
 
   void read_bindings(const toml::node& node, Bindings& bindings) {
@@ -123,7 +123,7 @@ class SettingsReader {
              "a list of up to 3 controls");
       for (std::size_t slot = 0; slot < slots; ++slot) {
         const toml::node* name = list.as_array()->get(slot);
-        const auto control = name ? parse_control(text(*name, 64)) : Control{};
+        const auto control = name ? parse_control(text(*name, 64)) : DeviceControl{};
         expect(control.has_value(), list, "controls such as \"W\", \"Mouse Left\" or \"Pad a\"");
         bindings.bind(action, slot, *control);
       }
@@ -135,13 +135,13 @@ class SettingsReader {
 
 }  // namespace
 
-void Settings::remember_server(const std::string& address) {
+void ViewerSettings::remember_server(const std::string& address) {
   std::erase(recent, address);
   recent.insert(recent.begin(), address);
   recent.resize(std::min(recent.size(), kMostRecent));
 }
 
-Settings load_settings(const std::filesystem::path& file) {
+ViewerSettings load_settings(const std::filesystem::path& file) {
   std::error_code unreadable;
   if (!std::filesystem::exists(file, unreadable)) return {};
   SettingsReader reader(file.string());
@@ -152,8 +152,9 @@ Settings load_settings(const std::filesystem::path& file) {
   }
 }
 
-std::string settings_toml(const Settings& s) {
-  std::string out = fmt::format("format = {}\nname = {}\n", Settings::kFormat, toml_string(s.name));
+std::string settings_toml(const ViewerSettings& s) {
+  std::string out =
+      fmt::format("format = {}\nname = {}\n", ViewerSettings::kFormat, toml_string(s.name));
   if (s.colour) {
     out += fmt::format("colour = \"#{:02x}{:02x}{:02x}\"\n", s.colour->r, s.colour->g, s.colour->b);
   }
@@ -165,9 +166,9 @@ std::string settings_toml(const Settings& s) {
       s.field_of_view, s.ui_scale, s.volume);
   for (std::size_t i = 0; i < kActionCount; ++i) {
     const auto action = static_cast<Action>(i);
-    out += fmt::format(
-        "{} = {}\n", action_key(action),
-        toml_list(s.bindings[action], [](Control c) { return toml_string(control_name(c)); }));
+    out += fmt::format("{} = {}\n", action_key(action),
+                       toml_list(s.bindings[action],
+                                 [](DeviceControl c) { return toml_string(control_name(c)); }));
   }
   return out;
 }

@@ -13,7 +13,7 @@
 namespace pileup::viewer {
 
 /// What the player chose, kept between runs.
-struct Settings {
+struct ViewerSettings {
   static constexpr int kFormat = 1;
   static constexpr std::size_t kMostRecent = 8;
   static constexpr float kLeastFieldOfView = 40, kMostFieldOfView = 100;
@@ -33,13 +33,13 @@ struct Settings {
   Bindings bindings;
 
   void remember_server(const std::string& address);
-  bool operator==(const Settings&) const = default;
+  bool operator==(const ViewerSettings&) const = default;
 };
 
 /// The defaults if there is no such file. Throws InputError, naming file and line, if it is
 /// damaged or of a newer format.
-Settings load_settings(const std::filesystem::path& file);
-std::string settings_toml(const Settings& settings);
+ViewerSettings load_settings(const std::filesystem::path& file);
+std::string settings_toml(const ViewerSettings& settings);
 
 /// From "#rrggbb" or "rrggbb".
 std::optional<Colour> parse_colour(std::string_view text);

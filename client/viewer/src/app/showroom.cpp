@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stage/car_dresser.h"
+#include "draw/car_instancer.h"
 
 namespace pileup::viewer {
 namespace {
@@ -71,10 +71,10 @@ Showroom::Showroom(Use use, std::size_t cars)
   scene_.own_car = scene_.cars.at(0).id;
 }
 
-void Showroom::dress_own_car(std::string_view kind, Colour colour) {
+void Showroom::show_own_car(std::string_view spec_name, Colour colour) {
   const auto& specs = scene_.specs;
   const auto found = std::find_if(specs.begin(), specs.end(),
-                                  [&](const CarSpec& spec) { return spec.name == kind; });
+                                  [&](const CarSpec& spec) { return spec.name == spec_name; });
   scene_.cars[0].spec =
       found == specs.end() ? 0 : static_cast<std::uint32_t>(found - specs.begin());
   scene_.players[0].colour = colour;
@@ -100,11 +100,11 @@ const Scene& Showroom::advance(float seconds) {
   return scene_;
 }
 
-View Showroom::portrait(float aspect) const {
+CameraView Showroom::portrait(float aspect) const {
   const SceneCar& car = scene_.cars[0];
   const float range = length(scene_.specs[car.spec].size) * 1.75F;
   const auto bearing = static_cast<float>(0.65 + 0.2 * std::sin(time_ / 5));
-  View view{.half_height = 0.34F, .aspect = aspect};
+  CameraView view{.half_height = 0.34F, .aspect = aspect};
   view.eye = car.pose.position + Vec3{0, 0.9F, 0} +
              rotate(car.pose.rotation, heading_direction(bearing)) * range;
   view.look(car.pose.position - view.eye, {0, 1, 0});

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "draw/camera_view.h"
 #include "pileup/sdk/scene.h"
-#include "stage/view.h"
 
 namespace pileup::viewer {
 
@@ -15,11 +15,11 @@ class Showroom {
   enum class Use : std::uint8_t { kMenu, kBenchmark };
   Showroom(Use use, std::size_t cars);
 
-  /// An unknown kind is shown as the default.
-  void dress_own_car(std::string_view kind, Colour colour);
+  /// An unknown spec is shown as the default.
+  void show_own_car(std::string_view spec_name, Colour colour);
   const Scene& advance(float seconds);
   /// Looks back at the own car, and leaves room for the menu on its left.
-  View portrait(float aspect) const;
+  CameraView portrait(float aspect) const;
 
  private:
   Use use_;

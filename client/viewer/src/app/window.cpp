@@ -43,7 +43,7 @@ PixelSize size_for_screen() {
 
 }  // namespace
 
-Window::Window(PixelSize size) {
+GameWindow::GameWindow(PixelSize size) {
   try {
     open(size);
   } catch (...) {
@@ -52,9 +52,9 @@ Window::Window(PixelSize size) {
   }
 }
 
-Window::~Window() { close(); }
+GameWindow::~GameWindow() { close(); }
 
-void Window::open(PixelSize size) {
+void GameWindow::open(PixelSize size) {
   start_video();
   SDL_InitSubSystem(SDL_INIT_GAMECONTROLLER);  // The keyboard does without it.
   if (size.width == 0) size = size_for_screen();
@@ -80,36 +80,38 @@ void Window::open(PixelSize size) {
   SDL_GL_SetSwapInterval(1);
 }
 
-void Window::close() {
+void GameWindow::close() {
   if (context_) SDL_GL_DeleteContext(context_);
   if (window_) SDL_DestroyWindow(window_);
   SDL_Quit();
 }
 
-PixelSize Window::size() const {
+PixelSize GameWindow::size() const {
   PixelSize size;
   SDL_GetWindowSize(window_, &size.width, &size.height);
   return {std::max(size.width, 1), std::max(size.height, 1)};
 }
 
-PixelSize Window::pixels() const {
+PixelSize GameWindow::pixels() const {
   PixelSize size;
   SDL_GL_GetDrawableSize(window_, &size.width, &size.height);
   return {std::max(size.width, 1), std::max(size.height, 1)};
 }
 
-bool Window::hidden() const { return (SDL_GetWindowFlags(window_) & SDL_WINDOW_MINIMIZED) != 0; }
+bool GameWindow::hidden() const {
+  return (SDL_GetWindowFlags(window_) & SDL_WINDOW_MINIMIZED) != 0;
+}
 
-bool Window::draws_in_software() const {
+bool GameWindow::draws_in_software() const {
   return device_.starts_with("llvmpipe") || device_.starts_with("softpipe");
 }
 
-void Window::set_full_screen(bool wanted) {
+void GameWindow::set_full_screen(bool wanted) {
   if (wanted == full_screen_) return;
   full_screen_ = wanted;
   SDL_SetWindowFullscreen(window_, wanted ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
 }
 
-void Window::show_frame() { SDL_GL_SwapWindow(window_); }
+void GameWindow::show_frame() { SDL_GL_SwapWindow(window_); }
 
 }  // namespace pileup::viewer

@@ -9,14 +9,14 @@ struct SDL_Window;
 namespace pileup::viewer {
 
 /// SDL, the window and its OpenGL 3.3 context.
-class Window {
+class GameWindow {
  public:
   /// A size of zero suits the screen. Throws std::runtime_error, with a line for the player, if
   /// there is no display or its OpenGL is too old.
-  explicit Window(PixelSize size);
-  ~Window();
-  Window(const Window&) = delete;
-  Window& operator=(const Window&) = delete;
+  explicit GameWindow(PixelSize size);
+  ~GameWindow();
+  GameWindow(const GameWindow&) = delete;
+  GameWindow& operator=(const GameWindow&) = delete;
 
   SDL_Window* handle() const { return window_; }
   /// In the units of mouse events.

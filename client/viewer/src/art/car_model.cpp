@@ -55,7 +55,7 @@ BodyStyle style_of(Vec3 size, const CarSpec& spec) {
   return tallness < 0.29F || !spec.dents ? BodyStyle::kSaloon : BodyStyle::kHatchback;
 }
 
-using Row = std::vector<Vec3>;
+using BodyRow = std::vector<Vec3>;
 
 /// Works in metres, from the ground under the car's middle. Builds the left half and mirrors it.
 class CarBuilder {
@@ -93,7 +93,7 @@ class CarBuilder {
   }
 
  private:
-  struct Corner {
+  struct BodyCorner {
     Vec3 at, normal;
   };
 
@@ -106,7 +106,7 @@ class CarBuilder {
                       (side_.nose - side_.waist) * curve((along - bonnet) / (1 - bonnet)));
   }
 
-  void add_triangle(std::array<Corner, 3> corners, Look look) {
+  void add_triangle(std::array<BodyCorner, 3> corners, Look look) {
     const Vec3 face = cross(corners[1].at - corners[0].at, corners[2].at - corners[0].at);
     if (length_squared(face) == 0) return;
     if (dot(face, corners[0].normal + corners[1].normal + corners[2].normal) < 0) {
@@ -120,14 +120,14 @@ class CarBuilder {
     }
   }
 
-  void add_quad(const std::array<Corner, 4>& corners, Look look) {
+  void add_quad(const std::array<BodyCorner, 4>& corners, Look look) {
     add_triangle({corners[0], corners[1], corners[2]}, look);
     add_triangle({corners[0], corners[2], corners[3]}, look);
   }
 
-  void add_mirrored_quad(std::array<Corner, 4> corners, Look look) {
+  void add_mirrored_quad(std::array<BodyCorner, 4> corners, Look look) {
     add_quad(corners, look);
-    for (Corner& corner : corners) {
+    for (BodyCorner& corner : corners) {
       corner.at.x = -corner.at.x;
       corner.normal.x = -corner.normal.x;
     }
@@ -138,7 +138,7 @@ class CarBuilder {
   }
 
   /// A smooth sheet. Its outside is toward (along a row) x (across the rows).
-  void add_sheet(const std::vector<Row>& rows, const std::function<Look(int, int)>& look_of) {
+  void add_sheet(const std::vector<BodyRow>& rows, const std::function<Look(int, int)>& look_of) {
     const int last_row = static_cast<int>(rows.size()) - 1;
     const int last_column = static_cast<int>(rows[0].size()) - 1;
     const auto corner = [&](int row, int column) {
@@ -149,7 +149,7 @@ class CarBuilder {
       Vec3 normal = cross(toward(row, column + 1) - toward(row, column - 1),
                           toward(row + 1, column) - toward(row - 1, column));
       if (at.x == 0) normal.x = 0;
-      return Corner{at, normalised(normal)};
+      return BodyCorner{at, normalised(normal)};
     };
     for (int r = 0; r < last_row; ++r) {
       for (int c = 0; c < last_column; ++c) {
@@ -163,7 +163,7 @@ class CarBuilder {
 
   void add_block(Vec3 low, Vec3 high, Look look, Look top) {
     const auto add_face = [&](Vec3 normal, std::array<int, 4> picks) {
-      std::array<Corner, 4> corners;
+      std::array<BodyCorner, 4> corners;
       for (int i = 0; i < 4; ++i) {
         corners[i] = {{picks[i] & 1 ? high.x : low.x, picks[i] & 2 ? high.y : low.y,
                        picks[i] & 4 ? high.z : low.z},
@@ -188,7 +188,7 @@ class CarBuilder {
   }
 
   /// The body's cross-section, from the sill up and over to the middle line.
-  Row section(float z) const {
+  BodyRow section(float z) const {
     const float along = z / shape_.size.z + 0.5F;
     const float end = std::max(0.0F, 1 - (shape_.size.z / 2 - std::abs(z)) / (0.4F * unit_));
     const float width = half_ * (1 - 0.17F * end * end * end);
@@ -199,13 +199,13 @@ class CarBuilder {
             : floor_;
     const float waist = waist_at(along) - 0.07F * unit_ * end * end * end;
     const auto above_sill = [&](float y, float gap) { return std::max(y, sill + gap * unit_); };
-    Row row{{width * 0.98F, sill, z},
-            {width, above_sill(floor_ + 0.1F * unit_, 0.035F), z},
-            {width, above_sill(waist - 0.17F * unit_, 0.05F), z},
-            {width * 0.96F, above_sill(waist - 0.05F * unit_, 0.08F), z},
-            {width * 0.84F, above_sill(waist, 0.1F), z},
-            {width * 0.5F, waist + 0.025F * unit_, z},
-            {0, waist + 0.035F * unit_, z}};
+    BodyRow row{{width * 0.98F, sill, z},
+                {width, above_sill(floor_ + 0.1F * unit_, 0.035F), z},
+                {width, above_sill(waist - 0.17F * unit_, 0.05F), z},
+                {width * 0.96F, above_sill(waist - 0.05F * unit_, 0.08F), z},
+                {width * 0.84F, above_sill(waist, 0.1F), z},
+                {width * 0.5F, waist + 0.025F * unit_, z},
+                {0, waist + 0.035F * unit_, z}};
     if (!fine_) row = {row[0], row[1], row[2], row[4], row[6]};
     return row;
   }
@@ -223,7 +223,7 @@ class CarBuilder {
   }
 
   void add_body() {
-    std::vector<Row> rows;
+    std::vector<BodyRow> rows;
     for (const float z : stations()) rows.push_back(section(z));
     add_sheet(rows, [](int, int column) { return column == 0 ? kTrim : kPaint; });
     for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
@@ -232,10 +232,10 @@ class CarBuilder {
       add_quad({{{a, down}, {b, down}, {{-b.x, b.y, b.z}, down}, {{-a.x, a.y, a.z}, down}}},
                kHollow);
     }
-    for (const Row& end : {rows.front(), rows.back()}) {
+    for (const BodyRow& end : {rows.front(), rows.back()}) {
       const auto corner = [&](std::size_t i, float spread) {
         const Vec3 at{end[i].x * spread, end[i].y, end[i].z};
-        return Corner{at, normalised(Vec3{spread * 0.3F, 0.06F * i, at.z > 0 ? 1.0F : -1.0F})};
+        return BodyCorner{at, normalised(Vec3{spread * 0.3F, 0.06F * i, at.z > 0 ? 1.0F : -1.0F})};
       };
       for (std::size_t i = 0; i + 1 < end.size(); ++i) {
         add_mirrored_quad({corner(i, 0), corner(i, 1), corner(i + 1, 1), corner(i + 1, 0)},
@@ -249,12 +249,13 @@ class CarBuilder {
 
   /// Half a loop round the cabin, from the middle of the windscreen to that of the rear window.
   /// `rise` is 0 at the waist and 1 at the roof.
-  Row cabin_ring(float rise, float y, float narrowing = 1) const {
+  BodyRow cabin_ring(float rise, float y, float narrowing = 1) const {
     const float front = z_at(std::lerp(side_.cabin_front, side_.roof_front, rise));
     const float rear = z_at(std::lerp(side_.cabin_rear, side_.roof_rear, rise));
     const float width = half_ * std::lerp(0.9F, side_.roof_width, rise) * narrowing;
     const float bow = 0.09F * unit_, pillar = 0.045F * unit_;
-    Row ring{{0, y, front}, {width * 0.5F, y, front - bow * 0.3F}, {width * 0.9F, y, front - bow}};
+    BodyRow ring{
+        {0, y, front}, {width * 0.5F, y, front - bow * 0.3F}, {width * 0.9F, y, front - bow}};
     const float first = front - bow - 2 * pillar;
     const float last = std::lerp(rear + bow, first, side_.rear_pillar);
     for (int i = 0; i < side_.side_windows; ++i) {
@@ -273,11 +274,11 @@ class CarBuilder {
   void add_cabin() {
     const float waist = side_.waist * height_, roof = side_.roof * height_;
     const float glass_top = shape_.style == BodyStyle::kVan ? 0.7F : 0.84F;
-    const std::vector<Row> rings{cabin_ring(0, waist_at(side_.cabin_rear) - 0.12F * unit_),
-                                 cabin_ring(0.05F, waist + 0.04F * unit_),
-                                 cabin_ring(glass_top, std::lerp(waist, roof, glass_top)),
-                                 cabin_ring(1.03F, roof - 0.025F * unit_, 0.93F),
-                                 cabin_ring(1.05F, roof, 0)};
+    const std::vector<BodyRow> rings{cabin_ring(0, waist_at(side_.cabin_rear) - 0.12F * unit_),
+                                     cabin_ring(0.05F, waist + 0.04F * unit_),
+                                     cabin_ring(glass_top, std::lerp(waist, roof, glass_top)),
+                                     cabin_ring(1.03F, roof - 0.025F * unit_, 0.93F),
+                                     cabin_ring(1.05F, roof, 0)};
     const int last = static_cast<int>(rings[0].size()) - 2;
     add_sheet(rings, [&](int ring, int column) {
       if (ring != 1 || column == 2 || column == last - 1 || column == last - 2) return kPaint;
@@ -357,9 +358,10 @@ class CarBuilder {
       const auto corner = [&](int segment, float x, float radius) {
         const float angle = 2 * kPi * segment / segments;
         const Vec3 out{0, std::cos(angle), std::sin(angle)};
-        return Corner{Vec3{x * shape_.wheel_width / 2, 0, 0} + out * (radius * shape_.wheel_radius),
-                      normalised(out * ((band.x1 - band.x0) * shape_.wheel_width / 2) +
-                                 Vec3{(band.radius0 - band.radius1) * shape_.wheel_radius, 0, 0})};
+        return BodyCorner{
+            Vec3{x * shape_.wheel_width / 2, 0, 0} + out * (radius * shape_.wheel_radius),
+            normalised(out * ((band.x1 - band.x0) * shape_.wheel_width / 2) +
+                       Vec3{(band.radius0 - band.radius1) * shape_.wheel_radius, 0, 0})};
       };
       for (int i = 0; i < segments; ++i) {
         add_mirrored_quad({corner(i, band.x0, band.radius0), corner(i + 1, band.x0, band.radius0),

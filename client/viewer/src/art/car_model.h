@@ -1,4 +1,4 @@
-// Cars' bodies, made to fit each kind.
+// Cars' bodies, made to fit each spec.
 //
 // A body is described in its cage: the unit cube whose corners are the car's eight points, with x
 // from right to left, y from bottom to top and z from rear to front. So it bends as they move.
@@ -23,12 +23,12 @@ struct CarVertex {
   Finish finish = Finish::kPaint;
 };
 
-/// What a kind of car's look follows from.
+/// What a spec's look follows from.
 struct CarShape {
   BodyStyle style = BodyStyle::kHatchback;
   Vec3 size;               ///< Of the cage.
   float ride_height = 0;   ///< Of the cage's bottom, at rest.
-  float wheel_radius = 0;  ///< As drawn: a kind with no wheels to speak of is given some.
+  float wheel_radius = 0;  ///< As drawn: a spec with no wheels to speak of is given some.
   float wheel_width = 0;
   Vec3 hub;     ///< The front left wheel's, in the cage.
   Vec3 bonnet;  ///< Where the bonnet camera is, in the cage.

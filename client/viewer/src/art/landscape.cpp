@@ -43,7 +43,7 @@ class HeightGrid {
       const double ceiling = std::min({a.y, b.y, c.y}) - kGapUnderLevel;
       for (int z = cell_of(near - corner_.z); z <= cell_of(far - corner_.z) + 1; ++z) {
         for (int x = cell_of(left - corner_.x); x <= cell_of(right - corner_.x) + 1; ++x, ++steps) {
-          Node& under = node(x, z);
+          LandscapeNode& under = node(x, z);
           under = {under.cells_away == 0 ? std::min(under.height, ceiling) : ceiling, 0};
         }
       }
@@ -114,7 +114,7 @@ class HeightGrid {
   }
 
  private:
-  struct Node {
+  struct LandscapeNode {
     double height = 0;
     int cells_away = -1;  ///< From the level; -1 until known.
   };
@@ -156,7 +156,7 @@ class HeightGrid {
                        256, seed);
   }
   int cell_of(double offset) const { return static_cast<int>(offset / cell_); }
-  Node& node(int x, int z) {
+  LandscapeNode& node(int x, int z) {
     return nodes_[std::clamp(z, 0, rows_ - 1) * columns_ + std::clamp(x, 0, columns_ - 1)];
   }
   Position position_of(int x, int z) {
@@ -166,7 +166,7 @@ class HeightGrid {
   Position corner_;
   double cell_ = 0;
   int columns_ = 0, rows_ = 0;
-  std::vector<Node> nodes_;
+  std::vector<LandscapeNode> nodes_;
 };
 
 }  // namespace

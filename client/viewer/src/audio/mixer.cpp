@@ -24,7 +24,7 @@ void Mixer::play(const Soundscape& sounds, float volume) {
   for (std::size_t i = 0; i < engines_.size(); ++i) engines_[i].wanted = sounds.engines[i];
   wanted_skid_ = sounds.skid;
   wanted_wind_ = sounds.wind;
-  for (const Hit& hit : sounds.hits) {
+  for (const SoundEffect& hit : sounds.hits) {
     ringing_[next_ringing_++ % ringing_.size()] = {hit, 0, random_.between(0.8F, 1.25F)};
   }
 }
@@ -68,14 +68,18 @@ float Mixer::next_sample(Ringing& ringing, float noise) {
   ringing.filtered += (noise - ringing.filtered) * 0.25F;
   float sample = 0;
   switch (ringing.hit.kind) {
-    case Hit::Kind::kCrash:
+    case SoundEffect::Timbre::kCrash:
       sample = tone(cycles * 58) * fading(11) + 1.8F * ringing.filtered * fading(8) +
                0.12F * (tone(cycles * 431) + tone(cycles * 1187) + tone(cycles * 1913)) * fading(9);
       break;
-    case Hit::Kind::kKnock: sample = (tone(cycles * 170) + ringing.filtered) * fading(32); break;
-    case Hit::Kind::kShot: sample = tone(14 * (1 - fading(35)) + cycles * 110) * fading(26); break;
-    case Hit::Kind::kBeep: sample = 0.4F * tone(age * 523) * fading(9); break;
-    case Hit::Kind::kGo: sample = 0.4F * tone(age * 1046) * fading(5); break;
+    case SoundEffect::Timbre::kKnock:
+      sample = (tone(cycles * 170) + ringing.filtered) * fading(32);
+      break;
+    case SoundEffect::Timbre::kShot:
+      sample = tone(14 * (1 - fading(35)) + cycles * 110) * fading(26);
+      break;
+    case SoundEffect::Timbre::kBeep: sample = 0.4F * tone(age * 523) * fading(9); break;
+    case SoundEffect::Timbre::kGo: sample = 0.4F * tone(age * 1046) * fading(5); break;
   }
   return sample * ringing.hit.gain;
 }

@@ -17,9 +17,9 @@ struct EngineSound {
 };
 
 /// A sound that plays once.
-struct Hit {
-  enum class Kind : std::uint8_t { kCrash, kKnock, kShot, kBeep, kGo };
-  Kind kind = Kind::kCrash;
+struct SoundEffect {
+  enum class Timbre : std::uint8_t { kCrash, kKnock, kShot, kBeep, kGo };
+  Timbre kind = Timbre::kCrash;
   float gain = 0;
   float pan = 0;
 };
@@ -28,7 +28,7 @@ struct Hit {
 struct Soundscape {
   std::array<EngineSound, 5> engines;
   float skid = 0, wind = 0;
-  std::vector<Hit> hits;  ///< Those that begin now.
+  std::vector<SoundEffect> hits;  ///< Those that begin now.
 };
 
 /// Synthesises a soundscape. Needs no device.
@@ -46,7 +46,7 @@ class Mixer {
     float phase = 0, filtered = 0;
   };
   struct Ringing {
-    Hit hit;
+    SoundEffect hit;
     float age = 0, pitch = 1, filtered = 0;
   };
   static float next_sample(Engine& engine, float noise);

@@ -8,6 +8,8 @@
 namespace pileup::viewer {
 namespace {
 
+using enum DeviceControl::Hardware;
+
 /// When an action applies, as bits.
 constexpr unsigned kDriving = 1, kFlying = 2, kReplaying = 4, kAlways = 7;
 
@@ -61,52 +63,52 @@ constexpr std::array<ActionInfo, kActionCount> kActions{{
 constexpr std::array<std::string_view, 5> kMouseButtons{"Mouse Left", "Mouse Middle", "Mouse Right",
                                                         "Mouse 4", "Mouse 5"};
 
-std::optional<Control> parse_pad_control(std::string name) {
+std::optional<DeviceControl> parse_pad_control(std::string name) {
   if (const int button = SDL_GameControllerGetButtonFromString(name.c_str()); button >= 0) {
-    return Control{Control::Kind::kPadButton, button};
+    return DeviceControl{kPadButton, button};
   }
   if (!name.ends_with('+') && !name.ends_with('-')) return std::nullopt;
-  const auto kind = name.back() == '+' ? Control::Kind::kPadAxisUp : Control::Kind::kPadAxisDown;
+  const auto kind = name.back() == '+' ? kPadAxisUp : kPadAxisDown;
   name.pop_back();
   const int axis = SDL_GameControllerGetAxisFromString(name.c_str());
-  return axis >= 0 ? std::optional(Control{kind, axis}) : std::nullopt;
+  return axis >= 0 ? std::optional(DeviceControl{kind, axis}) : std::nullopt;
 }
 
 }  // namespace
 
-std::string control_name(Control control) {
+std::string control_name(DeviceControl control) {
   const auto on_pad = [](const char* name, const char* suffix) {
     return name ? std::string("Pad ") + name + suffix : std::string();
   };
   switch (control.kind) {
-    case Control::Kind::kNone: break;
-    case Control::Kind::kKey: return SDL_GetScancodeName(static_cast<SDL_Scancode>(control.code));
-    case Control::Kind::kMouse:
+    case kNone: break;
+    case kKey: return SDL_GetScancodeName(static_cast<SDL_Scancode>(control.code));
+    case kMouse:
       if (control.code < 1 || control.code > static_cast<int>(kMouseButtons.size())) break;
       return std::string(kMouseButtons[control.code - 1]);
-    case Control::Kind::kPadButton:
+    case kPadButton:
       return on_pad(
           SDL_GameControllerGetStringForButton(static_cast<SDL_GameControllerButton>(control.code)),
           "");
-    case Control::Kind::kPadAxisUp:
-    case Control::Kind::kPadAxisDown:
+    case kPadAxisUp:
+    case kPadAxisDown:
       return on_pad(
           SDL_GameControllerGetStringForAxis(static_cast<SDL_GameControllerAxis>(control.code)),
-          control.kind == Control::Kind::kPadAxisUp ? "+" : "-");
+          control.kind == kPadAxisUp ? "+" : "-");
   }
   return {};
 }
 
-std::optional<Control> parse_control(std::string_view name) {
-  if (name.empty()) return Control{};
+std::optional<DeviceControl> parse_control(std::string_view name) {
+  if (name.empty()) return DeviceControl{};
   if (name.starts_with("Pad ")) return parse_pad_control(std::string(name.substr(4)));
   const auto* const button = std::find(kMouseButtons.begin(), kMouseButtons.end(), name);
   if (button != kMouseButtons.end()) {
-    return Control{Control::Kind::kMouse, static_cast<int>(button - kMouseButtons.begin()) + 1};
+    return DeviceControl{kMouse, static_cast<int>(button - kMouseButtons.begin()) + 1};
   }
   const SDL_Scancode key = SDL_GetScancodeFromName(std::string(name).c_str());
   if (key == SDL_SCANCODE_UNKNOWN) return std::nullopt;
-  return Control{Control::Kind::kKey, key};
+  return DeviceControl{kKey, key};
 }
 
 std::string_view action_key(Action action) {
@@ -125,26 +127,27 @@ Bindings::Bindings() {
   }
 }
 
-void Bindings::bind(Action action, std::size_t slot, Control control) {
+void Bindings::bind(Action action, std::size_t slot, DeviceControl control) {
   const auto index = static_cast<std::size_t>(action);
   for (std::size_t other = 0; other < kActionCount; ++other) {
     if ((kActions[other].applies & kActions[index].applies) == 0) continue;
-    std::replace(slots_[other].begin(), slots_[other].end(), control, Control{});
+    std::replace(slots_[other].begin(), slots_[other].end(), control, DeviceControl{});
   }
   slots_[index].at(slot) = control;
 }
 
-bool Bindings::triggers(Control control, Action action) const {
+bool Bindings::triggers(DeviceControl control, Action action) const {
   const Slots& slots = (*this)[action];
-  return control != Control{} && std::find(slots.begin(), slots.end(), control) != slots.end();
+  return control != DeviceControl{} &&
+         std::find(slots.begin(), slots.end(), control) != slots.end();
 }
 
 std::string Bindings::hint(Action action, bool on_pad) const {
-  Control best;
-  for (const Control control : (*this)[action]) {
-    if (control == Control{}) continue;
+  DeviceControl best;
+  for (const DeviceControl control : (*this)[action]) {
+    if (control == DeviceControl{}) continue;
     if (control.on_pad() == on_pad) return control_name(control);
-    if (best == Control{}) best = control;
+    if (best == DeviceControl{}) best = control;
   }
   return control_name(best);
 }

@@ -51,18 +51,18 @@ enum class Action : std::uint8_t {
 inline constexpr std::size_t kActionCount = static_cast<std::size_t>(Action::kTuning) + 1;
 
 /// A key, a button or half of an axis.
-struct Control {
-  enum class Kind : std::uint8_t { kNone, kKey, kMouse, kPadButton, kPadAxisUp, kPadAxisDown };
-  Kind kind = Kind::kNone;
+struct DeviceControl {
+  enum class Hardware : std::uint8_t { kNone, kKey, kMouse, kPadButton, kPadAxisUp, kPadAxisDown };
+  Hardware kind = Hardware::kNone;
   int code = 0;  ///< SDL's number for it. Keys go by their place, whatever the layout.
 
-  bool on_pad() const { return kind >= Kind::kPadButton; }
-  bool operator==(const Control&) const = default;
+  bool on_pad() const { return kind >= Hardware::kPadButton; }
+  bool operator==(const DeviceControl&) const = default;
 };
 
 /// Such as "W", "Mouse Left", "Pad a" or "Pad leftx-"; empty for no control.
-std::string control_name(Control control);
-std::optional<Control> parse_control(std::string_view name);
+std::string control_name(DeviceControl control);
+std::optional<DeviceControl> parse_control(std::string_view name);
 
 /// Its name in the settings file, and in menus.
 std::string_view action_key(Action action);
@@ -70,15 +70,15 @@ std::string_view action_label(Action action);
 
 class Bindings {
  public:
-  using Slots = std::array<Control, 3>;
+  using Slots = std::array<DeviceControl, 3>;
 
   /// The defaults.
   Bindings();
 
   const Slots& operator[](Action action) const { return slots_[static_cast<std::size_t>(action)]; }
   /// Takes the control from any other action that can apply at the same time.
-  void bind(Action action, std::size_t slot, Control control);
-  bool triggers(Control control, Action action) const;
+  void bind(Action action, std::size_t slot, DeviceControl control);
+  bool triggers(DeviceControl control, Action action) const;
   /// The name of its first control on that kind of device, or else on any.
   std::string hint(Action action, bool on_pad) const;
 

@@ -23,17 +23,17 @@ void Devices::begin_frame() {
   wheel_ = 0;
 }
 
-std::optional<Control> Devices::handle(const SDL_Event& event) {
-  using Kind = Control::Kind;
+std::optional<DeviceControl> Devices::handle(const SDL_Event& event) {
+  using enum DeviceControl::Hardware;
   switch (event.type) {
     case SDL_KEYDOWN:
     case SDL_KEYUP:
       if (event.key.repeat) break;
-      return set(kNoPad, {Kind::kKey, event.key.keysym.scancode}, event.type == SDL_KEYDOWN);
+      return set(kNoPad, {kKey, event.key.keysym.scancode}, event.type == SDL_KEYDOWN);
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:
       pointer_ = {event.button.x, event.button.y};
-      return set(kNoPad, {Kind::kMouse, event.button.button}, event.type == SDL_MOUSEBUTTONDOWN);
+      return set(kNoPad, {kMouse, event.button.button}, event.type == SDL_MOUSEBUTTONDOWN);
     case SDL_MOUSEMOTION:
       pointer_ = {event.motion.x, event.motion.y};
       motion_ = {motion_.x + event.motion.xrel, motion_.y + event.motion.yrel};
@@ -41,13 +41,12 @@ std::optional<Control> Devices::handle(const SDL_Event& event) {
     case SDL_MOUSEWHEEL: wheel_ += event.wheel.y; break;
     case SDL_CONTROLLERBUTTONDOWN:
     case SDL_CONTROLLERBUTTONUP:
-      return set(event.cbutton.which, {Kind::kPadButton, event.cbutton.button},
+      return set(event.cbutton.which, {kPadButton, event.cbutton.button},
                  event.type == SDL_CONTROLLERBUTTONDOWN);
     case SDL_CONTROLLERAXISMOTION: {
       const SDL_ControllerAxisEvent& axis = event.caxis;
-      const auto up = set(axis.which, {Kind::kPadAxisUp, axis.axis}, past_dead_zone(axis.value));
-      const auto down =
-          set(axis.which, {Kind::kPadAxisDown, axis.axis}, past_dead_zone(-axis.value));
+      const auto up = set(axis.which, {kPadAxisUp, axis.axis}, past_dead_zone(axis.value));
+      const auto down = set(axis.which, {kPadAxisDown, axis.axis}, past_dead_zone(-axis.value));
       return up ? up : down;
     }
     case SDL_CONTROLLERDEVICEADDED: SDL_GameControllerOpen(event.cdevice.which); break;
@@ -79,10 +78,10 @@ float Devices::amount(Action action) const {
 
 bool Devices::pressed(Action action) const {
   return std::any_of(pressed_.begin(), pressed_.end(),
-                     [&](Control control) { return bindings_.triggers(control, action); });
+                     [&](DeviceControl control) { return bindings_.triggers(control, action); });
 }
 
-std::optional<Control> Devices::set(int pad, Control control, float amount) {
+std::optional<DeviceControl> Devices::set(int pad, DeviceControl control, float amount) {
   const std::tuple key{pad, control.kind, control.code};
   const float before = std::exchange(down_[key], amount);
   if (amount == 0) down_.erase(key);

@@ -25,7 +25,7 @@ class Devices {
   /// Forgets the last frame's presses and mouse movement.
   void begin_frame();
   /// Opens and closes gamepads as they come and go. Returns the control that went down, if any.
-  std::optional<Control> handle(const SDL_Event& event);
+  std::optional<DeviceControl> handle(const SDL_Event& event);
   /// As if everything had been let go: for when a menu takes over.
   void release_all();
 
@@ -42,11 +42,11 @@ class Devices {
 
  private:
   static constexpr int kNoPad = -1;
-  std::optional<Control> set(int pad, Control control, float amount);
+  std::optional<DeviceControl> set(int pad, DeviceControl control, float amount);
 
   const Bindings& bindings_;
-  std::map<std::tuple<int, Control::Kind, int>, float> down_;  ///< By pad, then control.
-  std::vector<Control> pressed_;
+  std::map<std::tuple<int, DeviceControl::Hardware, int>, float> down_;  ///< By pad, then control.
+  std::vector<DeviceControl> pressed_;
   std::optional<Pointer> pointer_;
   Pointer motion_;
   int wheel_ = 0;

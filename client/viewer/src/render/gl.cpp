@@ -17,8 +17,8 @@ std::string_view shader_text(std::string_view name) {
   return kShaders.at(name);
 }
 
-void attach(const Program& program, GLenum stage, const std::string& text) {
-  const GLuint shader = glCreateShader(stage);
+void attach(const Program& program, GLenum builder, const std::string& text) {
+  const GLuint shader = glCreateShader(builder);
   const char* source = text.c_str();
   glShaderSource(shader, 1, &source, nullptr);
   glCompileShader(shader);
@@ -34,33 +34,33 @@ void attach(const Program& program, GLenum stage, const std::string& text) {
 
 }  // namespace
 
-GLuint create(Kind kind) {
+GLuint create(ObjectType type) {
   GLuint id = 0;
-  switch (kind) {
-    case Kind::kBuffer: glGenBuffers(1, &id); break;
-    case Kind::kVertexArray: glGenVertexArrays(1, &id); break;
-    case Kind::kTexture: glGenTextures(1, &id); break;
-    case Kind::kFramebuffer: glGenFramebuffers(1, &id); break;
-    case Kind::kRenderbuffer: glGenRenderbuffers(1, &id); break;
-    case Kind::kProgram: id = glCreateProgram(); break;
+  switch (type) {
+    case ObjectType::kBuffer: glGenBuffers(1, &id); break;
+    case ObjectType::kVertexArray: glGenVertexArrays(1, &id); break;
+    case ObjectType::kTexture: glGenTextures(1, &id); break;
+    case ObjectType::kFramebuffer: glGenFramebuffers(1, &id); break;
+    case ObjectType::kRenderbuffer: glGenRenderbuffers(1, &id); break;
+    case ObjectType::kProgram: id = glCreateProgram(); break;
   }
   return id;
 }
 
-void destroy(Kind kind, GLuint id) {
-  switch (kind) {
-    case Kind::kBuffer: glDeleteBuffers(1, &id); break;
-    case Kind::kVertexArray: glDeleteVertexArrays(1, &id); break;
-    case Kind::kTexture: glDeleteTextures(1, &id); break;
-    case Kind::kFramebuffer: glDeleteFramebuffers(1, &id); break;
-    case Kind::kRenderbuffer: glDeleteRenderbuffers(1, &id); break;
-    case Kind::kProgram: glDeleteProgram(id); break;
+void destroy(ObjectType type, GLuint id) {
+  switch (type) {
+    case ObjectType::kBuffer: glDeleteBuffers(1, &id); break;
+    case ObjectType::kVertexArray: glDeleteVertexArrays(1, &id); break;
+    case ObjectType::kTexture: glDeleteTextures(1, &id); break;
+    case ObjectType::kFramebuffer: glDeleteFramebuffers(1, &id); break;
+    case ObjectType::kRenderbuffer: glDeleteRenderbuffers(1, &id); break;
+    case ObjectType::kProgram: glDeleteProgram(id); break;
   }
 }
 
 Program build_program(std::string_view name, std::string_view defines, bool depth_only) {
-  const auto text = [&](std::string_view stage, std::string_view body) {
-    return fmt::format("#version 330 core\n#define {}\n{}\n{}\n#line 1\n{}", stage, defines,
+  const auto text = [&](std::string_view builder, std::string_view body) {
+    return fmt::format("#version 330 core\n#define {}\n{}\n{}\n#line 1\n{}", builder, defines,
                        shader_text("common"), body);
   };
   Program program;
@@ -103,7 +103,7 @@ Image upload_image(const Texture& texture, int unit, bool smooth) {
 
 void set_uniform(GLint location, Vec3 value) { glUniform3f(location, value.x, value.y, value.z); }
 
-void describe(const Buffer& buffer, std::size_t stride, GLuint first,
+void describe(const GpuBuffer& buffer, std::size_t stride, GLuint first,
               const std::vector<Attribute>& attributes, bool per_instance) {
   glBindBuffer(GL_ARRAY_BUFFER, buffer);
   for (const Attribute& attribute : attributes) {

@@ -12,16 +12,16 @@
 
 namespace pileup::viewer::gl {
 
-enum class Kind { kBuffer, kVertexArray, kTexture, kFramebuffer, kRenderbuffer, kProgram };
+enum class ObjectType { kBuffer, kVertexArray, kTexture, kFramebuffer, kRenderbuffer, kProgram };
 
-GLuint create(Kind kind);
-void destroy(Kind kind, GLuint id);
+GLuint create(ObjectType type);
+void destroy(ObjectType type, GLuint id);
 
-template <Kind kKind>
+template <ObjectType kType>
 class Object {
  public:
-  Object() : id_(create(kKind)) {}
-  ~Object() { destroy(kKind, id_); }
+  Object() : id_(create(kType)) {}
+  ~Object() { destroy(kType, id_); }
   Object(Object&& other) noexcept : id_(std::exchange(other.id_, 0)) {}
   Object& operator=(Object&& other) noexcept {
     std::swap(id_, other.id_);
@@ -33,12 +33,12 @@ class Object {
   GLuint id_;
 };
 
-using Buffer = Object<Kind::kBuffer>;
-using VertexArray = Object<Kind::kVertexArray>;
-using Image = Object<Kind::kTexture>;
-using Framebuffer = Object<Kind::kFramebuffer>;
-using Renderbuffer = Object<Kind::kRenderbuffer>;
-using Program = Object<Kind::kProgram>;
+using GpuBuffer = Object<ObjectType::kBuffer>;
+using VertexArray = Object<ObjectType::kVertexArray>;
+using Image = Object<ObjectType::kTexture>;
+using Framebuffer = Object<ObjectType::kFramebuffer>;
+using Renderbuffer = Object<ObjectType::kRenderbuffer>;
+using Program = Object<ObjectType::kProgram>;
 
 /// The texture units and the uniform block that common.glsl uses.
 inline constexpr int kImageUnit = 0, kNoiseUnit = 1, kShadowUnit = 2, kFrameBlock = 0;
@@ -53,7 +53,7 @@ Image upload_image(const Texture& texture, int unit, bool smooth);
 void set_uniform(GLint location, Vec3 value);
 
 template <class T>
-void fill(const Buffer& buffer, const std::vector<T>& items, GLenum usage,
+void fill(const GpuBuffer& buffer, const std::vector<T>& items, GLenum usage,
           GLenum target = GL_ARRAY_BUFFER) {
   glBindBuffer(target, buffer);
   glBufferData(target, static_cast<GLsizeiptr>(items.size() * sizeof(T)), items.data(), usage);
@@ -66,13 +66,13 @@ struct Attribute {
 };
 
 /// Has the bound vertex array read `buffer` at the locations from `first`.
-void describe(const Buffer& buffer, std::size_t stride, GLuint first,
+void describe(const GpuBuffer& buffer, std::size_t stride, GLuint first,
               const std::vector<Attribute>& attributes, bool per_instance = false);
 
 /// A list of triangles that is drawn many times over in one call.
 struct InstancedModel {
   VertexArray array;
-  Buffer vertices, indices, instances;
+  GpuBuffer vertices, indices, instances;
   GLsizei index_count = 0, instance_count = 0;
 
   /// Leaves `array` bound. Equal corners are stored, and so shaded, once.

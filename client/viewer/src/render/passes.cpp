@@ -55,7 +55,7 @@ void GroundPass::draw_batch(const GroundBatch& batch, const Shader& shader, Posi
                  reinterpret_cast<void*>(batch.first_index * sizeof(std::uint32_t)));
 }
 
-int GroundPass::draw(const View& view) {
+int GroundPass::draw(const CameraView& view) {
   int calls = 0;
   std::optional<GroundPaint> paint;
   glBindVertexArray(array_);
@@ -98,12 +98,12 @@ CarPass::CarPass(const std::string& defines)
       depth_program_(gl::build_program("car", defines, true)) {}
 
 void CarPass::upload(const std::vector<CarGroup>& groups) {
-  kinds_.resize(groups.size());
+  specs_.resize(groups.size());
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    const bool reshaped = kinds_[i].shape != groups[i].shape;
-    kinds_[i].shape = groups[i].shape;
+    const bool reshaped = specs_[i].shape != groups[i].shape;
+    specs_[i].shape = groups[i].shape;
     for (int detail = 0; detail < kCarDetails; ++detail) {
-      gl::InstancedModel& model = kinds_[i].models[detail];
+      gl::InstancedModel& model = specs_[i].models[detail];
       model.set_instances(groups[i].instances[detail]);
       if (!reshaped) continue;
       model.set_triangles(car_model(groups[i].shape, detail));
@@ -127,9 +127,9 @@ int CarPass::draw_with(const gl::Program& program, int details) const {
   int calls = 0;
   glUseProgram(program);
   const GLint hub = glGetUniformLocation(program, "hub");
-  for (const Kind& kind : kinds_) {
-    gl::set_uniform(hub, kind.shape->hub);
-    for (int detail = 0; detail < details; ++detail) calls += kind.models[detail].draw();
+  for (const SpecModels& spec : specs_) {
+    gl::set_uniform(hub, spec.shape->hub);
+    for (int detail = 0; detail < details; ++detail) calls += spec.models[detail].draw();
   }
   return calls;
 }
@@ -178,7 +178,7 @@ FinishPass::FinishPass(const std::string& defines)
                 {offsetof(OverlayVertex, ink), 4, GL_UNSIGNED_BYTE}});
 }
 
-int FinishPass::draw(const View& view, const Overlay& overlay) {
+int FinishPass::draw(const CameraView& view, const Overlay& overlay) {
   glDepthMask(GL_FALSE);
   glUseProgram(sky_);
   gl::set_uniform(glGetUniformLocation(sky_, "forward"), view.forward);

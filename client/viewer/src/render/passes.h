@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "art/ground_batches.h"
+#include "draw/draw_list.h"
 #include "render/gl.h"
-#include "stage/draw_list.h"
 
 namespace pileup::viewer {
 
@@ -21,7 +21,7 @@ class GroundPass {
  public:
   explicit GroundPass(std::string defines);
   void load(GroundBatches model, const std::vector<Texture>& textures, bool smooth_textures);
-  int draw(const View& view);
+  int draw(const CameraView& view);
   /// Roads cast a shadow, as a bridge should, only `with_roads`.
   int draw_depth(Position eye, bool with_roads, const Culler& matters);
 
@@ -37,7 +37,7 @@ class GroundPass {
   std::array<std::optional<Shader>, kGroundPaints> shaders_;  ///< Built when first needed.
   Shader depth_shader_;
   gl::VertexArray array_;
-  gl::Buffer vertices_, indices_;
+  gl::GpuBuffer vertices_, indices_;
   std::vector<gl::Image> images_;
   std::vector<GroundBatch> batches_;
   double floor_ = 0;  ///< The height of the level's lowest ground.
@@ -52,14 +52,14 @@ class CarPass {
   int draw_depth(int details) const { return draw_with(depth_program_, details); }
 
  private:
-  struct Kind {
+  struct SpecModels {
     std::optional<CarShape> shape;
     std::array<gl::InstancedModel, kCarDetails> models;
   };
   int draw_with(const gl::Program& program, int details) const;
 
   gl::Program program_, depth_program_;
-  std::vector<Kind> kinds_;
+  std::vector<SpecModels> specs_;
 };
 
 class PropPass {
@@ -84,12 +84,12 @@ class PropPass {
 class FinishPass {
  public:
   explicit FinishPass(const std::string& defines);
-  int draw(const View& view, const Overlay& overlay);
+  int draw(const CameraView& view, const Overlay& overlay);
 
  private:
   gl::Program sky_, overlay_;
   gl::VertexArray no_attributes_, array_;
-  gl::Buffer vertices_;
+  gl::GpuBuffer vertices_;
 };
 
 }  // namespace pileup::viewer

@@ -41,7 +41,7 @@ struct Cascade {
   Vec3 centre;
   float reach = 0;
 
-  Cascade(const View& view, float radius, int texels) : reach(radius) {
+  Cascade(const CameraView& view, float radius, int texels) : reach(radius) {
     // A zoomed camera looks at what is far off.
     centre = view.forward * (radius * 0.7F * std::max(0.45F / view.half_height, 1.0F));
     // Whole texels in the world, or shadows' edges would crawl as the camera moves.
@@ -120,7 +120,7 @@ struct Renderer::Parts {
     glBufferData(GL_UNIFORM_BUFFER, sizeof frame, &frame, GL_STREAM_DRAW);
   }
 
-  int draw_shadows(const View& view) {
+  int draw_shadows(const CameraView& view) {
     const int size = options.shadow_size;
     glBindFramebuffer(GL_FRAMEBUFFER, shadow_framebuffer);
     glClear(GL_DEPTH_BUFFER_BIT);
@@ -148,10 +148,10 @@ struct Renderer::Parts {
   }
 
   int draw_world(const DrawList& list, PixelSize size) {
-    const View& view = list.view;
-    frame.view_projection =
-        glm::perspective(2 * std::atan(view.half_height), view.aspect, View::kNear, View::kFar) *
-        looking({}, view.forward, view.up);
+    const CameraView& view = list.view;
+    frame.view_projection = glm::perspective(2 * std::atan(view.half_height), view.aspect,
+                                             CameraView::kNear, CameraView::kFar) *
+                            looking({}, view.forward, view.up);
     send_frame();
     glViewport(0, 0, size.width, size.height);
     glClear(GL_DEPTH_BUFFER_BIT);
@@ -166,7 +166,7 @@ struct Renderer::Parts {
   std::string defines;
   gl::Image noise, shadow_map;
   gl::Framebuffer shadow_framebuffer;
-  gl::Buffer frame_buffer;
+  gl::GpuBuffer frame_buffer;
   FrameBlock frame;
   Canvas multisampled, plain;
   GroundPass ground{defines};

@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "draw/draw_list.h"
 #include "pileup/sdk/scene.h"
 #include "render/quality.h"
-#include "stage/draw_list.h"
 
 namespace pileup::viewer {
 

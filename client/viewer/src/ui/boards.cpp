@@ -35,15 +35,16 @@ void draw_cells(ImVec2 at, const std::array<std::string, 3>& cells, Pen pen) {
 void draw_driver(ImVec2 at, const PlayerInfo& driver, ImU32 colour) {
   canvas().AddRectFilled(at + ImVec2{72, 0}, at + ImVec2{78, 17}, to_imgui(driver.colour), 2);
   canvas().PushClipRect(at, at + ImVec2{318, kBoardRow}, true);
-  const float end = 88 + write(at + ImVec2{88, 0}, driver.name, {Face::kBold, 17, colour}).x;
+  const float end = 88 + write(at + ImVec2{88, 0}, driver.name, {Typeface::kBold, 17, colour}).x;
   const char* badge = driver.autopilot                  ? "auto"
                       : driver.role == Role::kAdmin     ? "admin"
                       : driver.role == Role::kModerator ? "mod"
                                                         : "";
-  write(at + ImVec2{end + 8, 3}, badge, {Face::kText, 13, kDim});
+  write(at + ImVec2{end + 8, 3}, badge, {Typeface::kText, 13, kDim});
   canvas().PopClipRect();
   canvas().PushClipRect(at, at + ImVec2{420, kBoardRow}, true);
-  write(at + ImVec2{326, 1}, driver.watching ? "watching" : driver.car, {Face::kText, 15, kDim});
+  write(at + ImVec2{326, 1}, driver.watching ? "watching" : driver.car,
+        {Typeface::kText, 15, kDim});
   canvas().PopClipRect();
 }
 
@@ -59,8 +60,8 @@ void draw_trace(ImVec2 at, ImVec2 size, const Trace& trace, std::span<const NetS
   for (const NetSample& sample : history) top = std::max(top, sample.*trace.value * trace.scale);
   const float now = history.empty() ? 0 : history.back().*trace.value * trace.scale;
   write(at, fmt::format("{} {:.1f} {}", trace.name, now, trace.unit),
-        {Face::kBold, 14, trace.colour});
-  write(at + ImVec2{size.x, 1}, fmt::format("top {:.0f}", top), {Face::kText, 13, kDim, 1});
+        {Typeface::kBold, 14, trace.colour});
+  write(at + ImVec2{size.x, 1}, fmt::format("top {:.0f}", top), {Typeface::kText, 13, kDim, 1});
   const ImVec2 foot = at + ImVec2{0, size.y};
   canvas().AddRectFilled(at + ImVec2{0, 17}, at + size, faded(kTrack, 0.4F));
   for (std::size_t i = 0; i < history.size(); ++i) {
@@ -114,17 +115,17 @@ void draw_scoreboard(const Scene& scene, PlayerId player) {
   const PlayerInfo* winner = over && !rows.empty() ? scene.player(rows[0]->player) : nullptr;
   canvas().PushClipRect(at, at + ImVec2{size.x - 210, 60}, true);
   write(at + ImVec2{24, 18}, winner ? winner->name + " wins" : scene.level->name,
-        {Face::kHeading, 30, winner ? kAccent : kWhite});
+        {Typeface::kHeading, 30, winner ? kAccent : kWhite});
   canvas().PopClipRect();
   const double left = phase_time_left(scene);
   write(at + ImVec2{size.x - 24, 29},
         over && left >= 0 ? fmt::format("Next round in {:.0f}", std::ceil(left))
                           : fmt::format("{}, {} here", scene.round.mode, scene.players.size()),
-        {Face::kText, 17, kDim, 1});
+        {Typeface::kText, 17, kDim, 1});
   at.y += 68;
-  write(at + ImVec2{88, 0}, "DRIVER", {Face::kBold, 13, kDim});
-  write(at + ImVec2{326, 0}, "CAR", {Face::kBold, 13, kDim});
-  draw_cells(at, result_cells(nullptr, timed), {Face::kBold, 13, kDim});
+  write(at + ImVec2{88, 0}, "DRIVER", {Typeface::kBold, 13, kDim});
+  write(at + ImVec2{326, 0}, "CAR", {Typeface::kBold, 13, kDim});
+  draw_cells(at, result_cells(nullptr, timed), {Typeface::kBold, 13, kDim});
   for (std::size_t i = 0; i < rows.size(); ++i) {
     at.y += kBoardRow;
     if (rows[i]->player == player || i % 2 == 0) {
@@ -132,9 +133,9 @@ void draw_scoreboard(const Scene& scene, PlayerId player) {
                  rows[i]->player == player ? faded(kAccent, 0.3F) : faded(kTrack, 0.3F));
     }
     const ImU32 colour = rows[i]->out ? kDim : kWhite;
-    write(at + ImVec2{60, 0}, fmt::format("{}", rows[i]->place), {Face::kBold, 17, colour, 1});
+    write(at + ImVec2{60, 0}, fmt::format("{}", rows[i]->place), {Typeface::kBold, 17, colour, 1});
     if (const PlayerInfo* driver = scene.player(rows[i]->player)) draw_driver(at, *driver, colour);
-    draw_cells(at, result_cells(rows[i], timed), {Face::kText, 17, colour});
+    draw_cells(at, result_cells(rows[i], timed), {Typeface::kText, 17, colour});
   }
 }
 
@@ -157,7 +158,7 @@ void draw_net_graph(const NetStats& stats, std::span<const NetSample> history, f
         fmt::format(
             "Drawn {:.0f} ms behind, jitter {:.0f} ms\nServer tick {:.1f} ms, {:.0f} frames/s",
             stats.delay_ms, stats.jitter_ms, stats.server_tick_p50_ms, fps),
-        {Face::kText, 15, kDim});
+        {Typeface::kText, 15, kDim});
 }
 
 }  // namespace pileup::viewer::ui

@@ -15,18 +15,18 @@ constexpr float kChatSeconds = 10, kChatWidth = 430, kChatCeiling = 200;
 
 }  // namespace
 
-void Chat::add(ChatLine line) {
+void ChatBox::add(ChatLine line) {
   lines_.push_front({std::move(line)});
   if (lines_.size() > kMostChatLines) lines_.pop_back();
 }
 
-void Chat::open() {
+void ChatBox::open() {
   typing_ = true;
   key_pressed_ = false;
   draft_.clear();
 }
 
-std::optional<std::string> Chat::handle(const SDL_Event& event) {
+std::optional<std::string> ChatBox::handle(const SDL_Event& event) {
   if (event.type == SDL_KEYUP) key_pressed_ = true;
   if (event.type == SDL_TEXTINPUT && key_pressed_) type(event.text.text);
   if (event.type != SDL_KEYDOWN || (event.key.repeat && !key_pressed_)) return std::nullopt;
@@ -45,16 +45,18 @@ std::optional<std::string> Chat::handle(const SDL_Event& event) {
   return std::nullopt;
 }
 
-void Chat::type(std::string_view text) { draft_ = plain_text(draft_.append(text), kMaxChatBytes); }
+void ChatBox::type(std::string_view text) {
+  draft_ = plain_text(draft_.append(text), kMaxChatBytes);
+}
 
-void Chat::draw(const Scene& scene, float seconds) {
+void ChatBox::draw(const Scene& scene, float seconds) {
   float bottom = screen_size().y - kMargin - Minimap::kSize - 10;
   const auto draw_line = [&](std::string_view name, ImU32 name_colour, std::string_view text,
                              ImU32 colour, float opacity) {
-    const Pen name_pen{Face::kBold, 15, faded(name_colour, opacity)};
+    const Pen name_pen{Typeface::kBold, 15, faded(name_colour, opacity)};
     const float indent =
         name.empty() ? 0 : std::min(measure(name, name_pen).x + 8, kChatWidth - 90);
-    const Pen pen{Face::kText, 15, faded(colour, opacity), 0, kChatWidth - indent};
+    const Pen pen{Typeface::kText, 15, faded(colour, opacity), 0, kChatWidth - indent};
     const ImVec2 size = measure(text, pen) + ImVec2{indent + 18, 8};
     bottom -= size.y + 3;
     draw_panel({kMargin, bottom}, size, faded(kPanel, opacity));

@@ -12,7 +12,7 @@ namespace pileup::viewer::ui {
 
 /// The recent lines, and the one being typed. It reads events itself, so that no letter is lost
 /// however slowly frames come.
-class Chat {
+class ChatBox {
  public:
   void add(ChatLine line);
   /// Call on the key press that opens it. The letter of that key is not typed.

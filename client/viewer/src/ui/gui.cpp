@@ -9,12 +9,12 @@
 
 #include "ui/theme.h"
 
-namespace pileup::viewer {
+namespace pileup::viewer::ui {
 
-Gui::Gui(Window& window) : window_(window) {
+Gui::Gui(GameWindow& window) : window_(window) {
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
-  ui::apply_theme();
+  apply_theme();
   ImGui_ImplSDL2_InitForOpenGL(window.handle(), nullptr);
   ImGui_ImplOpenGL3_Init("#version 330 core");
 }
@@ -47,7 +47,7 @@ void Gui::begin_frame(float scale, bool navigable) {
   const float fit = std::min(pixels.height / 720.0F, pixels.width / 1080.0F);
   const float pixels_per_unit = std::clamp(std::floor(fit * scale * 16) / 16, 0.25F, 4.0F);
   if (pixels_per_unit != pixels_per_unit_) {
-    ui::load_fonts(pixels_per_unit);
+    load_fonts(pixels_per_unit);
     if (pixels_per_unit_ != 0) {
       ImGui_ImplOpenGL3_DestroyFontsTexture();
       ImGui_ImplOpenGL3_CreateFontsTexture();
@@ -75,4 +75,4 @@ bool Gui::wants_mouse() const { return ImGui::GetIO().WantCaptureMouse; }
 
 bool Gui::wants_text() const { return ImGui::GetIO().WantTextInput; }
 
-}  // namespace pileup::viewer
+}  // namespace pileup::viewer::ui

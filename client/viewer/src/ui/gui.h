@@ -7,13 +7,13 @@
 
 union SDL_Event;
 
-namespace pileup::viewer {
+namespace pileup::viewer::ui {
 
 /// Dear ImGui on a window. Its units are such that the window is about 720 high, so that the
 /// display has one layout at every size and pixel density.
 class Gui {
  public:
-  explicit Gui(Window& window);
+  explicit Gui(GameWindow& window);
   ~Gui();
   Gui(const Gui&) = delete;
   Gui& operator=(const Gui&) = delete;
@@ -30,9 +30,9 @@ class Gui {
   bool wants_text() const;
 
  private:
-  Window& window_;
+  GameWindow& window_;
   std::optional<Pointer> pointer_;
   float pixels_per_unit_ = 0;  ///< What the fonts were made for.
 };
 
-}  // namespace pileup::viewer
+}  // namespace pileup::viewer::ui

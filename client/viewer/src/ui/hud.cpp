@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stage/pick.h"
+#include "draw/pick.h"
 #include "ui/theme.h"
 #include "ui/words.h"
 
@@ -22,8 +22,8 @@ ImVec2 on_screen(ScreenPoint point) {
 
 void draw_figure_row(ImVec2 at, float width, std::string_view name, std::string_view value,
                      ImU32 colour = kWhite) {
-  write(at + ImVec2{0, 2}, name, {Face::kBold, 13, kDim});
-  write(at + ImVec2{width, 0}, value, {Face::kBold, 17, colour, 1});
+  write(at + ImVec2{0, 2}, name, {Typeface::kBold, 13, kDim});
+  write(at + ImVec2{width, 0}, value, {Typeface::kBold, 17, colour, 1});
 }
 
 void draw_pill(ImVec2 top_middle, std::string_view text, Pen pen) {
@@ -59,11 +59,11 @@ void draw_dial(float speed, float damage, bool miles) {
     canvas().AddLine(centre + out * (kRadius - 24), centre + out * (kRadius - 19), kDim, 1.5F);
   }
   write(centre - ImVec2{2, 42}, fmt::format("{:.0f}", speed * (miles ? 2.23694F : 3.6F)),
-        {Face::kFigures, 58, kWhite, 0.5F});
-  write(centre + ImVec2{0, 13}, miles ? "mph" : "km/h", {Face::kBold, 14, kDim, 0.5F});
+        {Typeface::kFigures, 58, kWhite, 0.5F});
+  write(centre + ImVec2{0, 13}, miles ? "mph" : "km/h", {Typeface::kBold, 14, kDim, 0.5F});
   draw_bar(centre + ImVec2{-38, 46}, {76, 7}, damage, damage > 0.6F ? kBad : kAccent);
   write(centre + ImVec2{0, 57}, fmt::format("{:.0f}% damage", damage * 100),
-        {Face::kText, 13, kDim, 0.5F});
+        {Typeface::kText, 13, kDim, 0.5F});
 }
 
 void draw_standing(const Scene& scene, PlayerId player) {
@@ -93,9 +93,9 @@ void draw_standing(const Scene& scene, PlayerId player) {
   if (ranked) {
     const float size = standing->place < 100 ? 56 : 40;
     const ImVec2 place = write(at + ImVec2{0, 50 - size}, ordinal(standing->place),
-                               {Face::kFigures, size, standing->out ? kBad : kAccent});
+                               {Typeface::kFigures, size, standing->out ? kBad : kAccent});
     write(at + ImVec2{place.x + 8, 26}, fmt::format("/ {}", scene.standings.size()),
-          {Face::kBold, 17, kDim});
+          {Typeface::kBold, 17, kDim});
     at.y += 58;
   }
   for (const auto& [name, value] : rows) {
@@ -112,31 +112,31 @@ void draw_announcements(const Scene& scene) {
   if (round.phase == Phase::kWaiting) {
     draw_pill({middle, kMargin},
               left < 0 ? "Waiting for players" : fmt::format("Starting in {:.0f}", std::ceil(left)),
-              {Face::kBold, 17});
+              {Typeface::kBold, 17});
   } else if (round.phase == Phase::kCountdown) {
     const int count = std::max(static_cast<int>(std::ceil(left)), 1);
     draw_start_lights(4 - count, kBad, 1);
-    write({middle, 152}, fmt::format("{}", count), {Face::kFigures, 72, kWhite, 0.5F});
+    write({middle, 152}, fmt::format("{}", count), {Typeface::kFigures, 72, kWhite, 0.5F});
   } else if (round.phase == Phase::kRunning) {
-    if (left >= 0) draw_pill({middle, kMargin}, clock_text(left), {Face::kBold, 17});
+    if (left >= 0) draw_pill({middle, kMargin}, clock_text(left), {Typeface::kBold, 17});
     if (since < 1.2 && round.number > 0 && round.mode != "sandbox") {
       const auto opacity = static_cast<float>((1.2 - since) * 3);
       draw_start_lights(3, kGood, opacity);
-      write({middle, 152}, "GO!", {Face::kFigures, 72, faded(kGood, opacity), 0.5F});
+      write({middle, 152}, "GO!", {Typeface::kFigures, 72, faded(kGood, opacity), 0.5F});
     }
   }
   float y = 60;
   for (const ScreenText& text : scene.texts) {
     if (text.slot == "banner") {
       if (round.phase == Phase::kResults) continue;
-      write({middle, 228}, text.text, {Face::kHeading, 36, kWhite, 0.5F, 900});
+      write({middle, 228}, text.text, {Typeface::kHeading, 36, kWhite, 0.5F, 900});
     } else {
-      y += write({middle, y}, text.text, {Face::kBold, 17, kWhite, 0.5F, 560}).y + 4;
+      y += write({middle, y}, text.text, {Typeface::kBold, 17, kWhite, 0.5F, 560}).y + 4;
     }
   }
 }
 
-void draw_name_tags(const Scene& scene, const View& view, CarId subject) {
+void draw_name_tags(const Scene& scene, const CameraView& view, CarId subject) {
   std::vector<std::pair<float, const SceneCar*>> nearest;
   for (const SceneCar& car : scene.cars) {
     const Vec3 offset = car.pose.position - view.eye;
@@ -155,7 +155,7 @@ void draw_name_tags(const Scene& scene, const View& view, CarId subject) {
     if (pick(scene, view.eye, normalised(above - view.eye), range, Obstacles::kFixed)) continue;
 
     const float opacity = (kTagRange - range) / 20;
-    const Pen pen{Face::kBold, 14, faded(kWhite, opacity)};
+    const Pen pen{Typeface::kBold, 14, faded(kWhite, opacity)};
     const ImVec2 size = measure(driver->name, pen) + ImVec2{26, 6};
     const ImVec2 at = on_screen(*point) - ImVec2{size.x / 2, size.y};
     const auto overlaps = [&](const std::pair<ImVec2, ImVec2>& other) {
@@ -180,7 +180,8 @@ void draw_crosshair(ScreenPoint point) {
 }
 
 void draw_caption(std::string_view text, int row) {
-  draw_pill({screen_size().x / 2, screen_size().y - 110 - 36.0F * row}, text, {Face::kText, 17});
+  draw_pill({screen_size().x / 2, screen_size().y - 110 - 36.0F * row}, text,
+            {Typeface::kText, 17});
 }
 
 void draw_key_guide(const Bindings& bindings, std::span<const Action> actions, bool on_pad) {
@@ -189,8 +190,9 @@ void draw_key_guide(const Bindings& bindings, std::span<const Action> actions, b
   draw_panel(at, {kWidth, kRow * actions.size() + 18});
   at = at + ImVec2{14, 11};
   for (const Action action : actions) {
-    write(at, action_label(action), {Face::kText, 15, kDim});
-    write(at + ImVec2{kWidth - 28, 0}, bindings.hint(action, on_pad), {Face::kBold, 15, kWhite, 1});
+    write(at, action_label(action), {Typeface::kText, 15, kDim});
+    write(at + ImVec2{kWidth - 28, 0}, bindings.hint(action, on_pad),
+          {Typeface::kBold, 15, kWhite, 1});
     at.y += kRow;
   }
 }

@@ -4,11 +4,11 @@
 #include <span>
 #include <string_view>
 
+#include "draw/camera_view.h"
 #include "input/bindings.h"
 #include "pileup/sdk/replay_player.h"
 #include "pileup/sdk/scene.h"
 #include "pileup/sdk/stats.h"
-#include "stage/view.h"
 
 namespace pileup::viewer::ui {
 
@@ -18,7 +18,7 @@ void draw_dial(float speed, float damage, bool miles);
 void draw_standing(const Scene& scene, PlayerId player);
 /// The countdown, the time left, and the game's own texts.
 void draw_announcements(const Scene& scene);
-void draw_name_tags(const Scene& scene, const View& view, CarId subject);
+void draw_name_tags(const Scene& scene, const CameraView& view, CarId subject);
 /// In place of the mouse pointer.
 void draw_crosshair(ScreenPoint point);
 /// One line near the bottom; `row` 0 is the lowest.

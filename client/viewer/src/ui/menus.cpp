@@ -30,7 +30,7 @@ constexpr std::array<Colour, 10> kSwatches{{{226, 44, 36},
 
 void section(std::string_view title) {
   ImGui::Spacing();
-  label(title, kDim, Face::kBold);
+  label(title, kDim, Typeface::kBold);
 }
 
 /// Makes `choice` the answer if the button is pressed.
@@ -38,7 +38,7 @@ void offer(const char* text, Choice choice, Choice& answer, float width = -1) {
   if (ImGui::Button(text, {width, 36})) answer = choice;
 }
 
-void choose_colour(Settings& settings) {
+void choose_colour(ViewerSettings& settings) {
   const float side = (ImGui::GetContentRegionAvail().x + 6) / kSwatches.size() - 6;
   for (const Colour& swatch : kSwatches) {
     if (&swatch != kSwatches.data()) ImGui::SameLine(0, 6);
@@ -55,7 +55,7 @@ void choose_colour(Settings& settings) {
   }
 }
 
-void choose_car(Settings& settings, const std::vector<CarSpec>& specs) {
+void choose_car(ViewerSettings& settings, const std::vector<CarSpec>& specs) {
   if (specs.empty()) return;
   const auto found = std::find_if(specs.begin(), specs.end(),
                                   [&](const CarSpec& spec) { return spec.name == settings.car; });
@@ -65,8 +65,8 @@ void choose_car(Settings& settings, const std::vector<CarSpec>& specs) {
     settings.car = specs[(index + specs.size() - 1) % specs.size()].name;
   }
   const std::string name = plain_text(specs[index].name, 24);
-  ImGui::SameLine((ImGui::GetWindowWidth() - measure(name, {Face::kBold}).x) / 2);
-  label(name, kWhite, Face::kBold);
+  ImGui::SameLine((ImGui::GetWindowWidth() - measure(name, {Typeface::kBold}).x) / 2);
+  label(name, kWhite, Typeface::kBold);
   ImGui::SameLine(right - ImGui::GetFrameHeight());
   if (ImGui::ArrowButton("next car", ImGuiDir_Right)) {
     settings.car = specs[(index + 1) % specs.size()].name;
@@ -101,25 +101,25 @@ bool server_row(const std::string& address, const FoundServer* status) {
   const ImVec2 left = ImGui::GetItemRectMin() + ImVec2{10, 6};
   const ImVec2 right{ImGui::GetItemRectMax().x - 10, left.y}, below{0, 19};
   put(left, plain_text(status && !status->name.empty() ? status->name : address, 28),
-      {Face::kBold});
+      {Typeface::kBold});
   if (!status) {
-    put(left + below, "No answer", {Face::kText, 14, kDim});
+    put(left + below, "No answer", {Typeface::kText, 14, kDim});
     return clicked;
   }
   put(left + below,
       plain_text(fmt::format("{}, {}{}", status->level, status->mode,
                              status->needs_password ? ", password" : ""),
                  36),
-      {Face::kText, 14, kDim});
+      {Typeface::kText, 14, kDim});
   put(right, fmt::format("{}/{}", status->players, status->max_players),
-      {Face::kText, 17, kWhite, 1});
+      {Typeface::kText, 17, kWhite, 1});
   put(right + below, fmt::format("{}{:.0f} ms", status->on_lan ? "LAN, " : "", status->rtt_ms),
-      {Face::kText, 14, kGood, 1});
+      {Typeface::kText, 14, kGood, 1});
   return clicked;
 }
 
 /// The address that was clicked, if any.
-std::optional<std::string> server_list(const Settings& settings,
+std::optional<std::string> server_list(const ViewerSettings& settings,
                                        std::span<const FoundServer> found) {
   std::vector<std::string> addresses = settings.recent;
   for (const FoundServer& server : found) {
@@ -139,7 +139,7 @@ std::optional<std::string> server_list(const Settings& settings,
 }
 
 void draw_problem(const std::string& problem) {
-  const Pen pen{Face::kText, 17, kWhite, 0, screen_size().x - kConnectWidth - 4 * kMargin - 8};
+  const Pen pen{Typeface::kText, 17, kWhite, 0, screen_size().x - kConnectWidth - 4 * kMargin - 8};
   const ImVec2 at{kConnectWidth + kMargin, kMargin};
   draw_panel(at, measure(problem, pen) + ImVec2{2 * kMargin, 28}, IM_COL32(150, 30, 26, 235));
   write(at + ImVec2{kMargin, 14}, problem, pen);
@@ -148,11 +148,11 @@ void draw_problem(const std::string& problem) {
 void draw_logo() {
   const ImVec2 at = ImGui::GetCursorScreenPos() - ImVec2{0, 6};
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  const float split = measure("PILE", {Face::kFigures, 72}).x;
-  list.AddText(font(Face::kFigures), 72, at, kWhite, "PILE");
-  list.AddText(font(Face::kFigures), 72, at + ImVec2{split, 0}, kAccent, "UP");
-  list.AddText(font(Face::kText), 14,
-               at + ImVec2{measure("PILEUP", {Face::kFigures, 72}).x + 8, 46}, kDim,
+  const float split = measure("PILE", {Typeface::kFigures, 72}).x;
+  list.AddText(font(Typeface::kFigures), 72, at, kWhite, "PILE");
+  list.AddText(font(Typeface::kFigures), 72, at + ImVec2{split, 0}, kAccent, "UP");
+  list.AddText(font(Typeface::kText), 14,
+               at + ImVec2{measure("PILEUP", {Typeface::kFigures, 72}).x + 8, 46}, kDim,
                std::string(version()).c_str());
   ImGui::Dummy({0, 58});
 }
@@ -166,7 +166,8 @@ void ConnectForm::prepare() {
   last_password = password;
 }
 
-Choice connect_screen(ConnectForm& form, Settings& settings, std::span<const FoundServer> found) {
+Choice connect_screen(ConnectForm& form, ViewerSettings& settings,
+                      std::span<const FoundServer> found) {
   if (!form.problem.empty()) draw_problem(form.problem);
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize({kConnectWidth, screen_size().y});
@@ -181,13 +182,13 @@ Choice connect_screen(ConnectForm& form, Settings& settings, std::span<const Fou
   choose_car(settings, built_in_specs());
 
   section("SERVER");
-  const auto focus = std::exchange(form.focus, ConnectForm::Field::kNone);
+  const auto focus = std::exchange(form.focus, ConnectForm::FormField::kNone);
   bool connect =
-      text_field("localhost", form.address, -118, focus == ConnectForm::Field::kAddress, false);
+      text_field("localhost", form.address, -118, focus == ConnectForm::FormField::kAddress, false);
   ImGui::SameLine();
   connect |= main_button("Connect", {-1, 0});
   connect |=
-      text_field("Password", form.password, 123, focus == ConnectForm::Field::kPassword, true);
+      text_field("Password", form.password, 123, focus == ConnectForm::FormField::kPassword, true);
   ImGui::SameLine();
   connect |= text_field("Ticket", form.ticket, -118, false, true);
   ImGui::SameLine();
@@ -238,7 +239,8 @@ Choice key_changed_dialog(const Ending& ending) {
   return answer;
 }
 
-Choice pause_menu(const Client* client, const Scene& scene, bool spectating, Settings& settings) {
+Choice pause_menu(const Client* client, const Scene& scene, bool spectating,
+                  ViewerSettings& settings) {
   begin_dialog("Menu", {kConnectWidth, 0});
   if (client) label(fmt::format("{} on {}", scene.level->name, client->session().address), kDim);
   Choice answer = main_button("Carry on", {-1, 36}) ? Choice::kBack : Choice::kNothing;

@@ -25,33 +25,35 @@ enum class Choice : std::uint8_t {
 
 /// What is typed on the connect screen. Its secrets are never saved.
 struct ConnectForm {
-  enum class Field : std::uint8_t { kNone, kAddress, kPassword };
+  enum class FormField : std::uint8_t { kNone, kAddress, kPassword };
   std::string address, password, ticket;
   bool spectate = false;
   std::string problem;  ///< Why the last session ended or could not start.
-  Field focus = Field::kAddress;
+  FormField focus = FormField::kAddress;
   std::string last_address, last_password;  ///< Of the last connection.
 
   /// Call before each connection. Clears a password that is left over from another server.
   void prepare();
 };
 
-Choice connect_screen(ConnectForm& form, Settings& settings, std::span<const FoundServer> found);
+Choice connect_screen(ConnectForm& form, ViewerSettings& settings,
+                      std::span<const FoundServer> found);
 Choice progress_dialog(const Client& client);
 Choice key_changed_dialog(const Ending& ending);
 /// With no `client`, the menu of a replay.
-Choice pause_menu(const Client* client, const Scene& scene, bool spectating, Settings& settings);
+Choice pause_menu(const Client* client, const Scene& scene, bool spectating,
+                  ViewerSettings& settings);
 
 class SettingsScreen {
  public:
-  Choice draw(Settings& settings);
+  Choice draw(ViewerSettings& settings);
   /// Whether the next control to go down is wanted for a binding.
   bool listening() const { return listening_.has_value(); }
   /// Escape cancels, and Delete clears the binding.
-  void hear(Control control, Settings& settings);
+  void hear(DeviceControl control, ViewerSettings& settings);
 
  private:
-  void draw_controls(Settings& settings);
+  void draw_controls(ViewerSettings& settings);
 
   std::optional<std::pair<Action, std::size_t>> listening_;
 };

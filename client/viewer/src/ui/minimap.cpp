@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "art/level_model.h"
-#include "stage/car_dresser.h"
+#include "draw/car_instancer.h"
 
 namespace pileup::viewer::ui {
 namespace {
@@ -20,7 +20,7 @@ void Minimap::draw(const Scene& scene, CarId subject) {
   const ImVec2 corner{kMargin, screen_size().y - kMargin - kSize};
   ImDrawList& map = canvas();
   draw_panel(corner, {kSize, kSize});
-  for (const Patch& patch : relief_)
+  for (const ReliefPatch& patch : relief_)
     map.AddRectFilled(corner + patch.low, corner + patch.high, patch.colour);
   for (const ImVec2 point : route_) map.PathLineTo(corner + point);
   map.PathStroke(faded(kWhite, 0.75F), level_->route.closed ? ImDrawFlags_Closed : 0, 3.5F);

@@ -16,7 +16,7 @@ class Minimap {
   void draw(const Scene& scene, CarId subject);
 
  private:
-  struct Patch {
+  struct ReliefPatch {
     ImVec2 low, high;
     ImU32 colour;
   };
@@ -29,7 +29,7 @@ class Minimap {
   Position centre_;
   double scale_ = 1;  ///< Map units in a metre.
   std::vector<ImVec2> route_;
-  std::vector<Patch> relief_;
+  std::vector<ReliefPatch> relief_;
 };
 
 }  // namespace pileup::viewer::ui

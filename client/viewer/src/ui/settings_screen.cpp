@@ -6,7 +6,7 @@
 namespace pileup::viewer::ui {
 namespace {
 
-void draw_general_settings(Settings& settings) {
+void draw_general_settings(ViewerSettings& settings) {
   const auto slider = [](const char* name, float& value, float low, float high,
                          const char* format) {
     ImGui::SliderFloat(name, &value, low, high, format, ImGuiSliderFlags_AlwaysClamp);
@@ -19,11 +19,11 @@ void draw_general_settings(Settings& settings) {
     }
     ImGui::EndCombo();
   }
-  slider("Field of view", settings.field_of_view, Settings::kLeastFieldOfView,
-         Settings::kMostFieldOfView, "%.0f degrees");
+  slider("Field of view", settings.field_of_view, ViewerSettings::kLeastFieldOfView,
+         ViewerSettings::kMostFieldOfView, "%.0f degrees");
   // Not a slider, which would move from under the pointer as it took effect.
-  ImGui::DragFloat("Size of the display", &settings.ui_scale, 0.001F, Settings::kLeastUiScale,
-                   Settings::kMostUiScale, "%.2f", ImGuiSliderFlags_AlwaysClamp);
+  ImGui::DragFloat("Size of the display", &settings.ui_scale, 0.001F, ViewerSettings::kLeastUiScale,
+                   ViewerSettings::kMostUiScale, "%.2f", ImGuiSliderFlags_AlwaysClamp);
   slider("Volume", settings.volume, 0, 1, "%.2f");
   ImGui::PopItemWidth();
   ImGui::Checkbox("Full screen", &settings.full_screen);
@@ -33,7 +33,7 @@ void draw_general_settings(Settings& settings) {
 
 }  // namespace
 
-Choice SettingsScreen::draw(Settings& settings) {
+Choice SettingsScreen::draw(ViewerSettings& settings) {
   begin_dialog("Settings", {800, 620});
   if (ImGui::BeginTabBar("pages")) {
     for (const bool controls : {false, true}) {
@@ -54,7 +54,7 @@ Choice SettingsScreen::draw(Settings& settings) {
   return done ? Choice::kBack : Choice::kNothing;
 }
 
-void SettingsScreen::draw_controls(Settings& settings) {
+void SettingsScreen::draw_controls(ViewerSettings& settings) {
   for (std::size_t i = 0; i < kActionCount; ++i) {
     const auto action = static_cast<Action>(i);
     ImGui::AlignTextToFramePadding();
@@ -74,12 +74,14 @@ void SettingsScreen::draw_controls(Settings& settings) {
   if (ImGui::Button("Restore the defaults")) settings.bindings = {};
 }
 
-void SettingsScreen::hear(Control control, Settings& settings) {
-  const auto is_key = [&](int code) { return control == Control{Control::Kind::kKey, code}; };
+void SettingsScreen::hear(DeviceControl control, ViewerSettings& settings) {
+  const auto is_key = [&](int code) {
+    return control == DeviceControl{DeviceControl::Hardware::kKey, code};
+  };
   if (!listening_ || control_name(control).empty()) return;
   if (!is_key(SDL_SCANCODE_ESCAPE)) {
     settings.bindings.bind(listening_->first, listening_->second,
-                           is_key(SDL_SCANCODE_DELETE) ? Control{} : control);
+                           is_key(SDL_SCANCODE_DELETE) ? DeviceControl{} : control);
   }
   listening_.reset();
 }

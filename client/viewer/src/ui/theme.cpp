@@ -1,26 +1,28 @@
 #include "ui/theme.h"
 
+#include <fontconfig/fontconfig.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <filesystem>
 #include <initializer_list>
+#include <memory>
 #include <string>
 
 namespace pileup::viewer::ui {
 namespace {
 
-/// The first of these files that is in any of the distributions' usual folders.
-std::string find_font(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    for (const char* folder : {"truetype/dejavu", "dejavu-sans-fonts", "dejavu", "TTF", "truetype",
-                               "truetype/liberation", "liberation-sans", "liberation"}) {
-      const auto path = std::filesystem::path("/usr/share/fonts") / folder / name;
-      std::error_code missing;
-      if (std::filesystem::is_regular_file(path, missing)) return path.string();
-    }
-  }
-  return {};
+/// The file of the installed font that best fits a fontconfig name; empty if there is none.
+std::string find_font(const char* name) {
+  using Pattern = std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)>;
+  const Pattern wanted(FcNameParse(reinterpret_cast<const FcChar8*>(name)), FcPatternDestroy);
+  FcConfigSubstitute(nullptr, wanted.get(), FcMatchPattern);
+  FcDefaultSubstitute(wanted.get());
+  FcResult result{};
+  const Pattern match(FcFontMatch(nullptr, wanted.get(), &result), FcPatternDestroy);
+  FcChar8* file = nullptr;
+  if (match) FcPatternGetString(match.get(), FC_FILE, 0, &file);
+  return file ? reinterpret_cast<const char*>(file) : "";
 }
 
 }  // namespace
@@ -71,15 +73,14 @@ void load_fonts(float pixels_per_unit) {
                      : atlas.AddFontFromFileTTF(file.c_str(), config.SizePixels, &config, glyphs);
     added->Scale = size / config.SizePixels;
   };
-  const std::string bold = find_font({"DejaVuSans-Bold.ttf", "LiberationSans-Bold.ttf"});
-  const std::string slanted = find_font({"DejaVuSansCondensed-BoldOblique.ttf"});
-  add(find_font({"DejaVuSans.ttf", "LiberationSans-Regular.ttf"}), 17, kLetters.data());
+  const std::string bold = find_font("DejaVu Sans:bold:fontformat=TrueType");
+  add(find_font("DejaVu Sans:fontformat=TrueType"), 17, kLetters.data());
   add(bold, 17, kLetters.data());
   add(bold, 30, kLetters.data());
-  add(slanted.empty() ? bold : slanted, 72, kAscii.data());
+  add(find_font("DejaVu Sans:bold:oblique:semicondensed:fontformat=TrueType"), 72, kAscii.data());
 }
 
-ImFont* font(Face face) { return ImGui::GetIO().Fonts->Fonts[static_cast<int>(face)]; }
+ImFont* font(Typeface face) { return ImGui::GetIO().Fonts->Fonts[static_cast<int>(face)]; }
 
 ImU32 to_imgui(Colour colour, float opacity) {
   return faded(IM_COL32(colour.r, colour.g, colour.b, 255), opacity);
@@ -122,7 +123,7 @@ void draw_bar(ImVec2 at, ImVec2 size, float share, ImU32 colour) {
                          size.y / 2);
 }
 
-void label(std::string_view text, ImU32 colour, Face face) {
+void label(std::string_view text, ImU32 colour, Typeface face) {
   ImGui::PushFont(font(face));
   ImGui::PushStyleColor(ImGuiCol_Text, colour);
   ImGui::PushTextWrapPos();
@@ -133,7 +134,7 @@ void label(std::string_view text, ImU32 colour, Face face) {
 }
 
 bool main_button(const char* text, ImVec2 size) {
-  ImGui::PushFont(font(Face::kBold));
+  ImGui::PushFont(font(Typeface::kBold));
   ImGui::PushStyleColor(ImGuiCol_Button, kAccent);
   ImGui::PushStyleColor(ImGuiCol_ButtonHovered, IM_COL32(255, 170, 90, 255));
   ImGui::PushStyleColor(ImGuiCol_Text, IM_COL32(24, 16, 8, 255));
@@ -147,7 +148,7 @@ void begin_dialog(const char* title, ImVec2 size) {
   ImGui::SetNextWindowPos(screen_size() * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
   ImGui::SetNextWindowSize({size.x, std::min(size.y, screen_size().y - kMargin)});
   ImGui::Begin(title, nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
-  label(title, kWhite, Face::kHeading);
+  label(title, kWhite, Typeface::kHeading);
   ImGui::Spacing();
 }
 

@@ -24,15 +24,15 @@ inline constexpr ImU32 kTrack = IM_COL32(255, 255, 255, 40);
 inline constexpr float kMargin = 20, kRounding = 8;
 
 /// kFigures has only ASCII.
-enum class Face : std::uint8_t { kText, kBold, kHeading, kFigures };
+enum class Typeface : std::uint8_t { kText, kBold, kHeading, kFigures };
 
 void apply_theme();
-/// Uses DejaVu, or another common system font, if there is one, and else ImGui's own.
+/// Uses DejaVu or the system's nearest to it, and without any font ImGui's own.
 void load_fonts(float pixels_per_unit);
-ImFont* font(Face face);
+ImFont* font(Typeface face);
 
 struct Pen {
-  Face face = Face::kText;
+  Typeface face = Typeface::kText;
   float size = 17;
   ImU32 colour = kWhite;
   float align = 0;  ///< 0 puts the left end at the given place, and 1 the right end.
@@ -51,7 +51,7 @@ void draw_panel(ImVec2 at, ImVec2 size, ImU32 colour = kPanel);
 void draw_bar(ImVec2 at, ImVec2 size, float share, ImU32 colour);
 
 /// Widgets, for inside a window. Text is never taken as a format.
-void label(std::string_view text, ImU32 colour = kWhite, Face face = Face::kText);
+void label(std::string_view text, ImU32 colour = kWhite, Typeface face = Typeface::kText);
 bool main_button(const char* text, ImVec2 size);
 /// A fixed window in the middle of the screen; a height of 0 fits its content. Call ImGui::End().
 void begin_dialog(const char* title, ImVec2 size);

@@ -66,7 +66,7 @@ void TuningPanel::draw(const CarSpec& current, Client& client, const std::filesy
   ImGui::SetNextWindowPos({screen_size().x - kMargin, kMargin}, ImGuiCond_Always, {1, 0});
   ImGui::SetNextWindowSize({420, screen_size().y - 2 * kMargin - 186});
   ImGui::Begin("tuning", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
-  label("Tune " + draft_->name, kWhite, Face::kBold);
+  label("Tune " + draft_->name, kWhite, Typeface::kBold);
   const bool admin = client.session().role == Role::kAdmin;
   if (!admin) label("Only an admin can change these.", kAccent);
   if (ImGui::Button("Save as TOML")) save(folder);

@@ -8,10 +8,10 @@
 
 namespace pileup::viewer::ui {
 
-/// Sliders for a kind of car. An admin's changes go to the server as they are made.
+/// Sliders for a spec. An admin's changes go to the server as they are made.
 class TuningPanel {
  public:
-  /// `current` is the kind as the server has it. Saves into `folder`.
+  /// `current` is the spec as the server has it. Saves into `folder`.
   void draw(const CarSpec& current, Client& client, const std::filesystem::path& folder,
             float seconds);
 

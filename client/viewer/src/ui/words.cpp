@@ -6,7 +6,9 @@
 #include <array>
 #include <cmath>
 
-namespace pileup::viewer {
+#include "pileup/physics/detail/car_settings.h"
+
+namespace pileup::viewer::ui {
 namespace {
 
 constexpr double kLongestShownTime = 1e6;
@@ -30,14 +32,10 @@ std::string ordinal(std::uint32_t place) {
   return fmt::format("{}{}", place, kEndings[regular ? 0 : place % 10]);
 }
 
-std::string_view drive_name(Drive drive) {
-  constexpr std::array<std::string_view, 3> kNames{"all", "front", "rear"};
-  return kNames[static_cast<std::size_t>(drive)];
-}
-
 std::string spec_summary(const CarSpec& spec) {
+  const CarSetting& drive = *std::ranges::find(car_settings(), "drive", &CarSetting::key);
   return fmt::format("{:.0f} kg, {:.0f} kW, {}-wheel drive", spec.mass, spec.power / 1000,
-                     drive_name(spec.drive));
+                     drive.choices[static_cast<std::size_t>(spec.drive)]);
 }
 
 bool counts_laps(const Scene& scene) {
@@ -63,4 +61,4 @@ std::vector<const Standing*> scoreboard_rows(const Scene& scene, PlayerId player
   return rows;
 }
 
-}  // namespace pileup::viewer
+}  // namespace pileup::viewer::ui

@@ -7,7 +7,7 @@
 
 #include "pileup/sdk/scene.h"
 
-namespace pileup::viewer {
+namespace pileup::viewer::ui {
 
 /// Such as "1:07.250", or a dash for no time.
 std::string lap_time_text(double seconds);
@@ -15,8 +15,6 @@ std::string lap_time_text(double seconds);
 std::string clock_text(double seconds);
 /// Such as "1st" or "12th".
 std::string ordinal(std::uint32_t place);
-/// As a level file has it.
-std::string_view drive_name(Drive drive);
 /// Such as "1200 kg, 150 kW, all-wheel drive".
 std::string spec_summary(const CarSpec& spec);
 
@@ -29,4 +27,4 @@ double phase_time_left(const Scene& scene);
 std::vector<const Standing*> scoreboard_rows(const Scene& scene, PlayerId player,
                                              std::size_t count);
 
-}  // namespace pileup::viewer
+}  // namespace pileup::viewer::ui

@@ -66,7 +66,7 @@ struct DownloadProgress {
 /// What a driver needs, at a small part of the cost of a Scene: the newest that is known.
 struct Surroundings {
   CarMotion own;
-  std::uint32_t spec = 0;  ///< Index into Level::specs; 0 for a kind that the game added.
+  std::uint32_t spec = 0;  ///< Index into Level::specs; 0 for a spec that the game added.
   bool held = false;       ///< The rules hold the car on its brakes, as in a countdown.
   float delay_s = 0;       ///< From when all this was true until the next input takes effect.
   std::vector<CarMotion> others;
@@ -101,7 +101,8 @@ class Client {
   /// is down in any call reaches the server, however briefly. Throws InputError for NaN.
   void set_input(const Input& input);
 
-  /// The world at this instant. Valid until the next call of any function that is not const.
+  /// The world at this instant. Its impacts are kept until the next update(), so every call in one
+  /// frame has them. Valid until the next call of any function that is not const.
   const Scene& scene();
   /// The own car, and those of the 16 closest that are within `radius` metres. Null without a
   /// car. Valid for as long as scene() is.
@@ -125,14 +126,14 @@ class Client {
   std::vector<GameMessage> take_messages();
 
   /// These three may be called in any state. The mode decides when a choice takes effect.
-  void choose_car(std::string_view kind);
+  void choose_car(std::string_view spec_name);
   void choose_colour(Colour colour);
   void set_spectating(bool spectate);
   /// While watching: have the server send what is around this player, or this place.
   void watch(PlayerId player);
   void watch(Position place);
 
-  /// For admins: retunes the kind of car that has this name. Throws InputError for a bad value.
+  /// For admins: retunes the spec that has this name. Throws InputError for a bad value.
   void tune(const CarSpec& spec);
 
   NetStats stats() const;

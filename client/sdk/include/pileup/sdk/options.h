@@ -25,7 +25,7 @@ struct ClientOptions {
   std::string address = "localhost";  ///< HOST, HOST:PORT or [IPV6]:PORT.
   std::string name = "player";
   std::optional<Colour> colour;  ///< Empty: the server picks.
-  std::string car;               ///< A kind of car; empty for the level's default.
+  std::string car;               ///< A spec's name; empty for the level's default.
   bool spectate = false;
 
   std::string password;

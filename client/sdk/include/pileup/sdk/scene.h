@@ -52,7 +52,7 @@ struct Scene {
   /// Null until a level is loaded, and another object after each change of level.
   std::shared_ptr<const Level> level;
   std::shared_ptr<const Ground> ground;  ///< The level's.
-  std::vector<CarSpec> specs;            ///< The level's kinds of car, as now tuned.
+  std::vector<CarSpec> specs;            ///< The level's specs, as now tuned.
 
   int tick_rate = 60;
   double tick = 0;  ///< The instant shown, on the clock that Round's ticks count.
@@ -63,7 +63,7 @@ struct Scene {
   std::vector<SceneCar> cars;    ///< Those in view, by rising index, as are props and joints.
   std::vector<SceneProp> props;  ///< Fixed ones included.
   std::vector<SceneJoint> joints;
-  std::vector<Contact> impacts;  ///< The hits since the previous scene, for sparks and sound.
+  std::vector<Contact> impacts;  ///< The hits since the previous frame, for sparks and sound.
 
   std::vector<PlayerInfo> players;  ///< By rising id.
   Round round;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pileup/physics/events.h"
+#include "pileup/wire/bodies.h"
 #include "pileup/wire/messages.h"
 
 namespace pileup::replay {
@@ -41,20 +42,12 @@ struct Header {
   Journals prelude;              ///< Of the round's ticks before `first_tick`.
 };
 
-struct CarSample {
-  CarId id;
-  PlayerId owner = 0;
-  std::uint32_t spec = 0;
-  std::uint32_t resets = 0;
-  bool ghost = false;
-  bool pulling = false;
-  PropId selected;
-  float damage = 0;
+/// Its `filter` is not recorded.
+struct CarSample : wire::CarTraits {
   Controls controls;
   Pose pose;  ///< Of the centre of mass.
   Vec3 velocity;
-  CarPoints shape{};  ///< The points in the car's own frame, as are `dents`.
-  CarPoints dents{};
+  CarPoints shape{};  ///< The points in the car's own frame.
 };
 
 struct PropSample {

@@ -72,7 +72,7 @@ struct Wobble {
 struct CarTraits {
   CarId id;
   PlayerId owner = 0;      ///< 0 for a scripted car.
-  std::uint32_t spec = 0;  ///< Below kMaxCarSpecs, but a client must check that it has the kind.
+  std::uint32_t spec = 0;  ///< Below kMaxCarSpecs, but a client must check that it has the spec.
   std::uint32_t resets = 0;
   bool ghost = false;
   Filter filter;

@@ -87,7 +87,7 @@ struct Focus {
   bool operator==(const Focus&) const = default;
 };
 
-/// From an admin: retunes the kind of car that has this name.
+/// From an admin: retunes the spec that has this name.
 struct Tune {
   CarSpec spec;
   bool operator==(const Tune&) const = default;
@@ -149,7 +149,7 @@ struct ResultsComplete {
 };
 
 struct SpecChange {
-  std::uint32_t index = 0;  ///< Below kMaxCarSpecs. May be past the level's own kinds.
+  std::uint32_t index = 0;  ///< Below kMaxCarSpecs. May be past the level's own specs.
   CarSpec spec;
   bool operator==(const SpecChange&) const = default;
 };

@@ -118,8 +118,7 @@ class SnapshotDecoder {
   std::optional<SnapshotAck> ack() const;
 
  private:
-  class Parts;
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<class SnapshotReader> reader_;
 };
 
 }  // namespace pileup::wire

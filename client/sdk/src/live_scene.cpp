@@ -1,0 +1,93 @@
+#include "live_scene.h"
+
+#include "scene_parts.h"
+
+namespace pileup::sdk {
+namespace {
+
+constexpr std::size_t kMaxQueuedImpacts = 128;
+/// The server's report of a hit on the own car is taken for a predicted one this close in time.
+constexpr double kSameImpactS = 0.25;
+/// A ball may be drawn this long before it was first seen: it was fired between two snapshots.
+constexpr double kBallLeadS = 0.02;
+
+/// The next entry to write. Reusing last frame's entries spares their shared pointers' counts.
+template <class Item>
+Item& next_entry(std::vector<Item>& items, std::size_t& count) {
+  if (count == items.size()) items.emplace_back();
+  return items[count++];
+}
+
+void show_props(Replica& replica, const Predictor& predictor, DrawTimes times, Scene& scene) {
+  std::size_t count = 0;
+  for (auto& [index, prop] : replica.props) {
+    const bool unfired = prop.ball && times.interpolated < prop.born - kBallLeadS;
+    if (unfired && !predictor.has(prop.id)) continue;
+    const Keyframe drawn =
+        predictor.draw(prop.id, prop.buffer.draw(times.interpolated), times.predicted);
+    SceneProp& entry = next_entry(scene.props, count);
+    entry.id = prop.id;
+    entry.look = prop.look;
+    entry.pose = drawn.pose;
+    entry.velocity = drawn.velocity;
+    entry.ball = prop.ball;
+  }
+  scene.props.resize(count);
+}
+
+void show_joints(const Replica& replica, Scene& scene) {
+  std::size_t count = 0;
+  for (const auto& [index, joint] : replica.joints) {
+    SceneJoint& entry = next_entry(scene.joints, count);
+    entry.id = joint.id;
+    entry.def = joint.def;
+    entry.broken = joint.broken;
+    if (!place_joint(scene, joint.ends, entry)) --count;
+  }
+  scene.joints.resize(count);
+}
+
+}  // namespace
+
+void show_live_bodies(Replica& replica, const Predictor& predictor, DrawTimes times, Scene& scene) {
+  if (scene.specs != replica.specs) scene.specs = replica.specs;
+  scene.cars.clear();
+  for (auto& [index, car] : replica.cars) {
+    const Keyframe interpolated = car.buffer.draw(times.interpolated);
+    scene.cars.push_back(
+        scene_car(car.traits, predictor.draw(car.traits.id, interpolated, times.predicted)));
+  }
+  scene.own_car = scene.find(replica.own_car) != nullptr ? replica.own_car : CarId{};
+  show_props(replica, predictor, times, scene);
+  show_joints(replica, scene);
+}
+
+void ImpactQueue::add_reported(std::span<const Contact> contacts, double time,
+                               CarId predicted_car) {
+  for (const Contact& contact : contacts) {
+    if (!predicted_car || (contact.a.car != predicted_car && contact.b.car != predicted_car)) {
+      add(contact, time);
+    } else if (time > last_predicted_time_ + kSameImpactS) {
+      add(contact, 0);
+    }
+  }
+}
+
+void ImpactQueue::add_predicted(std::span<const Contact> contacts, double time) {
+  for (const Contact& contact : contacts) add(contact, 0);
+  if (!contacts.empty()) last_predicted_time_ = time;
+}
+
+void ImpactQueue::add(const Contact& contact, double time) {
+  if (impacts_.size() == kMaxQueuedImpacts) impacts_.pop_front();
+  impacts_.emplace_back(time, contact);
+}
+
+void ImpactQueue::take_due(double time, std::vector<Contact>& due) {
+  std::erase_if(impacts_, [&](const auto& impact) {
+    if (impact.first <= time) due.push_back(impact.second);
+    return impact.first <= time;
+  });
+}
+
+}  // namespace pileup::sdk

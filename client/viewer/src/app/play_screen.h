@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "app/follower.h"
+#include "app/options.h"
+#include "app/settings.h"
+#include "input/input_mapper.h"
+#include "pileup/sdk/client.h"
+#include "pileup/sdk/replay_player.h"
+#include "ui/chat.h"
+#include "ui/minimap.h"
+#include "ui/tuning_panel.h"
+
+namespace pileup::viewer {
+
+/// The player's place in one session or replay: controls, camera and display.
+class PlayScreen {
+ public:
+  /// `settings` and `devices` must outlive it.
+  PlayScreen(const ViewOptions& options, const ViewerSettings& settings, const Devices& devices);
+
+  /// Each takes the player's input to it, and gives its scene for this frame.
+  const Scene& play(Client& client, float seconds);
+  const Scene& play(ReplayPlayer& replay, float seconds);
+
+  /// Moves the camera and the aim. `window` is in the units of mouse events.
+  const CameraView& look(const Scene& scene, PixelSize window, float seconds);
+  /// At most one of `client` and `replay` is given.
+  void draw_display(const Scene& scene, Client* client, ReplayPlayer* replay, float seconds,
+                    float fps);
+  /// Ends the life of the client's scene.
+  void draw_tuning(Client& client, const std::filesystem::path& folder, float seconds);
+
+  ui::ChatBox& chat() { return chat_; }
+  CarId subject() const { return subject_ ? subject_->id : CarId{}; }
+  DebugViews debug_views() const { return shown_.debug; }
+  /// Whether a replay has jumped since the last call.
+  bool take_jump() { return std::exchange(jumped_, false); }
+
+ private:
+  bool driving() const { return own_car_ && camera_.mode() != CameraMode::kFree; }
+  void take_toggles();
+  void ask_to_watch(Client& client, float seconds);
+  void draw_guide(bool replaying);
+  void draw_captions(const Scene& scene, const ReplayPlayer* replay) const;
+
+  const ViewerSettings& settings_;
+  const Devices& devices_;
+  ViewOptions shown_;
+  Follower follower_;
+  Camera camera_;
+  InputMapper input_mapper_;
+  ui::ChatBox chat_;
+  ui::Minimap minimap_;
+  ui::TuningPanel tuning_;
+
+  // As they were in the last scene.
+  std::optional<SceneCar> own_car_, subject_;
+  std::optional<CarSpec> subject_spec_;
+  std::optional<Vec3> shot_;  ///< The aim, while the fire button is down.
+  ScreenPoint crosshair_;
+  bool shooting_mode_ = false;
+
+  PlayerId watched_ = 0;
+  float since_watch_s_ = 0, guide_left_s_, camera_named_s_ = 0;
+  bool tuning_open_ = false, jumped_ = false;
+};
+
+}  // namespace pileup::viewer

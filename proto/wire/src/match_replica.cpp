@@ -1,0 +1,87 @@
+#include "pileup/wire/match_replica.h"
+
+namespace pileup::wire {
+namespace {
+
+template <class Key, class Value>
+void put_row(std::map<Key, Value>& rows, const Key& key, const Value& row, std::size_t most) {
+  if (rows.size() < most || rows.contains(key)) rows[key] = row;
+}
+
+}  // namespace
+
+void MatchReplica::set_time(double now) {
+  now_ = now;
+  std::erase_if(texts, [&](const auto& entry) {
+    return entry.second.text.seconds > 0 && now >= entry.second.end_time;
+  });
+}
+
+void MatchReplica::apply(const Welcome& /*welcome*/) {
+  players.clear();
+  players_changed = true;
+}
+
+void MatchReplica::apply(const WorldStart& /*start*/) {
+  standings.clear();
+  standings_changed = true;
+  complete_round.reset();
+  texts.clear();
+  fields_.clear();
+}
+
+void MatchReplica::apply(const PlayerInfo& player) {
+  put_row(players, player.id, player, kMaxRosterRows);
+  players_changed = true;
+}
+
+void MatchReplica::apply(const PlayerLeft& left) {
+  players.erase(left.player);
+  standings.erase(left.player);
+  players_changed = standings_changed = true;
+}
+
+void MatchReplica::apply(const Standing& standing) {
+  put_row(standings, standing.player, standing, kMaxRosterRows);
+  if (standing.place == 0) standings.erase(standing.player);
+  standings_changed = true;
+}
+
+void MatchReplica::apply(const ScreenText& text) {
+  put_row(texts, text.slot, {text, now_ + text.seconds}, kMaxScreenTexts);
+  if (text.text.empty()) texts.erase(text.slot);
+}
+
+void MatchReplica::apply(const FieldUpdate& update) {
+  const FieldKey key = key_of(update.body, update.field.name);
+  if (!update.field.value.empty()) return put_row(fields_, key, update, kMaxKeptFields);
+  if (field(update.body, update.field.name)) fields_.erase(key);
+}
+
+void MatchReplica::restate(std::vector<ServerEvent>& events) const {
+  events.emplace_back(round);
+  for (const auto& [id, player] : players) events.emplace_back(player);
+  for (const auto& [id, standing] : standings) events.emplace_back(standing);
+  for (const auto& [slot, timed] : texts) {
+    const auto seconds = static_cast<float>(timed.text.seconds > 0 ? timed.end_time - now_ : 0);
+    events.emplace_back(ScreenText{slot, timed.text.text, seconds});
+  }
+}
+
+const Standing* MatchReplica::standing(PlayerId id) const {
+  const auto found = standings.find(id);
+  return found != standings.end() ? &found->second : nullptr;
+}
+
+MatchReplica::FieldKey MatchReplica::key_of(BodyId body, std::string_view name) {
+  return {static_cast<bool>(body.car), body.car ? body.car.index : body.prop.index,
+          std::string(name)};
+}
+
+std::optional<std::string> MatchReplica::field(BodyId body, std::string_view name) const {
+  const auto found = fields_.find(key_of(body, name));
+  if (found == fields_.end() || found->second.body != body) return std::nullopt;
+  return found->second.field.value;
+}
+
+}  // namespace pileup::wire
