@@ -199,7 +199,8 @@ LevelProp get(const pb::Prop& from) {
 JointDef get(const pb::Joint& from) {
   JointDef joint;
   joint.name = text(from.name(), kMaxLevelNameBytes, "a joint's name");
-  joint.type = choice(from.type(), JointType::kUniversal, "a joint's type");
+  joint.type =
+      choice(from.type(), static_cast<JointType>(joint_types().size() - 1), "a joint's type");
   joint.anchor = position(from.anchor());
   joint.axis = vector(from.axis());
   if (from.limits_size() != 0) {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "draw/camera_view.h"
 #include "pileup/sdk/client.h"
 #include "pileup/testing/process.h"
-#include "stage/view.h"
 
 namespace pileup::viewer {
 

@@ -8,7 +8,7 @@
 
 #include "app/settings.h"
 #include "desktop.h"
-#include "stage/camera.h"
+#include "draw/camera.h"
 
 namespace pileup::viewer {
 namespace {
@@ -91,7 +91,7 @@ TEST_F(Desktop, JoinsFromTheMenuChatsShootsCutsPullsAndDrives) {
   const Scene start = spectator_->scene();
   const SceneProp brick = *start.find(joint(start).b.prop);
   Camera camera;
-  camera.set_lens(Settings{}.field_of_view, 1.0F * kWidth / kHeight);
+  camera.set_lens(ViewerSettings{}.field_of_view, 1.0F * kWidth / kHeight);
   camera.update(start, anns_car(start), {}, 0);
   point_at(camera.view().project(brick.pose.position).value());
   // A click that the server's limit on firing swallows is made again.

@@ -85,7 +85,8 @@ void draw_joint(const Scene& scene, const SceneJoint& joint, Vec3 at, Overlay& o
               overlay);
   if (joint.broken) return;
   overlay.add_xray_line(at, at + (joint.anchor_b - joint.anchor_a), paint_ink({255, 50, 50}));
-  if (def.type == JointType::kBall || def.type == JointType::kFixed) return;
+  const JointTypeInfo& type = joint_types()[static_cast<std::size_t>(def.type)];
+  if (!type.limits && !type.swing) return;
   const Vec3 axis = joint.axis;
   overlay.add_xray_line(at - axis * 0.7F, at + axis * 0.7F, paint_ink({60, 255, 230}));
 
@@ -98,21 +99,21 @@ void draw_joint(const Scene& scene, const SceneJoint& joint, Vec3 at, Overlay& o
                              ? normalised(aside)
                              : rotate(rotation_facing(first_axis, {0, 1, 0}), {0, 1, 0});
   const Vec3 arm = rotate(turn_since_start(scene, joint.a), first_arm) * kLimitRadius;
-  if (def.type == JointType::kSlider) {
+  if (type.linear) {
     if (!def.limits) return;
     for (const float stop : {def.limits->lower, def.limits->upper}) {
       draw_sweep(at + axis * stop, axis, arm * 0.3F, {-kPi, kPi}, 4, overlay);
     }
     return;
   }
-  if (def.type != JointType::kUniversal) {
+  if (type.limits) {
     draw_sweep(at, axis, arm, def.limits.value_or(JointLimits{-kPi, kPi}), 1, overlay);
     overlay.add_xray_line(at, at + rotate(turn_since_start(scene, joint.b), first_arm) * 0.7F,
                           paint_ink({120, 255, 90}));
   }
   if (!def.swing) return;
   const Vec3 outward = axis * (dot(to_b, first_axis) < 0 ? -kLimitRadius : kLimitRadius);
-  if (def.type == JointType::kUniversal) {
+  if (!type.limits) {
     for (const Vec3 about : {normalised(arm), normalised(cross(axis, arm))}) {
       draw_sweep(at, about, outward, {-*def.swing, *def.swing}, 1, overlay);
     }
