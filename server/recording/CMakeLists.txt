@@ -1,1 +1,1 @@
-pileup_library(recording PUBLIC pileup::game PRIVATE pileup::replay)
+pileup_library(recording PUBLIC pileup::game pileup::replay)

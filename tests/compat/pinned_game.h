@@ -6,6 +6,8 @@
 
 namespace pileup::proving {
 
+using namespace game;
+
 /// Changes only together with kPhysicsVersion or kRulesVersion, or when autopilots drive otherwise.
 inline constexpr std::uint64_t kPinnedGameHash = 0x4827c6b5d23e5104;
 
@@ -65,19 +67,19 @@ inline PinnedOutcome play_pinned_game(const WorldOptions& world = {}) {
   const Rules rules{
       .cars = 2, .laps = 1, .countdown_s = 1, .results_s = 1, .finish_s = 2, .round_s = 24};
   Game game(Venue(std::make_shared<const Level>(pinned_level())), {.rules = rules, .world = world});
-  const PlayerId person = game.apply(command::Join{.name = "Ann", .car = "tall"}).player;
+  const PlayerId person = game.apply(JoinCommand{.name = "Ann", .car = "tall"}).player;
   PinnedOutcome outcome;
   for (const auto& [mode, ticks] : {std::pair{"sandbox", 480}, {"race", 1540}, {"derby", 1540}}) {
-    game.apply(command::Restart{mode});
+    game.apply(RestartCommand{mode});
     for (int tick = 0; tick < ticks; ++tick) {
       const auto steer = static_cast<float>(exact::sin(tick / 50.0)) / 4 - 0.3F;
       game.set_input(person, {{0.6F, steer}, tick % 400 == 399 ? kButtonReset : kButtonFire});
       game.step();
       outcome.hash = outcome.hash * 0x100000001b3 ^ game.hash();
-      outcome.shots += game.news().props_added.size();
-      outcome.joint_changes += game.news().joints.size();
+      outcome.shots += game.events().props_added.size();
+      outcome.joint_changes += game.events().joints.size();
       outcome.trigger_events += game.world().trigger_events().size();
-      for (const RoundResult& result : game.news().results) {
+      for (const RoundResult& result : game.events().results) {
         ++outcome.results;
         for (const RoundResult::Row& row : result.rows) {
           outcome.laps += row.standing.laps;

@@ -11,13 +11,8 @@ namespace {
 constexpr std::size_t kMaxLineBytes = 4096;
 
 spdlog::level::level_enum to_spdlog(Level level) {
-  switch (level) {
-    case Level::kDebug: return spdlog::level::debug;
-    case Level::kInfo: return spdlog::level::info;
-    case Level::kWarn: return spdlog::level::warn;
-    case Level::kError: break;
-  }
-  return spdlog::level::err;
+  namespace to = spdlog::level;
+  return std::array{to::debug, to::info, to::warn, to::err}[static_cast<std::size_t>(level)];
 }
 
 }  // namespace

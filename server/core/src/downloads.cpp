@@ -10,39 +10,38 @@ constexpr std::size_t kDownloadWindowBytes = 64 << 10;
 
 }  // namespace
 
-void Downloads::send(std::span<const std::unique_ptr<Session>> sessions) {
+void Downloads::send(std::span<const std::unique_ptr<ClientConnection>> clients) {
   const ServerOptions& options = context_.options;
   const auto earn = [&](double credit, double kbit) {
     return std::min(credit, 0.0) + kbit * 125 / options.tick_rate;
   };
   credit_ = earn(credit_, options.settings.all_downloads_kbit);
-  for (std::size_t visited = 0; visited < sessions.size() && credit_ > 0; ++visited) {
-    next_ = (next_ + 1) % sessions.size();
-    Session* session = sessions[next_].get();
-    if (!session || session->state != Session::State::kLoading || !session->download.offset)
-      continue;
-    session->download.credit = earn(session->download.credit, options.settings.download_kbit);
-    send_pieces(*session);
+  for (std::size_t visited = 0; visited < clients.size() && credit_ > 0; ++visited) {
+    next_ = (next_ + 1) % clients.size();
+    ClientConnection* client = clients[next_].get();
+    if (!client || client->state != JoinState::kLoading || !client->download.offset) continue;
+    client->download.credit = earn(client->download.credit, options.settings.download_kbit);
+    send_pieces(*client);
   }
 }
 
-void Downloads::send_pieces(Session& session) {
+void Downloads::send_pieces(ClientConnection& client) {
   const std::string& level = *context_.level->packed;
-  Session::Download& download = session.download;
+  ClientConnection::Download& download = client.download;
   while (download.offset && download.credit > 0 && credit_ > 0 &&
-         context_.listener.backlog(session.connection) < kDownloadWindowBytes) {
+         context_.listener.backlog(client.connection) < kDownloadWindowBytes) {
     const auto affordable = static_cast<std::size_t>(std::min(download.credit, credit_));
     std::string piece = level.substr(
         *download.offset, std::clamp(affordable, kSmallestPieceBytes, kLargestPieceBytes));
     const std::size_t size = piece.size();
     message_.clear();
     wire::append(wire::LevelPiece{*download.offset, std::move(piece)}, message_);
-    context_.listener.send(session.connection, message_, transport::Delivery::kReliable);
+    context_.listener.send(client.connection, message_, transport::Delivery::kReliable);
 
     download.credit -= static_cast<double>(size);
     credit_ -= static_cast<double>(size);
     bytes_sent_ += size;
-    session.deadline = context_.clock.now() + kLoadingTime;
+    client.deadline = context_.clock.now() + kLoadingTime;
     *download.offset += size;
     if (download.offset == level.size()) download.offset.reset();
   }

@@ -3,23 +3,23 @@
 #include <cstdint>
 #include <string>
 
-#include "sessions.h"
+#include "clients.h"
 
 namespace pileup::core {
 
 /// Sends the level in pieces, at a pace that neither one link nor the tick feels.
 class Downloads {
  public:
-  explicit Downloads(const Context& context) : context_(context) {}
+  explicit Downloads(const ServerContext& context) : context_(context) {}
 
   /// Call it once a tick.
-  void send(std::span<const std::unique_ptr<Session>> sessions);
+  void send(std::span<const std::unique_ptr<ClientConnection>> clients);
   std::uint64_t bytes_sent() const { return bytes_sent_; }
 
  private:
-  void send_pieces(Session& session);
+  void send_pieces(ClientConnection& client);
 
-  const Context& context_;
+  const ServerContext& context_;
   double credit_ = 0;
   std::size_t next_ = 0;  ///< Whose turn it is, so that all share when the credit runs out.
   std::uint64_t bytes_sent_ = 0;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "gate.h"
+#include "access_policy.h"
 #include "pileup/base/text.h"
 #include "pileup/physics/error.h"
 
@@ -30,7 +30,7 @@ void validate(const ServerSettings& settings) {
   if (settings.require_ticket && settings.ticket_issuers.empty()) {
     throw InputError("require_ticket: needs at least one key in ticket_issuers");
   }
-  const core::Gate parses_every_key(settings);
+  const core::AccessPolicy parses_every_key(settings);
 }
 
 }  // namespace pileup

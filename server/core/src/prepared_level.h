@@ -9,7 +9,7 @@
 namespace pileup {
 
 struct PreparedLevel {
-  Venue venue;
+  game::Venue venue;
   std::shared_ptr<const std::string> packed;  ///< The one copy that every download reads.
   wire::LevelHash hash;
 };

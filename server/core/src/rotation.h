@@ -14,7 +14,7 @@ namespace pileup::core {
 /// Tells the game which level and mode come next.
 class Rotation {
  public:
-  Rotation(Game& game, std::shared_ptr<const PreparedLevel> first)
+  Rotation(game::Game& game, std::shared_ptr<const PreparedLevel> first)
       : game_(game), level_(std::move(first)) {}
 
   /// Those of Server, which throw as it says.
@@ -33,7 +33,7 @@ class Rotation {
   void before_step() { changed_ = false; }
 
  private:
-  Game& game_;
+  game::Game& game_;
   std::shared_ptr<const PreparedLevel> level_;
   std::vector<RotationEntry> entries_;
   std::size_t current_ = 0;

@@ -50,12 +50,12 @@ void TickClock::begin_tick() {
   since_epoch_ %= tick_rate_;
 }
 
-void TickClock::end_stage(Stage stage) {
+void TickClock::end_stage(TickStage stage) {
   const transport::Time now = clock_.now();
   const double seconds = transport::to_seconds(now - stage_start_);
   stage_start_ = now;
   totals_.stage_seconds[static_cast<std::size_t>(stage)] += seconds;
-  if (stage > Stage::kGame) window_snapshot_seconds_ += seconds;
+  if (stage > TickStage::kGame) window_snapshot_seconds_ += seconds;
 }
 
 void TickClock::end_tick() {

@@ -8,7 +8,7 @@
 
 namespace pileup::core {
 
-enum class Stage : std::uint8_t { kReceive, kGame, kQuantise, kReplicate, kSend };
+enum class TickStage : std::uint8_t { kReceive, kGame, kQuantise, kReplicate, kSend };
 
 /// Says when each tick is due, times it, and tells when the server has more than it can do.
 class TickClock {
@@ -27,7 +27,7 @@ class TickClock {
   void begin_tick();
   /// Begins work that is not part of a tick. It counts for its stage, but not for a tick's time.
   void begin_work() { stage_start_ = clock_.now(); }
-  void end_stage(Stage stage);
+  void end_stage(TickStage stage);
   void end_tick();
 
   /// How many times rarer snapshots should be.

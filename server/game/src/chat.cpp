@@ -13,7 +13,7 @@
 namespace pileup::game {
 namespace {
 
-constexpr std::uint64_t kChatBurst = 5;
+constexpr int kChatBurst = 5;
 constexpr std::size_t kMaxListLines = 4;
 constexpr double kMaxMinutes = 525'600;
 constexpr std::array<std::string_view, 3> kRoleNames{"player", "moderator", "admin"};
@@ -28,13 +28,15 @@ std::optional<Number> parse_whole_word(std::string_view word, Base... base) {
 }
 
 /// One chat command being run: who gave it, and the words that are still to be read.
-class Call {
+class ChatCall {
  public:
-  Call(Director& to, Player* caller, std::string_view words)
-      : director(to), lobby(to.lobby()), caller_(caller), rest_(words) {}
+  ChatCall(LiveMatch& in, const CommandRunner& runner, Player* caller, std::string_view words)
+      : match(in), run(runner), caller_(caller), rest_(words) {}
 
-  Director& director;
-  Lobby& lobby;
+  LiveMatch& match;
+  const CommandRunner& run;
+  Lobby& lobby = match.state().lobby;
+  TickEvents& events = match.state().events;
   std::string_view usage;
 
   PlayerId id() const { return caller_ ? caller_->info.id : 0; }
@@ -96,9 +98,9 @@ class Call {
     return player;
   }
 
-  void announce(std::string_view text) const { tell(director.news(), kEveryone, text); }
+  void announce(std::string_view text) const { tell(events, kEveryone, text); }
   void answer(std::string_view text) const {
-    if (caller_) tell(director.news(), id(), text);
+    if (caller_) tell(events, id(), text);
   }
   void list(std::string line, const std::vector<std::string>& items) const {
     std::size_t lines = 1;
@@ -112,8 +114,8 @@ class Call {
     }
     answer(line);
   }
-  void request(Request::Kind kind, PlayerId player, std::string text, double seconds = 0) const {
-    director.news().requests.push_back({kind, player, id(), std::move(text), seconds});
+  void request(ServerAction action, PlayerId player, std::string text, double seconds = 0) const {
+    events.requests.push_back({action, player, id(), std::move(text), seconds});
   }
 
  private:
@@ -127,9 +129,14 @@ class Call {
   std::string_view rest_;
 };
 
-void chat_help(Call& call);
+void chat_help(ChatCall& call);
 
-void chat_who(Call& call) {
+void choose_for(ChatCall& call, ChooseCommand choice) {
+  choice.player = call.caller().info.id;
+  call.run(choice);
+}
+
+void chat_who(ChatCall& call) {
   std::vector<std::string> names;
   for (const Player* player : call.lobby.roster.people()) {
     names.push_back(fmt::format("#{} {}", player->info.id, player->info.name));
@@ -137,75 +144,74 @@ void chat_who(Call& call) {
   call.list("Here:", names);
 }
 
-void chat_cars(Call& call) {
+void chat_cars(ChatCall& call) {
   std::vector<std::string> names;
   for (const CarSpec& spec : call.lobby.specs) names.push_back(spec.name);
   call.list("Cars:", names);
 }
 
-void chat_colour(Call& call) {
+void chat_colour(ChatCall& call) {
   std::string_view hex = call.word();
   if (hex.starts_with('#')) hex.remove_prefix(1);
   const auto rgb = parse_whole_word<std::uint32_t>(hex, 16);
   if (!rgb || hex.size() != 6) call.misused();
   const auto byte = [&](int shift) { return static_cast<std::uint8_t>(*rgb >> shift); };
-  call.director.run(command::Choose{.player = call.caller().info.id,
-                                    .colour = Colour{byte(16), byte(8), byte(0)}});
+  choose_for(call, {.colour = Colour{byte(16), byte(8), byte(0)}});
 }
 
-void chat_reset(Call& call) {
-  if (!call.director.session().drivers().ask_reset(call.caller())) {
+void chat_reset(ChatCall& call) {
+  if (!call.match.resets().ask(call.caller())) {
     throw InputError("You cannot reset now.");
   }
 }
 
-void chat_yes(Call& call) {
+void chat_yes(ChatCall& call) {
   const Player* target = call.lobby.roster.find(call.lobby.vote.target);
   if (!target) throw InputError("No vote is open.");
-  vote_against(call.lobby, call.director.news(), call.caller(), *target);
+  vote_against(call.lobby, call.events, call.caller(), *target);
 }
 
-void chat_mute(Call& call) {
+void chat_mute(ChatCall& call) {
   const Player& player = call.subordinate();
   const double seconds = call.seconds_or(600);
   mute(call.lobby, player, seconds);
   call.announce(fmt::format("{} is muted for {:g} min.", player.info.name, seconds / 60));
 }
 
-void chat_unmute(Call& call) {
+void chat_unmute(ChatCall& call) {
   const Player& player = call.subordinate();
   mute(call.lobby, player, 0);
   call.announce(fmt::format("{} is no longer muted.", player.info.name));
 }
 
-void chat_kick(Call& call) {
+void chat_kick(ChatCall& call) {
   const Player& player = call.subordinate();
   const std::string reason = call.rest();
-  call.request(Request::Kind::kKick, player.info.id,
+  call.request(ServerAction::kKick, player.info.id,
                reason.empty() ? "Kicked by a moderator" : reason);
   call.announce(fmt::format("{} was kicked.", player.info.name));
 }
 
-void chat_ban(Call& call) {
+void chat_ban(ChatCall& call) {
   const Player& player = call.subordinate();
   const double seconds = call.seconds_or(3600);
   const std::string reason = call.rest();
-  call.request(Request::Kind::kBan, player.info.id,
+  call.request(ServerAction::kBan, player.info.id,
                reason.empty() ? "Banned by a moderator" : reason, seconds);
   call.announce(fmt::format("{} is banned for {:g} min.", player.info.name, seconds / 60));
 }
 
-void chat_role(Call& call) {
+void chat_role(ChatCall& call) {
   Player& player = call.subordinate();
   const auto name = std::ranges::find(kRoleNames, call.word());
   if (name == kRoleNames.end()) call.misused();
   player.info.role = static_cast<Role>(name - kRoleNames.begin());
-  call.director.news().players.push_back(player.info.id);
+  call.events.players.push_back(player.info.id);
   call.announce(fmt::format("{} now has the role of {}.", player.info.name, *name));
 }
 
-void chat_tune(Call& call) {
-  const std::string_view kind = call.word(), key = call.word();
+void chat_tune(ChatCall& call) {
+  const std::string_view name = call.word(), key = call.word();
   const auto value = parse_whole_word<float>(call.word());
   if (!value) call.misused();
   const auto numbers = car_numbers();
@@ -216,22 +222,17 @@ void chat_tune(Call& call) {
     throw InputError(
         fmt::format("Cars have no \"{}\". Did you mean \"{}\"?", key, nearest_name(key, keys)));
   }
-  CarSpec spec = call.lobby.specs[call.lobby.spec_index(kind)];
-  spec.name = kind;
+  CarSpec spec = call.lobby.specs[call.lobby.spec_index(name)];
+  spec.name = name;
   spec.*number->value = *value;
-  call.director.run(command::Tune{call.id(), spec});
-  call.answer(fmt::format("The {} car's {} is now {}.", kind, key, *value));
-}
-
-void choose_for(Call& call, command::Choose choice) {
-  choice.player = call.caller().info.id;
-  call.director.run(choice);
+  call.run(TuneCommand{call.id(), spec});
+  call.answer(fmt::format("The {} car's {} is now {}.", name, key, *value));
 }
 
 struct ChatCommand {
   std::string_view usage;  ///< Its name, and then its arguments.
   Role role;
-  void (*run)(Call&);
+  void (*run)(ChatCall&);
 
   std::string_view name() const { return usage.substr(0, usage.find(' ')); }
 };
@@ -239,34 +240,33 @@ struct ChatCommand {
 const ChatCommand kChatCommands[] = {
     {"help", Role::kPlayer, chat_help},
     {"who", Role::kPlayer, chat_who},
-    {"name NAME", Role::kPlayer, [](Call& c) { choose_for(c, {.name = c.required_rest()}); }},
+    {"name NAME", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.name = c.required_rest()}); }},
     {"colour RRGGBB", Role::kPlayer, chat_colour},
     {"cars", Role::kPlayer, chat_cars},
-    {"car KIND", Role::kPlayer, [](Call& c) { choose_for(c, {.car = c.required_rest()}); }},
+    {"car KIND", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.car = c.required_rest()}); }},
     {"reset", Role::kPlayer, chat_reset},
-    {"watch", Role::kPlayer, [](Call& c) { choose_for(c, {.spectator = true}); }},
-    {"play", Role::kPlayer, [](Call& c) { choose_for(c, {.spectator = false}); }},
+    {"watch", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.spectator = true}); }},
+    {"play", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.spectator = false}); }},
     {"votekick PLAYER", Role::kPlayer,
-     [](Call& c) {
+     [](ChatCall& c) {
        Player& voter = c.caller();
-       vote_against(c.lobby, c.director.news(), voter, c.person());
+       vote_against(c.lobby, c.events, voter, c.person());
      }},
     {"yes", Role::kPlayer, chat_yes},
     {"mute PLAYER [MINUTES]", Role::kModerator, chat_mute},
     {"unmute PLAYER", Role::kModerator, chat_unmute},
     {"kick PLAYER [REASON]", Role::kModerator, chat_kick},
     {"ban PLAYER [MINUTES] [REASON]", Role::kModerator, chat_ban},
-    {"restart", Role::kModerator, [](Call& c) { c.director.run(command::Restart{}); }},
-    {"mode MODE", Role::kAdmin,
-     [](Call& c) { c.director.run(command::Restart{c.required_rest()}); }},
+    {"restart", Role::kModerator, [](ChatCall& c) { c.run(RestartCommand{}); }},
+    {"mode MODE", Role::kAdmin, [](ChatCall& c) { c.run(RestartCommand{c.required_rest()}); }},
     {"level LEVEL", Role::kAdmin,
-     [](Call& c) { c.request(Request::Kind::kLevel, 0, c.required_rest()); }},
-    {"next", Role::kAdmin, [](Call& c) { c.request(Request::Kind::kNextLevel, 0, {}); }},
+     [](ChatCall& c) { c.request(ServerAction::kLevel, 0, c.required_rest()); }},
+    {"next", Role::kAdmin, [](ChatCall& c) { c.request(ServerAction::kNextLevel, 0, {}); }},
     {"role PLAYER player|moderator|admin", Role::kAdmin, chat_role},
     {"tune KIND KEY VALUE", Role::kAdmin, chat_tune},
 };
 
-void chat_help(Call& call) {
+void chat_help(ChatCall& call) {
   std::vector<std::string> usages;
   for (const ChatCommand& known : kChatCommands) {
     if (known.role <= call.role()) usages.push_back(fmt::format("/{}", known.usage));
@@ -274,7 +274,7 @@ void chat_help(Call& call) {
   call.list("Commands:", usages);
 }
 
-void run_chat_command(Call call) {
+void run_chat_command(ChatCall call) {
   call.usage = "help";
   const std::string name = lower_case(call.word());
   std::vector<std::string> names;
@@ -294,20 +294,22 @@ void run_chat_command(Call call) {
 
 }  // namespace
 
-void hear(Director& director, const command::Say& say) {
-  Lobby& lobby = director.lobby();
+void hear(LiveMatch& match, const SayCommand& say, const CommandRunner& run) {
+  Lobby& lobby = match.state().lobby;
+  TickEvents& events = match.state().events;
   Player* speaker = say.player == 0 ? nullptr : &lobby.roster.at(say.player);
   if (speaker && speaker->info.role == Role::kPlayer &&
-      !speaker->chat.take(lobby.tick, lobby.ticks_in(lobby.rules.chat_interval_s), kChatBurst)) {
+      !lobby.allow(speaker->chat, lobby.rules.chat_interval_s, kChatBurst)) {
     throw InputError("You are chatting too quickly.");
   }
   const std::string plain = plain_text(say.text, kMaxChatBytes);
   const std::string_view text = trimmed(plain);
   if (text.empty()) return;
-  if (text.starts_with('/')) return run_chat_command({director, speaker, trimmed(text.substr(1))});
-  if (!speaker) return tell(director.news(), kEveryone, text);
+  if (text.starts_with('/'))
+    return run_chat_command({match, run, speaker, trimmed(text.substr(1))});
+  if (!speaker) return tell(events, kEveryone, text);
   if (is_muted(lobby, *speaker)) throw InputError("You are muted.");
-  director.news().chat.push_back({kEveryone, {say.player, speaker->info.name, std::string(text)}});
+  events.chat.push_back({kEveryone, {say.player, speaker->info.name, std::string(text)}});
 }
 
 }  // namespace pileup::game

@@ -1,10 +1,13 @@
 #pragma once
 
-#include "director.h"
+#include "round/live_match.h"
 
 namespace pileup::game {
 
+/// Carries out a command, and throws its refusal.
+using CommandRunner = std::function<void(const Command&)>;
+
 /// Passes a line of chat on, or runs the chat command in it. A refusal is thrown as InputError.
-void hear(Director& director, const command::Say& say);
+void hear(LiveMatch& match, const SayCommand& say, const CommandRunner& run);
 
 }  // namespace pileup::game

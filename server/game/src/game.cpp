@@ -1,29 +1,47 @@
 #include "pileup/game/game.h"
 
-#include <bit>
+#include <fmt/core.h>
 
-#include "director.h"
+#include <algorithm>
+#include <bit>
+#include <utility>
+
 #include "journal.h"
+#include "lobby/moderation.h"
+#include "modes/modes.h"
+#include "pileup/base/text.h"
 #include "pileup/physics/error.h"
 
-namespace pileup {
+namespace pileup::game {
 namespace {
 
 /// Empties the lists, but keeps their memory.
-void clear(News& news) {
-  news.new_world = news.round = news.standings = false;
+void clear(TickEvents& events) {
+  events.new_world = events.round = events.standings = false;
   const auto empty = [](auto&... lists) { (lists.clear(), ...); };
-  empty(news.players, news.left, news.scores, news.selections, news.props_added, news.props_removed,
-        news.joints, news.specs, news.fields, news.chat, news.texts, news.messages, news.requests,
-        news.best_laps, news.results);
+  empty(events.players, events.left, events.scores, events.selections, events.props_added,
+        events.props_removed, events.joints, events.specs, events.fields, events.chat, events.texts,
+        events.messages, events.requests, events.best_laps, events.results);
 }
 
 /// Whom to tell if the command is refused.
 PlayerId sender(const Command& command) {
-  if (const auto* say = std::get_if<command::Say>(&command)) return say->player;
-  if (const auto* choice = std::get_if<command::Choose>(&command)) return choice->player;
-  if (const auto* tune = std::get_if<command::Tune>(&command)) return tune->player;
+  if (const auto* say = std::get_if<SayCommand>(&command)) return say->player;
+  if (const auto* choice = std::get_if<ChooseCommand>(&command)) return choice->player;
+  if (const auto* tune = std::get_if<TuneCommand>(&command)) return tune->player;
   return 0;
+}
+
+/// Makes each number finite and within its range.
+Input sanitised(Input input) {
+  const auto limit = [](float& value, float least, float most) {
+    value = std::isfinite(value) ? std::clamp(value, least, most) : 0;
+  };
+  limit(input.controls.throttle, -1, 1);
+  limit(input.controls.steer, -1, 1);
+  limit(input.controls.brake, 0, 1);
+  if (!std::isfinite(length_squared(input.aim))) input.aim = {};
+  return input;
 }
 
 }  // namespace
@@ -33,95 +51,171 @@ Venue::Venue(std::shared_ptr<const Level> from, std::shared_ptr<const Ground> bu
       ground(built ? std::move(built) : std::make_shared<const Ground>(level->mesh)),
       map(std::make_shared<const RoadMap>(*level, ground)) {}
 
-struct Game::Parts {
-  Parts(Venue venue, GameOptions options)
-      : journals(options.journal), director(std::move(venue), std::move(options)) {
-    director.end_round();
-    begin_round();
-  }
-
-  // What came in since the last step has left its mark on the lobby, and on nothing else that
-  // lasts, so the lobby replaces it in the journal.
-  void begin_round() {
-    next_journal.clear();
-    note(director.lobby());
-    director.begin_round();
-  }
-
-  void note(const auto& entry) {
-    if (journals) game::append_to_journal(next_journal, entry);
-  }
-
-  void step() {
-    director.step();
-    std::swap(news, director.news());
-    clear(director.news());
-    std::swap(journal, next_journal);
-    next_journal.clear();
-  }
-
-  game::Session& session() { return director.session(); }
-  const game::Player* find(PlayerId id) { return director.lobby().roster.find(id); }
-
-  bool journals;
-  game::Director director;
-  News news;
-  std::string journal, next_journal;
-};
+void Game::note(const auto& journal_entry) {
+  if (options_.journal) append_to_journal(next_journal_, journal_entry);
+}
 
 Game::Game(Venue venue, GameOptions options)
-    : parts_(std::make_unique<Parts>(std::move(venue), std::move(options))) {}
+    : options_(std::move(options)), venue_(std::move(venue)), lobby_(std::make_unique<Lobby>()) {
+  validate(options_.rules);
+  for (const CustomMode& mode : options_.modes) {
+    if (mode.name.empty() || mode.name.size() > kMaxLabelBytes || !is_plain_text(mode.name) ||
+        !mode.make) {
+      throw InputError(
+          fmt::format("a custom mode needs a maker, and a name of 1 to {} bytes", kMaxLabelBytes));
+    }
+  }
+  lobby_->rules = options_.rules;
+  lobby_->tick_rate = options_.world.tick_rate;
+  lobby_->sleep = options_.world.sleep;
+  lobby_->specs = venue_.level->specs;
+  next_mode_ = choose_mode(venue_, {}, lobby_->rules);
+  prepare_lobby();
+  begin_round();
+}
 
 Game::~Game() = default;
 
 void Game::load(Venue venue, std::string_view mode) {
-  parts_->director.load(std::move(venue), mode);
+  next_mode_ = choose_mode(venue, mode, lobby_->rules);
+  asked_mode_ = mode;
+  next_venue_ = std::move(venue);
+}
+
+void Game::end_round() {
+  if (!match_) return;
+  past_respawns_ = respawns();
+  // Autopilots point into the level's map, and the match into the players.
+  match_.reset();
+  for (const auto& player : lobby_->roster.all()) player->entry = {};
+}
+
+void Game::prepare_lobby() {
+  if (next_venue_) {
+    venue_ = *std::exchange(next_venue_, {});
+    lobby_->specs = venue_.level->specs;
+  }
+  lobby_->mode = next_mode_ ? *next_mode_ : choose_mode(venue_, asked_mode_, lobby_->rules);
+  ++lobby_->round_number;
+
+  Roster& roster = lobby_->roster;
+  std::vector<PlayerId> spare;
+  std::uint32_t kept = 0;
+  for (const auto& player : roster.all()) {
+    if (!player->info.autopilot) continue;
+    if (player->fills_seat || kept == lobby_->rules.cars) {
+      spare.push_back(player->info.id);
+    } else {
+      ++kept;
+    }
+  }
+  next_events_.left.insert(next_events_.left.end(), spare.begin(), spare.end());
+  for (; !spare.empty(); spare.pop_back()) roster.remove(spare.back());
+  for (; kept < lobby_->rules.cars; ++kept) lobby_->add_autopilot();
+}
+
+void Game::adopt(Lobby lobby) {
+  validate(lobby.rules);
+  const auto ids = lobby.roster.ids();
+  if (lobby.tick_rate < kMinTickRate || lobby.tick_rate > kMaxTickRate ||
+      lobby.specs.size() != venue_.level->specs.size() || lobby.mode.empty() ||
+      (!ids.empty() && ids.back() > lobby.last_id) || lobby.last_id > UINT32_MAX / 2) {
+    throw InputError("the journal is damaged, or is of another level");
+  }
+  for (const CarSpec& spec : lobby.specs) validate(spec);
+  choose_mode(venue_, lobby.mode, lobby.rules);
+  for (const auto& player : lobby.roster.all()) player->input = sanitised(player->input);
+  end_round();
+  *lobby_ = std::move(lobby);
+}
+
+void Game::begin_round() {
+  // What came in since the last step has left its mark on the lobby, and on nothing else that
+  // lasts, so the lobby replaces it in the journal.
+  next_journal_.clear();
+  note(*lobby_);
+  next_mode_.reset();
+  asked_for_level_ = false;
+  for (const auto& player : lobby_->roster.all()) {
+    player->info.colour = player->colour;
+    player->info.car = lobby_->specs[lobby_->spec_index(player->info.car)].name;
+    player->info.watching = true;
+  }
+  // Only what does not speak of the old world still matters.
+  next_events_ = {.new_world = true,
+                  .round = true,
+                  .standings = true,
+                  .left = std::move(next_events_.left),
+                  .chat = std::move(next_events_.chat),
+                  .messages = std::move(next_events_.messages),
+                  .requests = std::move(next_events_.requests),
+                  .best_laps = std::move(next_events_.best_laps),
+                  .results = std::move(next_events_.results)};
+  const auto make_mode = [&](LiveMatch& match) {
+    const std::string& name = lobby_->mode;
+    const auto custom = std::ranges::find(options_.modes, name, &CustomMode::name);
+    if (custom != options_.modes.end()) return custom->make();
+    return (name == "race" ? make_race : name == "derby" ? make_derby : make_sandbox)(match);
+  };
+  match_ = std::make_unique<LiveMatch>(*lobby_, venue_, options_.world, next_events_, make_mode);
+}
+
+void Game::step() {
+  if (next_mode_ || (match_->over() && !options_.rotates)) {
+    end_round();
+    prepare_lobby();
+    begin_round();
+  }
+  step_round();
+}
+
+void Game::step_round() {
+  match_->step();
+  count_vote(*lobby_, next_events_);
+  if (match_->over() && options_.rotates && !std::exchange(asked_for_level_, true)) {
+    next_events_.requests.push_back({ServerAction::kNextLevel});
+  }
+  std::swap(events_, next_events_);
+  clear(next_events_);
+  std::swap(journal_, next_journal_);
+  next_journal_.clear();
 }
 
 Reply Game::apply(const Command& command) {
-  parts_->note(command);
-  game::Director& director = parts_->director;
+  note(command);
   try {
-    if (const auto* join = std::get_if<command::Join>(&command)) return {{}, director.run(*join)};
-    std::visit([&](const auto& content) { director.run(content); }, command);
+    if (const auto* join = std::get_if<JoinCommand>(&command)) return {{}, this->run(*join)};
+    std::visit([&](const auto& content) { this->run(content); }, command);
     return {};
   } catch (const InputError& refusal) {
-    if (parts_->find(sender(command))) game::tell(director.news(), sender(command), refusal.what());
+    if (lobby_->roster.find(sender(command))) tell(next_events_, sender(command), refusal.what());
     return {refusal.what()};
   }
 }
 
 void Game::set_input(PlayerId player, const Input& input) {
-  game::Player* found = parts_->director.lobby().roster.find(player);
-  const Input clean = game::sanitised(input);
+  Player* found = lobby_->roster.find(player);
+  const Input clean = sanitised(input);
   if (!found || found->input == clean) return;
   found->input = clean;
-  parts_->note(game::InputChange{player, clean});
-}
-
-void Game::step() {
-  if (parts_->director.round_due()) {
-    parts_->director.end_round();
-    parts_->begin_round();
-  }
-  parts_->step();
+  note(InputChange{player, clean});
 }
 
 void Game::replay(std::string_view journal) {
   for (bool first = true; !journal.empty(); first = false) {
-    game::JournalEntry entry = game::take_from_journal(journal);
-    if (const auto* change = std::get_if<game::InputChange>(&entry)) {
+    JournalEntry entry = take_from_journal(journal);
+    if (const auto* change = std::get_if<InputChange>(&entry)) {
       set_input(change->player, change->input);
     } else if (const auto* command = std::get_if<Command>(&entry)) {
       apply(*command);
     } else if (first) {
-      parts_->director.adopt(std::get<game::Lobby>(std::move(entry)));
-      parts_->begin_round();
+      adopt(std::get<Lobby>(std::move(entry)));
+      begin_round();
     } else {
       throw InputError("the journal is damaged: a round begins in the middle of a tick");
     }
   }
-  parts_->step();
+  step_round();
 }
 
 std::uint64_t Game::hash() const {
@@ -140,42 +234,49 @@ std::uint64_t Game::hash() const {
   return hash;
 }
 
-const News& Game::news() const { return parts_->news; }
-std::string_view Game::journal() const { return parts_->journal; }
-std::uint64_t Game::tick() const { return parts_->director.lobby().tick; }
-const Venue& Game::venue() const { return parts_->director.venue(); }
-const World& Game::world() const { return parts_->session().world(); }
-Workers& Game::workers() { return parts_->session().world().workers(); }
-const Rules& Game::rules() const { return parts_->director.lobby().rules; }
-std::vector<std::string> Game::mode_names() const { return parts_->director.mode_names(); }
-const Round& Game::round() const { return parts_->session().round(); }
-std::span<const Standing> Game::standings() const { return parts_->session().scoreboard().rows(); }
-std::span<const PlayerId> Game::players() const { return parts_->session().players(); }
-PlayerId Game::owner(CarId car) const { return parts_->session().owner(car); }
-Selection Game::selection(CarId car) const { return parts_->session().shooting().selection(car); }
-std::uint64_t Game::respawns() const { return parts_->director.respawns(); }
-std::span<const AddedProp> Game::added_props() const { return parts_->session().extras().props(); }
-std::span<const FieldChange> Game::fields() const { return parts_->session().extras().fields(); }
-std::span<const ScreenText> Game::texts() const { return parts_->session().extras().texts(); }
+std::uint64_t Game::tick() const { return lobby_->tick; }
+const World& Game::world() const { return match_->world(); }
+Workers& Game::workers() { return match_->world().workers(); }
+const Rules& Game::rules() const { return lobby_->rules; }
+const Round& Game::round() const { return match_->round(); }
+std::span<const Standing> Game::standings() const { return match_->scoreboard().rows(); }
+std::span<const PlayerId> Game::players() const { return match_->players(); }
+PlayerId Game::owner(CarId car) const { return match_->owner(car); }
+Selection Game::selection(CarId car) const { return match_->shooting().selection(car); }
+std::uint64_t Game::respawns() const { return past_respawns_ + match_->cars().respawns(); }
+std::span<const AddedProp> Game::added_props() const { return match_->replicated().props(); }
+std::span<const FieldChange> Game::fields() const { return match_->replicated().fields(); }
+std::span<const ScreenText> Game::texts() const { return match_->replicated().texts(); }
+
+const AddedProp* Game::added_prop(PropId id) const { return match_->replicated().find_prop(id); }
+
+std::vector<std::uint32_t> Game::changed_specs() const {
+  std::vector<std::uint32_t> changed;
+  const std::span<const CarSpec> specs = world().cars().specs(), given = level().specs;
+  for (std::uint32_t i = 0; i < specs.size(); ++i) {
+    if (i >= given.size() || specs[i] != given[i]) changed.push_back(i);
+  }
+  return changed;
+}
 
 const Standing* Game::standing(PlayerId id) const {
-  const game::Player* found = parts_->find(id);
+  const Player* found = lobby_->roster.find(id);
   return found && found->entry.ranked ? &found->entry.standing : nullptr;
 }
 
 const PlayerInfo* Game::player(PlayerId id) const {
-  const game::Player* found = parts_->find(id);
+  const Player* found = lobby_->roster.find(id);
   return found ? &found->info : nullptr;
 }
 
 CarId Game::car(PlayerId id) const {
-  const game::Player* found = parts_->find(id);
+  const Player* found = lobby_->roster.find(id);
   return found ? found->entry.car : CarId{};
 }
 
 bool Game::held(PlayerId id) const {
-  const game::Player* found = parts_->find(id);
-  return found && parts_->session().drivers().held(*found);
+  const Player* found = lobby_->roster.find(id);
+  return found && match_->state().held(*found);
 }
 
-}  // namespace pileup
+}  // namespace pileup::game

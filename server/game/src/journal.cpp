@@ -19,7 +19,7 @@ concept Either = std::same_as<std::remove_const_t<Value>, T>;
 
 void fields(auto& io, Either<Vec3> auto& v) { io(v.x, v.y, v.z); }
 void fields(auto& io, Either<Colour> auto& c) { io(c.r, c.g, c.b); }
-void fields(auto& io, Either<Allowance> auto& a) { io(a.full_at_tick); }
+void fields(auto& io, Either<RateLimiter> auto& a) { io(a.full_at); }
 void fields(auto& io, Either<Mute> auto& m) { io(m.who, m.until_tick); }
 void fields(auto& io, Either<Vote> auto& v) { io(v.target, v.last_voter, v.until_tick, v.ayes); }
 void fields(auto& io, Either<InputChange> auto& c) { io(c.player, c.input); }
@@ -47,20 +47,18 @@ void fields(auto& io, Either<Lobby> auto& l) {
   io(l.rules, l.tick_rate, l.sleep, l.mode, l.round_number, l.tick, l.last_id);
   io(l.specs, l.mutes, l.vote, l.roster);
 }
-void fields(auto& io, Either<command::Join> auto& c) {
+void fields(auto& io, Either<JoinCommand> auto& c) {
   io(c.name, c.identity, c.colour, c.car, c.role, c.spectator);
 }
-void fields(auto& io, Either<command::Leave> auto& c) { io(c.player); }
-void fields(auto& io, Either<command::Say> auto& c) { io(c.player, c.text); }
-void fields(auto& io, Either<command::Choose> auto& c) {
+void fields(auto& io, Either<LeaveCommand> auto& c) { io(c.player); }
+void fields(auto& io, Either<SayCommand> auto& c) { io(c.player, c.text); }
+void fields(auto& io, Either<ChooseCommand> auto& c) {
   io(c.player, c.name, c.colour, c.car, c.spectator);
 }
-void fields(auto& io, Either<command::Send> auto& c) {
-  io(c.player, c.message.name, c.message.data);
-}
-void fields(auto& io, Either<command::Tune> auto& c) { io(c.player, c.spec); }
-void fields(auto& io, Either<command::SetRules> auto& c) { io(c.rules); }
-void fields(auto& io, Either<command::Restart> auto& c) { io(c.mode); }
+void fields(auto& io, Either<SendCommand> auto& c) { io(c.player, c.message.name, c.message.data); }
+void fields(auto& io, Either<TuneCommand> auto& c) { io(c.player, c.spec); }
+void fields(auto& io, Either<SetRulesCommand> auto& c) { io(c.rules); }
+void fields(auto& io, Either<RestartCommand> auto& c) { io(c.mode); }
 
 template <class T>
 concept Whole = std::is_integral_v<T> || std::is_enum_v<T>;

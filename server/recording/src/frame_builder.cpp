@@ -1,14 +1,14 @@
-#include "frame_builder.h"
+#include "pileup/recording/frame_builder.h"
 
 #include <algorithm>
 
-namespace pileup {
+namespace pileup::recording {
 namespace {
 
-replay::CarSample sample_car(const Game& game, CarId id) {
+replay::CarSample sample_car(const game::Game& game, CarId id) {
   const Cars& cars = game.world().cars();
   const CarMotion motion = cars.motion(id);
-  const Selection selection = game.selection(id);
+  const game::Selection selection = game.selection(id);
   replay::CarSample car{{.id = id,
                          .owner = game.owner(id),
                          .spec = cars.spec_index(id),
@@ -29,7 +29,7 @@ replay::CarSample sample_car(const Game& game, CarId id) {
 
 }  // namespace
 
-void FrameBuilder::note_everything(const Game& game) {
+void FrameBuilder::note_everything(const game::Game& game) {
   const World& world = game.world();
   frame.clear();
   ball_at_index_.clear();
@@ -38,45 +38,39 @@ void FrameBuilder::note_everything(const Game& game) {
   frame.events.emplace_back(game.round());
   for (const PlayerId id : game.players()) note_player(game, id);
   for (const ScreenText& text : game.texts()) frame.events.emplace_back(text);
-  for (const AddedProp& prop : game.added_props()) note_added_prop(prop);
+  for (const game::AddedProp& prop : game.added_props()) note_added_prop(prop);
   for (const JointId id : world.joints().all()) note_joint(game, id);
-
-  const std::vector<CarSpec>& original = game.venue().level->specs;
-  const std::span<const CarSpec> specs = world.cars().specs();
-  for (std::uint32_t index = 0; index < specs.size(); ++index) {
-    if (index >= original.size() || specs[index] != original[index])
-      frame.events.emplace_back(wire::SpecChange{index, specs[index]});
-  }
+  for (const std::uint32_t index : game.changed_specs())
+    frame.events.emplace_back(wire::SpecChange{index, world.cars().specs()[index]});
 }
 
-void FrameBuilder::note_step(const Game& game) {
-  const News& news = game.news();
+void FrameBuilder::note_step(const game::Game& game) {
+  const game::TickEvents& events = game.events();
   const World& world = game.world();
-  std::vector<wire::ServerEvent>& events = frame.events;
+  std::vector<wire::ServerEvent>& out = frame.events;
   note_inputs(game);
   note_impacts(game);
-  if (news.round) events.emplace_back(game.round());
-  for (const PlayerId id : news.left) events.emplace_back(wire::PlayerLeft{id});
-  for (const PlayerId id : news.players) note_player(game, id);
-  if (news.standings) events.insert(events.end(), game.standings().begin(), game.standings().end());
-  for (const std::uint32_t index : news.specs)
-    events.emplace_back(wire::SpecChange{index, world.cars().specs()[index]});
-  for (const auto& line : news.chat)
-    if (line.to == 0) events.emplace_back(line.content);
-  for (const auto& text : news.texts)
-    if (text.to == 0) events.emplace_back(text.content);
+  if (events.round) out.emplace_back(game.round());
+  for (const PlayerId id : events.left) out.emplace_back(wire::PlayerLeft{id});
+  for (const PlayerId id : events.players) note_player(game, id);
+  if (events.standings) out.insert(out.end(), game.standings().begin(), game.standings().end());
+  for (const std::uint32_t index : events.specs)
+    out.emplace_back(wire::SpecChange{index, world.cars().specs()[index]});
+  for (const auto& line : events.chat)
+    if (line.to == 0) out.emplace_back(line.content);
+  for (const auto& text : events.texts)
+    if (text.to == 0) out.emplace_back(text.content);
 
-  for (const PropId id : news.props_removed) events.emplace_back(wire::PropRemoved{id});
-  for (const PropId id : news.props_added) {
-    const auto prop = std::ranges::find(game.added_props(), id, &AddedProp::id);
-    if (prop != game.added_props().end()) note_added_prop(*prop);
+  for (const PropId id : events.props_removed) out.emplace_back(wire::PropRemoved{id});
+  for (const PropId id : events.props_added) {
+    if (const game::AddedProp* prop = game.added_prop(id)) note_added_prop(*prop);
   }
   moved_.insert(moved_.end(), world.props().moved().begin(), world.props().moved().end());
-  for (const JointId id : news.joints) note_joint(game, id);
+  for (const JointId id : events.joints) note_joint(game, id);
   for (const JointId id : world.joints().changed()) note_joint(game, id);
 }
 
-void FrameBuilder::sample(const Game& game) {
+void FrameBuilder::sample(const game::Game& game) {
   for (const CarId id : game.world().cars().all()) frame.cars.push_back(sample_car(game, id));
 
   const Props& props = game.world().props();
@@ -91,13 +85,13 @@ void FrameBuilder::sample(const Game& game) {
   moved_.clear();
 }
 
-void FrameBuilder::note_inputs(const Game& game) {
+void FrameBuilder::note_inputs(const game::Game& game) {
   frame.tick = game.tick();
   frame.journals.add(game.journal());
   frame.hashes.push_back(game.hash());
 }
 
-void FrameBuilder::note_player(const Game& game, PlayerId id) {
+void FrameBuilder::note_player(const game::Game& game, PlayerId id) {
   const PlayerInfo* player = game.player(id);
   if (player == nullptr) return;
   const Standing* standing = game.standing(id);
@@ -106,14 +100,14 @@ void FrameBuilder::note_player(const Game& game, PlayerId id) {
 }
 
 // One that has gone went with one of its bodies, and the player hides it for that.
-void FrameBuilder::note_joint(const Game& game, JointId id) {
+void FrameBuilder::note_joint(const game::Game& game, JointId id) {
   const Joints& joints = game.world().joints();
   if (!joints.contains(id)) return;
   frame.events.emplace_back(
       wire::JointUpdate{id, false, joints.broken(id), joints.def(id), joints.ends(id)});
 }
 
-void FrameBuilder::note_added_prop(const AddedProp& prop) {
+void FrameBuilder::note_added_prop(const game::AddedProp& prop) {
   frame.events.emplace_back(wire::PropAdded{prop.id, prop.prop});
   moved_.push_back(prop.id);
   if (!prop.ball) return;
@@ -121,7 +115,7 @@ void FrameBuilder::note_added_prop(const AddedProp& prop) {
   ball_at_index_[prop.id.index] = prop.id;
 }
 
-void FrameBuilder::note_impacts(const Game& game) {
+void FrameBuilder::note_impacts(const game::Game& game) {
   const std::span<const Contact> contacts = game.world().contacts();
   std::vector<Contact>& impacts = frame.impacts;
   impacts.insert(impacts.end(), contacts.begin(), contacts.end());
@@ -131,4 +125,4 @@ void FrameBuilder::note_impacts(const Game& game) {
   impacts.resize(replay::kMaxFrameImpacts);
 }
 
-}  // namespace pileup
+}  // namespace pileup::recording

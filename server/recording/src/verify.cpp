@@ -33,10 +33,10 @@ VerifyReport verify_replay(const std::filesystem::path& file, const VerifyOption
   }
   VerifyReport report{.cut_short = reader.cut_short(),
                       .other_version = header.physics_version != kPhysicsVersion ||
-                                       header.rules_version != kRulesVersion};
-  Game game(Venue(std::make_shared<const Level>(reader.read_level())),
-            {.world = {.tick_rate = header.tick_rate, .threads = options.threads},
-             .modes = options.modes});
+                                       header.rules_version != game::kRulesVersion};
+  game::Game game(game::Venue(std::make_shared<const Level>(reader.read_level())),
+                  {.world = {.tick_rate = header.tick_rate, .threads = options.threads},
+                   .modes = options.modes});
   const auto step = [&](std::string_view& journals) {
     try {
       game.replay(replay::Journals::take(journals));

@@ -23,22 +23,22 @@ std::uint32_t CarMap::cell_of(const Place& place) const {
   return line(place[2]) * side_ + line(place[0]);
 }
 
-void CarMap::build(std::span<const Entry> cars) {
+void CarMap::build(std::span<const PlacedCar> cars) {
   const double wanted = std::sqrt(kLeastCellsPerCar * static_cast<double>(cars.size()));
   side_ = std::max(kLeastSide, std::bit_ceil(static_cast<std::uint32_t>(wanted)));
   starts_.assign(std::size_t{side_} * side_ + 1, 0);
-  for (const Entry& car : cars) {
+  for (const PlacedCar& car : cars) {
     if (car.index != kEmpty) ++starts_[cell_of(car.place)];
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   entries_.resize(starts_.back());
-  for (const Entry& car : cars) {
+  for (const PlacedCar& car : cars) {
     if (car.index != kEmpty) entries_[--starts_[cell_of(car.place)]] = car;
   }
 }
 
-std::span<CarMap::Found> CarMap::near(const Place& centre, float radius,
-                                      std::vector<Found>& room) const {
+std::span<CarMap::NearCar> CarMap::near(const Place& centre, float radius,
+                                        std::vector<NearCar>& room) const {
   if (room.size() < entries_.size()) room.resize(entries_.size());
   const auto reach = static_cast<std::int32_t>(radius * wire::kPositionsPerMetre) + 1;
   const auto lines_across = [&](std::int32_t at) {
@@ -48,10 +48,10 @@ std::span<CarMap::Found> CarMap::near(const Place& centre, float radius,
   const std::uint32_t corner = cell_of({centre[0] - reach, 0, centre[2] - reach});
   const std::uint32_t left = corner & (side_ - 1), right = left + lines_across(centre[0]);
 
-  Found* next = room.data();
+  NearCar* next = room.data();
   const auto search = [&](std::uint32_t first_cell, std::uint32_t end_cell) {
     for (std::uint32_t i = starts_[first_cell], end = starts_[end_cell]; i < end; ++i) {
-      const Entry& car = entries_[i];
+      const PlacedCar& car = entries_[i];
       const auto part = [&](std::size_t axis) {
         return static_cast<float>(car.place[axis] - centre[axis]);
       };

@@ -5,7 +5,7 @@
 namespace pileup::replication {
 
 std::size_t ChangeLog::Hash::operator()(const Key& key) const {
-  return (key.id * 8 + key.kind) ^ (key.name.empty() ? 0 : std::hash<std::string>{}(key.name));
+  return (key.id * 8 + key.type) ^ (key.name.empty() ? 0 : std::hash<std::string>{}(key.name));
 }
 
 ChangeLog::Fact& ChangeLog::change(const Key& key, bool described, bool ended) {

@@ -15,11 +15,11 @@ constexpr int kTraitChangesPerSecond = 10;
 
 }  // namespace
 
-void PackedCars::take_news() {
-  const News& news = game_.news();
-  if (news.new_world) resize(0);
-  retuned_ = retuned_ || !news.specs.empty();
-  for (const CarId id : news.selections) {
+void PackedCars::note_events() {
+  const game::TickEvents& events = game_.events();
+  if (events.new_world) resize(0);
+  retuned_ = retuned_ || !events.specs.empty();
+  for (const CarId id : events.selections) {
     if (id.index < cars_.size()) blocks_[id.index / kBlockCars].stale = true;
   }
 }
@@ -56,7 +56,7 @@ void PackedCars::prefetch_block(std::size_t index) const {
 void PackedCars::pack_block(std::size_t index) {
   const Cars& cars = game_.world().cars();
   const CarRows& rows = CarRows::of(cars, index);
-  Block& block = blocks_[index];
+  PackedBlock& block = blocks_[index];
   const auto first = static_cast<std::uint32_t>(index * kBlockCars);
   const bool stale = std::exchange(block.stale, false) || retuned_;
   std::array<wire::PackedCar*, kBlockCars> packed{};
@@ -74,14 +74,15 @@ void PackedCars::pack_block(std::size_t index) {
   }
   wire::pack_cars(rows, block.shapes, game_.world().tick_rate(), packed);
   for (unsigned lane = 0; lane < kBlockCars; ++lane) {
-    places_[first + lane] =
-        packed[lane] ? CarMap::Entry{packed[lane]->motion.position, first + lane} : CarMap::Entry{};
+    places_[first + lane] = packed[lane]
+                                ? CarMap::PlacedCar{packed[lane]->motion.position, first + lane}
+                                : CarMap::PlacedCar{};
   }
 }
 
 void PackedCars::read_traits(CarId id) {
   const Cars& cars = game_.world().cars();
-  const Selection selection = game_.selection(id);
+  const game::Selection selection = game_.selection(id);
   wire::CarTraits traits{id,
                          game_.owner(id),
                          cars.spec_index(id),

@@ -34,7 +34,7 @@ TEST_F(Chat, NamesAreMadePlainShortAndUnique) {
     EXPECT_TRUE(is_plain_text(name));
     EXPECT_LE(name.size(), kMaxNameBytes);
   }
-  table_.game.apply(command::Leave{bob_});
+  table_.game.apply(LeaveCommand{bob_});
   EXPECT_EQ(say(ann_, "/name Bob"), "");
   EXPECT_EQ(info(ann_).name, "Bob");
 }
@@ -98,15 +98,15 @@ TEST_F(Chat, KicksAndBansAreAskedOfTheServer) {
   ASSERT_EQ(requests.size(), 3U);
   EXPECT_EQ(std::tie(requests[0].player, requests[0].by, requests[0].text),
             std::tuple(ann_lee_, moderator_, "too loud"));
-  EXPECT_EQ(std::tie(requests[1].kind, requests[1].player, requests[1].seconds, requests[1].text),
-            std::tuple(Request::Kind::kBan, bob_, 900.0, "ramming"));
+  EXPECT_EQ(std::tie(requests[1].action, requests[1].player, requests[1].seconds, requests[1].text),
+            std::tuple(ServerAction::kBan, bob_, 900.0, "ramming"));
   EXPECT_EQ(requests[2].text, "arena");
   EXPECT_TRUE(has(say(moderator_, "/ban Bob nan"), "[MINUTES]"));
 }
 
 TEST_F(Chat, AMuteOutlastsARejoinAndThenEnds) {
   EXPECT_EQ(say(moderator_, "/mute Bob 0.05"), "");
-  table_.game.apply(command::Leave{bob_});
+  table_.game.apply(LeaveCommand{bob_});
   const PlayerId again = table_.join("Bob");
   EXPECT_TRUE(has(say(again, "psst"), "muted"));
   EXPECT_TRUE(has(say(again, "/name psst"), "muted"));
@@ -137,11 +137,11 @@ TEST_F(Chat, AVoteLapsesAndCannotBeOpenedAgainAtOnce) {
 
 TEST_F(Chat, OnlyAnAdminTunesAndTheTuneLastsForTheLevel) {
   const CarSpec strong{.power = 300'000};
-  EXPECT_TRUE(has(table_.game.apply(command::Tune{ann_, strong}).refusal, "admin"));
+  EXPECT_TRUE(has(table_.game.apply(TuneCommand{ann_, strong}).refusal, "admin"));
   EXPECT_EQ(say(admin_, "/role Ann admin"), "");
-  EXPECT_EQ(table_.game.apply(command::Tune{ann_, strong}).refusal, "");
+  EXPECT_EQ(table_.game.apply(TuneCommand{ann_, strong}).refusal, "");
   EXPECT_EQ(say(ann_, "/tune default grip 1.5"), "");
-  EXPECT_EQ(table_.game.news().specs, (std::vector<std::uint32_t>{0, 0}));
+  EXPECT_EQ(table_.game.events().specs, (std::vector<std::uint32_t>{0, 0}));
   EXPECT_TRUE(has(say(ann_, "/tune default gripp 1"), "\"grip\""));
   EXPECT_TRUE(has(say(ann_, "/tune default mass nan"), "mass"));
 
@@ -153,9 +153,9 @@ TEST_F(Chat, OnlyAnAdminTunesAndTheTuneLastsForTheLevel) {
 }
 
 TEST_F(Chat, BadRulesAreRefusedByKey) {
-  EXPECT_TRUE(table_.game.apply(command::SetRules{{.laps = 0}}).refusal.starts_with("laps:"));
-  EXPECT_TRUE(table_.game.apply(command::SetRules{{.mode = "golf"}}).refusal.starts_with("mode:"));
-  EXPECT_EQ(table_.game.apply(command::SetRules{{.cars = 3, .vote_kick = false}}).refusal, "");
+  EXPECT_TRUE(table_.game.apply(SetRulesCommand{{.laps = 0}}).refusal.starts_with("laps:"));
+  EXPECT_TRUE(table_.game.apply(SetRulesCommand{{.mode = "golf"}}).refusal.starts_with("mode:"));
+  EXPECT_EQ(table_.game.apply(SetRulesCommand{{.cars = 3, .vote_kick = false}}).refusal, "");
   EXPECT_TRUE(has(say(ann_, "/votekick Bob"), "no vote kicks"));
   say(0, "/restart");
   EXPECT_EQ(table_.cars().all().size(), 8U);

@@ -51,7 +51,7 @@ TEST(Race, RunsFromGridToResultsAndBeginsAgain) {
   EXPECT_EQ(table.all.best_laps.back().seconds, standing.best_lap_s);
   EXPECT_EQ(table.all.best_laps.back().identity, "key of Ann");
 
-  ASSERT_TRUE(table.run_until([&] { return table.game.news().new_world; }, 2));
+  ASSERT_TRUE(table.run_until([&] { return table.game.events().new_world; }, 2));
   EXPECT_TRUE(table.heard(ann, "wins the race"));
   EXPECT_EQ(table.game.round().number, 2U);
   EXPECT_EQ(table.game.standing(ann)->laps, 0U);
@@ -86,7 +86,7 @@ TEST(Race, APersonTakesAnAutopilotsSeatAndALateJoinerWatches) {
   table.run(1);
   EXPECT_TRUE(table.game.player(cat)->watching);
   EXPECT_EQ(table.game.standing(cat), nullptr);
-  table.game.apply(command::Restart{});
+  table.game.apply(RestartCommand{});
   table.step();
   EXPECT_TRUE(table.game.car(cat));
   EXPECT_EQ(table.game.players().size(), 3U);
@@ -147,7 +147,7 @@ TEST(Race, AWinnerWhoLeavesKeepsTheWinAndStragglersRunOutOfTime) {
   const PlayerId ann = table.join("Ann"), bob = table.join("Bob");
   table.hand_to_bot(ann);
   ASSERT_TRUE(table.run_until([&] { return table.game.standing(ann)->finished; }, 40));
-  table.game.apply(command::Leave{ann});
+  table.game.apply(LeaveCommand{ann});
   ASSERT_TRUE(table.run_until(Phase::kResults, 2.1));
   const auto& rows = table.all.results.at(0).rows;
   ASSERT_EQ(rows.size(), 2U);
@@ -176,12 +176,12 @@ TEST(Race, AutopilotsFinishAStageWhoseRouteEndsAtTheLine) {
   Rules rules = kSoloRace;
   rules.cars = 6;
   Table table(load_level_from_memory("stage.csv", csv).level, rules);
-  ASSERT_FALSE(table.game.venue().level->route.closed);
+  ASSERT_FALSE(table.game.level().route.closed);
   ASSERT_TRUE(table.run_until(Phase::kResults, 45));
   for (const Standing& standing : table.game.standings()) EXPECT_TRUE(standing.finished);
   EXPECT_EQ(table.game.respawns(), 0U);
 
-  table.game.apply(command::Restart{"sandbox"});
+  table.game.apply(RestartCommand{"sandbox"});
   table.run(100);
   for (const Standing& standing : table.game.standings()) EXPECT_GE(standing.laps, 2U);
 }
@@ -191,7 +191,7 @@ TEST(Race, AResetBeforeTheLineDoesNotJumpTheGrid) {
   std::vector<PlayerId> ids;
   for (int i = 0; i < 6; ++i) ids.push_back(table.join("Ann"));
   ASSERT_TRUE(table.run_until(Phase::kRunning, 2));
-  table.game.apply(command::Leave{ids.front()});
+  table.game.apply(LeaveCommand{ids.front()});
   const auto along = [&] {
     return table.game.venue().map->distance_along(table.motion(ids.back()).position);
   };
@@ -203,8 +203,8 @@ TEST(Race, AResetBeforeTheLineDoesNotJumpTheGrid) {
 TEST(Race, NeedsACourse) {
   EXPECT_THROW(Table(yard(), kSoloRace), InputError);
   Table table(yard());
-  EXPECT_TRUE(has(table.game.apply(command::Restart{"race"}).refusal, "route or checkpoints"));
-  EXPECT_TRUE(has(table.game.apply(command::Restart{"derbi"}).refusal, "\"derby\""));
+  EXPECT_TRUE(has(table.game.apply(RestartCommand{"race"}).refusal, "route or checkpoints"));
+  EXPECT_TRUE(has(table.game.apply(RestartCommand{"derbi"}).refusal, "\"derby\""));
 }
 
 TEST(Laps, AreTimedFinerThanATick) {
@@ -227,12 +227,12 @@ TEST(Rotation, WaitsForTheNextLevelAndKeepsEveryone) {
   const PlayerId ann = table.join("Ann");
   table.run(4);
   ASSERT_EQ(table.all.requests.size(), 1U);
-  EXPECT_EQ(table.all.requests[0].kind, Request::Kind::kNextLevel);
+  EXPECT_EQ(table.all.requests[0].action, ServerAction::kNextLevel);
   EXPECT_EQ(table.game.round().phase, Phase::kResults);
 
   table.game.load(Venue(std::make_shared<const Level>(ring())), "race");
   table.step();
-  EXPECT_TRUE(table.game.news().new_world);
+  EXPECT_TRUE(table.game.events().new_world);
   EXPECT_EQ(table.game.round().mode, "race");
   EXPECT_TRUE(table.game.car(ann));
   EXPECT_EQ(table.game.tick(), 241U);

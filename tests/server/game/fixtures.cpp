@@ -54,11 +54,11 @@ Table::Table(Level level, GameOptions options)
     : game(Venue(std::make_shared<const Level>(std::move(level))), std::move(options)) {}
 
 PlayerId Table::join(const std::string& name, Role role) {
-  return game.apply(command::Join{.name = name, .identity = "key of " + name, .role = role}).player;
+  return game.apply(JoinCommand{.name = name, .identity = "key of " + name, .role = role}).player;
 }
 
 std::string Table::say(PlayerId player, const std::string& text) {
-  return game.apply(command::Say{player, text}).refusal;
+  return game.apply(SayCommand{player, text}).refusal;
 }
 
 void Table::hand_to_bot(PlayerId player) {
@@ -80,11 +80,14 @@ void Table::step() {
   }
   game.step();
   const auto keep = [&](auto list) {
-    (all.*list).insert((all.*list).end(), (game.news().*list).begin(), (game.news().*list).end());
+    (all.*list).insert((all.*list).end(), (game.events().*list).begin(),
+                       (game.events().*list).end());
   };
-  keep(&News::chat), keep(&News::texts), keep(&News::messages), keep(&News::fields);
-  keep(&News::requests), keep(&News::results), keep(&News::best_laps), keep(&News::left);
-  keep(&News::joints), keep(&News::props_added), keep(&News::props_removed);
+  keep(&TickEvents::chat), keep(&TickEvents::texts), keep(&TickEvents::messages),
+      keep(&TickEvents::fields);
+  keep(&TickEvents::requests), keep(&TickEvents::results), keep(&TickEvents::best_laps),
+      keep(&TickEvents::left);
+  keep(&TickEvents::joints), keep(&TickEvents::props_added), keep(&TickEvents::props_removed);
 }
 
 void Table::run(double seconds) {

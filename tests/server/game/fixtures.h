@@ -13,6 +13,8 @@
 
 namespace pileup::testing {
 
+using namespace game;
+
 void add_quad(Mesh& mesh, Position corner, Vec3 u, Vec3 v);
 /// A square of ground about the origin, with one spawn there.
 Level yard(float size = 200);
@@ -53,7 +55,7 @@ class Table {
 
   Game game;
   /// The lists that tests look back on, from every step so far.
-  News all;
+  TickEvents all;
 
  private:
   std::map<PlayerId, Autopilot> bots_;

@@ -69,9 +69,9 @@ TEST(CustomMode, HearsEveryKindOfEvent) {
   std::string events;
   Table table(level, probed(events));
   const PlayerId ann = table.join("Ann");
-  table.game.apply(command::Join{.name = "Spy", .spectator = true});
+  table.game.apply(JoinCommand{.name = "Spy", .spectator = true});
   table.run(1.5);
-  table.game.apply(command::Leave{ann});
+  table.game.apply(LeaveCommand{ann});
   table.run(0.1);
   EXPECT_TRUE(events.starts_with("start join ") && !has(events, "join join")) << events;
   for (const char* event : {"contact", "broke", "restored", "mat-on", "leave ", "mat-off"}) {
@@ -84,7 +84,7 @@ TEST(CustomMode, ActsThroughTheMatch) {
   Table table(yard(), probed(events));
   const PlayerId ann = table.join("Ann"), bob = table.join("Bob");
   table.game.set_input(bob, {.buttons = kFirstCustomButton});
-  table.game.apply(command::Send{ann, {"echo", std::string("a\0b", 3)}});
+  table.game.apply(SendCommand{ann, {"echo", std::string("a\0b", 3)}});
   table.run(0.5);
   EXPECT_EQ(table.all.messages.at(0).content.data, std::string("a\0b", 3));
   EXPECT_EQ(table.game.standings()[0].player, bob);
@@ -92,19 +92,19 @@ TEST(CustomMode, ActsThroughTheMatch) {
   EXPECT_EQ(table.game.texts()[0].text, "Find the crate");
   EXPECT_EQ(table.game.fields().size(), 3U);
 
-  table.game.apply(command::Send{ann, {"take"}});
-  EXPECT_NE(table.game.apply(command::Send{ann, {"take"}}).refusal, "");
-  EXPECT_NE(table.game.apply(command::Send{ann, {"echo", std::string(2000, 'x')}}).refusal, "");
-  table.game.apply(command::Send{ann, {"go", "elsewhere:7454"}});
-  table.game.apply(command::Leave{ann});
-  table.game.apply(command::Send{bob, {"end"}});
+  table.game.apply(SendCommand{ann, {"take"}});
+  EXPECT_NE(table.game.apply(SendCommand{ann, {"take"}}).refusal, "");
+  EXPECT_NE(table.game.apply(SendCommand{ann, {"echo", std::string(2000, 'x')}}).refusal, "");
+  table.game.apply(SendCommand{ann, {"go", "elsewhere:7454"}});
+  table.game.apply(LeaveCommand{ann});
+  table.game.apply(SendCommand{bob, {"end"}});
   table.step();
   EXPECT_TRUE(table.game.added_props().empty());
   EXPECT_EQ(table.game.fields().size(), 1U) << "fields go with their bodies";
-  EXPECT_EQ(table.all.requests.at(0).kind, Request::Kind::kRedirect);
+  EXPECT_EQ(table.all.requests.at(0).action, ServerAction::kRedirect);
   EXPECT_EQ(table.all.results.at(0).rows.at(0).standing.score, 30);
 
-  table.game.apply(command::Restart{"sandbox"});
+  table.game.apply(RestartCommand{"sandbox"});
   table.step();
   EXPECT_NE(table.game.player(bob)->colour, (Colour{9, 9, 9}));
   EXPECT_TRUE(table.game.fields().empty() && table.game.texts().empty());
@@ -144,12 +144,12 @@ std::vector<Recorded> record_rowdy_game(const Level& level, unsigned seed, int t
     }
     if (dice() % 25 == 0) table.say(someone, lines[dice() % lines.size()]);
     if (dice() % 200 == 0) {
-      table.game.apply(command::Leave{someone});
+      table.game.apply(LeaveCommand{someone});
       std::erase(people, someone);
     }
     table.step();
     record.push_back(
-        {std::string(table.game.journal()), table.game.hash(), table.game.news().new_world});
+        {std::string(table.game.journal()), table.game.hash(), table.game.events().new_world});
   }
   return record;
 }

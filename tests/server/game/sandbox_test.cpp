@@ -43,7 +43,7 @@ TEST(Spawns, APlayerWaitsUntilThereIsRoom) {
   table.run(1.5);
   EXPECT_TRUE(table.game.player(ids.back())->watching);
   EXPECT_TRUE(table.heard(ids.back(), "no room"));
-  table.game.apply(command::Leave{ids.front()});
+  table.game.apply(LeaveCommand{ids.front()});
   table.run(1.5);
   EXPECT_TRUE(table.game.car(ids.back()));
 }
@@ -211,13 +211,13 @@ TEST_F(Range, TheFirstToPullKeepsAPropUntilTheyGo) {
   table_.run(0.5);
   EXPECT_EQ(selection(bob_), (Selection{near_, true}));
   EXPECT_EQ(selection(ann_), (Selection{near_, false}));
-  table_.game.apply(command::Leave{bob_});
+  table_.game.apply(LeaveCommand{bob_});
   table_.step();
   EXPECT_TRUE(selection(ann_).pulling);
 }
 
 TEST_F(Range, NobodyShootsInADerby) {
-  table_.game.apply(command::Restart{"derby"});
+  table_.game.apply(RestartCommand{"derby"});
   ASSERT_TRUE(table_.run_until(Phase::kCountdown, 1));
   ASSERT_TRUE(table_.run_until(Phase::kRunning, 10));
   table_.game.set_input(ann_, {.buttons = kButtonFire});

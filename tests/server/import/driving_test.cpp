@@ -7,6 +7,8 @@
 namespace pileup {
 namespace {
 
+using namespace game;
+
 constexpr std::uint32_t kFieldSize = 20;
 
 GameOptions field_of_cars() {

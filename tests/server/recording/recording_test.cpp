@@ -18,6 +18,8 @@
 namespace pileup {
 namespace {
 
+using namespace game;
+
 constexpr std::string_view kYard = R"(
 name = "Yard"
 [[ground]]
@@ -60,10 +62,10 @@ class Recording : public ::testing::Test {
 
   /// Someone joins, drives through the crate while firing, speaks at 2 s and turns.
   void play_ten_seconds() {
-    player_ = game_.apply(command::Join{.name = "Ada"}).player;
+    player_ = game_.apply(JoinCommand{.name = "Ada"}).player;
     game_.set_input(player_, {.controls = {.throttle = 1}, .buttons = kButtonFire});
     steps(120);
-    game_.apply(command::Say{player_, "look out"});
+    game_.apply(SayCommand{player_, "look out"});
     steps(120);
     game_.set_input(player_, {.controls = {.throttle = 0.5F, .steer = 0.4F}});
     steps(361);
@@ -99,7 +101,7 @@ class Recording : public ::testing::Test {
   std::shared_ptr<const std::string> packed_ =
       std::make_shared<const std::string>(wire::pack_level(*level_));
   Game game_{Venue(level_), {.rules = {.cars = 3}, .journal = true}};
-  std::optional<RoundRecorder> recorder_{dir_.path()};
+  std::optional<recording::RoundRecorder> recorder_{dir_.path()};
   PlayerId player_ = 0;
   std::map<std::uint64_t, Truth> truth_;
 };
@@ -149,7 +151,7 @@ TEST_F(Recording, VerifiesEachRoundAlsoWhenThePlayerCameLate) {
   steps(200);
   play_ten_seconds();
   steps(1);  // Leaves half a frame.
-  game_.apply(command::Restart{"derby"});
+  game_.apply(RestartCommand{"derby"});
   steps(400);
   const auto files = finish();
   ASSERT_EQ(files.size(), 2U);
@@ -197,11 +199,11 @@ TEST_F(Recording, ACutOrDamagedFilePlaysUpToTheFault) {
 
 TEST_F(Recording, AutopilotsAloneAreNotRecorded) {
   steps(60);
-  const PlayerId visitor = game_.apply(command::Join{.name = "Bo"}).player;
+  const PlayerId visitor = game_.apply(JoinCommand{.name = "Bo"}).player;
   steps(60);
-  game_.apply(command::Leave{visitor});
+  game_.apply(LeaveCommand{visitor});
   steps(1000);
-  game_.apply(command::Restart{});
+  game_.apply(RestartCommand{});
   steps(60);
   const auto files = finish();
   ASSERT_EQ(files.size(), 1U);

@@ -17,7 +17,7 @@ TEST(CarMap, FindsWhatLookingAtEveryCarFinds) {
     return std::uniform_int_distribution(-steps, steps)(random);
   };
   CarMap map;
-  std::vector<CarMap::Found> room;
+  std::vector<CarMap::NearCar> room;
   std::size_t total = 0;
   for (std::uint32_t round = 0; round < 200; ++round) {
     const int spread = std::array{5, 200, 3000}[round % 3];
@@ -25,7 +25,7 @@ TEST(CarMap, FindsWhatLookingAtEveryCarFinds) {
     const auto somewhere = [&] {
       return CarMap::Place{shift + within(spread), within(20), within(spread) - shift};
     };
-    std::vector<CarMap::Entry> cars(std::size_t{round} * 5);
+    std::vector<CarMap::PlacedCar> cars(std::size_t{round} * 5);
     for (std::uint32_t i = 0; i < cars.size(); ++i) {
       if (i % 7 != 0) cars[i] = {somewhere(), i};
     }
@@ -33,12 +33,12 @@ TEST(CarMap, FindsWhatLookingAtEveryCarFinds) {
     for (const float radius : {0.0F, 15.0F, 90.0F, 330.0F}) {
       const CarMap::Place centre = somewhere();
       std::vector<std::uint32_t> expected, found;
-      for (const CarMap::Entry& car : cars) {
+      for (const CarMap::PlacedCar& car : cars) {
         if (car.index != CarMap::kEmpty &&
             distance(wire::position_of({car.place}), wire::position_of({centre})) <= radius)
           expected.push_back(car.index);
       }
-      for (const CarMap::Found& car : map.near(centre, radius, room)) found.push_back(car.index);
+      for (const CarMap::NearCar& car : map.near(centre, radius, room)) found.push_back(car.index);
       std::ranges::sort(found);
       ASSERT_EQ(found, expected) << round << ' ' << radius;
       total += found.size();

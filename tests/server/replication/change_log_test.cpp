@@ -9,7 +9,7 @@ class ChangeLogTest : public ::testing::Test {
  protected:
   std::string read_all(ChangeLog::Cursor& cursor) {
     std::string out;
-    while (log_.has_news(cursor)) log_.read_one(cursor, out);
+    while (log_.has_unread(cursor)) log_.read_one(cursor, out);
     return out;
   }
 

@@ -55,8 +55,8 @@ Player& Lobby::add_autopilot() {
   return admit(std::move(player));
 }
 
-void tell(News& news, PlayerId to, std::string_view text) {
-  news.chat.push_back({to, {.text = plain_text(text, kMaxChatBytes)}});
+void tell(TickEvents& events, PlayerId to, std::string_view text) {
+  events.chat.push_back({to, {.text = plain_text(text, kMaxChatBytes)}});
 }
 
 }  // namespace pileup::game

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "lobby/roster.h"
-#include "pileup/game/news.h"
 #include "pileup/game/rules.h"
+#include "pileup/game/tick_events.h"
 
 namespace pileup::game {
 
@@ -40,7 +40,12 @@ struct Lobby {
   std::uint64_t ticks_in(double seconds) const {
     return static_cast<std::uint64_t>(std::llround(seconds * tick_rate));
   }
-  /// The default kind's, if none has that name.
+  /// Whether `limiter` has room now for one more of what may happen each `interval_s`.
+  bool allow(RateLimiter& limiter, double interval_s, int burst = 1) const {
+    return limiter.take({static_cast<std::int64_t>(ticks_in(interval_s)), burst},
+                        static_cast<std::int64_t>(tick));
+  }
+  /// The default spec's, if none has that name.
   std::uint32_t spec_index(std::string_view name) const;
   bool has_spec(std::string_view name) const { return specs[spec_index(name)].name == name; }
 
@@ -50,6 +55,6 @@ struct Lobby {
 };
 
 /// A line of chat from the server.
-void tell(News& news, PlayerId to, std::string_view text);
+void tell(TickEvents& events, PlayerId to, std::string_view text);
 
 }  // namespace pileup::game

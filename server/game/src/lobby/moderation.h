@@ -10,8 +10,8 @@ bool is_muted(const Lobby& lobby, const Player& player);
 void mute(Lobby& lobby, const Player& player, double seconds);
 
 /// Opens a vote to kick `target`, or adds to the one that is open on them.
-void vote_against(Lobby& lobby, News& news, Player& voter, const Player& target);
+void vote_against(Lobby& lobby, TickEvents& events, Player& voter, const Player& target);
 /// Ends a vote that has passed, or has run out of time.
-void count_vote(Lobby& lobby, News& news);
+void count_vote(Lobby& lobby, TickEvents& events);
 
 }  // namespace pileup::game

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "round/session.h"
+#include "round/live_match.h"
 
 namespace pileup::game {
 
 /// What a race and a derby share: gathering a field, filling its seats and counting it down.
 class Contest : public BuiltInMode {
  public:
-  Contest(Session& session, std::size_t least_field)
-      : BuiltInMode(session), least_field_(least_field) {}
+  Contest(LiveMatch& match, std::size_t least_field)
+      : BuiltInMode(match), least_field_(least_field) {}
 
   void start(Match& match) override;
   void join(Match& match, PlayerId id) override;
@@ -24,7 +24,7 @@ class Contest : public BuiltInMode {
   /// Once, with the results.
   virtual void announce(const Player& winner) = 0;
 
-  bool running() const { return began_s_ && session_.round().phase == Phase::kRunning; }
+  bool running() const { return began_s_ && match_.round().phase == Phase::kRunning; }
   /// Of a time in the round.
   double since_start(double seconds) const { return seconds - began_s_.value_or(0); }
 

@@ -22,16 +22,16 @@ constexpr double kStillRadius = 4;
 
 class Derby final : public Contest {
  public:
-  explicit Derby(Session& session) : Contest(session, 2) {}
+  explicit Derby(LiveMatch& match) : Contest(match, 2) {}
 
   void start(Match& match) override {
     Contest::start(match);
-    session_.drivers().policy.style = DrivingStyle::kRam;
-    session_.scoreboard().rank_by(
+    match_.state().policy.style = DrivingStyle::kRam;
+    match_.scoreboard().rank_by(
         [](const Player& player) {
           const Standing& standing = player.entry.standing;
-          return Merit{standing.out ? 0.0 : 1.0, standing.finish_s,
-                       static_cast<double>(standing.score)};
+          return RankKey{standing.out ? 0.0 : 1.0, standing.finish_s,
+                         static_cast<double>(standing.score)};
         },
         false);
   }
@@ -46,7 +46,7 @@ class Derby final : public Contest {
  private:
   struct Fighter {
     CarId car;
-    float damage = 0;  ///< Out at 1. Kinds that do not dent take it too.
+    float damage = 0;  ///< Out at 1. Specs that do not dent take it too.
     PlayerId last_hitter = 0;
     double last_hit_s = 0;
     Position stood_at;
@@ -55,32 +55,32 @@ class Derby final : public Contest {
   };
 
   double begin() override {
-    session_.drivers().policy.resets = Resets::kNone;
-    for (const auto& player : session_.lobby().roster.all()) {
+    match_.state().policy.resets = ResetRule::kNone;
+    for (const auto& player : match_.state().lobby.roster.all()) {
       const CarId car = player->entry.car;
       if (!car) {
         // There was no room for this one.
-        session_.drivers().remove_car(*player);
-        session_.scoreboard().withdraw(*player);
+        match_.cars().remove(*player);
+        match_.scoreboard().withdraw(*player);
         continue;
       }
       if (fighters_.size() <= car.index) fighters_.resize(car.index + 1);
       fighters_[car.index] = {.car = car,
-                              .stood_at = session_.world().cars().motion(car).position,
-                              .stood_since_s = session_.seconds()};
+                              .stood_at = match_.world().cars().motion(car).position,
+                              .stood_since_s = match_.seconds()};
     }
     return kDerbyLimitS;
   }
 
   /// Null for a wreck, and for a car that is not in the derby.
   Player* contender(CarId car) const {
-    Player* player = session_.drivers().owner(car);
+    Player* player = match_.cars().owner(car);
     return player && !player->entry.standing.out ? player : nullptr;
   }
 
   /// 0 for what does not give way.
   float inverse_mass(BodyId body) const {
-    const World& world = session_.world();
+    const World& world = match_.world();
     if (body.car) return 1 / world.cars().specs()[world.cars().spec_index(body.car)].mass;
     if (!world.props().contains(body.prop)) return 0;
     const PropDef& def = world.props().def(body.prop);
@@ -98,25 +98,25 @@ class Derby final : public Contest {
                       (1 - (1 - kHittersShare) * own_share);
     const float harm = std::min(fighter.damage, 1.0F) - before;
     const auto percent = static_cast<int>(100 * std::min(fighter.damage, 1.0F));
-    session_.set_field(car, {"damage", std::to_string(percent)});
+    match_.set_field(car, {"damage", std::to_string(percent)});
 
     const Player* hitter = contender(other.car);
     if (!hitter || own_share > 0.75F) return;
     fighter.last_hitter = hitter->info.id;
-    fighter.last_hit_s = session_.seconds();
-    session_.add_score(hitter->info.id, static_cast<int>(std::ceil(harm * kPointsPerWreck)));
+    fighter.last_hit_s = match_.seconds();
+    match_.add_score(hitter->info.id, static_cast<int>(std::ceil(harm * kPointsPerWreck)));
   }
 
   void run() override {
     std::size_t left = 0;
     wrecks_.clear();
-    const std::uint64_t period = session_.lobby().ticks_in(0.25);
+    const std::uint64_t period = match_.state().lobby.ticks_in(0.25);
     for (Fighter& fighter : fighters_) {
       Player* player = contender(fighter.car);
       if (!player) continue;
       if (fighter.damage >= 1) {
         wrecks_.push_back(&fighter);
-      } else if ((session_.world().tick() + fighter.car.index) % period == 0) {
+      } else if ((match_.world().tick() + fighter.car.index) % period == 0) {
         check_on(*player, fighter);
       }
       left += player->entry.standing.out ? 0 : 1;
@@ -131,36 +131,36 @@ class Derby final : public Contest {
     if (left > 1) return;
     for (const Fighter& fighter : fighters_) {
       if (Player* player = contender(fighter.car)) {
-        Standing& standing = session_.scoreboard().edit(*player);
+        Standing& standing = match_.scoreboard().edit(*player);
         standing.finished = true;
-        standing.finish_s = since_start(session_.seconds());
+        standing.finish_s = since_start(match_.seconds());
       }
     }
-    session_.finish();
+    match_.finish();
   }
 
   void check_on(Player& player, Fighter& fighter) {
-    const CarMotion motion = session_.world().cars().motion(fighter.car);
-    if (session_.drivers().off_the_world(motion.position)) {
+    const CarMotion motion = match_.world().cars().motion(fighter.car);
+    if (match_.state().off_the_world(motion.position)) {
       knock_out(player, fighter, "fell off");
-      return session_.drivers().remove_car(player);
+      return match_.cars().remove(player);
     }
     if (distance(motion.position, fighter.stood_at) > kStillRadius) {
       fighter.stood_at = motion.position;
-      fighter.stood_since_s = session_.seconds();
+      fighter.stood_since_s = match_.seconds();
       fighter.warned = false;
     }
-    const double still_s = session_.seconds() - fighter.stood_since_s;
+    const double still_s = match_.seconds() - fighter.stood_since_s;
     if (still_s > kStillLimitS) return knock_out(player, fighter, "stopped moving");
     if (player.entry.pilot) return player.entry.pilot->chase(prey_of(fighter.car, motion));
     if (still_s > kStillLimitS - kStillWarningS && !std::exchange(fighter.warned, true)) {
-      session_.show({"banner", "Move, or you are out", 3}, player.info.id);
+      match_.show({"banner", "Move, or you are out", 3}, player.info.id);
     }
   }
 
   /// Where to meet the contender that is quickest to get at.
   std::optional<Position> prey_of(CarId car, const CarMotion& self) {
-    const Cars& cars = session_.world().cars();
+    const Cars& cars = match_.world().cars();
     std::optional<Position> prey;
     float least = 1e9F;
     for (float radius = 30; !prey && radius < 1e4F; radius *= 4) {
@@ -180,28 +180,28 @@ class Derby final : public Contest {
   }
 
   void knock_out(Player& player, const Fighter& fighter, std::string_view how) {
-    Standing& standing = session_.scoreboard().edit(player);
+    Standing& standing = match_.scoreboard().edit(player);
     standing.out = true;
-    standing.finish_s = since_start(session_.seconds());
-    player.entry.parked = true;
+    standing.finish_s = since_start(match_.seconds());
+    player.entry.held = true;
 
-    const Player* hitter = session_.lobby().roster.find(fighter.last_hitter);
-    if (session_.seconds() - fighter.last_hit_s > kCreditS) hitter = nullptr;
-    if (hitter) session_.add_score(hitter->info.id, kLastBlowPoints);
+    const Player* hitter = match_.state().lobby.roster.find(fighter.last_hitter);
+    if (match_.seconds() - fighter.last_hit_s > kCreditS) hitter = nullptr;
+    if (hitter) match_.add_score(hitter->info.id, kLastBlowPoints);
     const std::string line =
         hitter ? fmt::format("{} {}, thanks to {}.", player.info.name, how, hitter->info.name)
                : fmt::format("{} {}.", player.info.name, how);
     // In a large derby, only those concerned are told.
     if (fighters_.size() <= 32) {
-      session_.say(line);
+      match_.say(line);
     } else if (hitter && !hitter->info.autopilot) {
-      session_.say(line, hitter->info.id);
+      match_.say(line, hitter->info.id);
     }
-    if (!player.info.autopilot) session_.show({"banner", "You are out", 4}, player.info.id);
+    if (!player.info.autopilot) match_.show({"banner", "You are out", 4}, player.info.id);
   }
 
   void announce(const Player& winner) override {
-    session_.say(fmt::format("{} wins the derby.", winner.info.name));
+    match_.say(fmt::format("{} wins the derby.", winner.info.name));
   }
 
   std::vector<Fighter> fighters_;  ///< By index of car.
@@ -211,6 +211,6 @@ class Derby final : public Contest {
 
 }  // namespace
 
-std::unique_ptr<Mode> make_derby(Session& session) { return std::make_unique<Derby>(session); }
+std::unique_ptr<Mode> make_derby(LiveMatch& match) { return std::make_unique<Derby>(match); }
 
 }  // namespace pileup::game

@@ -10,11 +10,11 @@ class Sandbox final : public BuiltInMode {
 
   void start(Match& match) override {
     match.allow_shooting(true);
-    session_.drivers().policy.timed = true;
-    session_.scoreboard().rank_by(
+    match_.state().policy.time_laps = true;
+    match_.scoreboard().rank_by(
         [](const Player& player) {
           const Standing& standing = player.entry.standing;
-          return Merit{standing.laps > 0 ? 1.0 : 0.0, -standing.best_lap_s};
+          return RankKey{standing.laps > 0 ? 1.0 : 0.0, -standing.best_lap_s};
         },
         false);
   }
@@ -24,6 +24,6 @@ class Sandbox final : public BuiltInMode {
 
 }  // namespace
 
-std::unique_ptr<Mode> make_sandbox(Session& session) { return std::make_unique<Sandbox>(session); }
+std::unique_ptr<Mode> make_sandbox(LiveMatch& match) { return std::make_unique<Sandbox>(match); }
 
 }  // namespace pileup::game

@@ -44,7 +44,7 @@ float Course::length() const {
   return total;
 }
 
-std::optional<float> Course::Gate::crossing(Position from, Position to) const {
+std::optional<float> Course::TimingGate::crossing(Position from, Position to) const {
   const float past = dot(to - position, forward);
   if (past < 0) return {};
   const float short_of = -dot(from - position, forward);
@@ -117,7 +117,7 @@ float Course::earned_distance(const LapProgress& progress, Position position) co
 }
 
 Spawn Course::last_gate(const LapProgress& progress) const {
-  const Gate& gate = before(progress.next_gate);
+  const TimingGate& gate = before(progress.next_gate);
   return {gate.position, heading_of(gate.forward)};
 }
 

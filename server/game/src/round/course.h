@@ -47,7 +47,7 @@ class Course {
   Spawn last_gate(const LapProgress& progress) const;
 
  private:
-  struct Gate {
+  struct TimingGate {
     Position position;
     Vec3 forward;
     float half_width = 0;
@@ -58,12 +58,14 @@ class Course {
   };
 
   std::uint32_t count() const { return static_cast<std::uint32_t>(gates_.size()); }
-  const Gate& before(std::uint32_t gate) const { return gates_[(gate + count() - 1) % count()]; }
+  const TimingGate& before(std::uint32_t gate) const {
+    return gates_[(gate + count() - 1) % count()];
+  }
   void add_gate(const Checkpoint& checkpoint, float along);
 
   const RoadMap* map_;
   bool closed_;
-  std::vector<Gate> gates_;
+  std::vector<TimingGate> gates_;
 };
 
 }  // namespace pileup::game

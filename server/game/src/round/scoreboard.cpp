@@ -5,8 +5,8 @@
 
 namespace pileup::game {
 
-void Scoreboard::rank_by(std::function<Merit(const Player&)> merit, bool live) {
-  merit_ = std::move(merit);
+void Scoreboard::rank_by(std::function<RankKey(const Player&)> rank, bool live) {
+  rank_ = std::move(rank);
   live_ = live;
 }
 
@@ -19,7 +19,7 @@ void Scoreboard::withdraw(Player& player) {
   if (!std::exchange(player.entry.ranked, false)) return;
   const Standing& standing = player.entry.standing;
   if (standing.finished || standing.out) {
-    retired_.push_back({merit_(player), {player.info, player.identity, standing}});
+    retired_.push_back({rank_(player), {player.info, player.identity, standing}});
   } else {
     --entered_;
   }
@@ -28,7 +28,7 @@ void Scoreboard::withdraw(Player& player) {
 
 Standing& Scoreboard::edit(Player& player) {
   stale_ = true;
-  news_.scores.push_back(player.info.id);
+  events_.scores.push_back(player.info.id);
   return player.entry.standing;
 }
 
@@ -36,11 +36,11 @@ void Scoreboard::refresh() {
   if (!std::exchange(stale_, false) && !live_) return;
   rivals_.clear();
   for (const auto& player : roster_.all()) {
-    if (player->entry.ranked) rivals_.push_back({merit_(*player), &player->entry.standing});
+    if (player->entry.ranked) rivals_.push_back({rank_(*player), &player->entry.standing});
   }
-  for (Retired& gone : retired_) rivals_.push_back({gone.merit, &gone.row.standing});
+  for (Retired& gone : retired_) rivals_.push_back({gone.rank, &gone.row.standing});
   std::ranges::sort(rivals_, [](const Rival& a, const Rival& b) {
-    return a.merit != b.merit ? a.merit > b.merit : a.standing->player < b.standing->player;
+    return a.rank != b.rank ? a.rank > b.rank : a.standing->player < b.standing->player;
   });
 
   std::swap(rows_, old_rows_);
@@ -50,7 +50,7 @@ void Scoreboard::refresh() {
     rival.standing->place = ++place;
     if (retired_.empty() || roster_.find(rival.standing->player)) rows_.push_back(*rival.standing);
   }
-  news_.standings |= rows_ != old_rows_;
+  events_.standings |= rows_ != old_rows_;
 }
 
 std::vector<RoundResult::Row> Scoreboard::result() const {

@@ -10,14 +10,14 @@
 namespace pileup::game {
 
 /// Compared in order; the higher gets the better place, and a tie goes to the lower id.
-using Merit = std::array<double, 3>;
+using RankKey = std::array<double, 3>;
 
 class Scoreboard {
  public:
-  Scoreboard(const Roster& roster, News& news) : roster_(roster), news_(news) {}
+  Scoreboard(const Roster& roster, TickEvents& events) : roster_(roster), events_(events) {}
 
-  /// By score unless told. When `live`, merit changes as cars move and not only with standings.
-  void rank_by(std::function<Merit(const Player&)> merit, bool live);
+  /// By score unless told. When `live`, rank changes as cars move and not only with standings.
+  void rank_by(std::function<RankKey(const Player&)> rank, bool live);
 
   void enter(Player& player);
   /// One who has finished, or is out, keeps their place in the result.
@@ -32,18 +32,18 @@ class Scoreboard {
 
  private:
   struct Rival {
-    Merit merit;
+    RankKey rank;
     Standing* standing;
   };
   struct Retired {
-    Merit merit;
+    RankKey rank;
     RoundResult::Row row;
   };
 
   const Roster& roster_;
-  News& news_;
-  std::function<Merit(const Player&)> merit_ = [](const Player& player) {
-    return Merit{static_cast<double>(player.entry.standing.score)};
+  TickEvents& events_;
+  std::function<RankKey(const Player&)> rank_ = [](const Player& player) {
+    return RankKey{static_cast<double>(player.entry.standing.score)};
   };
   bool live_ = false;
   bool stale_ = true;

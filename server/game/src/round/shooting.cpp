@@ -61,11 +61,11 @@ void Shooting::fire(CarId car, PlayerId owner, Vec3 aim) {
   }
   const Position muzzle = roof(car) + Vec3{0, kMuzzleHeight, 0};
   if (!in_world(muzzle) || world_.props().all().size() >= kMaxProps ||
-      !gunner(car)->shots.take(world_.tick(), lobby_.ticks_in(lobby_.rules.shot_interval_s))) {
+      !lobby_.allow(gunner(car)->shots, lobby_.rules.shot_interval_s)) {
     return;
   }
   if (balls_.size() >= kMaxBalls) {
-    extras_.remove_prop(balls_.front().prop);
+    replicated_.remove_prop(balls_.front().prop);
     balls_.erase(balls_.begin());
   }
 
@@ -78,7 +78,7 @@ void Shooting::fire(CarId car, PlayerId owner, Vec3 aim) {
                    .mass = kBallMass,
                    .restitution = 0.3F};
   balls_.push_back(
-      {extras_.add_prop(std::move(ball)), car, world_.tick() + lobby_.ticks_in(kBallLifeS)});
+      {replicated_.add_prop(std::move(ball)), car, world_.tick() + lobby_.ticks_in(kBallLifeS)});
 }
 
 void Shooting::set_pull(CarId car, bool held) {
@@ -98,7 +98,7 @@ void Shooting::release(PropId prop) {
 void Shooting::select(Gunner& gunner, Selection selection) {
   if (gunner.selection == selection) return;
   gunner.selection = selection;
-  news_.selections.push_back(gunner.car);
+  events_.selections.push_back(gunner.car);
 }
 
 void Shooting::before_step() {
@@ -142,12 +142,12 @@ void Shooting::pull(CarId car, PropId prop) {
 }
 
 void Shooting::hit(PropId ball, PropId target, std::vector<JointId>& cut) {
-  const AddedProp* thrown = extras_.find_prop(ball);
+  const AddedProp* thrown = replicated_.find_prop(ball);
   if (!thrown || !thrown->ball || !world_.props().contains(target) ||
       world_.props().def(target).motion != Motion::kMoving) {
     return;
   }
-  if (const AddedProp* other = extras_.find_prop(target); other && other->ball) return;
+  if (const AddedProp* other = replicated_.find_prop(target); other && other->ball) return;
   Gunner* shooter =
       gunner(std::exchange(std::ranges::find(balls_, ball, &Ball::prop)->shooter, {}));
   if (!shooter) return;
@@ -170,7 +170,7 @@ void Shooting::after_step(std::vector<JointId>& cut) {
   }
   std::erase_if(balls_, [&](const Ball& ball) {
     if (world_.tick() < ball.expires_tick) return false;
-    extras_.remove_prop(ball.prop);
+    replicated_.remove_prop(ball.prop);
     return true;
   });
 }

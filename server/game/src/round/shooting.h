@@ -3,15 +3,15 @@
 #include <vector>
 
 #include "lobby/lobby.h"
-#include "round/extras.h"
+#include "round/replicated_state.h"
 
 namespace pileup::game {
 
 /// Shoot, select, cut and pull.
 class Shooting {
  public:
-  Shooting(const Lobby& lobby, World& world, Extras& extras, News& news)
-      : lobby_(lobby), world_(world), extras_(extras), news_(news) {}
+  Shooting(const Lobby& lobby, World& world, ReplicatedState& replicated, TickEvents& events)
+      : lobby_(lobby), world_(world), replicated_(replicated), events_(events) {}
 
   void allow(bool allowed);
   /// Does nothing if the car fired too recently. A zero `aim` is straight ahead.
@@ -32,7 +32,7 @@ class Shooting {
  private:
   struct Gunner {
     CarId car;
-    Allowance shots;
+    RateLimiter shots;
     bool holds_pull = false;
     Selection selection;
   };
@@ -50,8 +50,8 @@ class Shooting {
 
   const Lobby& lobby_;
   World& world_;
-  Extras& extras_;
-  News& news_;
+  ReplicatedState& replicated_;
+  TickEvents& events_;
   bool allowed_ = false;
   std::vector<Gunner> gunners_;  ///< The cars that have fired, by rising index.
   std::vector<Ball> balls_;      ///< Oldest first.

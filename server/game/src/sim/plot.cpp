@@ -104,23 +104,22 @@ std::string ground_shapes(const Mesh& mesh, const MapView& view) {
 Plot::Plot(const Game& game, std::uint64_t ticks)
     : game_(game), ticks_(ticks), every_(ticks / kMaxSamples + 1) {
   for (const CarId car : game.world().cars().all()) {
-    if (tracks_.size() < kInks.size())
-      tracks_.push_back({car_name(game, car), game.owner(car), car});
+    if (paths_.size() < kInks.size()) paths_.push_back({car_name(game, car), game.owner(car), car});
   }
 }
 
 void Plot::sample() {
-  new_world_ |= game_.news().new_world && game_.tick() > 1;
+  new_world_ |= game_.events().new_world && game_.tick() > 1;
   if (game_.tick() % every_ != 0 && game_.tick() != ticks_) return;
   const Cars& cars = game_.world().cars();
   const double seconds = static_cast<double>(game_.tick()) / game_.world().tick_rate();
-  for (Track& track : tracks_) {
-    const CarId car = track.player ? game_.car(track.player) : track.car;
+  for (CarPath& followed : paths_) {
+    const CarId car = followed.player ? game_.car(followed.player) : followed.car;
     if (!cars.contains(car)) continue;
     const CarMotion motion = cars.motion(car);
-    const bool reset = std::exchange(track.resets, cars.resets(car)) != cars.resets(car);
-    track.samples.push_back({motion.position, length(motion.velocity), seconds,
-                             reset || new_world_ || track.samples.empty()});
+    const bool reset = std::exchange(followed.resets, cars.resets(car)) != cars.resets(car);
+    followed.samples.push_back({motion.position, length(motion.velocity), seconds,
+                                reset || new_world_ || followed.samples.empty()});
   }
   new_world_ = false;
 }
@@ -132,10 +131,10 @@ Bounds Plot::map_bounds() const {
     box->min = {std::min(box->min.x, p.x), 0, std::min(box->min.z, p.z)};
     box->max = {std::max(box->max.x, p.x), 0, std::max(box->max.z, p.z)};
   };
-  for (const Track& track : tracks_) {
-    for (const Sample& sample : track.samples) include(sample.position);
+  for (const CarPath& followed : paths_) {
+    for (const PathPoint& sample : followed.samples) include(sample.position);
   }
-  for (const RoutePoint& point : game_.venue().level->route.points) include(point.position);
+  for (const RoutePoint& point : game_.level().route.points) include(point.position);
   if (!box) box = game_.world().ground().bounds();
   const Vec3 margin = (box->max - box->min) * 0.05F + Vec3{10, 0, 10};
   return {box->min - margin, box->max + margin};
@@ -147,16 +146,16 @@ std::string Plot::map_panel() const {
       "<clipPath id='map'><rect x='{}' y='{}' width='{}' height='{}'/></clipPath>\n"
       "<g clip-path='url(#map)'>\n",
       kPanelLeft, kMapTop, kPanelWidth, kMapHeight);
-  const Level& level = *game_.venue().level;
+  const Level& level = game_.level();
   svg += ground_shapes(level.mesh, view);
   for (std::size_t i = 0; i < std::min(level.props.size(), kMaxDrawnProps); ++i) {
     const Position p = level.props[i].def.pose.position;
     svg +=
         fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='2' fill='#666'/>\n", view.x(p), view.y(p));
   }
-  for (std::size_t i = 0; i < tracks_.size(); ++i) {
+  for (std::size_t i = 0; i < paths_.size(); ++i) {
     std::string path;
-    for (const Sample& s : tracks_[i].samples) path += view.to(s.jumped ? 'M' : 'L', s.position);
+    for (const PathPoint& s : paths_[i].samples) path += view.to(s.jumped ? 'M' : 'L', s.position);
     svg += svg_line(path, kInks[i]);
   }
   svg += "</g>\n";
@@ -170,8 +169,8 @@ std::string Plot::map_panel() const {
 std::string Plot::speed_panel() const {
   const double duration = std::max(static_cast<double>(ticks_), 1.0) / game_.world().tick_rate();
   double top = 1;
-  for (const Track& track : tracks_) {
-    for (const Sample& sample : track.samples) top = std::max(top, sample.speed * 1.05);
+  for (const CarPath& followed : paths_) {
+    for (const PathPoint& sample : followed.samples) top = std::max(top, sample.speed * 1.05);
   }
   const auto x = [&](double seconds) { return kPanelLeft + kPanelWidth * seconds / duration; };
   const auto y = [&](double speed) { return kChartTop + kChartHeight * (1 - speed / top); };
@@ -188,9 +187,9 @@ std::string Plot::speed_panel() const {
     svg += svg_line(fmt::format("M{:.1f} {}v{}", x(at), kChartTop, kChartHeight), "#ddd", 1);
     svg += svg_label(x(at), y(0) + 18, fmt::format("{:g}", at), "text-anchor='middle'");
   }
-  for (std::size_t i = 0; i < tracks_.size(); ++i) {
+  for (std::size_t i = 0; i < paths_.size(); ++i) {
     std::string path;
-    for (const Sample& s : tracks_[i].samples) {
+    for (const PathPoint& s : paths_[i].samples) {
       path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', x(s.seconds), y(s.speed));
     }
     svg += svg_line(path, kInks[i]);
@@ -203,11 +202,11 @@ std::string Plot::svg() const {
       "<svg xmlns='http://www.w3.org/2000/svg' width='1000' height='920' viewBox='0 0 1000 920' "
       "font-family='sans-serif' font-size='13' stroke-linejoin='round'>\n"
       "<rect width='1000' height='920' fill='white'/>\n";
-  svg += svg_label(kPanelLeft, 28, game_.venue().level->name, "font-size='18'");
+  svg += svg_label(kPanelLeft, 28, game_.level().name, "font-size='18'");
   svg += map_panel() + speed_panel();
-  for (std::size_t i = 0; i < tracks_.size(); ++i) {
+  for (std::size_t i = 0; i < paths_.size(); ++i) {
     svg += svg_label(kPanelLeft + kPanelWidth + 20, kMapTop + 15 + 20 * static_cast<double>(i),
-                     tracks_[i].name, fmt::format("fill='{}'", kInks[i]));
+                     paths_[i].name, fmt::format("fill='{}'", kInks[i]));
   }
   return svg + "</svg>\n";
 }

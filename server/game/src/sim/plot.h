@@ -13,23 +13,23 @@ class Plot {
   /// Follows the first few cars of `game`, for a run of `ticks`.
   Plot(const Game& game, std::uint64_t ticks);
 
-  /// Call it before the first step and after each.
+  /// ChatCall it before the first step and after each.
   void sample();
   std::string svg() const;
 
  private:
-  struct Sample {
+  struct PathPoint {
     Position position;
     float speed = 0;
     double seconds = 0;
     bool jumped = false;  ///< It was reset since the sample before.
   };
-  struct Track {
+  struct CarPath {
     std::string name;
     PlayerId player = 0;  ///< 0 for a scripted car, which has `car` in every round.
     CarId car;
     std::uint32_t resets = 0;
-    std::vector<Sample> samples;
+    std::vector<PathPoint> samples;
   };
 
   Bounds map_bounds() const;
@@ -39,7 +39,7 @@ class Plot {
   const Game& game_;
   std::uint64_t ticks_, every_;
   bool new_world_ = false;
-  std::vector<Track> tracks_;
+  std::vector<CarPath> paths_;
 };
 
 }  // namespace pileup::game

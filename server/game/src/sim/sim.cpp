@@ -20,6 +20,8 @@
 namespace pileup {
 namespace {
 
+using namespace game;
+
 /// Gathers the figures of a SimReport, in memory that does not grow with the length of the run.
 class SimTally {
  public:
@@ -30,7 +32,7 @@ class SimTally {
     ++steps_taking_ns_[took.count() / unit * unit];
 
     contacts_ += game.world().contacts().size();
-    for (const PlayerId id : game.news().scores) {
+    for (const PlayerId id : game.events().scores) {
       const Standing* standing = game.standing(id);
       if (!standing || standing->laps == 0) continue;
       lapped_.insert(id);
@@ -115,7 +117,7 @@ SimReport simulate(std::shared_ptr<const Level> level, const SimOptions& options
   check_everyone_fits(game);
 
   std::ofstream trace, plot_file;
-  std::optional<game::Plot> plot;
+  std::optional<Plot> plot;
   if (!options.trace.empty()) trace = create_output(options.trace);
   if (!options.plot.empty()) {
     plot_file = create_output(options.plot);
@@ -124,7 +126,7 @@ SimReport simulate(std::shared_ptr<const Level> level, const SimOptions& options
 
   SimTally tally;
   while (!trace.fail()) {
-    if (trace.is_open() && game.tick() % options.trace_every == 0) trace << game::trace_line(game);
+    if (trace.is_open() && game.tick() % options.trace_every == 0) trace << trace_line(game);
     if (plot) plot->sample();
     if (game.tick() == options.ticks) break;
     const auto start = std::chrono::steady_clock::now();

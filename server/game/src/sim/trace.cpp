@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
 namespace pileup::game {
 namespace {
 
@@ -16,15 +18,7 @@ class TraceText {
   void add(Position p) { add("[{:.6f},{:.6f},{:.6f}]", p.x, p.y, p.z); }
 
   void add_string(std::string_view string) {
-    text_ += '"';
-    for (const char c : string) {
-      if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < 0x20) {
-        add("\\u{:04x}", static_cast<unsigned char>(c));
-      } else {
-        text_ += c;
-      }
-    }
-    text_ += '"';
+    text_ += nlohmann::json(string).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   }
   /// Puts a comma before any item but the first.
   void next() {

@@ -13,6 +13,8 @@
 namespace pileup::fuzz {
 namespace {
 
+using namespace game;
+
 const Venue& sample_venue() {
   static const Venue venue(sample_level());
   return venue;
@@ -22,12 +24,12 @@ template <class AfterStep>
 void play_short_round(const char* mode, AfterStep after_step) {
   Game game(sample_venue(),
             {.rules = {.mode = mode, .cars = 1, .seats = 2, .countdown_s = 0.1F}, .journal = true});
-  const PlayerId ada = game.apply(command::Join{.name = "Ada", .role = Role::kAdmin}).player;
+  const PlayerId ada = game.apply(JoinCommand{.name = "Ada", .role = Role::kAdmin}).player;
   const std::vector<Command> commands{
-      command::Join{.name = "Bo"},          command::Say{ada, "hello"},
-      command::Say{ada, "/mute Bo"},        command::Choose{.player = ada, .car = "van"},
-      command::Send{ada, {"name", "data"}}, command::Tune{ada, sample_level()->specs[0]},
-      command::SetRules{game.rules()},      command::Leave{ada + 1}};
+      JoinCommand{.name = "Bo"},          SayCommand{ada, "hello"},
+      SayCommand{ada, "/mute Bo"},        ChooseCommand{.player = ada, .car = "van"},
+      SendCommand{ada, {"name", "data"}}, TuneCommand{ada, sample_level()->specs[0]},
+      SetRulesCommand{game.rules()},      LeaveCommand{ada + 1}};
   for (std::size_t tick = 0; tick < 25; ++tick) {
     if (tick < commands.size()) game.apply(commands[tick]);
     game.set_input(ada, {.controls = {.throttle = 1}, .buttons = tick % 2 == 0 ? kButtonFire : 0});
@@ -80,7 +82,7 @@ Seeds replay_seeds() {
       std::filesystem::temp_directory_path() / ("pileup-" + transport::random_token());
   const auto level = std::make_shared<const std::string>(wire::pack_level(*sample_level()));
   {
-    RoundRecorder recorder(folder);
+    recording::RoundRecorder recorder(folder);
     play_short_round("sandbox", [&](const Game& game) { recorder.after_step(game, level); });
   }
   const std::string file = read_file(std::filesystem::directory_iterator(folder)->path(), 1 << 20);

@@ -7,6 +7,6 @@
 namespace pileup {
 
 /// Only for the thread that runs the server.
-inline const Game& game_of(const Server& server) { return server.game(); }
+const game::Game& game_of(const Server& server);
 
 }  // namespace pileup

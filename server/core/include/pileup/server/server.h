@@ -12,7 +12,12 @@
 
 namespace pileup {
 
+namespace core {
+class ServerLoop;
+}
+namespace game {
 class Game;
+}
 namespace transport {
 class Clock;
 class Socket;
@@ -92,11 +97,8 @@ class Server {
   const Round& round() const;
 
  private:
-  friend const Game& game_of(const Server& server);
-  const Game& game() const;
-
-  class Parts;
-  std::unique_ptr<Parts> parts_;
+  friend const game::Game& game_of(const Server& server);
+  std::unique_ptr<core::ServerLoop> loop_;
 };
 
 }  // namespace pileup

@@ -8,31 +8,30 @@
 #include "pileup/base/match.h"
 #include "pileup/game/rules.h"
 
-namespace pileup {
-namespace command {
+namespace pileup::game {
 
-struct Join {
+struct JoinCommand {
   std::string name;      ///< Made plain, short enough and unique.
   std::string identity;  ///< The player's public key as text. Mutes and results go by it.
   std::optional<Colour> colour;
-  std::string car;  ///< Empty or unknown: the default kind.
+  std::string car;  ///< Empty or unknown: the default spec.
   Role role = Role::kPlayer;
   bool spectator = false;
 };
 
-struct Leave {
+struct LeaveCommand {
   PlayerId player = 0;
 };
 
 /// A line of chat or, if it starts with "/", a chat command. Player 0 is the host, an admin, whose
 /// lines are announcements.
-struct Say {
+struct SayCommand {
   PlayerId player = 0;
   std::string text;
 };
 
 /// Changes what is set.
-struct Choose {
+struct ChooseCommand {
   PlayerId player = 0;
   std::optional<std::string> name;
   std::optional<Colour> colour;
@@ -41,36 +40,34 @@ struct Choose {
 };
 
 /// For the mode.
-struct Send {
+struct SendCommand {
   PlayerId player = 0;
   GameMessage message;
 };
 
-/// Retunes the kind of car that has spec.name, until the level changes. For admins and player 0.
-struct Tune {
+/// Retunes the spec that has spec.name, until the level changes. For admins and player 0.
+struct TuneCommand {
   PlayerId player = 0;
   CarSpec spec;
 };
 
 /// Limits change at once, and the rest with the next round.
-struct SetRules {
+struct SetRulesCommand {
   Rules rules;
 };
 
 /// Begins a new round on the same level with the next step.
-struct Restart {
+struct RestartCommand {
   std::string mode;  ///< Empty: as before.
 };
 
-}  // namespace command
-
 /// Journals store the index, so later releases only append to this.
-using Command = std::variant<command::Join, command::Leave, command::Say, command::Choose,
-                             command::Send, command::Tune, command::SetRules, command::Restart>;
+using Command = std::variant<JoinCommand, LeaveCommand, SayCommand, ChooseCommand, SendCommand,
+                             TuneCommand, SetRulesCommand, RestartCommand>;
 
 struct Reply {
   std::string refusal;  ///< Empty if it was done. A player who was refused is also told in chat.
-  PlayerId player = 0;  ///< The one that a Join made.
+  PlayerId player = 0;  ///< The one that a JoinCommand made.
 };
 
-}  // namespace pileup
+}  // namespace pileup::game

@@ -9,12 +9,17 @@
 
 #include "pileup/game/command.h"
 #include "pileup/game/mode.h"
-#include "pileup/game/news.h"
 #include "pileup/game/rules.h"
+#include "pileup/game/tick_events.h"
 
 namespace pileup {
-
 class RoadMap;
+}
+
+namespace pileup::game {
+
+class LiveMatch;
+struct Lobby;
 
 /// Rises whenever the same journal may give other results under the same physics.
 inline constexpr std::uint32_t kRulesVersion = 1;
@@ -32,7 +37,7 @@ struct GameOptions {
   Rules rules;
   WorldOptions world;
   std::vector<CustomMode> modes;
-  /// When a round is over, ask for Request::Kind::kNextLevel and show the results until load() is
+  /// When a round is over, ask for ServerAction::kNextLevel and show the results until load() is
   /// called. Otherwise the next round follows on the same level.
   bool rotates = false;
   bool journal = false;  ///< Whether to keep Game::journal().
@@ -71,11 +76,11 @@ class Game {
   void step();
 
   /// Valid until the next step.
-  const News& news() const;
+  const TickEvents& events() const { return events_; }
 
-  /// All that came in for the last step, as bytes. If news().new_world, they begin with the rules,
-  /// the tick rate and the players, so that a recording can start there.
-  std::string_view journal() const;
+  /// All that came in for the last step, as bytes. If events().new_world, they begin with the
+  /// rules, the tick rate and the players, so that a recording can start there.
+  std::string_view journal() const { return journal_; }
   /// Takes the step that `journal` describes. Start with one that began a round, on a Game with the
   /// same level and custom modes. Throws InputError if the bytes are damaged.
   void replay(std::string_view journal);
@@ -84,8 +89,9 @@ class Game {
 
   /// Steps taken. Unlike World::tick(), it runs on from round to round.
   std::uint64_t tick() const;
-  const Venue& venue() const;
-  /// Another object after news().new_world.
+  const Venue& venue() const { return venue_; }
+  const Level& level() const { return *venue_.level; }
+  /// Another object after events().new_world.
   const World& world() const;
   /// Free for other work between steps; it changes with the world.
   Workers& workers();
@@ -115,13 +121,47 @@ class Game {
 
   /// What a late joiner needs besides: all of each that there is now.
   std::span<const AddedProp> added_props() const;
+  /// Null for one of the level's.
+  const AddedProp* added_prop(PropId id) const;
+  /// Indices of the world's specs that are not as in the level.
+  std::vector<std::uint32_t> changed_specs() const;
   std::span<const FieldChange> fields() const;
   /// Those for everyone that last until replaced.
   std::span<const ScreenText> texts() const;
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  // Each throws its refusal as InputError.
+  PlayerId run(const JoinCommand& join);
+  void run(const LeaveCommand& leave);
+  void run(const SayCommand& say);
+  void run(const ChooseCommand& choice);
+  void run(const SendCommand& send);
+  void run(const TuneCommand& tune);
+  void run(const SetRulesCommand& set);
+  void run(const RestartCommand& restart);
+
+  /// The name of the mode to play there. Throws InputError if there is none or it cannot be.
+  std::string choose_mode(const Venue& on, std::string_view wanted, const Rules& rules) const;
+  void end_round();
+  /// Readies the lobby for the next round or, in a replay, takes the one that was recorded.
+  void prepare_lobby();
+  void adopt(Lobby lobby);
+  void begin_round();
+  void step_round();
+  void note(const auto& journal_entry);
+
+  GameOptions options_;
+  Venue venue_;
+  std::unique_ptr<Lobby> lobby_;
+  TickEvents events_,
+      next_events_;  ///< Of the last step and of the coming one, as are the journals.
+  std::string journal_, next_journal_;
+  std::unique_ptr<LiveMatch> match_;
+  std::string asked_mode_;  ///< By load() or a restart, over the rules' own.
+  std::optional<Venue> next_venue_;
+  std::optional<std::string> next_mode_;  ///< Set when the round is to be cut short.
+  bool asked_for_level_ = false;
+  std::uint64_t past_respawns_ = 0;
 };
 
-}  // namespace pileup
+}  // namespace pileup::game

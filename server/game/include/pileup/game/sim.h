@@ -11,7 +11,7 @@
 namespace pileup {
 
 struct SimOptions {
-  GameOptions game;  ///< `--cars` and `--mode` are its rules; `--simd` and so on, its world.
+  game::GameOptions game;  ///< `--cars` and `--mode` are its rules; `--simd` and so on, its world.
   std::uint64_t ticks = 0;
   std::filesystem::path trace;  ///< JSON Lines; empty for none.
   std::uint64_t trace_every = 1;

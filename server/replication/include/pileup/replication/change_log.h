@@ -9,24 +9,24 @@
 
 namespace pileup::replication {
 
-/// Facts in the order in which they last changed. Each reader is only a cursor: it goes through at
-/// its own pace, misses no fact's final state, and skips the states that it was too slow for. A
-/// fact is encoded once for all readers.
+/// Facts in the order in which they last changed. Each subscriber is only a cursor: it goes through
+/// at its own pace, misses no fact's final state, and skips the states that it was too slow for. A
+/// fact is encoded once for all subscribers.
 class ChangeLog {
  public:
-  /// More ended facts than this are forgotten, even if a reader has yet to hear of them.
+  /// More ended facts than this are forgotten, even if a subscriber has yet to hear of them.
   static constexpr std::size_t kMostEnded = 65'536;
 
   struct Key {
-    std::uint32_t kind = 0;
+    std::uint32_t type = 0;
     std::uint64_t id = 0;
     std::string name;
     auto operator<=>(const Key&) const = default;
   };
   struct Cursor {
     std::uint64_t read = 0;
-    std::uint64_t since = 0;  ///< Facts that had ended by then are nothing to this reader.
-    /// The reader needs no ended fact up to here.
+    std::uint64_t since = 0;  ///< Facts that had ended by then are nothing to this subscriber.
+    /// The subscriber needs no ended fact up to here.
     std::uint64_t passed() const { return read > since ? read : since; }
   };
   /// Appends the bytes of a fact as it is now.
@@ -34,11 +34,11 @@ class ChangeLog {
 
   explicit ChangeLog(Describe describe) : describe_(std::move(describe)) {}
 
-  /// The fact is new or has changed. It is described when a reader first gets to it.
+  /// The fact is new or has changed. It is described when a subscriber first gets to it.
   void touch(const Key& key);
   /// The same, but the caller appends its bytes to the result at once.
   std::string& set(const Key& key);
-  /// As set(), for the last word on a fact, which only present readers need.
+  /// As set(), for the last word on a fact, which only present subscribers need.
   std::string& end(const Key& key);
   bool contains(const Key& key) const { return facts_.contains(key); }
   std::size_t size() const { return facts_.size(); }
@@ -46,13 +46,13 @@ class ChangeLog {
   void clear();
 
   Cursor new_cursor() const { return {0, newest_}; }
-  bool has_news(const Cursor& cursor) const { return cursor.read < newest_; }
+  bool has_unread(const Cursor& cursor) const { return cursor.read < newest_; }
   /// Appends the next fact, if there is one.
   void read_one(Cursor& cursor, std::string& out);
 
-  /// Frees the ended facts that every reader has passed, and those over kMostEnded.
+  /// Frees the ended facts that every subscriber has passed, and those over kMostEnded.
   void forget(std::uint64_t passed_by_all);
-  /// Whether the reader needed a fact that is forgotten.
+  /// Whether the subscriber needed a fact that is forgotten.
   bool left_behind(const Cursor& cursor) const { return cursor.passed() < forgotten_; }
 
  private:

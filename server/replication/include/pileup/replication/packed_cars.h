@@ -18,10 +18,10 @@ class PackedCars {
     wire::PackedCar packed;
   };
 
-  explicit PackedCars(const Game& game) : game_(game) {}
+  explicit PackedCars(const game::Game& game) : game_(game) {}
 
   /// Call it after every step of the game.
-  void take_news();
+  void note_events();
   void pack(Workers& workers);
 
   std::size_t indices() const { return cars_.size(); }
@@ -37,7 +37,7 @@ class PackedCars {
   const CarMap& map() const { return map_; }
 
  private:
-  struct Block {
+  struct PackedBlock {
     wire::ShapeRows shapes;
     /// As in CarRows, when each car's traits were last read.
     std::array<std::uint32_t, kBlockCars> revisions{};
@@ -49,15 +49,15 @@ class PackedCars {
   void pack_block(std::size_t index);
   void read_traits(CarId id);
 
-  const Game& game_;
-  std::vector<Block> blocks_;
+  const game::Game& game_;
+  std::vector<PackedBlock> blocks_;
   /// 0 where there is no car. Kept apart, since a search reads many ids and few cars.
   std::vector<std::uint32_t> generations_;
   std::vector<Car> cars_;
   std::vector<wire::CarTraits> traits_;
   /// The tick from which a car's traits may change again.
   std::vector<std::uint64_t> next_change_;
-  std::vector<CarMap::Entry> places_;
+  std::vector<CarMap::PlacedCar> places_;
   CarMap map_;
   bool retuned_ = false;
 };

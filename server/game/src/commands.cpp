@@ -1,0 +1,129 @@
+// What each Command does, and which mode a name stands for.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "chat.h"
+#include "lobby/moderation.h"
+#include "pileup/base/text.h"
+#include "pileup/physics/error.h"
+
+namespace pileup::game {
+namespace {
+
+constexpr std::size_t kMaxIdentityBytes = 128;
+constexpr double kChoiceIntervalS = 2;
+constexpr int kChoiceBurst = 5;
+
+}  // namespace
+
+std::vector<std::string> Game::mode_names() const {
+  std::vector<std::string> names{"sandbox", "race", "derby"};
+  for (const CustomMode& mode : options_.modes) {
+    if (std::ranges::find(names, mode.name) == names.end()) names.push_back(mode.name);
+  }
+  return names;
+}
+
+std::string Game::choose_mode(const Venue& on, std::string_view wanted, const Rules& rules) const {
+  std::string mode(wanted.empty() ? rules.mode : wanted);
+  if (mode.empty()) mode = on.level->mode.empty() ? "sandbox" : on.level->mode;
+  const std::vector<std::string> names = mode_names();
+  if (std::ranges::find(names, mode) == names.end()) {
+    throw InputError(fmt::format("mode: there is no \"{}\"; did you mean \"{}\"?",
+                                 plain_text(mode, kMaxLabelBytes), nearest_name(mode, names)));
+  }
+  const bool custom = std::ranges::count(options_.modes, mode, &CustomMode::name) > 0;
+  if (mode == "race" && !custom && on.map->route_length() == 0 &&
+      on.level->checkpoints.size() < 2) {
+    throw InputError(fmt::format("mode: a race needs a route or checkpoints, and \"{}\" has none",
+                                 plain_text(on.level->name, 64)));
+  }
+  return mode;
+}
+
+PlayerId Game::run(const JoinCommand& join) {
+  Player newcomer{
+      .info = {.name = join.name, .car = join.car, .role = std::min(join.role, Role::kAdmin)},
+      .identity = plain_text(join.identity, kMaxIdentityBytes),
+      .spectator = join.spectator};
+  Player& player = lobby_->admit(std::move(newcomer), join.colour);
+  match_->join(player);
+  return player.info.id;
+}
+
+void Game::run(const LeaveCommand& leave) { match_->dismiss(lobby_->roster.at(leave.player)); }
+
+void Game::run(const SayCommand& say) {
+  hear(*match_, say, [this](const Command& command) {
+    std::visit([this](const auto& content) { this->run(content); }, command);
+  });
+}
+
+void Game::run(const ChooseCommand& choice) {
+  Player& player = lobby_->roster.at(choice.player);
+  if (!lobby_->allow(player.choices, kChoiceIntervalS, kChoiceBurst)) {
+    throw InputError("You are changing things too quickly.");
+  }
+  if (choice.car && !lobby_->has_spec(*choice.car)) {
+    throw InputError(fmt::format("There is no car called \"{}\". /cars lists them.",
+                                 plain_text(*choice.car, kMaxNameBytes)));
+  }
+  if (choice.name && *choice.name != player.info.name) {
+    if (is_muted(*lobby_, player)) throw InputError("You cannot change your name while muted.");
+    lobby_->roster.rename(player, *choice.name);
+  }
+  if (choice.colour) {
+    // A mode's team colour stays on top until the round ends.
+    if (player.info.colour == player.colour) player.info.colour = *choice.colour;
+    player.colour = *choice.colour;
+  }
+  if (choice.car && *choice.car != player.info.car) {
+    player.info.car = *choice.car;
+    if (!match_->change_car(player))
+      tell(next_events_, player.info.id, "You get that car next round.");
+  }
+  if (choice.spectator && *choice.spectator != player.spectator) {
+    if (*choice.spectator) match_->leave(player);
+    player.spectator = *choice.spectator;
+    match_->join(player);
+  }
+  next_events_.players.push_back(player.info.id);
+}
+
+void Game::run(const SendCommand& send) {
+  check_message(send.message);
+  match_->deliver(lobby_->roster.at(send.player).info.id, send.message);
+}
+
+void Game::run(const TuneCommand& tune) {
+  if (tune.player != 0 && lobby_->roster.at(tune.player).info.role != Role::kAdmin) {
+    throw InputError("Only an admin can tune cars.");
+  }
+  if (!lobby_->has_spec(tune.spec.name)) {
+    throw InputError(
+        fmt::format("There is no car called \"{}\".", plain_text(tune.spec.name, kMaxNameBytes)));
+  }
+  validate(tune.spec);
+  const std::uint32_t index = lobby_->spec_index(tune.spec.name);
+  lobby_->specs[index] = tune.spec;
+  match_->retune(index);
+}
+
+void Game::run(const SetRulesCommand& set) {
+  validate(set.rules);
+  if (set.rules.mode != lobby_->rules.mode) {
+    choose_mode(venue_, {}, set.rules);
+    if (next_venue_) choose_mode(*next_venue_, {}, set.rules);
+    asked_mode_.clear();
+  }
+  lobby_->rules = set.rules;
+}
+
+void Game::run(const RestartCommand& restart) {
+  const std::string wanted = restart.mode.empty() ? asked_mode_ : restart.mode;
+  next_mode_ = choose_mode(next_venue_ ? *next_venue_ : venue_, wanted, lobby_->rules);
+  asked_mode_ = wanted;
+}
+
+}  // namespace pileup::game

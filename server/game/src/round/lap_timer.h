@@ -1,0 +1,25 @@
+#pragma once
+
+#include "round/round_state.h"
+#include "round/scoreboard.h"
+
+namespace pileup::game {
+
+/// Turns cars' passages through the course into laps in the standings.
+class LapTimer {
+ public:
+  LapTimer(RoundState& state, Scoreboard& scoreboard) : state_(state), scoreboard_(scoreboard) {}
+
+  /// Changes only the player, so threads can share this work.
+  Passage follow(Player& player, Position position) const;
+  /// False if the lap does not count.
+  bool count(Player& player, double lap_s);
+  /// Tells people when their lap began, and which checkpoint is next.
+  void publish_progress();
+
+ private:
+  RoundState& state_;
+  Scoreboard& scoreboard_;
+};
+
+}  // namespace pileup::game
