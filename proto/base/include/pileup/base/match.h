@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,16 +11,30 @@
 
 namespace pileup {
 
+class Cars;
+
 /// Counts up from 1 and is not reused while the server runs. 0 is nobody.
 using PlayerId = std::uint32_t;
+/// Counts up from 1 in each round. 0 is no team.
+using TeamId = std::uint32_t;
 
 inline constexpr std::size_t kMaxNameBytes = 32;
 inline constexpr std::size_t kMaxChatBytes = 240;
-/// For the name of a GameMessage, a Field or a ScreenText's slot.
+/// For the name of a GameMessage, Field, Team, Marker, Boost or Cargo, and a ScreenText's slot.
 inline constexpr std::size_t kMaxLabelBytes = 32;
 inline constexpr std::size_t kMaxGameMessageBytes = 1024;
 inline constexpr std::size_t kMaxFieldBytes = 240;
 inline constexpr std::size_t kMaxFieldsPerBody = 16;
+inline constexpr std::size_t kMaxTeams = 16;
+inline constexpr std::size_t kMaxMarkers = 256;
+inline constexpr float kMaxZoneRadius = 10'000;
+inline constexpr std::size_t kMaxBoostsPerCar = 4;
+inline constexpr float kMaxBoostAcceleration = 200;  ///< m/s².
+inline constexpr std::size_t kMaxCargoPerCar = 8;
+inline constexpr float kMaxCargoSize = 20;  ///< Of each side, and of the offset, in metres.
+inline constexpr std::size_t kMaxChoiceOptions = 9;
+/// For a Marker's label and each option of a Choice.
+inline constexpr std::size_t kMaxCaptionBytes = 64;
 
 /// A fired ball starts kMuzzleHeight above the car's highest point, over its centre of mass, with
 /// the car's velocity plus kBallSpeed along the aim.
@@ -47,10 +62,11 @@ struct PlayerInfo {
   PlayerId id = 0;
   std::string name;
   Colour colour;
-  std::string car;  ///< The name of a kind in Level::specs.
+  std::string car;  ///< The name of a spec in Level::specs.
   Role role = Role::kPlayer;
   bool autopilot = false;  ///< Driven inside the server.
   bool watching = false;   ///< Has no car in this round.
+  TeamId team = 0;
   bool operator==(const PlayerInfo&) const = default;
 };
 
@@ -87,6 +103,7 @@ struct ChatLine {
   PlayerId from = 0;  ///< 0 is the server.
   std::string name;
   std::string text;
+  TeamId team = 0;  ///< If set, only this team got the line.
   bool operator==(const ChatLine&) const = default;
 };
 
@@ -110,5 +127,85 @@ struct ScreenText {
   float seconds = 0;  ///< 0: until it is replaced or the round ends.
   bool operator==(const ScreenText&) const = default;
 };
+
+/// A side in this round, and its row of the scoreboard.
+struct Team {
+  TeamId id = 0;
+  std::string name;
+  Colour colour;
+  std::int32_t score = 0;
+  std::uint32_t place = 0;  ///< From 1, by score. Teams that are level share a place.
+  bool operator==(const Team&) const = default;
+};
+
+/// A place that is shown in the world and on the minimap: a pin or, with a radius, a zone.
+struct Marker {
+  std::string name;   ///< A marker replaces the last one of its name.
+  Position position;  ///< Not used while it follows `body`.
+  BodyId body;        ///< If set, the marker moves with this car or prop, and goes when it does.
+  float radius = 0;   ///< In metres.
+  Colour colour;
+  std::string label;  ///< Plain text to draw beside it.
+  bool operator==(const Marker&) const = default;
+};
+
+/// A question put to one player. It replaces the last one, and no options takes that away.
+struct Choice {
+  std::uint32_t id = 0;  ///< The answer names it, so that a late one is not taken for the next.
+  std::string question;  ///< Plain text of kMaxChatBytes at most.
+  std::vector<std::string> options;
+  bool operator==(const Choice&) const = default;
+};
+
+/// Each value that is set takes the place of the driver's.
+struct ControlOverride {
+  std::optional<float> throttle, steer, brake;
+  std::optional<bool> handbrake;
+  bool operator==(const ControlOverride&) const = default;
+};
+
+/// A steady push on a car. It follows from the tick and the driver's input alone, so a client that
+/// hears of it before `from_tick` predicts it exactly.
+struct Boost {
+  std::string name;
+  Vec3 acceleration;            ///< m/s², in the car's frame: +X is left, +Y up and +Z forward.
+  bool world_axes = false;      ///< Along the world's axes instead, as for wind.
+  std::uint32_t buttons = 0;    ///< If any are set, it acts only while one of them is held.
+  std::uint64_t from_tick = 0;  ///< The first tick whose step it acts in.
+  std::uint64_t end_tick = 0;   ///< The first that it no longer acts in; 0 is never.
+  bool operator==(const Boost&) const = default;
+};
+
+/// Something drawn on a car, such as a flag. It has no mass, and hits nothing.
+struct Cargo {
+  std::string name;
+  Vec3 size{0.5F, 0.5F, 0.5F};  ///< Of a box, or of the ellipsoid in it if `round`.
+  Vec3 offset{0, 1.2F, 0};      ///< Of its middle from the centre of mass, in the car's frame.
+  bool round = false;
+  Colour colour;
+  bool operator==(const Cargo&) const = default;
+};
+
+/// All that a mode has put on one car. It goes when the car does.
+struct CarEffects {
+  CarId car;
+  ControlOverride controls;
+  std::vector<Boost> boosts;
+  std::vector<Cargo> cargo;
+
+  bool empty() const { return *this == CarEffects{car}; }
+  bool operator==(const CarEffects&) const = default;
+};
+
+/// Each throws InputError, whose message starts with the key and a colon.
+void validate(const Team& team);
+void validate(const Marker& marker);
+void validate(const Choice& choice);
+void validate(const CarEffects& effects);
+
+/// Overrides the controls of `car` and boosts it, for the step that makes `tick`. The server and a
+/// client's prediction both call it after set_controls(), unless the rules hold the car.
+void apply_effects(const CarEffects& effects, std::uint64_t tick, std::uint32_t buttons,
+                   int tick_rate, Cars& cars, CarId car);
 
 }  // namespace pileup
