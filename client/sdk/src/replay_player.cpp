@@ -20,6 +20,7 @@ class ReplayPlayer::Parts {
   explicit Parts(const std::filesystem::path& file)
       : reader_(file), first_tick_(reader_.header().first_tick), last_tick_(reader_.last_tick()) {
     if (reader_.cut_short()) warning = file.string() + ": the replay is cut short";
+    if (!reader_.damage().empty()) warning = file.string() + ": " + reader_.damage();
     scene_.level = std::make_shared<const Level>(reader_.read_level());
     scene_.ground = std::make_shared<const Ground>(scene_.level->mesh);
     scene_.tick_rate = reader_.header().tick_rate;

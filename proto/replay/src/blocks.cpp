@@ -1,7 +1,9 @@
 #include "blocks.h"
 
+#include <sodium.h>
 #include <zstd.h>
 
+#include <array>
 #include <memory>
 
 #include "pileup/physics/world.h"
@@ -9,17 +11,48 @@
 
 namespace pileup::replay {
 
+namespace {
+
+void put_head(BlockHead head, std::size_t size, std::string& out) {
+  put_fixed(static_cast<std::uint8_t>(head.kind), 1, out);
+  put_fixed(size, 4, out);
+  put_fixed(head.first, 4, out);
+  put_fixed(head.last, 4, out);
+}
+
+}  // namespace
+
 void put_preamble(std::string& out) {
   out += kSignature;
   put_fixed(kFormatVersion, 4, out);
 }
 
 void put_block(BlockHead head, std::string_view body, std::string& out) {
-  put_fixed(static_cast<std::uint8_t>(head.kind), 1, out);
-  put_fixed(body.size(), 4, out);
-  put_fixed(head.first, 4, out);
-  put_fixed(head.last, 4, out);
+  put_head(head, body.size(), out);
   out += body;
+}
+
+void put_checked_block(BlockHead head, std::string_view body, std::string& out) {
+  std::string head_bytes;
+  put_head(head, body.size(), head_bytes);
+  put_head({BlockKind::kChecksum, 0, head_checksum(head_bytes), body_checksum(body)}, 0, out);
+  put_block(head, body, out);
+}
+
+std::uint32_t head_checksum(std::string_view head_bytes) {
+  std::string covered;
+  put_preamble(covered);
+  return body_checksum(covered.append(head_bytes));
+}
+
+std::uint32_t body_checksum(std::string_view body) {
+  constexpr std::array<unsigned char, crypto_shorthash_KEYBYTES> kKey{};
+  std::array<char, crypto_shorthash_BYTES> hash{};
+  crypto_shorthash(reinterpret_cast<unsigned char*>(hash.data()),
+                   reinterpret_cast<const unsigned char*>(body.empty() ? "" : body.data()),
+                   body.size(), kKey.data());
+  std::string_view bytes(hash.data(), hash.size());
+  return static_cast<std::uint32_t>(take_fixed(bytes, 4));
 }
 
 BlockHead take_block_head(std::string_view& rest) {

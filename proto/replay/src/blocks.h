@@ -24,6 +24,9 @@ enum class BlockKind : std::uint8_t {
   kKeyFrames = 3,  ///< The first frame needs no earlier one.
   kFrames = 4,
   kEnd = 5,
+  /// Has no body. Its `first` is the checksum of the next block's head, and `last` that of its
+  /// body.
+  kChecksum = 6,
 };
 
 struct BlockHead {
@@ -36,6 +39,11 @@ struct BlockHead {
 void put_preamble(std::string& out);
 /// Ignores `head.size`.
 void put_block(BlockHead head, std::string_view body, std::string& out);
+/// The same, after a block of checksums.
+void put_checked_block(BlockHead head, std::string_view body, std::string& out);
+/// A head's covers the preamble too, which tells a damaged preamble from that of another format.
+std::uint32_t head_checksum(std::string_view head_bytes);
+std::uint32_t body_checksum(std::string_view body);
 BlockHead take_block_head(std::string_view& rest);
 
 /// With a checksum.

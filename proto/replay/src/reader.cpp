@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <optional>
 
 #include "blocks.h"
 #include "frame_codec.h"
@@ -14,6 +15,10 @@ namespace pileup::replay {
 namespace {
 
 constexpr std::size_t kMaxBlocks = 1 << 22;
+
+std::string damage_at(std::uint64_t offset) {
+  return fmt::format("the replay is damaged, in the block at byte {}", offset);
+}
 
 }  // namespace
 
@@ -28,7 +33,8 @@ class Reader::Parts {
  public:
   struct IndexedBlock {
     BlockHead head;
-    std::uint64_t offset = 0;  ///< Of its body.
+    std::uint64_t offset = 0;               ///< Of its body.
+    std::optional<std::uint32_t> checksum;  ///< Of its body. Files of release 1.0 have none.
   };
 
   explicit Parts(std::filesystem::path path) : path_(std::move(path)) {
@@ -46,7 +52,19 @@ class Reader::Parts {
 
   std::string read_body(const IndexedBlock& block, std::size_t most = kMaxBlockBytes) {
     if (block.head.size > most) throw InputError("a block is too large");
-    return read_at(block.offset, block.head.size);
+    std::string body = read_at(block.offset, block.head.size);
+    if (block.checksum && *block.checksum != body_checksum(body))
+      throw InputError(damage_at(block.offset));
+    return body;
+  }
+
+  void check() {
+    read_body(level, wire::kMaxPackedLevelBytes);
+    for (const IndexedBlock& block : blocks) {
+      const std::string body = read_body(block);
+      if (!block.checksum) decompress_block(body);
+    }
+    if (!damage.empty()) throw InputError(damage);
   }
 
   std::size_t key_block(std::uint64_t tick) const {
@@ -82,6 +100,7 @@ class Reader::Parts {
   IndexedBlock level;
   std::vector<IndexedBlock> blocks;  ///< Of frames.
   bool cut_short = true;
+  std::string damage;
 
  private:
   std::string read_at(std::uint64_t offset, std::size_t size) {
@@ -99,6 +118,11 @@ class Reader::Parts {
     file_.open(path_, std::ios::binary);
     if (!file_) throw InputError(std::strerror(errno));
     const std::string preamble = size >= kPreambleBytes ? read_at(0, kPreambleBytes) : "";
+    std::string expected;
+    put_preamble(expected);
+    if (preamble != expected && size >= kPreambleBytes + 2 * kBlockHeadBytes &&
+        read_checked_head(kPreambleBytes))
+      throw InputError(damage_at(0));
     if (!preamble.starts_with(kSignature)) throw InputError("not a Pileup replay");
     std::string_view rest = std::string_view(preamble).substr(kSignature.size());
     if (const std::uint64_t version = take_fixed(rest, 4); version != kFormatVersion) {
@@ -107,30 +131,65 @@ class Reader::Parts {
     }
     const IndexedBlock header_block = scan(size);
     if (header_block.offset == 0 || level.offset == 0 || blocks.empty())
-      throw InputError("the replay is cut short before its first instant");
+      throw InputError(damage.empty() ? "the replay is cut short before its first instant"
+                                      : damage);
     header = decode_header(decompress_block(read_body(header_block)));
   }
 
-  /// Finds every block that is whole and follows from the one before. Returns the header's.
+  IndexedBlock read_head(std::uint64_t offset) {
+    const std::string bytes = read_at(offset, kBlockHeadBytes);
+    std::string_view rest = bytes;
+    return {take_block_head(rest), offset + kBlockHeadBytes};
+  }
+
+  /// Of the block after the checksums at `offset`. Empty unless they fit its head.
+  std::optional<IndexedBlock> read_checked_head(std::uint64_t offset) {
+    const std::string bytes = read_at(offset, 2 * kBlockHeadBytes);
+    std::string_view rest = bytes;
+    const BlockHead sums = take_block_head(rest);
+    if (sums.kind != BlockKind::kChecksum || sums.size != 0 || sums.first != head_checksum(rest))
+      return {};
+    return IndexedBlock{take_block_head(rest), offset + bytes.size(), sums.last};
+  }
+
+  /// Adds a block of frames to the index. False if it does not follow from the one before.
+  bool index_frames(const IndexedBlock& block) {
+    const bool key = block.head.kind == BlockKind::kKeyFrames;
+    const bool follows =
+        blocks.empty() ? key && block.head.first == 0 : block.head.first > blocks.back().head.last;
+    if (!follows || block.head.last < block.head.first) return false;
+    if (key) keys_.push_back(blocks.size());
+    blocks.push_back(block);
+    return true;
+  }
+
+  /// Finds every block up to the end, a cut or damage. Returns the header's.
   IndexedBlock scan(std::uint64_t size) {
     IndexedBlock header_block;
     std::uint64_t offset = kPreambleBytes;
-    for (std::size_t count = 0; count < kMaxBlocks && offset + kBlockHeadBytes <= size; ++count) {
-      const std::string bytes = read_at(offset, kBlockHeadBytes);
-      std::string_view rest = bytes;
-      const IndexedBlock block{take_block_head(rest), offset + kBlockHeadBytes};
-      const BlockKind kind = block.head.kind;
-      offset = block.offset + block.head.size;
-      cut_short = kind != BlockKind::kEnd;
-      if (offset > size || kind == BlockKind::kNone || kind == BlockKind::kEnd) break;
-      if (kind == BlockKind::kHeader) header_block = block;
-      if (kind == BlockKind::kLevel) level = block;
-      if (kind != BlockKind::kKeyFrames && kind != BlockKind::kFrames) continue;
-      const bool follows = blocks.empty() ? kind == BlockKind::kKeyFrames && block.head.first == 0
-                                          : block.head.first > blocks.back().head.last;
-      if (!follows || block.head.last < block.head.first) break;
-      if (kind == BlockKind::kKeyFrames) keys_.push_back(blocks.size());
-      blocks.push_back(block);
+    // No one flipped bit turns the kind of a checksum into that of a header.
+    const bool checked =
+        offset + kBlockHeadBytes <= size && read_head(offset).head.kind != BlockKind::kHeader;
+    const std::size_t head_bytes = checked ? 2 * kBlockHeadBytes : kBlockHeadBytes;
+    for (std::size_t count = 0; count < kMaxBlocks && offset + head_bytes <= size; ++count) {
+      const std::optional<IndexedBlock> block =
+          checked ? read_checked_head(offset) : read_head(offset);
+      const BlockKind kind = block ? block->head.kind : BlockKind::kNone;
+      // A power cut can leave zeros in place of what was never written.
+      if (kind == BlockKind::kNone && read_head(offset).head.kind == BlockKind::kNone) break;
+      if (block && block->offset + block->head.size > size) break;
+      const bool frames = kind == BlockKind::kKeyFrames || kind == BlockKind::kFrames;
+      const bool ends = kind == BlockKind::kEnd;
+      if (!block || (frames && !index_frames(*block)) ||
+          (ends && checked && block->checksum != body_checksum({}))) {
+        damage = damage_at(offset);
+        break;
+      }
+      if (kind == BlockKind::kHeader) header_block = *block;
+      if (kind == BlockKind::kLevel) level = *block;
+      cut_short = !ends;
+      if (ends) break;
+      offset = block->offset + block->head.size;
     }
     return header_block;
   }
@@ -150,6 +209,10 @@ Reader::~Reader() = default;
 
 const Header& Reader::header() const { return parts_->header; }
 bool Reader::cut_short() const { return parts_->cut_short; }
+const std::string& Reader::damage() const { return parts_->damage; }
+void Reader::check() {
+  parts_->naming_the_file([&] { parts_->check(); });
+}
 void Reader::seek(std::uint64_t tick) { parts_->seek(tick); }
 
 Level Reader::read_level() {

@@ -92,10 +92,10 @@ void ReplayFile::finish() {
 }
 
 bool ReplayFile::write_pending() {
-  const bool fits = pending_.size() + kBlockHeadBytes <= room_;
+  const bool fits = pending_.size() + 2 * kBlockHeadBytes <= room_;
   if (!fits) {
     pending_.clear();
-    put_block({BlockKind::kEnd}, {}, pending_);
+    put_checked_block({BlockKind::kEnd}, {}, pending_);
   }
   if (!file_.write(pending_.data(), std::ssize(pending_)).flush()) {
     throw std::runtime_error(

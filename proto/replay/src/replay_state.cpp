@@ -1,5 +1,7 @@
 #include "pileup/replay/replay_state.h"
 
+#include <algorithm>
+
 #include "pileup/physics/error.h"
 
 namespace pileup::replay {
@@ -48,6 +50,15 @@ void ReplayState::apply(const Frame& frame, int tick_rate) {
   match.set_time(static_cast<double>(frame.tick) / tick_rate);
   for (const wire::ServerEvent& event : frame.events) std::visit(EventApplier{*this}, event);
   for (const PropSample& prop : frame.props) props[prop.id.index] = prop;
+  if (frame.sampled) {
+    match.keep_only([&](BodyId body) {
+      const auto car = std::ranges::partition_point(
+          frame.cars, [&](const CarSample& sample) { return sample.id.index < body.car.index; });
+      if (body.car) return car != frame.cars.end() && car->id == body.car;
+      const auto prop = props.find(body.prop.index);
+      return prop != props.end() && prop->second.id == body.prop;
+    });
+  }
   if (match.players.size() + match.standings.size() + added_props.size() + joints.size() >
       kMaxFrameEvents)
     throw InputError("the world is too large");

@@ -17,7 +17,7 @@ constexpr std::size_t kFullBlockBytes = 4 << 20;
 
 struct Writer::Parts {
   void close_block(std::string& out) {
-    if (!frames.empty()) put_block(head, compress_block(frames), out);
+    if (!frames.empty()) put_checked_block(head, compress_block(frames), out);
     frames.clear();
   }
 
@@ -33,8 +33,8 @@ struct Writer::Parts {
 Writer::Writer(const Header& header, std::string_view packed_level, std::string& out)
     : parts_(std::make_unique<Parts>(Parts{header.tick_rate, header.first_tick})) {
   put_preamble(out);
-  put_block({BlockKind::kHeader}, compress_block(encode_header(header)), out);
-  put_block({BlockKind::kLevel}, packed_level, out);
+  put_checked_block({BlockKind::kHeader}, compress_block(encode_header(header)), out);
+  put_checked_block({BlockKind::kLevel}, packed_level, out);
 }
 
 Writer::~Writer() = default;
@@ -64,7 +64,7 @@ void Writer::add(Frame& frame, std::string& out) {
 
 void Writer::finish(std::string& out) {
   parts_->close_block(out);
-  put_block({BlockKind::kEnd}, {}, out);
+  put_checked_block({BlockKind::kEnd}, {}, out);
 }
 
 }  // namespace pileup::replay

@@ -28,6 +28,10 @@ void MatchReplica::apply(const WorldStart& /*start*/) {
   complete_round.reset();
   texts.clear();
   fields_.clear();
+  teams.clear();
+  markers.clear();
+  effects_.clear();
+  choice = {};
 }
 
 void MatchReplica::apply(const PlayerInfo& player) {
@@ -58,10 +62,38 @@ void MatchReplica::apply(const FieldUpdate& update) {
   if (field(update.body, update.field.name)) fields_.erase(key);
 }
 
+void MatchReplica::apply(const Marker& marker) {
+  // A client never hears that a car has gone, so this leaves room for markers that went with one.
+  put_row(markers, marker.name, marker, 16 * kMaxMarkers);
+}
+
+void MatchReplica::apply(const CarEffects& latest) {
+  if (!latest.empty()) return put_row(effects_, latest.car.index, latest, kMaxCarsWithEffects);
+  if (effects(latest.car) != nullptr) effects_.erase(latest.car.index);
+}
+
+void MatchReplica::keep_only(const std::function<bool(BodyId)>& exists) {
+  const auto gone = [&](const auto& entry) {
+    return entry.second.body && !exists(entry.second.body);
+  };
+  std::erase_if(fields_, gone);
+  std::erase_if(markers, gone);
+  std::erase_if(effects_, [&](const auto& entry) { return !exists(entry.second.car); });
+}
+
+const CarEffects* MatchReplica::effects(CarId car) const {
+  const auto found = effects_.find(car.index);
+  return found != effects_.end() && found->second.car == car ? &found->second : nullptr;
+}
+
 void MatchReplica::restate(std::vector<ServerEvent>& events) const {
   events.emplace_back(round);
   for (const auto& [id, player] : players) events.emplace_back(player);
   for (const auto& [id, standing] : standings) events.emplace_back(standing);
+  for (const auto& [id, team] : teams) events.emplace_back(team);
+  for (const auto& [name, marker] : markers) events.emplace_back(marker);
+  for (const auto& [index, effects] : effects_) events.emplace_back(effects);
+  for (const auto& [key, update] : fields_) events.emplace_back(update);
   for (const auto& [slot, timed] : texts) {
     const auto seconds = static_cast<float>(timed.text.seconds > 0 ? timed.end_time - now_ : 0);
     events.emplace_back(ScreenText{slot, timed.text.text, seconds});

@@ -2,6 +2,7 @@
 // compile while an alternative of ClientMessage or ServerEvent lacks either.
 #include "messages/client_messages.h"
 #include "messages/match_events.h"
+#include "messages/mode_events.h"
 #include "messages/session_events.h"
 #include "messages/world_events.h"
 

@@ -25,6 +25,7 @@ std::string VerifyReport::json() const {
 
 VerifyReport verify_replay(const std::filesystem::path& file, const VerifyOptions& options) {
   replay::Reader reader(file);
+  reader.check();
   const replay::Header& header = reader.header();
   if (!header.has_inputs) {
     throw InputError(fmt::format(

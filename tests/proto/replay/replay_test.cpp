@@ -5,6 +5,8 @@
 #include <csignal>
 #include <thread>
 
+#include <fstream>
+
 #include "pileup/physics/error.h"
 #include "pileup/replay/reader.h"
 #include "pileup/replay/recorder.h"
@@ -41,16 +43,18 @@ Frame frame_number(std::uint32_t number, std::uint32_t cars = 1) {
   return frame;
 }
 
-std::string ten_second_file() {
+std::string recorded_file(std::uint32_t last_frame) {
   std::string bytes;
   Writer writer({.first_tick = kFirstTick}, "level", bytes);
-  for (std::uint32_t number = 0; number <= 300; ++number) {
+  for (std::uint32_t number = 0; number <= last_frame; ++number) {
     Frame frame = frame_number(number);
     writer.add(frame, bytes);
   }
   writer.finish(bytes);
   return bytes;
 }
+
+std::string ten_second_file() { return recorded_file(300); }
 
 /// Checks each frame that it reads, and returns how many.
 std::uint32_t read_and_check(Reader& reader) {
@@ -128,10 +132,72 @@ TEST(ReplayFile, DamageIsNeverMisread) {
   EXPECT_GT(refused, 30);
 }
 
+TEST(ReplayFile, EveryFlippedBitIsReportedAsDamage) {
+  const testing::TempDir dir;
+  const std::string whole = recorded_file(9);
+  EXPECT_NO_THROW(Reader(dir.write("good.replay", whole)).check());
+  const auto path = dir.write("bad.replay", whole);
+  std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
+  for (std::streamoff bit = 0; bit < 8 * std::ssize(whole); ++bit) {
+    const char byte = whole[bit / 8];
+    file.seekp(bit / 8).put(static_cast<char>(byte ^ 1 << bit % 8)).flush();
+    ASSERT_THAT([&] { Reader(path).check(); },
+                ThrowsMessage<InputError>(HasSubstr("bad.replay: the replay is damaged")))
+        << "bit " << bit;
+    file.seekp(bit / 8).put(byte);
+  }
+}
+
+TEST(ReplayFile, ACutIsNoDamage) {
+  const testing::TempDir dir;
+  const std::string whole = recorded_file(20);
+  for (std::size_t lost = 1; lost < 60; ++lost) {
+    Reader reader(dir.write("cut.replay", whole.substr(0, whole.size() - lost)));
+    EXPECT_TRUE(reader.cut_short());
+    EXPECT_NO_THROW(reader.check()) << lost;
+  }
+  const std::string zeroed = whole.substr(0, whole.size() - 26) + std::string(4096, 0);
+  EXPECT_NO_THROW(Reader(dir.write("zeroed.replay", zeroed)).check());
+}
+
+TEST(ReplayFile, KeyFramesRestateWhatAModeShowsForAsLongAsItsBodyLasts) {
+  const CarId second_car{1, 7};
+  std::string bytes;
+  Writer writer({.first_tick = kFirstTick}, "level", bytes);
+  for (std::uint32_t number = 0; number <= 250; ++number) {
+    Frame frame = frame_number(number, number < 200 ? 2 : 1);
+    if (number == 20) {
+      frame.events = {Team{1, "Red"},
+                      Marker{.name = "base"},
+                      Marker{.name = "it", .body = second_car},
+                      CarEffects{.car = second_car, .cargo = {{"flag"}}},
+                      wire::FieldUpdate{second_car, {"fuel", "9"}},
+                      wire::FieldUpdate{PropId{4, 1}, {"owner", "Ada"}}};
+    }
+    writer.add(frame, bytes);
+  }
+  writer.finish(bytes);
+  const testing::TempDir dir;
+  Reader reader(dir.write("a.replay", bytes));
+  for (const auto& [second, has_car] : {std::pair{4U, true}, {8U, false}}) {
+    reader.seek(kFirstTick + std::uint64_t{60} * second);
+    Frame frame;
+    ASSERT_TRUE(reader.next(frame));
+    ReplayState state;
+    state.apply(frame, 60);
+    EXPECT_EQ(state.match.teams.at(1).name, "Red");
+    EXPECT_EQ(state.match.field(PropId{4, 1}, "owner"), "Ada");
+    EXPECT_EQ(state.match.markers.size(), has_car ? 2U : 1U);
+    EXPECT_EQ(state.match.effects(second_car) != nullptr, has_car);
+    EXPECT_EQ(state.match.field(second_car, "fuel").has_value(), has_car);
+  }
+}
+
 TEST(ReplayFile, SaysWhatElseAFileIs) {
   const testing::TempDir dir;
   std::string later = ten_second_file();
   later[8] = 2;
+  later[17] ^= 1;  // Its checksums cover its own preamble.
   EXPECT_THAT([&] { Reader(dir.write("a", later)); },
               ThrowsMessage<InputError>(HasSubstr("a replay of format 2")));
   EXPECT_THAT([&] { Reader(dir.write("b", "format = 1")); },

@@ -121,7 +121,8 @@ TEST(Messages, EveryKindFromAClientComesBackTheSame) {
       Choose{"name", Colour{1, 2, 3}, "", false},
       Focus{4, Position{1, 2, 3}},
       Tune{built_in_specs().back()},
-      GameMessage{"kick", std::string("\0\xff", 2)}};
+      GameMessage{"kick", std::string("\0\xff", 2)},
+      Answer{7, 8}};
   ASSERT_EQ(messages.size() + 1, std::variant_size_v<ClientMessage>);
   for (const ClientMessage& message : messages) {
     EXPECT_EQ(decode_client_message(encode(message)), message) << message.index();
@@ -135,11 +136,11 @@ TEST(Messages, EveryKindFromAServerComesBackTheSame) {
       LevelPiece{5, "bytes"},
       Joined{3, Role::kAdmin, true},
       Round{"race", 2, Phase::kCountdown, 10, 310, 3},
-      PlayerInfo{3, "Ann", {1, 2, 3}, "tall", Role::kModerator, true, true},
+      PlayerInfo{3, "Ann", {1, 2, 3}, "tall", Role::kModerator, true, true, 2},
       PlayerLeft{3},
       Standing{3, 1, 2, -5, 61.25, 60.125, 200.5, true, true, 17.5, 4},
       ResultsComplete{0},
-      ChatLine{3, "Ann", "hi"},
+      ChatLine{3, "Ann", "hi", 2},
       ScreenText{"banner", "Go", 2},
       GameMessage{"goal", "1"},
       SpecChange{1, built_in_specs()[1]},
@@ -149,7 +150,15 @@ TEST(Messages, EveryKindFromAServerComesBackTheSame) {
       PropPose{{4, 1}, 77, {{1, 2, 3}, {0, 1, 0, 0}}, true},
       JointUpdate{
           {2, 1}, false, true, sample_joint(), {JointEnd{}, {PropId{4, 1}, {{0, 1, 0}, {}}}}},
-      ServerLoad{1.5F, 4, 2, {0.25F, 16}}};
+      ServerLoad{1.5F, 4, 2, {0.25F, 16}},
+      Team{2, "Red", {9, 8, 7}, -3, 1},
+      Marker{"base", {1, 2, 3}, PropId{4, 1}, 12, {1, 2, 3}, "Red's base"},
+      MarkerRemoved{"base"},
+      CarEffects{{5, 2},
+                 {0.0F, -1.0F, 0.5F, false},
+                 {{"nitro", {1, 2, 3}, true, 256, 10, 20}},
+                 {{"flag", {1, 2, 3}, {0, 2, -1}, true, {4, 5, 6}}}},
+      Choice{7, "Which side?", {"Red", "Blue"}}};
   ASSERT_EQ(events.size(), std::variant_size_v<ServerEvent>);
   std::string bytes;
   for (const ServerEvent& event : events) append(event, bytes);
@@ -168,19 +177,36 @@ TEST(Messages, WhatIsPastALimitIsRefused) {
   weightless.mass = 0;
   Hello escaping;
   escaping.name = "\x1b[2J";
-  for (const ClientMessage& message :
-       std::vector<ClientMessage>{escaping, Say{std::string(kMaxChatBytes + 1, 'a')}, Say{"\xff"},
-                                  Choose{"a\nb"}, Focus{0, Position{1e9, 0, 0}}, Tune{weightless},
-                                  GameMessage{"a", std::string(kMaxGameMessageBytes + 1, 'a')}}) {
+  for (const ClientMessage& message : std::vector<ClientMessage>{
+           escaping, Say{std::string(kMaxChatBytes + 1, 'a')}, Say{"\xff"}, Choose{"a\nb"},
+           Focus{0, Position{1e9, 0, 0}}, Tune{weightless}, Answer{1, kMaxChoiceOptions},
+           GameMessage{"a", std::string(kMaxGameMessageBytes + 1, 'a')}}) {
     EXPECT_THROW(decode_client_message(encode(message)), InputError) << message.index();
   }
   const double nan = std::numeric_limits<double>::quiet_NaN();
-  for (const ServerEvent& event : std::vector<ServerEvent>{
-           Welcome{2}, Welcome{1, 0, 0, "", 0}, WorldStart{1, 0, "", {}, kMaxPackedLevelBytes + 1},
-           LevelPiece{0, std::string(kMaxLevelPieceBytes + 1, 'a')}, PlayerInfo{0},
-           Standing{1, 1, 0, 0, nan}, ChatLine{1, "a", "\r"}, SpecChange{256},
-           SpecChange{0, weightless}, PropAdded{{1, 1}}, PropRemoved{{1 << 20, 1}},
-           PropPose{{1, 1}, 0, {{}, {0, 0, 0, 0}}}}) {
+  for (const ServerEvent& event :
+       std::vector<ServerEvent>{Welcome{2},
+                                Welcome{1, 0, 0, "", 0},
+                                WorldStart{1, 0, "", {}, kMaxPackedLevelBytes + 1},
+                                LevelPiece{0, std::string(kMaxLevelPieceBytes + 1, 'a')},
+                                PlayerInfo{0},
+                                Standing{1, 1, 0, 0, nan},
+                                ChatLine{1, "a", "\r"},
+                                SpecChange{256},
+                                SpecChange{0, weightless},
+                                PropAdded{{1, 1}},
+                                PropRemoved{{1 << 20, 1}},
+                                PropPose{{1, 1}, 0, {{}, {0, 0, 0, 0}}},
+                                Team{0},
+                                Team{kMaxTeams + 1},
+                                PlayerInfo{.id = 1, .team = kMaxTeams + 1},
+                                Marker{.radius = -1},
+                                Marker{.label = "\x1b[2J"},
+                                CarEffects{},
+                                CarEffects{{1, 1}, {.steer = 2}},
+                                CarEffects{{1, 1}, {}, {{.acceleration = {0, 0, 1e9}}}},
+                                CarEffects{{1, 1}, {}, {}, std::vector<Cargo>(kMaxCargoPerCar + 1)},
+                                Choice{1, "?", std::vector<std::string>(kMaxChoiceOptions + 1)}}) {
     std::string bytes;
     append(event, bytes);
     EXPECT_THROW(decode_server_message(bytes), InputError) << event.index();

@@ -112,4 +112,14 @@ inline GameMessage read(OneofCase<PbMessage::kGame>, const PbMessage& message) {
   return get_game_message(message.game());
 }
 
+inline void write(const Answer& answer, PbMessage& message) {
+  message.mutable_answer()->set_choice(answer.choice);
+  message.mutable_answer()->set_option(answer.option);
+}
+
+inline Answer read(OneofCase<PbMessage::kAnswer>, const PbMessage& message) {
+  const auto& from = message.answer();
+  return {from.choice(), between(from.option(), 0, kMaxChoiceOptions - 1.0, "an answer")};
+}
+
 }  // namespace pileup::wire::messages

@@ -54,6 +54,8 @@ inline std::uint64_t tick_number(std::uint64_t tick) { return between(tick, 0, 0
 
 inline PlayerId player_id(PlayerId id) { return between(id, 1, 0x1p32, "a player's id"); }
 
+inline TeamId team_id(TeamId id) { return between(id, 0, kMaxTeams, "a team's id"); }
+
 inline Role known_role(std::uint32_t role) {
   return role <= static_cast<std::uint32_t>(Role::kAdmin) ? static_cast<Role>(role) : Role::kPlayer;
 }

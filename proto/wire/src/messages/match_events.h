@@ -35,6 +35,7 @@ inline void write(const PlayerInfo& player, PbEvent& event) {
   to.set_role(static_cast<std::uint32_t>(player.role));
   to.set_autopilot(player.autopilot);
   to.set_watching(player.watching);
+  to.set_team(player.team);
 }
 
 inline PlayerInfo read(OneofCase<PbEvent::kPlayer>, const PbEvent& event) {
@@ -45,7 +46,8 @@ inline PlayerInfo read(OneofCase<PbEvent::kPlayer>, const PbEvent& event) {
           convert::text(from.car(), kMaxLevelNameBytes, "a spec"),
           known_role(from.role()),
           from.autopilot(),
-          from.watching()};
+          from.watching(),
+          team_id(from.team())};
 }
 
 inline void write(const PlayerLeft& left, PbEvent& event) { event.set_player_left(left.player); }
@@ -98,12 +100,13 @@ inline void write(const ChatLine& line, PbEvent& event) {
   to.set_from(line.from);
   to.set_name(line.name);
   to.set_text(line.text);
+  to.set_team(line.team);
 }
 
 inline ChatLine read(OneofCase<PbEvent::kChat>, const PbEvent& event) {
   const auto& from = event.chat();
   return {from.from(), convert::text(from.name(), kMaxNameBytes, "a speaker's name"),
-          convert::text(from.text(), kMaxChatBytes, "a line of chat")};
+          convert::text(from.text(), kMaxChatBytes, "a line of chat"), team_id(from.team())};
 }
 
 inline void write(const ScreenText& text, PbEvent& event) {

@@ -20,7 +20,12 @@ class Reader {
   Level read_level();
   /// Of the last frame that is whole.
   std::uint64_t last_tick() const;
+  /// Whether it lacks its end, for a cut or for damage().
   bool cut_short() const;
+  /// Empty, or where the blocks stop making sense. Damage inside a block shows when that is read.
+  const std::string& damage() const;
+  /// Reads the whole file, and throws if any of it is damaged. A cut is no damage.
+  void check();
 
   /// The tick of the latest frame, no later than `tick`, at which reading can start.
   std::uint64_t key_before(std::uint64_t tick) const;

@@ -1,6 +1,7 @@
 // What the server has said about the match and its players, as opposed to its bodies.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <tuple>
 
@@ -11,6 +12,7 @@ namespace pileup::wire {
 // What comes past these limits is left out.
 inline constexpr std::size_t kMaxRosterRows = 1 << 17;
 inline constexpr std::size_t kMaxKeptFields = 1 << 16;
+inline constexpr std::size_t kMaxCarsWithEffects = 1 << 16;
 inline constexpr std::size_t kMaxScreenTexts = 32;
 
 /// A client and a replay both keep one. Times are seconds, on any one clock.
@@ -28,11 +30,21 @@ class MatchReplica {
   void apply(const ResultsComplete& complete) { complete_round = complete.round; }
   void apply(const ScreenText& text);
   void apply(const FieldUpdate& update);
+  void apply(const Team& team) { teams[team.id] = team; }
+  void apply(const Marker& marker);
+  void apply(const MarkerRemoved& removed) { markers.erase(removed.name); }
+  void apply(const CarEffects& latest);
+  void apply(const Choice& latest) { choice = latest; }
+  /// Drops the fields, markers and effects of the bodies that no longer exist.
+  void keep_only(const std::function<bool(BodyId)>& exists);
 
   /// Appends the events that would bring an empty replica to this state.
   void restate(std::vector<ServerEvent>& events) const;
   const Standing* standing(PlayerId id) const;
   std::optional<std::string> field(BodyId body, std::string_view name) const;
+
+  /// Null if it has none.
+  const CarEffects* effects(CarId car) const;
 
   struct TimedText {
     ScreenText text;
@@ -44,6 +56,9 @@ class MatchReplica {
   std::map<PlayerId, PlayerInfo> players;
   std::map<PlayerId, Standing> standings;
   std::map<std::string, TimedText> texts;
+  std::map<TeamId, Team> teams;
+  std::map<std::string, Marker> markers;
+  Choice choice;
   /// So that a reader copies these long lists only when it must. The reader clears them.
   bool players_changed = true, standings_changed = true;
 
@@ -54,6 +69,7 @@ class MatchReplica {
 
   double now_ = 0;
   std::map<FieldKey, FieldUpdate> fields_;
+  std::map<std::uint32_t, CarEffects> effects_;  ///< By the car's index.
 };
 
 }  // namespace pileup::wire

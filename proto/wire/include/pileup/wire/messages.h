@@ -93,9 +93,15 @@ struct Tune {
   bool operator==(const Tune&) const = default;
 };
 
+struct Answer {
+  std::uint32_t choice = 0;  ///< Choice::id.
+  std::uint32_t option = 0;  ///< Below kMaxChoiceOptions, but the choice may have fewer.
+  bool operator==(const Answer&) const = default;
+};
+
 /// std::monostate is a message from a later version, to be skipped.
-using ClientMessage =
-    std::variant<std::monostate, Hello, LevelRequest, Ready, Say, Choose, Focus, Tune, GameMessage>;
+using ClientMessage = std::variant<std::monostate, Hello, LevelRequest, Ready, Say, Choose, Focus,
+                                   Tune, GameMessage, Answer>;
 
 /// Accepts a Hello. A refusal, a kick or a redirect ends the connection with a transport::Reason
 /// instead; the text of Reason::kRedirected is the other server's "HOST:PORT".
@@ -110,8 +116,8 @@ struct Welcome {
   bool operator==(const Welcome&) const = default;
 };
 
-/// Follows Welcome, and begins each round. Forget all cars, props, joints, fields, texts, standings
-/// and tuning, call SnapshotDecoder::start_world(), and answer Ready. The roster stays.
+/// Follows Welcome, and begins each round. Forget all but the roster, call
+/// SnapshotDecoder::start_world(), and answer Ready.
 struct WorldStart {
   std::uint32_t world = 0;
   std::uint64_t tick = 0;  ///< When this was sent. Ticks run on from world to world.
@@ -202,12 +208,18 @@ struct ServerLoad {
   bool operator==(const ServerLoad&) const = default;
 };
 
+struct MarkerRemoved {
+  std::string name;
+  bool operator==(const MarkerRemoved&) const = default;
+};
+
 /// PlayerInfo and Standing add or replace one player's row; a Standing with place 0 removes it.
 /// Rows arrive as bandwidth allows, so places may repeat for a while.
 using ServerEvent =
     std::variant<Welcome, WorldStart, LevelPiece, Joined, Round, PlayerInfo, PlayerLeft, Standing,
                  ResultsComplete, ChatLine, ScreenText, GameMessage, SpecChange, FieldUpdate,
-                 PropAdded, PropRemoved, PropPose, JointUpdate, ServerLoad>;
+                 PropAdded, PropRemoved, PropPose, JointUpdate, ServerLoad, Team, Marker,
+                 MarkerRemoved, CarEffects, Choice>;
 
 std::string encode(const ClientMessage& message);
 /// Appends to a message of the server's. Such messages joined end to end are one too.
