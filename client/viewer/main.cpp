@@ -50,10 +50,10 @@ void add_number(CLI::App& app, const std::string& name, const std::string& unit,
   });
 }
 
-template <class Choice, class Names>
-Choice parse_choice(const std::string& flag, const std::string& text, const Names& names) {
+template <class MenuChoice, class Names>
+MenuChoice parse_choice(const std::string& flag, const std::string& text, const Names& names) {
   const auto found = std::find(names.begin(), names.end(), text);
-  if (found != names.end()) return static_cast<Choice>(found - names.begin());
+  if (found != names.end()) return static_cast<MenuChoice>(found - names.begin());
   throw InputError(
       fmt::format("{}: \"{}\" is not one of {}", flag, text, CLI::detail::join(names, ", ")));
 }

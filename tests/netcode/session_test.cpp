@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <random>
 
+#include "hub_parts.h"
 #include "pileup/base/files.h"
 #include "pileup/import/load_level.h"
 #include "pileup/sdk/finder.h"
@@ -283,6 +284,28 @@ TEST(LevelDownload, EightJoinersCostTheServerNoCopyAndDoNotDisturbAPlayer) {
     EXPECT_TRUE(rig.run_until([&] { return joiner->playing(); }, 30));
   EXPECT_GT(rig.now() - start, 1) << "the download is not paced";
   EXPECT_NEAR((player.client->stats().snapshots - snapshots) / (rig.now() - start), 20, 1);
+}
+
+TEST(ServerFinder, AsksEveryAddressOfANameAndListsItOnce) {
+  NetcodeRig rig(open_ground());
+  const transport::Address dead = transport::Address::loopback(1);
+  const transport::Address no_route = transport::resolve("[::1]:1").front();
+  const transport::Address first = transport::Address::loopback(rig.server().port());
+  const transport::Address second =
+      transport::Address::loopback(rig.add_server(open_ground()).port());
+  auto parts = std::make_unique<Hub::Parts>();
+  parts->clock = &rig.network.clock();
+  parts->look_up = [&](const std::string&) { return std::vector{dead, no_route, first, second}; };
+  parts->open_socket = [&](const transport::Address& server) {
+    if (!server.is_v4()) throw std::runtime_error("no IPv6");
+    return rig.network.open();
+  };
+  Hub hub(std::move(parts));
+  ServerFinder finder(hub);
+  finder.ask("yard");
+  rig.run(1);
+  ASSERT_EQ(finder.update().size(), 1U);
+  EXPECT_EQ(finder.update()[0].address, "yard");
 }
 
 TEST(ServerFinder, ReportsAServersStatus) {

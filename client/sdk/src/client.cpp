@@ -101,6 +101,19 @@ void Client::send_message(const GameMessage& message) {
 
 std::vector<GameMessage> Client::take_messages() { return std::exchange(session_->messages_, {}); }
 
+const Choice* Client::choice() const {
+  const Choice& choice = session_->match_.choice;
+  return session_->joined_ && !choice.options.empty() ? &choice : nullptr;
+}
+
+void Client::answer(std::size_t option) {
+  if (choice() == nullptr || option >= choice()->options.size()) {
+    throw InputError(fmt::format("option: there is no option {} to take", option));
+  }
+  session_->connection_.send(wire::Answer{choice()->id, static_cast<std::uint32_t>(option)});
+  session_->match_.choice = {};
+}
+
 void Client::choose_car(std::string_view spec_name) {
   session_->requests_.choice().car = session_->options_.car =
       plain_text(spec_name, kMaxLevelNameBytes);

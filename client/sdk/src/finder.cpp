@@ -24,6 +24,8 @@ struct ServerFinder::Parts {
       if (found.size() == kMaxFound) return;
       const auto name = asked.find(answer.address);
       const bool on_lan = name == asked.end();
+      // A name is listed once, however many of its addresses answer.
+      if (!on_lan && std::ranges::count(found, name->second, &FoundServer::address) != 0) continue;
       found.push_back({.address = on_lan ? answer.address.text() : name->second,
                        .name = plain_text(answer.status.name),
                        .level = plain_text(answer.status.level),
@@ -56,9 +58,19 @@ ServerFinder::~ServerFinder() = default;
 
 void ServerFinder::ask(std::string_view address) {
   try {
-    const transport::Address server = parts_->hub->resolve(std::string(address)).front();
-    parts_->asked[server] = address;
-    parts_->ask(server);
+    // A system may lack one family of addresses, so it is enough that any can be asked.
+    std::exception_ptr failure;
+    bool any_asked = false;
+    for (const transport::Address& server : parts_->hub->resolve(std::string(address))) {
+      try {
+        parts_->ask(server);
+        parts_->asked[server] = address;
+        any_asked = true;
+      } catch (const std::runtime_error&) {
+        failure = std::current_exception();
+      }
+    }
+    if (!any_asked) std::rethrow_exception(failure);
   } catch (const std::runtime_error& error) {
     throw InputError(error.what());
   }

@@ -16,7 +16,7 @@ std::vector<transport::Address> Hub::Parts::resolve(const std::string& address) 
                 [&](const auto& kept) { return now() > kept.second.time + kLookupLifeS; });
   auto found = lookups_.find(address);
   if (found == lookups_.end()) {
-    found = lookups_.emplace(address, Lookup{now(), transport::resolve(address)}).first;
+    found = lookups_.emplace(address, Lookup{now(), look_up(address)}).first;
   }
   return found->second.addresses;
 }

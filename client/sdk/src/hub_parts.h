@@ -19,6 +19,8 @@ struct Hub::Parts {
   const transport::Clock* clock = &transport::real_clock();
   std::function<std::unique_ptr<transport::Socket>(const transport::Address& server)> open_socket =
       transport::open_client_socket;
+  std::function<std::vector<transport::Address>(const std::string& address)> look_up =
+      [](const std::string& address) { return transport::resolve(address); };
   sdk::LevelStore levels;
   /// Scratch space. Sharing it keeps it in the processor's cache.
   wire::Snapshot snapshot;

@@ -47,6 +47,10 @@ class InterpolationBuffer {
  public:
   /// Keyframes may come in any order.
   void add(const Keyframe& keyframe);
+  /// For a car whose spec has changed.
+  void reshape(const CarPoints& shape) {
+    for (Keyframe& keyframe : keyframes_) keyframe.shape = shape;
+  }
   /// The body as it should be drawn. `time` does not go back from call to call.
   Keyframe draw(double time);
   /// The best guess, with no smoothing.

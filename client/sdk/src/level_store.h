@@ -3,9 +3,11 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <vector>
 
 #include "pileup/physics/ground.h"
@@ -23,11 +25,16 @@ struct BuiltLevel {
   std::vector<std::array<JointEnd, 2>> joint_ends;  ///< Of each of the level's joints.
 };
 
+/// Null if it was told to stop, which it notices between stages. Throws InputError.
+std::shared_ptr<const BuiltLevel> build_level(std::string_view packed, const std::stop_token& stop);
+using LevelBuilder = std::function<decltype(build_level)>;
+
 /// Holds each level once, for as long as a client uses it.
 class LevelStore {
  public:
   /// Whether levels are unpacked on another thread, so that a large one freezes no frame.
   bool in_background = true;
+  LevelBuilder build = build_level;  ///< Tests put a slow one in its place.
 
  private:
   friend class LevelFetch;

@@ -132,8 +132,17 @@ void PredictionWorld::rewind_prop(const ReplicaProp& prop, PropId local, double 
   if (props.state(local) != state) props.set_state(local, state);
 }
 
-void PredictionWorld::step(const Controls& own_controls) {
-  world_.cars().set_controls(own_, own_controls);
+void PredictionWorld::step(std::uint64_t tick, const Input& own_input, bool held,
+                           const wire::MatchReplica& match) {
+  world_.cars().set_controls(own_, own_input.controls);
+  for (const auto& [key, copy] : copies_) {
+    if (!copy.local.car) break;  // Cars come first.
+    const CarEffects* effects = match.effects(copy.original.car);
+    if (effects == nullptr || held) continue;
+    // The buttons of other drivers are not known.
+    const std::uint32_t buttons = copy.local.car == own_ ? own_input.buttons : 0;
+    apply_effects(*effects, tick, buttons, world_.tick_rate(), world_.cars(), copy.local.car);
+  }
   world_.step();
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pileup/physics/world.h"
+#include "pileup/wire/match_replica.h"
 #include "replica.h"
 
 namespace pileup::sdk {
@@ -19,7 +20,8 @@ class PredictionWorld {
   /// Holds just `bodies`, which the replica has, as they were at server time `time`.
   void rewind(const Replica& replica, std::span<const BodyId> bodies, double time,
               const CarState& own_state);
-  void step(const Controls& own_controls);
+  /// Makes `tick` as the server does. `held` says that the rules hold the cars, effects and all.
+  void step(std::uint64_t tick, const Input& own_input, bool held, const wire::MatchReplica& match);
 
   /// Leaves its time and resets unset.
   Keyframe keyframe(BodyId body) const;

@@ -40,13 +40,13 @@ void Predictor::note_snapshot(const wire::Snapshot& snapshot, const Replica& rep
   unreconciled_ = true;
 }
 
-std::optional<float> Predictor::update(const Replica& replica, const InputStream& inputs,
-                                       double now, double gap_s) {
+std::optional<float> Predictor::update(const Replica& replica, const wire::MatchReplica& match,
+                                       const InputStream& inputs, double now, double gap_s) {
   const double elapsed_s = now - std::exchange(updated_at_, now);
   try {
     std::optional<float> correction_m;
-    if (std::exchange(unreconciled_, false)) correction_m = reconcile(replica, inputs);
-    if (world_) advance(inputs, elapsed_s, gap_s);
+    if (std::exchange(unreconciled_, false)) correction_m = reconcile(replica, match, inputs);
+    if (world_) advance(match, inputs, elapsed_s, gap_s);
     return correction_m;
   } catch (const InputError& error) {
     // Such as a car at the edge of the world. It is drawn from snapshots until that passes.
@@ -87,7 +87,8 @@ std::vector<BodyId> Predictor::choose_bodies(const Replica& replica, double time
   return ids;
 }
 
-float Predictor::reconcile(const Replica& replica, const InputStream& inputs) {
+float Predictor::reconcile(const Replica& replica, const wire::MatchReplica& match,
+                           const InputStream& inputs) {
   if (!world_) world_.emplace(ground_, tick_rate_);
   const double time = static_cast<double>(authority_.tick) * tick_s_;
   const auto most_ticks = static_cast<std::uint64_t>(kMaxPredictionS / tick_s_);
@@ -103,7 +104,7 @@ float Predictor::reconcile(const Replica& replica, const InputStream& inputs) {
   tick_ = authority_.tick;
   capture(&PredictedBody::before);
   capture(&PredictedBody::after);
-  run_to(target, inputs, /*first_time=*/false);
+  run_to(target, match, inputs, /*first_time=*/false);
 
   float correction_m = 0;
   auto was = believed.begin();
@@ -128,9 +129,10 @@ float Predictor::reconcile(const Replica& replica, const InputStream& inputs) {
   return correction_m;
 }
 
-void Predictor::advance(const InputStream& inputs, double elapsed_s, double gap_s) {
+void Predictor::advance(const wire::MatchReplica& match, const InputStream& inputs,
+                        double elapsed_s, double gap_s) {
   const auto most_ticks = static_cast<std::uint64_t>(kMaxPredictionS / tick_s_);
-  run_to(std::min(inputs.tick(), authority_.tick + most_ticks), inputs, /*first_time=*/true);
+  run_to(std::min(inputs.tick(), authority_.tick + most_ticks), match, inputs, /*first_time=*/true);
   const auto change = static_cast<float>(elapsed_s / (kFadeGaps * std::max(gap_s, 0.1)));
   for (auto& [key, body] : bodies_) {
     body.smoother.fade(elapsed_s, kCorrectionHalfLifeS);
@@ -138,12 +140,13 @@ void Predictor::advance(const InputStream& inputs, double elapsed_s, double gap_
   }
 }
 
-void Predictor::run_to(std::uint64_t tick, const InputStream& inputs, bool first_time) {
+void Predictor::run_to(std::uint64_t tick, const wire::MatchReplica& match,
+                       const InputStream& inputs, bool first_time) {
   while (tick_ < tick) {
     if (tick_ + 1 == tick) capture(&PredictedBody::before);
     ++tick_;
-    world_->step(tick_ <= authority_.held_until ? authority_.car.controls
-                                                : inputs.at(tick_).controls);
+    const bool held = tick_ <= authority_.held_until;
+    world_->step(tick_, held ? Input{authority_.car.controls} : inputs.at(tick_), held, match);
     if (first_time && contacts_.size() < kMaxUntakenContacts) {
       world_->collect_own_contacts(contacts_);
     }

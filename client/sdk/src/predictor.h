@@ -29,8 +29,8 @@ class Predictor {
   void note_snapshot(const wire::Snapshot& snapshot, const Replica& replica, const Round& round);
   /// Reconciles with the newest snapshot, and runs on to the newest input. `gap_s` is how far that
   /// is ahead of the rest of the picture. Gives the correction in metres, if there was one.
-  std::optional<float> update(const Replica& replica, const InputStream& inputs, double now,
-                              double gap_s);
+  std::optional<float> update(const Replica& replica, const wire::MatchReplica& match,
+                              const InputStream& inputs, double now, double gap_s);
 
   /// Where to draw a body that the snapshots alone would have drawn as `interpolated`.
   Keyframe draw(BodyId body, const Keyframe& interpolated, double time) const;
@@ -55,10 +55,13 @@ class Predictor {
 
   void stop();
   /// Starts again from the server's state, and replays the inputs that it had not yet applied.
-  float reconcile(const Replica& replica, const InputStream& inputs);
-  void advance(const InputStream& inputs, double elapsed_s, double gap_s);
+  float reconcile(const Replica& replica, const wire::MatchReplica& match,
+                  const InputStream& inputs);
+  void advance(const wire::MatchReplica& match, const InputStream& inputs, double elapsed_s,
+               double gap_s);
   std::vector<BodyId> choose_bodies(const Replica& replica, double time, float lead_s);
-  void run_to(std::uint64_t tick, const InputStream& inputs, bool first_time);
+  void run_to(std::uint64_t tick, const wire::MatchReplica& match, const InputStream& inputs,
+              bool first_time);
   void capture(Keyframe PredictedBody::*keyframe);
 
   std::shared_ptr<const Ground> ground_;

@@ -40,15 +40,17 @@ class ReplayPlayer::Parts {
     // Each failure brings the end nearer, and the start is known to be good.
     for (bool again = false; !catch_up(jumped, again); again = true) seek(position);
 
-    sdk::show_match(state_.match, scene_);
     scene_.tick = wanted_tick();
     const replay::Frame& to = has_next_ ? next_ : shown_;
     const double share = (scene_.tick - static_cast<double>(shown_.tick)) /
                          std::max(1.0, static_cast<double>(to.tick - shown_.tick));
     sdk::show_recorded_bodies(state_, shown_, to, static_cast<float>(std::clamp(share, 0.0, 1.0)),
                               scene_);
+    sdk::show_match(state_.match, scene_);
     return scene_;
   }
+
+  const wire::MatchReplica& match() const { return state_.match; }
 
   double position = 0;
   double speed = 1;
@@ -138,6 +140,10 @@ const Scene& ReplayPlayer::advance(double elapsed) {
 }
 
 std::vector<ChatLine> ReplayPlayer::take_chat() { return std::exchange(parts_->chat, {}); }
+
+std::optional<std::string> ReplayPlayer::field(BodyId body, std::string_view name) const {
+  return parts_->match().field(body, name);
+}
 
 void ReplayPlayer::seek(double position) {
   parts_->seek(position);

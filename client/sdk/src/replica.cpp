@@ -65,6 +65,7 @@ void Replica::apply(const wire::Snapshot& snapshot) {
 }
 
 void Replica::drop_car(std::uint16_t slot) {
+  early_cars_.erase(slot);
   const CarId id = std::exchange(car_slots_.at(slot), {});
   const ReplicaCar* car = find(id);
   if (car != nullptr && car->slot == slot) cars.erase(id.index);
@@ -74,8 +75,11 @@ void Replica::update_car(const wire::CarUpdate& update, double time) {
   const wire::CarTraits& traits = *update.traits;
   if (!traits.id) throw InputError("a car has no id");
   if (car_slots_.at(update.slot) != traits.id) drop_car(update.slot);
-  // A spec that a mode adds is announced reliably, and so may come after its first car.
-  if (traits.spec >= specs.size()) return;
+  early_cars_.erase(update.slot);
+  if (traits.spec >= specs.size()) {
+    early_cars_[update.slot] = {update, traits, time};
+    return;
+  }
   car_slots_[update.slot] = traits.id;
 
   ReplicaCar& car = cars[traits.id.index];
@@ -83,6 +87,8 @@ void Replica::update_car(const wire::CarUpdate& update, double time) {
   if (fresh) car = {};
   if (fresh || car.traits.spec != traits.spec || car.traits.dents != traits.dents) {
     car.dented_shape = wire::dented_shape(specs[traits.spec], traits.dents);
+    // The scene names the new spec at once, and its body is drawn on these points.
+    if (car.traits.spec != traits.spec) car.buffer.reshape(car.dented_shape);
   }
   car.traits = traits;
   car.slot = update.slot;
@@ -171,8 +177,14 @@ void Replica::apply(const wire::SpecChange& change) {
   for (auto& [index, car] : cars) {
     if (car.traits.spec == change.index) {
       car.dented_shape = wire::dented_shape(change.spec, car.traits.dents);
+      car.buffer.reshape(car.dented_shape);
     }
   }
+  for (auto& [slot, early] : std::exchange(early_cars_, {})) {
+    early.update.traits = &early.traits;
+    update_car(early.update, early.time);
+  }
+  own_car = car_slots_[wire::kOwnSlot];
 }
 
 void Replica::apply(const wire::PropAdded& added) {

@@ -77,6 +77,14 @@ class Replica {
   std::map<std::uint32_t, ReplicaJoint> joints;
 
  private:
+  /// A spec is announced reliably, and so may come after its car; and a car at rest comes only
+  /// once.
+  struct EarlyCar {
+    wire::CarUpdate update;
+    wire::CarTraits traits;
+    double time = 0;
+  };
+
   void update_car(const wire::CarUpdate& update, double time);
   void drop_car(std::uint16_t slot);
   void update_prop(const wire::PropUpdate& update, double time);
@@ -89,7 +97,8 @@ class Replica {
   double tick_s_;
   std::vector<CarId> car_slots_;
   std::vector<PropId> prop_slots_;
-  std::set<std::pair<BodyKey, std::uint32_t>> attachments_;  ///< PredictedBody and joint index.
+  std::map<std::uint16_t, EarlyCar> early_cars_;             ///< By slot.
+  std::set<std::pair<BodyKey, std::uint32_t>> attachments_;  ///< Body and joint index.
   std::size_t added_bytes_ = 0;
 };
 

@@ -13,7 +13,7 @@ const Body* find_by_index(const std::vector<Body>& bodies, Id id) {
 }
 
 template <class Row>
-const Row* find_by_player(const std::vector<Row>& rows, PlayerId Row::*key, PlayerId id) {
+const Row* find_by_key(const std::vector<Row>& rows, std::uint32_t Row::*key, std::uint32_t id) {
   if (id == 0) return nullptr;
   const auto found =
       std::find_if(rows.begin(), rows.end(), [&](const Row& row) { return row.*key == id; });
@@ -26,9 +26,7 @@ const SceneCar* Scene::find(CarId car) const { return find_by_index(cars, car); 
 
 const SceneProp* Scene::find(PropId prop) const { return find_by_index(props, prop); }
 
-const SceneCar* Scene::car_of(PlayerId id) const {
-  return find_by_player(cars, &SceneCar::owner, id);
-}
+const SceneCar* Scene::car_of(PlayerId id) const { return find_by_key(cars, &SceneCar::owner, id); }
 
 const PlayerInfo* Scene::player(PlayerId id) const {
   const auto found = std::partition_point(players.begin(), players.end(),
@@ -36,8 +34,10 @@ const PlayerInfo* Scene::player(PlayerId id) const {
   return found != players.end() && found->id == id ? &*found : nullptr;
 }
 
+const Team* Scene::team(TeamId id) const { return find_by_key(teams, &Team::id, id); }
+
 const Standing* Scene::standing(PlayerId id) const {
-  return find_by_player(standings, &Standing::player, id);
+  return find_by_key(standings, &Standing::player, id);
 }
 
 }  // namespace pileup

@@ -64,6 +64,19 @@ void show_match(wire::MatchReplica& match, Scene& scene) {
   }
   scene.texts.clear();
   for (const auto& [slot, timed] : match.texts) scene.texts.push_back(timed.text);
+
+  copy_rows(match.teams, scene.teams);
+  std::ranges::stable_sort(scene.teams, {}, &Team::place);
+  for (SceneCar& car : scene.cars) {
+    if (const CarEffects* effects = match.effects(car.id)) car.effects = *effects;
+  }
+  scene.markers.clear();
+  for (const auto& [name, marker] : match.markers) {
+    const std::optional<Pose> place =
+        frame_in_world(scene, {marker.body, {marker.body ? Position{} : marker.position}});
+    if (!place || scene.markers.size() == kMaxMarkers) continue;
+    scene.markers.emplace_back(marker).position = place->position;
+  }
 }
 
 }  // namespace pileup::sdk

@@ -131,13 +131,14 @@ void Client::Session::receive(const transport::Message& message, double now) {
 void Client::Session::take(const wire::Welcome& welcome, double now) {
   info_.server_name = welcome.server_name;
   info_.tick_rate = static_cast<int>(welcome.tick_rate);
+  info_.snapshot_rate = static_cast<int>(welcome.snapshot_rate);
   info_.predicting = options_.predict && welcome.physics_version == kPhysicsVersion &&
                      (welcome.capabilities & wire::kCapabilityPrediction) != 0;
   grace_s_ = welcome.grace_s;
   // The greeting may have been lost and sent again, so a long wait proves little.
   constexpr double kLongestGuessS = 0.4;
   const double round_trip_s = std::min(now - std::exchange(progress_time_, now), kLongestGuessS);
-  inputs_.emplace(info_.tick_rate, static_cast<int>(welcome.snapshot_rate), round_trip_s);
+  inputs_.emplace(info_.tick_rate, info_.snapshot_rate, round_trip_s);
   snapshots_.emplace(info_.tick_rate, stats_);
 }
 

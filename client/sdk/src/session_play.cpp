@@ -30,7 +30,7 @@ void Client::Session::play(double now) {
   if (!info_.predicting || !clock.started()) return;
   const double gap_s = inputs_->time() - clock.fastest(now) + clock.delay_s();
   if (const std::optional<float> correction_m =
-          predictor_->update(*replica_, *inputs_, now, gap_s)) {
+          predictor_->update(*replica_, match_, *inputs_, now, gap_s)) {
     stats_.correction_m = *correction_m;
   }
   impacts_.add_predicted(predictor_->take_contacts(), inputs_->time());
@@ -77,7 +77,8 @@ const Scene& Client::Session::draw() {
   scene_.next_checkpoint = aimed ? own->next_checkpoint : -1;
   for (SceneCar& car : scene_.cars) {
     // The wheels answer at once, also in a frame that falls between two ticks.
-    if (car.id == scene_.own_car && info_.predicting) car.controls.steer = input_.controls.steer;
+    if (car.id == scene_.own_car && info_.predicting)
+      car.controls.steer = car.effects.controls.steer.value_or(input_.controls.steer);
   }
   return scene_;
 }

@@ -157,9 +157,9 @@ class App {
     if (is(Action::kMenu) ||
         control == DeviceControl{DeviceControl::Hardware::kKey, SDL_SCANCODE_ESCAPE}) {
       if (menu_ != Menu::kNone) {
-        act_on(ui::Choice::kBack);
+        act_on(ui::MenuChoice::kBack);
       } else if (waiting()) {
-        act_on(ui::Choice::kLeave);
+        act_on(ui::MenuChoice::kLeave);
       } else if (play_screen_) {
         menu_ = Menu::kPause;
       }
@@ -208,7 +208,7 @@ class App {
     }
     if (!std::exchange(ending_told_, key_changed)) log::warn("{}", ending.message);
     if (key_changed) return;
-    act_on(ui::Choice::kLeave);
+    act_on(ui::MenuChoice::kLeave);
     form_.problem = ending.message;
     if (wants_password) form_.focus = ui::ConnectForm::FormField::kPassword;
   }
@@ -257,7 +257,7 @@ class App {
     });
   }
 
-  ui::Choice draw_menus(const Scene& scene, float seconds) {
+  ui::MenuChoice draw_menus(const Scene& scene, float seconds) {
     if (menu_ == Menu::kSettings) return settings_screen_.draw(settings_);
     if (!play_screen_) {
       if (!search_) search_.emplace(settings_.recent, options_.search_lan);
@@ -271,31 +271,31 @@ class App {
       return ui::pause_menu(client_ ? &*client_ : nullptr, scene, form_.spectate, settings_);
     }
     if (client_) play_screen_->draw_tuning(*client_, options_.client.data_dir / "tuning", seconds);
-    return ui::Choice::kNothing;
+    return ui::MenuChoice::kNothing;
   }
 
-  void act_on(ui::Choice choice) {
+  void act_on(ui::MenuChoice choice) {
     switch (choice) {
-      case ui::Choice::kNothing: return;
-      case ui::Choice::kConnect: try { connect();
+      case ui::MenuChoice::kNothing: return;
+      case ui::MenuChoice::kConnect: try { connect();
         } catch (const std::runtime_error& error) {
           form_.problem = error.what();
         }
         break;
-      case ui::Choice::kTrustKey:
+      case ui::MenuChoice::kTrustKey:
         client_->trust_new_key();
         ending_told_ = false;
         break;
-      case ui::Choice::kBack:
+      case ui::MenuChoice::kBack:
         menu_ = menu_ == Menu::kSettings && play_screen_ ? Menu::kPause : Menu::kNone;
         break;
-      case ui::Choice::kSettings: menu_ = Menu::kSettings; break;
-      case ui::Choice::kSpectate:
+      case ui::MenuChoice::kSettings: menu_ = Menu::kSettings; break;
+      case ui::MenuChoice::kSpectate:
         form_.spectate = !form_.spectate;
         client_->set_spectating(form_.spectate);
         menu_ = Menu::kNone;
         break;
-      case ui::Choice::kLeave:
+      case ui::MenuChoice::kLeave:
         client_.reset();
         replay_.reset();
         play_screen_.reset();
@@ -303,7 +303,7 @@ class App {
         failure_is_fatal_ = ending_told_ = false;
         form_.focus = ui::ConnectForm::FormField::kAddress;
         break;
-      case ui::Choice::kQuit: done_ = true; break;
+      case ui::MenuChoice::kQuit: done_ = true; break;
     }
     profile_.save();
   }

@@ -17,10 +17,18 @@ constexpr double kSeekStep = 5;
 constexpr ScreenPoint kFixedAim{0, 0.12F};
 
 /// A derby keeps its own count, which is the one that wrecks a car.
-float damage_to_show(const SceneCar& car, const Client* client) {
-  const auto field = client ? client->field(car.id, "damage") : std::nullopt;
+float damage_to_show(const SceneCar& car, const Client* client, const ReplayPlayer* replay) {
+  const auto field = client   ? client->field(car.id, "damage")
+                     : replay ? replay->field(car.id, "damage")
+                              : std::nullopt;
   if (!field) return car.damage;
   return static_cast<float>(std::clamp(std::strtol(field->c_str(), nullptr, 10), 0L, 100L)) / 100;
+}
+
+bool has_boost(const SceneCar& car) {
+  return std::ranges::any_of(car.effects.boosts, [](const Boost& boost) {
+    return (boost.buttons & kFirstCustomButton) != 0;
+  });
 }
 
 }  // namespace
@@ -45,6 +53,9 @@ const Scene& PlayScreen::play(Client& client, float seconds) {
   }
   client.set_input(input);
   if (!own_car_) ask_to_watch(client, seconds);
+  if (const Choice* choice = client.choice()) {
+    if (const auto option = choice_.take_input(*choice, devices_)) client.answer(*option);
+  }
   client.update();
   for (ChatLine& line : client.take_chat()) {
     log::info("{}: {}", line.from == 0 ? "server" : line.name, line.text);
@@ -124,24 +135,29 @@ void PlayScreen::draw_display(const Scene& scene, Client* client, ReplayPlayer* 
   guide_left_s_ -= seconds;
   camera_named_s_ -= seconds;
   const bool graph = client && shown_.net_graph && !tuning_open_;
+  const Choice* choice = client ? client->choice() : nullptr;
   const bool scoreboard =
       devices_.held(Action::kScoreboard) || (shown_.hud && scene.round.phase == Phase::kResults);
   if (shown_.hud) {
+    ui::draw_marker_labels(scene, camera_.view(), subject());
     if (settings_.name_tags) ui::draw_name_tags(scene, camera_.view(), subject());
     if (subject_) {
-      ui::draw_dial(length(subject_->velocity), damage_to_show(*subject_, client), settings_.miles);
+      ui::draw_dial(length(subject_->velocity), damage_to_show(*subject_, client, replay),
+                    settings_.miles);
     }
     ui::draw_standing(scene, follower_.player());
-    ui::draw_announcements(scene);
+    ui::draw_announcements(scene, follower_.player());
     minimap_.draw(scene, subject());
     draw_captions(scene, replay);
-    if (guide_left_s_ > 0 && !graph && !tuning_open_ && !scoreboard) draw_guide(replay != nullptr);
+    if (guide_left_s_ > 0 && !graph && !tuning_open_ && !scoreboard && !choice)
+      draw_guide(replay != nullptr);
     if (driving() && shooting_mode_) ui::draw_crosshair(crosshair_);
     if (replay) jumped_ |= ui::replay_bar(*replay);
   }
   if (shown_.hud || chat_.typing()) chat_.draw(scene, seconds);
   if (graph) ui::draw_net_graph(client->stats(), client->history(), fps);
   if (scoreboard) ui::draw_scoreboard(scene, follower_.player());
+  if (choice) choice_.draw(*choice, settings_.bindings, devices_.pad_in_use());
 }
 
 void PlayScreen::draw_tuning(Client& client, const std::filesystem::path& folder, float seconds) {
@@ -154,6 +170,7 @@ void PlayScreen::draw_guide(bool replaying) {
   const auto add = [&](std::initializer_list<Action> more) { actions.insert(actions.end(), more); };
   if (driving()) add({kThrottle, kBrake, kLeft, kRight, kHandbrake, kReset});
   if (driving() && shooting_mode_) add({kFire, kPull});
+  if (driving() && has_boost(*own_car_)) add({kBoost});
   if (replaying) add({kPause, kSeekBack, kSeekForward, kSlower, kFaster});
   if (!own_car_) add({kNextCar, kPreviousCar});
   if (camera_.mode() == CameraMode::kFree) add({kFlyUp, kFlyDown, kFlyFast, kMouseLook});
@@ -181,7 +198,7 @@ void PlayScreen::draw_captions(const Scene& scene, const ReplayPlayer* replay) c
         row++);
   }
   if (replay && !replay->warning().empty() && is_over(*replay)) {
-    ui::draw_caption("The recording was cut short here", row++);
+    ui::draw_caption("The recording is cut short or damaged here", row++);
   }
   if (camera_named_s_ > 0) {
     ui::draw_caption(

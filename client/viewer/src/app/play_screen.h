@@ -11,6 +11,7 @@
 #include "pileup/sdk/replay_player.h"
 #include "ui/chat.h"
 #include "ui/minimap.h"
+#include "ui/mode_display.h"
 #include "ui/tuning_panel.h"
 
 namespace pileup::viewer {
@@ -53,6 +54,7 @@ class PlayScreen {
   Camera camera_;
   InputMapper input_mapper_;
   ui::ChatBox chat_;
+  ui::ChoicePanel choice_;
   ui::Minimap minimap_;
   ui::TuningPanel tuning_;
 

@@ -116,7 +116,9 @@ class SettingsReader {
     for (const auto& [key, list] : *node.as_table()) {
       key_ = key.str();
       const auto found = std::find(keys.begin(), keys.end(), key_);
-      expect(found != keys.end(), list, "an action, such as " + nearest_name(key_, keys));
+      const std::string nearest = nearest_name(key_, keys);
+      expect(found != keys.end(), list,
+             "an action, such as " + (nearest.empty() ? keys[0] : nearest));
       const auto action = static_cast<Action>(found - keys.begin());
       const std::size_t slots = bindings[action].size();
       expect(list.is_array() && list.as_array()->size() <= slots, list,

@@ -108,4 +108,24 @@ GroundBatches level_model(const Level& level, const Ground& ground) {
   return model;
 }
 
+Bounds map_bounds(const Level& level, const Ground& ground) {
+  constexpr double kMarginM = 100;
+  const Bounds all = ground.triangle_count() > 0 ? ground.bounds() : level_bounds(level);
+  if (level.spawns.empty()) return all;
+  Bounds used{level.spawns[0].position, level.spawns[0].position};
+  const auto add = [&](Position place) {
+    used.min = {std::min(used.min.x, place.x - kMarginM), all.min.y,
+                std::min(used.min.z, place.z - kMarginM)};
+    used.max = {std::max(used.max.x, place.x + kMarginM), all.max.y,
+                std::max(used.max.z, place.z + kMarginM)};
+  };
+  for (const Spawn& spawn : level.spawns) add(spawn.position);
+  for (const RoutePoint& point : level.route.points) add(point.position);
+  for (const LevelProp& prop : level.props) add(prop.def.pose.position);
+  const auto side = [](const Bounds& box) {
+    return std::max(box.max.x - box.min.x, box.max.z - box.min.z);
+  };
+  return side(all) > 3 * side(used) ? used : all;
+}
+
 }  // namespace pileup::viewer

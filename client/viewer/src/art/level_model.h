@@ -12,4 +12,7 @@ GroundBatches level_model(const Level& level, const Ground& ground);
 /// The box round a level's mesh and the origins of its props.
 Bounds level_bounds(const Level& level);
 
+/// What a map should show: all the ground or, if that is far larger, the part where play goes on.
+Bounds map_bounds(const Level& level, const Ground& ground);
+
 }  // namespace pileup::viewer

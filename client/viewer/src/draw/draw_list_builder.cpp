@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "draw/markers.h"
+
 namespace pileup::viewer {
 namespace {
 
@@ -29,6 +31,7 @@ const DrawList& DrawListBuilder::build(const Scene& scene, const CameraView& vie
   props_.add_instances(scene, subject ? subject->selected : PropId{}, list_);
   effects_.draw(view, list_.overlay);
   draw_pulls(scene);
+  draw_markers(scene, view, list_.overlay);
   draw_next_checkpoint(scene);
   draw_debug_views(scene, view, options.debug, list_.overlay);
   return list_;

@@ -89,6 +89,15 @@ void PropInstancer::add_instances(const Scene& scene, PropId highlighted, DrawLi
                 list);
     }
   }
+  for (const SceneCar& car : scene.cars) {
+    for (const Cargo& cargo : car.effects.cargo) {
+      list.shapes[cargo.round ? kBallModel : kBoxModel].instances.push_back(
+          {.centre = car.pose.position - list.view.eye + rotate(car.pose.rotation, cargo.offset),
+           .rotation = car.pose.rotation,
+           .scale = cargo.round ? cargo.size / 2 : cargo.size,
+           .colour = cargo.colour});
+    }
+  }
 }
 
 void PropInstancer::add_shape(const Shape& shape, ShapeInstance instance, DrawList& list) {

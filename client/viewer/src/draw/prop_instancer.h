@@ -8,7 +8,7 @@
 
 namespace pileup::viewer {
 
-/// Turns a scene's props into instances of a few shared models.
+/// Turns a scene's props, and its cars' cargo, into instances of a few shared models.
 class PropInstancer {
  public:
   void add_instances(const Scene& scene, PropId highlighted, DrawList& list);

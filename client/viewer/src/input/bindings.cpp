@@ -28,6 +28,9 @@ constexpr std::array<ActionInfo, kActionCount> kActions{{
     {"reset", "Reset the car", kDriving, {"R", "", "Pad b"}},
     {"fire", "Shoot", kDriving, {"Mouse Left", "F", "Pad rightshoulder"}},
     {"pull", "Pull", kDriving, {"Mouse Right", "G", "Pad leftshoulder"}},
+    {"boost", "Boost", kDriving, {"Left Shift", "", "Pad leftstick"}},
+    {"next_option", "Choice: next option", kDriving | kFlying, {"", "", "Pad dpright"}},
+    {"take_option", "Choice: take the option", kDriving | kFlying, {"", "", "Pad dpleft"}},
     {"camera", "Change camera", kAlways, {"C", "", "Pad y"}},
     {"look_back", "Look back", kAlways, {"B", "", "Pad x"}},
     {"mouse_look", "Look with the mouse", kAlways, {"Mouse Middle", "Left Alt", ""}},
@@ -140,6 +143,11 @@ bool Bindings::triggers(DeviceControl control, Action action) const {
   const Slots& slots = (*this)[action];
   return control != DeviceControl{} &&
          std::find(slots.begin(), slots.end(), control) != slots.end();
+}
+
+bool Bindings::uses(DeviceControl control) const {
+  return std::ranges::any_of(
+      slots_, [&](const Slots& slots) { return std::ranges::count(slots, control) != 0; });
 }
 
 std::string Bindings::hint(Action action, bool on_pad) const {

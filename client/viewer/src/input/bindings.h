@@ -17,6 +17,9 @@ enum class Action : std::uint8_t {
   kReset,
   kFire,
   kPull,
+  kBoost,
+  kNextOption,
+  kTakeOption,
   kCamera,
   kLookBack,
   kMouseLook,
@@ -79,6 +82,7 @@ class Bindings {
   /// Takes the control from any other action that can apply at the same time.
   void bind(Action action, std::size_t slot, DeviceControl control);
   bool triggers(DeviceControl control, Action action) const;
+  bool uses(DeviceControl control) const;
   /// The name of its first control on that kind of device, or else on any.
   std::string hint(Action action, bool on_pad) const;
 

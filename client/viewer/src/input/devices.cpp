@@ -81,6 +81,16 @@ bool Devices::pressed(Action action) const {
                      [&](DeviceControl control) { return bindings_.triggers(control, action); });
 }
 
+int Devices::pressed_digit() const {
+  for (const DeviceControl control : pressed_) {
+    const int digit = control.code - SDL_SCANCODE_1 + 1;
+    if (control.kind == DeviceControl::Hardware::kKey && digit >= 1 && digit <= 9 &&
+        !bindings_.uses(control))
+      return digit;
+  }
+  return 0;
+}
+
 std::optional<DeviceControl> Devices::set(int pad, DeviceControl control, float amount) {
   const std::tuple key{pad, control.kind, control.code};
   const float before = std::exchange(down_[key], amount);

@@ -33,6 +33,8 @@ class Devices {
   float amount(Action action) const;
   bool held(Action action) const { return amount(action) > 0.5F; }
   bool pressed(Action action) const;
+  /// From 1 to 9, if such a key went down that no action is bound to; else 0.
+  int pressed_digit() const;
 
   bool pad_in_use() const { return pad_in_use_; }
   /// Empty until the mouse moves, and while a gamepad is in use.

@@ -43,6 +43,7 @@ Input InputMapper::drive(const Devices& devices, const SceneCar& car, float seco
   input.controls.steer = steer_;
   input.controls.handbrake = devices.held(Action::kHandbrake);
   if (devices.held(Action::kPull)) input.buttons |= kButtonPull;
+  if (devices.held(Action::kBoost)) input.buttons |= kFirstCustomButton;
   if (devices.held(Action::kReset)) input.buttons |= kButtonReset;
   return input;
 }

@@ -7,17 +7,21 @@
 
 #include "input/playback.h"
 #include "ui/hud.h"
+#include "ui/mode_display.h"
 #include "ui/theme.h"
 #include "ui/words.h"
 
 namespace pileup::viewer::ui {
 namespace {
 
-constexpr std::size_t kScoreboardRows = 14;
-constexpr float kBoardWidth = 720, kBoardRow = 28;
+constexpr std::size_t kScoreboardRows = 14, kTeamsInALine = 4;
+constexpr float kBoardWidth = 720, kBoardRow = 28, kTeamLine = 36;
 
 /// The last three columns of a row, or their headings if there is no row.
-std::array<std::string, 3> result_cells(const Standing* row, bool timed) {
+std::array<std::string, 3> result_cells(const Scene& scene, const Standing* row) {
+  const bool timed = counts_laps(scene);
+  if (!timed && !counts_wrecks(scene))
+    return {"", "", row ? fmt::format("{}", row->score) : "SCORE"};
   if (!row && timed) return {"LAPS", "BEST LAP", "TIME"};
   if (!row) return {"", "SCORE", "STATE"};
   if (!timed) return {"", fmt::format("{}", row->score), row->out ? "wrecked" : "running"};
@@ -46,6 +50,16 @@ void draw_driver(ImVec2 at, const PlayerInfo& driver, ImU32 colour) {
   write(at + ImVec2{326, 1}, driver.watching ? "watching" : driver.car,
         {Typeface::kText, 15, kDim});
   canvas().PopClipRect();
+}
+
+void draw_teams(ImVec2 corner, const std::vector<Team>& teams) {
+  for (std::size_t i = 0; i < teams.size(); ++i) {
+    const float width =
+        (kBoardWidth - 18) / static_cast<float>(std::min(teams.size(), kTeamsInALine));
+    const std::size_t line = i / kTeamsInALine;
+    const ImVec2 at = corner + ImVec2{width * (i % kTeamsInALine), kTeamLine * line};
+    draw_team(at, {width - 6, kTeamLine - 4}, teams[i]);
+  }
 }
 
 struct Trace {
@@ -105,27 +119,29 @@ bool replay_bar(ReplayPlayer& replay) {
 }
 
 void draw_scoreboard(const Scene& scene, PlayerId player) {
-  const std::vector<const Standing*> rows = scoreboard_rows(scene, player, kScoreboardRows);
-  const bool timed = counts_laps(scene);
+  const std::size_t team_lines = (scene.teams.size() + kTeamsInALine - 1) / kTeamsInALine;
+  const std::vector<const Standing*> rows =
+      scoreboard_rows(scene, player, kScoreboardRows - team_lines);
   const bool over = scene.round.phase == Phase::kResults;
-  const ImVec2 size{kBoardWidth, 112 + kBoardRow * rows.size()};
+  const ImVec2 size{kBoardWidth, 112 + kBoardRow * rows.size() + kTeamLine * team_lines};
   ImVec2 at{(screen_size().x - size.x) / 2, std::max((screen_size().y - size.y) / 2 - 40, kMargin)};
   draw_panel(at, size, IM_COL32(14, 18, 28, 235));
 
-  const PlayerInfo* winner = over && !rows.empty() ? scene.player(rows[0]->player) : nullptr;
+  const std::string result = over ? result_title(scene) : "";
   canvas().PushClipRect(at, at + ImVec2{size.x - 210, 60}, true);
-  write(at + ImVec2{24, 18}, winner ? winner->name + " wins" : scene.level->name,
-        {Typeface::kHeading, 30, winner ? kAccent : kWhite});
+  write(at + ImVec2{24, 18}, result.empty() ? scene.level->name : result,
+        {Typeface::kHeading, 30, result.empty() ? kWhite : kAccent});
   canvas().PopClipRect();
   const double left = phase_time_left(scene);
   write(at + ImVec2{size.x - 24, 29},
         over && left >= 0 ? fmt::format("Next round in {:.0f}", std::ceil(left))
                           : fmt::format("{}, {} here", scene.round.mode, scene.players.size()),
         {Typeface::kText, 17, kDim, 1});
-  at.y += 68;
+  draw_teams(at + ImVec2{12, 60}, scene.teams);
+  at.y += 68 + kTeamLine * team_lines;
   write(at + ImVec2{88, 0}, "DRIVER", {Typeface::kBold, 13, kDim});
   write(at + ImVec2{326, 0}, "CAR", {Typeface::kBold, 13, kDim});
-  draw_cells(at, result_cells(nullptr, timed), {Typeface::kBold, 13, kDim});
+  draw_cells(at, result_cells(scene, nullptr), {Typeface::kBold, 13, kDim});
   for (std::size_t i = 0; i < rows.size(); ++i) {
     at.y += kBoardRow;
     if (rows[i]->player == player || i % 2 == 0) {
@@ -135,7 +151,7 @@ void draw_scoreboard(const Scene& scene, PlayerId player) {
     const ImU32 colour = rows[i]->out ? kDim : kWhite;
     write(at + ImVec2{60, 0}, fmt::format("{}", rows[i]->place), {Typeface::kBold, 17, colour, 1});
     if (const PlayerInfo* driver = scene.player(rows[i]->player)) draw_driver(at, *driver, colour);
-    draw_cells(at, result_cells(rows[i], timed), {Typeface::kText, 17, colour});
+    draw_cells(at, result_cells(scene, rows[i]), {Typeface::kText, 17, colour});
   }
 }
 

@@ -73,7 +73,8 @@ void ChatBox::draw(const Scene& scene, float seconds) {
       return static_cast<std::uint8_t>(110 + channel * 145 / 255);
     };
     const Colour tint = speaker ? speaker->colour : Colour{};
-    draw_line(line.from == 0 ? "" : line.name,
+    const std::string name = line.from == 0 ? "" : line.name;
+    draw_line(line.team != 0 ? "[team] " + name : name,
               to_imgui({paler(tint.r), paler(tint.g), paler(tint.b)}), line.text,
               line.from == 0 ? IM_COL32(255, 214, 150, 255) : kWhite, opacity);
   }

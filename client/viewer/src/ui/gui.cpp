@@ -2,7 +2,11 @@
 
 #include <SDL_events.h>
 #include <backends/imgui_impl_opengl3.h>
+#if IMGUI_VERSION_NUM >= 18930  // 1.89.3 renamed it.
+#include <backends/imgui_impl_sdl2.h>
+#else
 #include <backends/imgui_impl_sdl.h>
+#endif
 
 #include <algorithm>
 #include <cmath>
@@ -14,6 +18,9 @@ namespace pileup::viewer::ui {
 Gui::Gui(GameWindow& window) : window_(window) {
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
+#if IMGUI_VERSION_NUM >= 18700
+  ImGui::GetIO().ConfigInputTrickleEventQueue = false;  // handle() spreads events over frames.
+#endif
   apply_theme();
   ImGui_ImplSDL2_InitForOpenGL(window.handle(), nullptr);
   ImGui_ImplOpenGL3_Init("#version 330 core");
@@ -33,12 +40,15 @@ bool Gui::handle(const SDL_Event& event) {
     return false;
   }
   if (event.type != SDL_KEYDOWN && event.type != SDL_KEYUP) return true;
-  // The backend asks SDL for the modifiers as they are now, not as they were.
   ImGuiIO& io = ImGui::GetIO();
-  io.KeyCtrl = (event.key.keysym.mod & KMOD_CTRL) != 0;
+  const bool control = (event.key.keysym.mod & KMOD_CTRL) != 0;
+#if IMGUI_VERSION_NUM < 18700
+  // This backend asks SDL for the modifiers as they are now, not as they were.
+  io.KeyCtrl = control;
   io.KeyShift = (event.key.keysym.mod & KMOD_SHIFT) != 0;
+#endif
   const SDL_Keycode key = event.key.keysym.sym;
-  return key >= SDLK_SPACE && key < SDLK_DELETE && !io.KeyCtrl && io.WantTextInput;
+  return key >= SDLK_SPACE && key < SDLK_DELETE && !control && io.WantTextInput;
 }
 
 void Gui::begin_frame(float scale, bool navigable) {
@@ -60,8 +70,13 @@ void Gui::begin_frame(float scale, bool navigable) {
   ImGui_ImplSDL2_NewFrame();
   const float units_per_point = io.DisplayFramebufferScale.y / pixels_per_unit;
   // The backend asks where the pointer is now, and not where it was at the click.
-  io.MousePos =
+  const ImVec2 pointer =
       pointer_ ? ImVec2(pointer_->x, pointer_->y) * units_per_point : ImVec2(-FLT_MAX, -FLT_MAX);
+#if IMGUI_VERSION_NUM >= 18700
+  io.AddMousePosEvent(pointer.x, pointer.y);
+#else
+  io.MousePos = pointer;
+#endif
   io.DisplaySize = {pixels.width / pixels_per_unit, pixels.height / pixels_per_unit};
   io.DisplayFramebufferScale = {pixels_per_unit, pixels_per_unit};
   ImGui::NewFrame();

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "draw/pick.h"
+#include "ui/mode_display.h"
 #include "ui/theme.h"
 #include "ui/words.h"
 
@@ -15,10 +16,6 @@ namespace {
 constexpr float kDialTopSpeed = 75;
 constexpr float kTagRange = 70;
 constexpr std::size_t kMostTags = 8;
-
-ImVec2 on_screen(ScreenPoint point) {
-  return {(point.x + 1) / 2 * screen_size().x, (1 - point.y) / 2 * screen_size().y};
-}
 
 void draw_figure_row(ImVec2 at, float width, std::string_view name, std::string_view value,
                      ImU32 colour = kWhite) {
@@ -83,7 +80,7 @@ void draw_standing(const Scene& scene, PlayerId player) {
     const auto running = std::count_if(scene.standings.begin(), scene.standings.end(),
                                        [](const Standing& row) { return !row.out; });
     rows.emplace_back("SCORE", fmt::format("{}", standing->score));
-    rows.emplace_back("RUNNING", fmt::format("{}", running));
+    if (counts_wrecks(scene)) rows.emplace_back("RUNNING", fmt::format("{}", running));
   }
   if (rows.empty()) return;
 
@@ -104,7 +101,7 @@ void draw_standing(const Scene& scene, PlayerId player) {
   }
 }
 
-void draw_announcements(const Scene& scene) {
+void draw_announcements(const Scene& scene, PlayerId player) {
   const Round& round = scene.round;
   const float middle = screen_size().x / 2;
   const double left = phase_time_left(scene);
@@ -125,7 +122,9 @@ void draw_announcements(const Scene& scene) {
       write({middle, 152}, "GO!", {Typeface::kFigures, 72, faded(kGood, opacity), 0.5F});
     }
   }
+  // The start lights have this place during a countdown.
   float y = 60;
+  if (round.phase != Phase::kCountdown) y += draw_team_scores(scene, player, y);
   for (const ScreenText& text : scene.texts) {
     if (text.slot == "banner") {
       if (round.phase == Phase::kResults) continue;
@@ -157,7 +156,7 @@ void draw_name_tags(const Scene& scene, const CameraView& view, CarId subject) {
     const float opacity = (kTagRange - range) / 20;
     const Pen pen{Typeface::kBold, 14, faded(kWhite, opacity)};
     const ImVec2 size = measure(driver->name, pen) + ImVec2{26, 6};
-    const ImVec2 at = on_screen(*point) - ImVec2{size.x / 2, size.y};
+    const ImVec2 at = on_screen(point->x, point->y) - ImVec2{size.x / 2, size.y};
     const auto overlaps = [&](const std::pair<ImVec2, ImVec2>& other) {
       return at.x < other.second.x && other.first.x < at.x + size.x && at.y < other.second.y &&
              other.first.y < at.y + size.y;
@@ -173,7 +172,7 @@ void draw_name_tags(const Scene& scene, const CameraView& view, CarId subject) {
 void draw_crosshair(ScreenPoint point) {
   if (ImGui::GetIO().WantCaptureMouse) return;
   ImGui::SetMouseCursor(ImGuiMouseCursor_None);
-  const ImVec2 at = on_screen(point);
+  const ImVec2 at = on_screen(point.x, point.y);
   canvas().AddCircle(at, 11, faded(kPanel, 0.6F), 24, 4);
   canvas().AddCircle(at, 11, faded(kWhite, 0.9F), 24, 1.5F);
   canvas().AddCircleFilled(at, 2, kAccent);

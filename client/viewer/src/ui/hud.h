@@ -16,8 +16,8 @@ namespace pileup::viewer::ui {
 void draw_dial(float speed, float damage, bool miles);
 /// Position, lap and times, or score: whichever the round has.
 void draw_standing(const Scene& scene, PlayerId player);
-/// The countdown, the time left, and the game's own texts.
-void draw_announcements(const Scene& scene);
+/// The countdown, the time left, the teams' scores, and the game's own texts.
+void draw_announcements(const Scene& scene, PlayerId player);
 void draw_name_tags(const Scene& scene, const CameraView& view, CarId subject);
 /// In place of the mouse pointer.
 void draw_crosshair(ScreenPoint point);

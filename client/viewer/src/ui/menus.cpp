@@ -34,7 +34,7 @@ void section(std::string_view title) {
 }
 
 /// Makes `choice` the answer if the button is pressed.
-void offer(const char* text, Choice choice, Choice& answer, float width = -1) {
+void offer(const char* text, MenuChoice choice, MenuChoice& answer, float width = -1) {
   if (ImGui::Button(text, {width, 36})) answer = choice;
 }
 
@@ -166,8 +166,8 @@ void ConnectForm::prepare() {
   last_password = password;
 }
 
-Choice connect_screen(ConnectForm& form, ViewerSettings& settings,
-                      std::span<const FoundServer> found) {
+MenuChoice connect_screen(ConnectForm& form, ViewerSettings& settings,
+                          std::span<const FoundServer> found) {
   if (!form.problem.empty()) draw_problem(form.problem);
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize({kConnectWidth, screen_size().y});
@@ -199,15 +199,15 @@ Choice connect_screen(ConnectForm& form, ViewerSettings& settings,
     form.address = *address;
     connect = true;
   }
-  Choice answer = connect ? Choice::kConnect : Choice::kNothing;
-  offer("Settings", Choice::kSettings, answer, 182);
+  MenuChoice answer = connect ? MenuChoice::kConnect : MenuChoice::kNothing;
+  offer("Settings", MenuChoice::kSettings, answer, 182);
   ImGui::SameLine();
-  offer("Quit", Choice::kQuit, answer);
+  offer("Quit", MenuChoice::kQuit, answer);
   ImGui::End();
   return answer;
 }
 
-Choice progress_dialog(const Client& client) {
+MenuChoice progress_dialog(const Client& client) {
   const bool downloading = client.state() == ClientState::kDownloading;
   begin_dialog(downloading                                ? "Loading the level"
                : client.state() == ClientState::kResuming ? "Reconnecting"
@@ -221,39 +221,40 @@ Choice progress_dialog(const Client& client) {
     ImGui::ProgressBar(received / total, {-1, 10}, "");
     label(fmt::format("{:.2f} of {:.2f} MB", received / 1e6, total / 1e6), kDim);
   }
-  Choice answer = Choice::kNothing;
-  offer("Cancel", Choice::kLeave, answer);
+  MenuChoice answer = MenuChoice::kNothing;
+  offer("Cancel", MenuChoice::kLeave, answer);
   ImGui::End();
   return answer;
 }
 
-Choice key_changed_dialog(const Ending& ending) {
+MenuChoice key_changed_dialog(const Ending& ending) {
   begin_dialog("This server's key has changed", {640, 0});
   label(ending.message, kBad);
   label("Nothing has been sent to it. Trusting the new key replaces the old one for you.");
   ImGui::Spacing();
-  Choice answer = main_button("Stay away", {292, 36}) ? Choice::kLeave : Choice::kNothing;
+  MenuChoice answer =
+      main_button("Stay away", {292, 36}) ? MenuChoice::kLeave : MenuChoice::kNothing;
   ImGui::SameLine();
-  offer("Trust the new key", Choice::kTrustKey, answer);
+  offer("Trust the new key", MenuChoice::kTrustKey, answer);
   ImGui::End();
   return answer;
 }
 
-Choice pause_menu(const Client* client, const Scene& scene, bool spectating,
-                  ViewerSettings& settings) {
+MenuChoice pause_menu(const Client* client, const Scene& scene, bool spectating,
+                      ViewerSettings& settings) {
   begin_dialog("Menu", {kConnectWidth, 0});
   if (client) label(fmt::format("{} on {}", scene.level->name, client->session().address), kDim);
-  Choice answer = main_button("Carry on", {-1, 36}) ? Choice::kBack : Choice::kNothing;
+  MenuChoice answer = main_button("Carry on", {-1, 36}) ? MenuChoice::kBack : MenuChoice::kNothing;
   if (client) {
     section("YOUR CAR");
     choose_colour(settings);
     choose_car(settings, scene.specs);
     ImGui::Spacing();
-    offer(spectating ? "Drive" : "Watch", Choice::kSpectate, answer);
+    offer(spectating ? "Drive" : "Watch", MenuChoice::kSpectate, answer);
   }
-  offer("Settings", Choice::kSettings, answer);
-  offer(client ? "Leave the server" : "Close the replay", Choice::kLeave, answer);
-  offer("Quit", Choice::kQuit, answer);
+  offer("Settings", MenuChoice::kSettings, answer);
+  offer(client ? "Leave the server" : "Close the replay", MenuChoice::kLeave, answer);
+  offer("Quit", MenuChoice::kQuit, answer);
   ImGui::End();
   return answer;
 }

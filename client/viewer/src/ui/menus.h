@@ -12,7 +12,7 @@
 
 namespace pileup::viewer::ui {
 
-enum class Choice : std::uint8_t {
+enum class MenuChoice : std::uint8_t {
   kNothing,
   kConnect,
   kTrustKey,
@@ -36,17 +36,17 @@ struct ConnectForm {
   void prepare();
 };
 
-Choice connect_screen(ConnectForm& form, ViewerSettings& settings,
-                      std::span<const FoundServer> found);
-Choice progress_dialog(const Client& client);
-Choice key_changed_dialog(const Ending& ending);
+MenuChoice connect_screen(ConnectForm& form, ViewerSettings& settings,
+                          std::span<const FoundServer> found);
+MenuChoice progress_dialog(const Client& client);
+MenuChoice key_changed_dialog(const Ending& ending);
 /// With no `client`, the menu of a replay.
-Choice pause_menu(const Client* client, const Scene& scene, bool spectating,
-                  ViewerSettings& settings);
+MenuChoice pause_menu(const Client* client, const Scene& scene, bool spectating,
+                      ViewerSettings& settings);
 
 class SettingsScreen {
  public:
-  Choice draw(ViewerSettings& settings);
+  MenuChoice draw(ViewerSettings& settings);
   /// Whether the next control to go down is wanted for a binding.
   bool listening() const { return listening_.has_value(); }
   /// Escape cancels, and Delete clears the binding.

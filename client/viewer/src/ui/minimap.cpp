@@ -33,6 +33,7 @@ void Minimap::draw(const Scene& scene, CarId subject) {
   for (std::size_t i = 0; i < std::min(scene.props.size(), kMostPropPlots); ++i) {
     draw_spot(scene.props[i].pose.position, 1, to_imgui(scene.props[i].look->colour, 0.8F));
   }
+  draw_markers(scene, corner);
   for (const SceneCar& car : scene.cars) {
     if (scene.cars.size() < 100) draw_spot(car.pose.position, 3.5F, kPanel);
     draw_spot(car.pose.position, 2.5F, to_imgui(car_colour(scene, car)));
@@ -48,10 +49,26 @@ void Minimap::draw(const Scene& scene, CarId subject) {
   }
 }
 
+void Minimap::draw_markers(const Scene& scene, ImVec2 corner) const {
+  ImDrawList& map = canvas();
+  map.PushClipRect(corner, corner + ImVec2{kSize, kSize}, true);
+  for (const Marker& marker : scene.markers) {
+    const ImVec2 at = corner + plot(marker.position);
+    if (marker.radius > 0) {
+      const auto radius = static_cast<float>(std::max(marker.radius * scale_, 5.0));
+      map.AddCircleFilled(at, radius, to_imgui(marker.colour, 0.35F), 32);
+      map.AddCircle(at, radius, to_imgui(marker.colour), 32, 1.5F);
+    } else {
+      map.AddNgonFilled(at, 8, kWhite, 4);
+      map.AddNgonFilled(at, 6, to_imgui(marker.colour), 4);
+    }
+  }
+  map.PopClipRect();
+}
+
 void Minimap::chart(const Scene& scene) {
   level_ = scene.level;
-  const Bounds box =
-      scene.ground->triangle_count() > 0 ? scene.ground->bounds() : level_bounds(*level_);
+  const Bounds box = map_bounds(*level_, *scene.ground);
   centre_ = lerp(box.min, box.max, 0.5);
   scale_ = (kSize - 2 * kMapInset) / std::max({box.max.x - box.min.x, box.max.z - box.min.z, 30.0});
   route_.clear();

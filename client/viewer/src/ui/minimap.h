@@ -20,6 +20,7 @@ class Minimap {
     ImVec2 low, high;
     ImU32 colour;
   };
+  void draw_markers(const Scene& scene, ImVec2 corner) const;
   void chart(const Scene& scene);
   void chart_relief(const Ground& ground, const Bounds& box);
   /// From the map's top left corner.

@@ -33,7 +33,7 @@ void draw_general_settings(ViewerSettings& settings) {
 
 }  // namespace
 
-Choice SettingsScreen::draw(ViewerSettings& settings) {
+MenuChoice SettingsScreen::draw(ViewerSettings& settings) {
   begin_dialog("Settings", {800, 620});
   if (ImGui::BeginTabBar("pages")) {
     for (const bool controls : {false, true}) {
@@ -51,7 +51,7 @@ Choice SettingsScreen::draw(ViewerSettings& settings) {
     label("Press a key or button. Delete clears it, and Escape cancels.", kAccent);
   }
   ImGui::End();
-  return done ? Choice::kBack : Choice::kNothing;
+  return done ? MenuChoice::kBack : MenuChoice::kNothing;
 }
 
 void SettingsScreen::draw_controls(ViewerSettings& settings) {

@@ -94,6 +94,10 @@ ImU32 faded(ImU32 colour, float opacity) {
 
 ImVec2 screen_size() { return ImGui::GetIO().DisplaySize; }
 
+ImVec2 on_screen(float x, float y) {
+  return {(x + 1) / 2 * screen_size().x, (1 - y) / 2 * screen_size().y};
+}
+
 ImDrawList& canvas() { return *ImGui::GetBackgroundDrawList(); }
 
 ImVec2 measure(std::string_view text, const Pen& pen) {

@@ -42,6 +42,8 @@ struct Pen {
 ImU32 to_imgui(Colour colour, float opacity = 1);
 ImU32 faded(ImU32 colour, float opacity);
 ImVec2 screen_size();
+/// From -1 to 1, left to right and bottom to top.
+ImVec2 on_screen(float x, float y);
 /// Under every window.
 ImDrawList& canvas();
 ImVec2 measure(std::string_view text, const Pen& pen);

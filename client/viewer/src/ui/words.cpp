@@ -13,6 +13,20 @@ namespace {
 
 constexpr double kLongestShownTime = 1e6;
 
+template <class Entry>
+std::vector<const Entry*> leaders_and_own(const std::vector<Entry>& all, std::uint32_t Entry::*id,
+                                          std::uint32_t own, std::size_t count) {
+  std::vector<const Entry*> rows;
+  for (const Entry& entry : all) {
+    if (rows.size() < count) {
+      rows.push_back(&entry);
+    } else if (entry.*id == own && count > 0) {
+      rows.back() = &entry;
+    }
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::string lap_time_text(double seconds) {
@@ -39,7 +53,12 @@ std::string spec_summary(const CarSpec& spec) {
 }
 
 bool counts_laps(const Scene& scene) {
-  return !scene.level->checkpoints.empty() && scene.round.mode != "derby";
+  return !scene.level->checkpoints.empty() && scene.round.mode != "derby" &&
+         (scene.teams.empty() || scene.round.laps > 0);
+}
+
+bool counts_wrecks(const Scene& scene) {
+  return scene.round.mode == "derby" || std::ranges::any_of(scene.standings, &Standing::out);
 }
 
 double phase_time_left(const Scene& scene) {
@@ -50,15 +69,22 @@ double phase_time_left(const Scene& scene) {
 
 std::vector<const Standing*> scoreboard_rows(const Scene& scene, PlayerId player,
                                              std::size_t count) {
-  std::vector<const Standing*> rows;
-  for (const Standing& standing : scene.standings) {
-    if (rows.size() < count) {
-      rows.push_back(&standing);
-    } else if (standing.player == player && count > 0) {
-      rows.back() = &standing;
-    }
-  }
+  return leaders_and_own(scene.standings, &Standing::player, player, count);
+}
+
+std::vector<const Team*> team_rows(const Scene& scene, TeamId own, std::size_t count) {
+  std::vector<const Team*> rows = leaders_and_own(scene.teams, &Team::id, own, count);
+  std::ranges::sort(rows, {}, &Team::id);
   return rows;
+}
+
+std::string result_title(const Scene& scene) {
+  const std::vector<Team>& teams = scene.teams;
+  if (teams.size() > 1 && teams[0].place == teams[1].place) return "A draw";
+  if (!teams.empty()) return teams[0].name + " wins";
+  const PlayerInfo* winner =
+      scene.standings.empty() ? nullptr : scene.player(scene.standings[0].player);
+  return winner ? winner->name + " wins" : "";
 }
 
 }  // namespace pileup::viewer::ui

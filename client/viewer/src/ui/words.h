@@ -20,11 +20,18 @@ std::string spec_summary(const CarSpec& spec);
 
 /// Whether standings show laps and times, and not scores. `scene` has a level.
 bool counts_laps(const Scene& scene);
+/// Whether it matters who is still running.
+bool counts_wrecks(const Scene& scene);
 /// Seconds until the round's phase ends; negative if no end is set.
 double phase_time_left(const Scene& scene);
 
 /// At most `count` rows: the leaders, and `player`'s in place of the last if it is not among them.
 std::vector<const Standing*> scoreboard_rows(const Scene& scene, PlayerId player,
                                              std::size_t count);
+
+/// The same for teams, but by rising id, so that none changes its place on the screen.
+std::vector<const Team*> team_rows(const Scene& scene, TeamId own, std::size_t count);
+/// Such as "Ann wins", "Red wins" or "A draw"; empty if nobody took part.
+std::string result_title(const Scene& scene);
 
 }  // namespace pileup::viewer::ui

@@ -55,6 +55,7 @@ struct SessionInfo {
   int tick_rate = 0;
   bool predicting = false;  ///< False if not asked for, or if the server's physics differs.
   bool resumed = false;     ///< The server still had this player's car and score.
+  int snapshot_rate = 0;    ///< A second, as the server promised on joining.
 };
 
 struct DownloadProgress {
@@ -124,6 +125,11 @@ class Client {
   void send_message(const GameMessage& message);
   /// The messages since the last call; at most the newest 256.
   std::vector<GameMessage> take_messages();
+
+  /// What the mode is asking this player; null if nothing. Valid for as long as scene() is.
+  const Choice* choice() const;
+  /// Takes an option of choice(), by its index. Throws InputError if there is no such option.
+  void answer(std::size_t option);
 
   /// These three may be called in any state. The mode decides when a choice takes effect.
   void choose_car(std::string_view spec_name);

@@ -26,6 +26,8 @@ class ReplayPlayer {
   const Scene& advance(double elapsed);
   /// What was said to everyone since the last call. What a seek passes over is left out.
   std::vector<ChatLine> take_chat();
+  /// What the game had attached to a car or prop under `name`, at the instant last shown.
+  std::optional<std::string> field(BodyId body, std::string_view name) const;
 
   /// Clamped to the recording. It shows with the next advance().
   void seek(double position);

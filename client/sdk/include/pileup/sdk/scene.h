@@ -27,6 +27,7 @@ struct SceneCar {
   std::uint32_t resets = 0;  ///< Changes when the car jumps; trails and cameras should start anew.
   PropId selected;
   bool pulling = false;
+  CarEffects effects;  ///< What the mode has put on it: cargo, boosts and overridden controls.
 };
 
 struct SceneProp {
@@ -73,12 +74,18 @@ struct Scene {
   std::int32_t next_checkpoint = -1;  ///< Index into Level::checkpoints, or -1.
   std::vector<ScreenText> texts;      ///< Those to show now, by slot.
 
+  std::vector<Team> teams;  ///< By place.
+  /// By name. One that follows a body has that body's position, and is left out while it is not in
+  /// view.
+  std::vector<Marker> markers;
+
   /// Each gives null if there is none.
   const SceneCar* find(CarId car) const;
   const SceneProp* find(PropId prop) const;
   const SceneCar* car_of(PlayerId id) const;
   const PlayerInfo* player(PlayerId id) const;
   const Standing* standing(PlayerId id) const;
+  const Team* team(TeamId id) const;
 };
 
 }  // namespace pileup
