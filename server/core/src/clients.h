@@ -100,6 +100,8 @@ class Clients {
   void handle(ClientConnection& c, const wire::Say& say) {
     apply(game::SayCommand{c.player, say.text});
   }
+  /// No mode has put a choice, so there is nothing to answer.
+  void handle(ClientConnection& /*client*/, const wire::Answer& /*answer*/) {}
   void handle(ClientConnection& c, const wire::Tune& to) {
     apply(game::TuneCommand{c.player, to.spec});
   }
