@@ -1,7 +1,7 @@
 #include "pileup/transport/address.h"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <net/if.h>
 #include <netdb.h>
 

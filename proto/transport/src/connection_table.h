@@ -21,8 +21,9 @@ enum class ConnectionState : std::uint8_t {
 
 /// A client that has finished its handshake.
 struct Connection {
-  Connection(const Handshaker::NewClient& client, const Address& from)
-      : address(from),
+  Connection(const Handshaker::NewClient& client, const Datagram& finish)
+      : address(finish.peer),
+        local_ip(finish.local_ip),
         cipher(PeerRole::kServer, client.id, client.keys),
         wire_id(client.id),
         key(client.key) {}
@@ -34,6 +35,7 @@ struct Connection {
   bool close_pending = false;  ///< It ends in the next poll.
   bool has_left = false;
   Address address;
+  LocalIp local_ip;  ///< Where its datagrams come to.
   Time last_received{};
   ClientMeter meter;
   PacketCipher cipher;

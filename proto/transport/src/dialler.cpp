@@ -1,6 +1,6 @@
 #include "pileup/transport/dialler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <utility>

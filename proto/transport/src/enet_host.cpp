@@ -1,6 +1,6 @@
 #include "enet_host.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <new>
 #include <stdexcept>

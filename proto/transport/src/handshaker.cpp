@@ -19,20 +19,22 @@ Handshaker::Handshaker(const KeyPair& keys, const ListenerLimits& limits, Listen
 
 // The burst is small because it all falls in one tick.
 Rate Handshaker::total_rate() const {
-  return {limits_.key_exchanges_per_s, std::max(1.0, limits_.key_exchanges_per_s / 25)};
+  const double per_s = limits_.key_exchanges_per_s;
+  return Rate::per_second(per_s, std::max(1.0, per_s / 25));
 }
 
 Rate Handshaker::source_rate() const {
   const double per_s = limits_.key_exchanges_per_address_per_s;
-  return {per_s, std::max(1.0, 4 * per_s)};
+  return Rate::per_second(per_s, std::max(1.0, 4 * per_s));
 }
 
 void Handshaker::answer_status(const Datagram& question, Time now) {
   const std::optional<std::uint64_t> token = read_status_question(question);
   if (!token) return drop(Drop::kMalformed);
-  if (!status_answers_.take({limits_.status_answers_per_s, limits_.status_answers_per_s}, now))
+  const double per_s = limits_.status_answers_per_s;
+  if (!status_answers_.take(Rate::per_second(per_s, per_s), now.count()))
     return drop(Drop::kStatusRate);
-  write_status_answer(send_queue_.next(question.peer), *token, status_);
+  write_status_answer(send_queue_.reply_to(question), *token, status_);
 }
 
 Cookie Handshaker::cookie_for(const Address& address, const ConnectRequest& request,
@@ -48,17 +50,17 @@ Cookie Handshaker::cookie_for(const Address& address, const ConnectRequest& requ
   return cookie;
 }
 
-void Handshaker::refuse(const Address& to, const ConnectRequest& request, Reason reason) {
+void Handshaker::refuse(const Datagram& cause, const ConnectRequest& request, Reason reason) {
   ++stats_.refused[static_cast<std::size_t>(reason)];
   const std::array body{static_cast<std::uint8_t>(reason), kTransportVersion};
-  write_answer(send_queue_.next(to), PacketType::kRefusal, request.echo(), body);
+  write_answer(send_queue_.reply_to(cause), PacketType::kRefusal, request.echo(), body);
 }
 
 void Handshaker::answer_connect_request(const Datagram& datagram, Time now) {
   const Address& from = datagram.peer;
   const std::optional<ConnectRequest> request = read_connect_request(datagram);
   if (!request) return drop(Drop::kMalformed);
-  if (request->version != kTransportVersion) return refuse(from, *request, Reason::kVersion);
+  if (request->version != kTransportVersion) return refuse(datagram, *request, Reason::kVersion);
 
   const auto matches = [&](const Cookie& cookie) {
     return sodium_memcmp(cookie.data(), request->cookie.data(), cookie.size()) == 0;
@@ -66,33 +68,34 @@ void Handshaker::answer_connect_request(const Datagram& datagram, Time now) {
   const Cookie fresh = cookie_for(from, *request, now);
   if (!matches(fresh) && !matches(cookie_for(from, *request, now - kCookiePeriod))) {
     if (request->cookie != Cookie{}) drop(Drop::kBadCookie);
-    return write_answer(send_queue_.next(from), PacketType::kCookie, request->echo(), fresh);
+    return write_answer(send_queue_.reply_to(datagram), PacketType::kCookie, request->echo(),
+                        fresh);
   }
 
   if (!join_of_cookie_.contains(request->cookie)) {
     const Source source = source_of(from);
     if (const std::optional<Reason> reason = refusal(source))
-      return refuse(from, *request, *reason);
+      return refuse(datagram, *request, *reason);
     if (may_exchange(source, now)) begin_join(from, *request, now);
   }
   if (const auto id = join_of_cookie_.find(request->cookie); id != join_of_cookie_.end()) {
-    write_answer(send_queue_.next(from), PacketType::kReply, request->echo(),
+    write_answer(send_queue_.reply_to(datagram), PacketType::kReply, request->echo(),
                  bytes_of(joins_.at(id->second).reply));
   }
 }
 
 bool Handshaker::may_exchange(const Source& source, Time now) {
-  if (!exchanges_.has(total_rate(), now)) {
+  if (!exchanges_.has(total_rate(), now.count())) {
     drop(Drop::kJoinRate);
     return false;
   }
   Usage& usage = usage_[source];
   if (usage.joins >= limits_.max_unfinished_joins_per_address ||
-      !usage.exchanges.take(source_rate(), now)) {
+      !usage.exchanges.take(source_rate(), now.count())) {
     drop(Drop::kAddressJoinRate);
     return false;
   }
-  exchanges_.spend();
+  exchanges_.spend(total_rate(), now.count());
   ++stats_.key_exchanges;
   return true;
 }
@@ -126,14 +129,14 @@ std::optional<Handshaker::NewClient> Handshaker::finish(const Datagram& datagram
     return {};
   }
   // A false finish can cost a key exchange too, so its address pays for it.
-  TokenBucket& allowance = usage_[join->second.source].exchanges;
-  if (!allowance.has(source_rate(), now, 0)) {
+  RateLimiter& allowance = usage_[join->second.source].exchanges;
+  if (!allowance.has(source_rate(), now.count(), 0)) {
     drop(Drop::kAddressJoinRate);
     return {};
   }
   NoiseHandshake handshake = join->second.handshake;
   if (!handshake.read_third(datagram.bytes().subspan(1 + kWireIdBytes))) {
-    allowance.spend();
+    allowance.spend(source_rate(), now.count());
     drop(Drop::kForged);
     return {};
   }
@@ -168,7 +171,7 @@ void Handshaker::forget_old(Time now) {
   for (auto entry = usage_.begin(); entry != usage_.end();) {
     Usage& usage = entry->second;
     const bool idle =
-        usage.joins == 0 && usage.connections == 0 && usage.exchanges.full(source_rate(), now);
+        usage.joins == 0 && usage.connections == 0 && usage.exchanges.full_at <= now.count();
     entry = idle ? usage_.erase(entry) : std::next(entry);
   }
 }

@@ -8,9 +8,9 @@
 
 #include "noise.h"
 #include "packets.h"
+#include "pileup/base/rate_limiter.h"
 #include "pileup/transport/listener.h"
 #include "send_queue.h"
-#include "token_bucket.h"
 
 namespace pileup::transport {
 
@@ -55,14 +55,14 @@ class Handshaker {
     Time started;
   };
   struct Usage {
-    TokenBucket exchanges;
+    RateLimiter exchanges;
     std::uint32_t joins = 0;
     std::uint32_t connections = 0;
   };
 
   void drop(Drop why) { ++stats_.dropped[static_cast<std::size_t>(why)]; }
   Cookie cookie_for(const Address& address, const ConnectRequest& request, Time now) const;
-  void refuse(const Address& to, const ConnectRequest& request, Reason reason);
+  void refuse(const Datagram& cause, const ConnectRequest& request, Reason reason);
   bool may_exchange(const Source& source, Time now);
   void begin_join(const Address& address, const ConnectRequest& request, Time now);
   void end_join(std::map<WireId, PendingJoin>::iterator join);
@@ -78,8 +78,8 @@ class Handshaker {
   ServerStatus status_;
   std::optional<Reason> closed_for_;
 
-  TokenBucket exchanges_;
-  TokenBucket status_answers_;
+  RateLimiter exchanges_;
+  RateLimiter status_answers_;
   std::map<WireId, PendingJoin> joins_;
   std::map<Cookie, WireId> join_of_cookie_;
   std::deque<WireId> joins_by_age_;  ///< May name some that have ended.

@@ -1,6 +1,6 @@
 #include "pileup/transport/keys.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sodium.h>
 #include <unistd.h>
 

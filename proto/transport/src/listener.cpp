@@ -77,7 +77,7 @@ class Listener::Impl final : public EnetHost::Owner {
     if (connection.close_pending) return;
     if (delivery == Delivery::kUnreliable) {
       return connection.cipher.seal(PacketType::kUnreliable, bytes_of(message),
-                                    send_queue.next(connection.address));
+                                    send_queue.next(connection.address, connection.local_ip));
     }
     connection.host->send(connection.link, message);
     if (connection.link.backlog > limits.max_backlog_bytes)
@@ -130,15 +130,15 @@ class Listener::Impl final : public EnetHost::Owner {
       case PacketType::kConnectRequest: return handshaker.answer_connect_request(datagram, now_);
       case PacketType::kStatusQuestion: return handshaker.answer_status(datagram, now_);
       case PacketType::kFinish:
-        if (const auto client = handshaker.finish(datagram, now_)) admit(*client, datagram.peer);
+        if (const auto client = handshaker.finish(datagram, now_)) admit(*client, datagram);
         return;
       default: return drop(Drop::kMalformed);
     }
   }
 
-  void admit(const Handshaker::NewClient& client, const Address& from) {
-    Connection& connection = table.add(std::make_unique<Connection>(client, from));
-    connection.source = handshaker.source_of(from);
+  void admit(const Handshaker::NewClient& client, const Datagram& finish) {
+    Connection& connection = table.add(std::make_unique<Connection>(client, finish));
+    connection.source = handshaker.source_of(finish.peer);
     const std::optional<Reason> refusal = handshaker.refusal(connection.source);
     handshaker.count_in(connection.source);
     connection.last_received = now_;
@@ -171,8 +171,9 @@ class Listener::Impl final : public EnetHost::Owner {
     if (verdict != ClientMeter::RateVerdict::kPass) return drop(Drop::kClientRate);
 
     connection->last_received = now_;
+    if (datagram.peer == connection->address) connection->local_ip = datagram.local_ip;
     if (type_of(datagram) == PacketType::kControl)
-      return receive_control(*connection, opened.payload, datagram.peer);
+      return receive_control(*connection, opened.payload, datagram);
     if (datagram.peer != connection->address) challenge(*connection, datagram);
     if (type_of(datagram) == PacketType::kUnreliable)
       return unreliable_.add(connection->id, opened.payload);
@@ -180,14 +181,15 @@ class Listener::Impl final : public EnetHost::Owner {
       schedule_close(*connection, Reason::kProtocol, "a message was malformed or too large");
   }
 
-  void receive_control(Connection& connection, Bytes frame, const Address& from) {
+  void receive_control(Connection& connection, Bytes frame, const Datagram& datagram) {
     const std::optional<ControlFrame> control = read_control(frame);
     if (!control) return drop(Drop::kMalformed);
     if (control->type == ControlType::kClose) {
       connection.has_left = true;
       schedule_close(connection, control->reason, control->text);
-    } else if (control->type == ControlType::kResponse && from == connection.new_address &&
+    } else if (control->type == ControlType::kResponse && datagram.peer == connection.new_address &&
                control->token == connection.challenge) {
+      connection.local_ip = datagram.local_ip;
       move(connection);
     }
   }
@@ -198,7 +200,7 @@ class Listener::Impl final : public EnetHost::Owner {
     if (cause.peer != connection.new_address) connection.challenge = random_number();
     connection.new_address = cause.peer;
     send_control(connection, {.type = ControlType::kChallenge, .token = connection.challenge},
-                 cause.peer);
+                 send_queue.reply_to(cause));
   }
 
   void move(Connection& connection) {
@@ -211,15 +213,15 @@ class Listener::Impl final : public EnetHost::Owner {
     moved_.push_back(connection.id);
   }
 
-  void send_control(Connection& connection, const ControlFrame& control, const Address& to) {
-    connection.cipher.seal(PacketType::kControl, bytes_of(write_control(control)),
-                           send_queue.next(to));
+  void send_control(Connection& connection, const ControlFrame& control, Datagram& out) {
+    connection.cipher.seal(PacketType::kControl, bytes_of(write_control(control)), out);
     connection.next_control = now_ + kControlInterval;
   }
 
   void send_close(Connection& connection, int times) {
     for (int i = 0; i < times && !connection.has_left; ++i)
-      send_control(connection, connection.close_frame, connection.address);
+      send_control(connection, connection.close_frame,
+                   send_queue.next(connection.address, connection.local_ip));
   }
 
   /// Ends wait for poll(), so that the caller hears of them in order and ENet is not re-entered.
@@ -295,7 +297,8 @@ class Listener::Impl final : public EnetHost::Owner {
 
   void transmit(std::uint32_t link, Bytes datagram) override {
     Connection& connection = table.at(link);
-    connection.cipher.seal(PacketType::kEnet, datagram, send_queue.next(connection.address));
+    connection.cipher.seal(PacketType::kEnet, datagram,
+                           send_queue.next(connection.address, connection.local_ip));
   }
 
   void on_connected(std::uint32_t link) override {

@@ -14,12 +14,15 @@ class SendQueue {
       : socket_(socket), traffic_(traffic), batch_(batch) {}
 
   /// A datagram to fill before the next call.
-  Datagram& next(const Address& to) {
+  Datagram& next(const Address& to, const LocalIp& from = {}) {
     if (count_ == batch_) flush();
     if (count_ == datagrams_.size()) datagrams_.emplace_back();
     datagrams_[count_].peer = to;
+    datagrams_[count_].local_ip = from;
     return datagrams_[count_++];
   }
+
+  Datagram& reply_to(const Datagram& cause) { return next(cause.peer, cause.local_ip); }
 
   void flush() {
     if (count_ == 0) return;

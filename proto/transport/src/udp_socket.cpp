@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -7,6 +7,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "packet_info.h"
 #include "pileup/base/log.h"
 #include "pileup/transport/socket.h"
 #include "socket_address.h"
@@ -33,6 +34,7 @@ struct SystemBatch {
   std::array<mmsghdr, kSize> headers;
   std::array<iovec, kSize> pieces;
   std::array<SocketAddress, kSize> addresses;
+  std::array<PacketInfo, kSize> infos;
 };
 
 int new_udp_descriptor(int family) {
@@ -87,6 +89,7 @@ class UdpSocket final : public Socket {
       for (std::size_t i = 0; i < count; ++i) {
         call.set(i, batch[i], batch[i].size,
                  to_socket_address(batch[i].peer, family_, call.addresses[i]));
+        write_local_ip(call.headers[i].msg_hdr, call.infos[i], batch[i].local_ip);
       }
       // The call stops at the first that fails, and fails only if that is the first: skip it.
       const int sent = sendmmsg(descriptor_, call.headers.data(), static_cast<unsigned>(count), 0);
@@ -99,8 +102,11 @@ class UdpSocket final : public Socket {
     std::size_t total = 0;
     while (total < batch.size()) {
       const std::size_t room = std::min(batch.size() - total, SystemBatch::kSize);
-      for (std::size_t i = 0; i < room; ++i)
+      for (std::size_t i = 0; i < room; ++i) {
         call.set(i, batch[total + i], kMaxDatagramBytes, sizeof(SocketAddress));
+        call.headers[i].msg_hdr.msg_control = &call.infos[i];
+        call.headers[i].msg_hdr.msg_controllen = sizeof(PacketInfo);
+      }
       const auto count = static_cast<std::size_t>(std::max(
           0, recvmmsg(descriptor_, call.headers.data(), static_cast<unsigned>(room), 0, nullptr)));
       for (std::size_t i = 0; i < count; ++i) {
@@ -108,6 +114,7 @@ class UdpSocket final : public Socket {
         const bool cut = (call.headers[i].msg_hdr.msg_flags & MSG_TRUNC) != 0;
         datagram.size = cut ? 0 : static_cast<std::uint16_t>(call.headers[i].msg_len);
         datagram.peer = from_socket_address(call.addresses[i]);
+        datagram.local_ip = read_local_ip(call.headers[i].msg_hdr);
       }
       if (count < room) break;
     }
@@ -135,6 +142,10 @@ class UdpSocket final : public Socket {
 
 std::unique_ptr<Socket> open_server_socket(const Address& local) {
   auto socket = std::make_unique<UdpSocket>(local, kServerBufferBytes);
+  if (local.is_any()) {
+    socket->set_option(IPPROTO_IP, IP_PKTINFO, 1);
+    socket->set_option(IPPROTO_IPV6, IPV6_RECVPKTINFO, 1);
+  }
   if (const int granted = socket->receive_buffer_bytes(); granted < kServerBufferBytes) {
     log::warn(
         "the system granted a socket buffer of {} KiB, which may lose inputs above a few hundred "

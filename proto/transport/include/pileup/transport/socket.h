@@ -12,9 +12,14 @@ namespace pileup::transport {
 /// The largest UDP payload that is sent or accepted.
 inline constexpr std::size_t kMaxDatagramBytes = 1200;
 
+/// Which of this machine's addresses a datagram came to, or is to leave from. A peer's firewall
+/// drops a reply from any but the one that it sent to. Zeros let the system choose.
+using LocalIp = std::array<std::uint8_t, 16>;
+
 struct Datagram {
   Address peer;            ///< Where it goes, or where it came from.
   std::uint16_t size = 0;  ///< An oversized datagram is received with size 0.
+  LocalIp local_ip{};      ///< Known only on a server's socket that is bound to every address.
   std::array<std::uint8_t, kMaxDatagramBytes> data;
 
   std::span<const std::uint8_t> bytes() const { return {data.data(), size}; }
