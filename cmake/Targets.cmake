@@ -8,6 +8,22 @@ function(pileup_skip_optimiser_if_cold target)
   endif()
 endfunction()
 
+# Some pkg-config files name a relative folder, as Debian 13's for Draco does, which CMake refuses.
+function(pileup_mend_pkg_config_targets)
+  set(targets ${ARGN})
+  list(FILTER targets INCLUDE REGEX "^PkgConfig::")
+  foreach(target IN LISTS targets)
+    get_property(folders TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+    set(real "")
+    foreach(folder IN LISTS folders)
+      if(IS_ABSOLUTE "${folder}" AND IS_DIRECTORY "${folder}")
+        list(APPEND real "${folder}")
+      endif()
+    endforeach()
+    set_property(TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${real})
+  endforeach()
+endfunction()
+
 # pileup_library(NAME [PUBLIC libs...] [PRIVATE libs...])
 # Builds src/ as pileup::NAME. Users see include/ alone, so a wrong include fails the build.
 function(pileup_library name)
@@ -22,6 +38,7 @@ function(pileup_library name)
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE src)
   pileup_skip_optimiser_if_cold(pileup_${name})
+  pileup_mend_pkg_config_targets(${arg_PUBLIC} ${arg_PRIVATE})
   target_link_libraries(pileup_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
