@@ -24,7 +24,8 @@ find_package(nlohmann_json REQUIRED)
 set(parts
   physics
   proto/base proto/transport proto/wire proto/replay
-  server/import server/game server/recording server/replication server/core server/store server/admin server/app
+  server/import server/game server/recording server/replication server/core
+  server/store server/http server/admin server/app
   client/sdk client/bots)
 if(PILEUP_VIEWER)
   list(APPEND parts client/viewer)

@@ -59,10 +59,11 @@ pileup_install_headers(server/game mode.h results.h rules.h)
 pileup_install_headers(server/import load_level.h)
 pileup_install_headers(server/recording verify.h)
 pileup_install_headers(server/core options.h server.h stats.h)
+pileup_install_headers(server/app daemon.h)
 
 set(kit_libraries "")
 set(kit_system_libraries "")
-set(waiting import sdk server)
+set(waiting app import sdk server)
 while(waiting)
   list(POP_FRONT waiting name)
   if(NOT pileup_${name} IN_LIST kit_libraries)
@@ -113,6 +114,7 @@ set(CPACK_DEBIAN_CLIENT_PACKAGE_DEPENDS libgl1)  # It is loaded at run time.
 set(CPACK_DEBIAN_DEV_DESCRIPTION "The physics, the client SDK and the server as C++ libraries.")
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
 string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_DEPENDS libenet-dev libfmt-dev libhwy-dev libprotobuf-dev
+  libcurl4-openssl-dev liblua5.4-dev libsqlite3-dev prometheus-cpp-dev
   libsodium-dev libspdlog-dev libzstd-dev nlohmann-json3-dev
   libdraco-dev libstb-dev libtinyobjloader-dev libtomlplusplus-dev libwebp-dev
   libgeographiclib-dev libicu-dev libmeshoptimizer-dev libpugixml-dev libzip-dev)

@@ -1,12 +1,11 @@
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core)
 pileup_library(admin
-  PUBLIC pileup::server pileup::store
-  PRIVATE PkgConfig::httplib PkgConfig::prometheus nlohmann_json::nlohmann_json)
+  PUBLIC pileup::server pileup::store pileup::http
+  PRIVATE PkgConfig::prometheus nlohmann_json::nlohmann_json)
 
 # The web page is built into the program.
 set(web_files "")
-foreach(name index.html admin.css admin.js plots.js map.js)
+foreach(name index.html admin.css admin.js api.js tables.js plots.js map.js)
   file(READ web/${name} content)
   string(APPEND web_files "{\"/${name}\", R\"web(${content})web\"},\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS web/${name})

@@ -1,14 +1,20 @@
 #include "pileup/admin/agones.h"
 
-#include <httplib.h>
+#include <set>
+#include <utility>
 
 #include "json.h"
 #include "pileup/base/log.h"
+#include "pileup/http/client.h"
 
 namespace pileup::admin {
 namespace {
 
 constexpr std::chrono::seconds kHealthInterval{1};
+constexpr std::chrono::seconds kSidecarLimit{1};
+/// The Counter `arriving` limits the allocations in this time, in which a player should have
+/// joined.
+constexpr std::chrono::seconds kArrivalWindow{10};
 constexpr std::size_t kMaxLabelBytes = 63;
 
 bool is_ascii_alphanumeric(char c) {
@@ -18,44 +24,30 @@ bool is_ascii_alphanumeric(char c) {
 }  // namespace
 
 struct Agones::Sidecar {
-  explicit Sidecar(std::uint16_t port) : client("127.0.0.1", port) {
-    client.set_connection_timeout(0, 500'000);
-    client.set_read_timeout(1);
-    client.set_write_timeout(1);
-  }
+  explicit Sidecar(std::uint16_t port) : origin(fmt::format("http://127.0.0.1:{}", port)) {}
 
   /// The answer's body if the sidecar accepted. A lasting failure is logged once.
   std::optional<std::string> call(const char* method, const std::string& path,
                                   const std::string& body = "{}") {
-    httplib::Request request;
-    request.method = method;
-    request.path = path;
-    request.body = body;
-    request.set_header("Content-Type", "application/json");
-    const httplib::Result result = client.send(request);
-    if (answering != static_cast<bool>(result)) {
-      answering = static_cast<bool>(result);
-      log::info("Agones: the sidecar {}", result ? "answers" : "does not answer; still trying");
+    const http::HttpResponse response =
+        http::fetch({method, origin + path, {{"Content-Type", "application/json"}}, body},
+                    {.time_limit = kSidecarLimit})
+            .response;
+    const bool answered = response.status != 0;
+    if (std::exchange(answering, answered) != answered) {
+      log::info("Agones: the sidecar {}", answered ? "answers" : "does not answer; still trying");
     }
-    if (!result) return std::nullopt;
-    if (result->status == 200) {
+    if (response.status == 200) {
       refused.erase(path);
-      return result->body;
+      return response.body;
     }
-    if (refused.insert(path).second) {
-      log::warn("Agones: {} was refused with {}: {:.200}", path, result->status, result->body);
+    if (answered && refused.insert(path).second) {
+      log::warn("Agones: {} was refused with {}: {:.200}", path, response.status, response.body);
     }
     return std::nullopt;
   }
 
-  bool says_allocated() {
-    const Json game_server =
-        Json::parse(call("GET", "/gameserver", "").value_or(""), nullptr, false);
-    const Json::json_pointer state("/status/state");
-    return game_server.contains(state) && game_server[state] == "Allocated";
-  }
-
-  httplib::Client client;
+  std::string origin;
   std::optional<bool> answering;
   std::set<std::string> refused;
 };
@@ -101,12 +93,30 @@ void Agones::describe(const AgonesReport& report) {
   }
 }
 
+void Agones::read_game_server(TimePoint now) {
+  const Json game_server =
+      Json::parse(sidecar_->call("GET", "/gameserver", "").value_or(""), nullptr, false);
+  const auto field = [&](const char* path) {
+    const Json::json_pointer pointer(path);
+    return game_server.contains(pointer) ? game_server[pointer] : Json();
+  };
+  // A matchmaker may have allocated this server for players who never come.
+  if (field("/status/state") == "Allocated") ready_ = allocated_ = true;
+
+  const Json arriving = field("/status/counters/arriving/count");
+  const bool expected = std::exchange(expects_players_, arriving.is_string() && arriving != "0");
+  if (!expected) next_window_ = now + kArrivalWindow;
+  if (expects_players_ && now >= next_window_ &&
+      sidecar_->call("PATCH", "/v1beta1/counters/arriving", R"({"count":"0"})")) {
+    next_window_ = now + kArrivalWindow;
+  }
+}
+
 bool Agones::update(const AgonesReport& report, TimePoint now) {
   if (now >= next_health_) {
     next_health_ = now + kHealthInterval;
     if (report.healthy) sidecar_->call("POST", "/health");
-    // A matchmaker may have allocated this server for players who never come.
-    if (!allocated_ && sidecar_->says_allocated()) ready_ = allocated_ = true;
+    read_game_server(now);
   }
   if (sidecar_->answering.value_or(false)) {
     describe(report);  // First, so that an allocation can select by it.
@@ -116,7 +126,7 @@ bool Agones::update(const AgonesReport& report, TimePoint now) {
     }
   }
 
-  if (!allocated_ || report.players > 0) {
+  if (!allocated_ || report.players > 0 || expects_players_) {
     empty_since_.reset();
     return true;
   }

@@ -1,8 +1,8 @@
 #include "api.h"
 
-#include <charconv>
-
+#include "api_arguments.h"
 #include "map.h"
+#include "moderation.h"
 #include "pileup/base/log.h"
 #include "pileup/base/text.h"
 #include "pileup/base/version.h"
@@ -14,55 +14,6 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kPhaseNames{"waiting", "countdown", "running", "results"};
 constexpr std::array<std::string_view, 3> kRoleNames{"player", "moderator", "admin"};
-constexpr std::size_t kMaxPathBytes = 4096;
-
-/// Empty if it is left out. A whole number counts as its digits.
-std::string text_argument(const Json& arguments, const char* name, std::size_t max_bytes) {
-  const Json& value = arguments.contains(name) ? arguments[name] : Json("");
-  if (value.is_number_integer()) return dump(value);
-  if (!value.is_string() || !is_plain_text(value.get_ref<const std::string&>()) ||
-      value.get_ref<const std::string&>().size() > max_bytes) {
-    throw InputError(fmt::format("{}: expected one line of at most {} bytes", name, max_bytes));
-  }
-  return value;
-}
-
-std::string needed_argument(const Json& arguments, const char* name, std::size_t max_bytes) {
-  std::string text = text_argument(arguments, name, max_bytes);
-  if (text.empty()) throw InputError(fmt::format("{}: this is needed", name));
-  return text;
-}
-
-std::int64_t whole_argument(const Json& arguments, const char* name, std::int64_t usual,
-                            std::int64_t most) {
-  if (!arguments.contains(name)) return usual;
-  const std::string text =
-      arguments[name].is_string() ? arguments[name].get<std::string>() : dump(arguments[name]);
-  std::int64_t number = -1;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, number).ptr != end || number < 0 || number > most) {
-    throw InputError(fmt::format("{}: expected a whole number from 0 to {}", name, most));
-  }
-  return number;
-}
-
-/// By id, or else by name.
-Visitor find_player(Backend& backend, const std::string& wanted) {
-  const auto players = backend.handle.call([](Server& server) { return server.players(); });
-  for (const PlayerStatus& player : players) {
-    if (std::to_string(player.who.player) == wanted) return player.who;
-  }
-  for (const PlayerStatus& player : players) {
-    if (player.who.name == wanted) return player.who;
-  }
-  throw InputError(fmt::format("no player here has the id or name '{}'", wanted));
-}
-
-/// Every action is logged with the words that its caller is told.
-Json done(const std::string& message) {
-  log::info("admin: {}", message);
-  return {{"message", message}};
-}
 
 Json get_status(Backend& backend, const Json&) {
   const Status status = backend.handle.status();
@@ -101,29 +52,35 @@ Json get_history(Backend& backend, const Json&) {
   return {{"samples", std::move(samples)}};
 }
 
+Json visitor_json(const Visitor& who) {
+  return {{"id", who.player},
+          {"name", who.name},
+          {"key", who.key},
+          {"address", who.address},
+          {"role", kRoleNames.at(static_cast<std::size_t>(who.role))}};
+}
+
 Json get_players(Backend& backend, const Json&) {
-  const auto people = backend.handle.call([](Server& server) {
-    std::vector<std::pair<PlayerStatus, std::string>> with_cars;
+  std::vector<std::pair<PlayerStatus, std::string>> with_cars;
+  std::deque<Visitor> leavers = backend.handle.call([&](Server& server) {
     for (PlayerStatus& player : server.players()) {
       const PlayerInfo* info = game_of(server).player(player.who.player);
       with_cars.emplace_back(std::move(player), info ? info->car : "");
     }
-    return with_cars;
+    return backend.handle.leavers();
   });
-  Json players = Json::array();
-  for (const auto& [player, car] : people) {
-    players.push_back({{"id", player.who.player},
-                       {"name", player.who.name},
-                       {"key", player.who.key},
-                       {"address", player.who.address},
-                       {"role", kRoleNames.at(static_cast<std::size_t>(player.who.role))},
-                       {"car", car},
-                       {"watching", !player.car},
-                       {"connected", player.connected},
-                       {"rtt_ms", player.rtt_ms},
-                       {"loss", player.loss}});
+  Json players = Json::array(), left = Json::array();
+  for (const auto& [player, car] : with_cars) {
+    players.emplace_back(visitor_json(player.who))
+        .update({{"car", car},
+                 {"watching", !player.car},
+                 {"connected", player.connected},
+                 {"rtt_ms", player.rtt_ms},
+                 {"loss", player.loss}});
+    std::erase_if(leavers, [&key = player.who.key](const Visitor& who) { return who.key == key; });
   }
-  return {{"players", std::move(players)}};
+  for (const Visitor& who : leavers) left.push_back(visitor_json(who));
+  return {{"players", std::move(players)}, {"left", std::move(left)}};
 }
 
 Json get_bans(Backend& backend, const Json&) {
@@ -158,71 +115,11 @@ Json get_records(Backend& backend, const Json& arguments) {
 Json get_results(Backend& backend, const Json& arguments) {
   Json results = Json::array();
   const auto count = static_cast<int>(whole_argument(arguments, "count", 10, 100));
-  for (const store::StoredRound& result : backend.store.results(count)) {
-    results.push_back(result_json(result));
+  const std::string search = text_argument(arguments, "search", kMaxChatBytes);
+  for (const store::StoredRound& result : backend.store.results(count, search)) {
+    results.emplace_back(result_json(result))["id"] = result.id;
   }
   return {{"results", std::move(results)}};
-}
-
-Json post_kick(Backend& backend, const Json& arguments) {
-  const std::string reason = text_argument(arguments, "reason", store::kMaxReasonBytes);
-  const Visitor who = find_player(backend, needed_argument(arguments, "player", kMaxNameBytes));
-  backend.handle.call([&](Server& server) {
-    server.kick(who.player, reason.empty() ? "an admin removed you" : reason);
-  });
-  return done("kicked " + who.name);
-}
-
-store::Ban ban_from(Backend& backend, const Json& arguments) {
-  store::Ban ban;
-  ban.reason = text_argument(arguments, "reason", store::kMaxReasonBytes);
-  ban.created = store::unix_now();
-  const std::int64_t seconds = whole_argument(arguments, "seconds", 0, store::kMaxBanSeconds);
-  ban.expires = seconds == 0 ? 0 : ban.created + seconds;
-
-  if (arguments.contains("target") == arguments.contains("player")) {
-    throw InputError("give either a target or a player");
-  }
-  const std::string by = text_argument(arguments, "by", kMaxNameBytes);
-  if (arguments.contains("target")) {
-    if (!by.empty()) throw InputError("by: this goes with a player, not with a target");
-    ban.target = store::ban_target(needed_argument(arguments, "target", 80));
-    return ban;
-  }
-  if (!by.empty() && by != "key" && by != "address")
-    throw InputError("by: expected key or address");
-  const Visitor who = find_player(backend, needed_argument(arguments, "player", kMaxNameBytes));
-  ban.name = who.name;
-  ban.target =
-      by == "address"
-          ? transport::AddressRange::subscriber(transport::parse_address(who.address)).text()
-          : who.key;
-  return ban;
-}
-
-Json post_ban(Backend& backend, const Json& arguments) {
-  const store::Ban ban = ban_from(backend, arguments);
-  const auto enforce = [&] {
-    return backend.handle.call([](Server& server) { return server.enforce_bans(); });
-  };
-  try {
-    backend.bans.add(ban);
-  } catch (const std::runtime_error&) {
-    enforce();  // It holds in memory all the same.
-    throw;
-  }
-  const std::size_t removed = enforce();
-  Json answer = done(fmt::format(
-      "banned {}{} {}; {} put out", ban.target, ban.name.empty() ? "" : " (" + ban.name + ")",
-      ban.expires == 0 ? "for ever" : "until " + store::time_text(ban.expires), removed));
-  answer["target"] = ban.target;
-  return answer;
-}
-
-Json post_unban(Backend& backend, const Json& arguments) {
-  const std::string target = store::ban_target(needed_argument(arguments, "target", 80));
-  backend.bans.remove(target);
-  return done("unbanned " + target);
 }
 
 Json post_announce(Backend& backend, const Json& arguments) {
@@ -248,7 +145,18 @@ Json post_drain(Backend& backend, const Json&) {
   return done("draining; the server stops when the round is over or no one is left");
 }
 
+Json post_reload(Backend& backend, const Json&) {
+  std::string message = "reloaded the settings";
+  for (const std::string& warning : backend.reload()) message += "; " + warning;
+  return {{"message", message}};
+}
+
 }  // namespace
+
+Json done(const std::string& message) {
+  log::info("admin: {}", message);
+  return {{"message", message}};
+}
 
 std::span<const ApiRoute> api_routes() {
   static const std::vector<ApiRoute> routes{
@@ -259,13 +167,14 @@ std::span<const ApiRoute> api_routes() {
       {"GET", "cars", {}, [](Backend& backend, const Json&) { return cars_json(backend.handle); }},
       {"GET", "bans", {}, get_bans},
       {"GET", "records", {"level"}, get_records},
-      {"GET", "results", {"count"}, get_results},
+      {"GET", "results", {"count", "search"}, get_results},
       {"POST", "kick", {"player", "reason"}, post_kick},
-      {"POST", "ban", {"target", "player", "by", "seconds", "reason"}, post_ban},
+      {"POST", "ban", {"target", "player", "by", "seconds", "reason", "ask_first"}, post_ban},
       {"POST", "unban", {"target"}, post_unban},
       {"POST", "announce", {"text"}, post_announce},
       {"POST", "level", {"level", "mode"}, post_level},
       {"POST", "mode", {"mode"}, post_mode},
+      {"POST", "reload", {}, post_reload},
       {"POST", "drain", {}, post_drain},
   };
   return routes;

@@ -1,16 +1,20 @@
 #include "pileup/admin/client.h"
 
-#include <fmt/core.h>
-#include <httplib.h>
+#include <fmt/format.h>
+
+#include <utility>
 
 #include "api.h"
 #include "pileup/base/text.h"
+#include "pileup/http/client.h"
 #include "pileup/physics/error.h"
 
 namespace pileup::admin {
 namespace {
 
-constexpr int kLevelLoadLimitS = 300;
+constexpr std::chrono::seconds kLevelLoadLimit{300};
+constexpr std::chrono::seconds kCallLimit{30};
+constexpr std::chrono::seconds kHealthLimit{4};  // Within a container's check.
 
 using TextRow = std::vector<std::string>;
 
@@ -59,8 +63,10 @@ std::string answer_text(const std::string& route, const Json& answer) {
     std::ranges::replace(rows.emplace_back(columns->second), "standings", "winner");
     for (const Json& item : answer.at(route)) {
       TextRow& row = rows.emplace_back();
-      for (const std::string& name : columns->second)
-        row.push_back(field_text(name, item.at(name)));
+      for (const std::string& name : columns->second) {
+        const bool no_link = !item.value("connected", true) && (name == "rtt_ms" || name == "loss");
+        row.push_back(no_link ? "dropped" : field_text(name, item.at(name)));
+      }
     }
   } else {
     for (const auto& [name, value] : answer.items())
@@ -69,46 +75,61 @@ std::string answer_text(const std::string& route, const Json& answer) {
   return rows.empty() ? "" : aligned(rows);
 }
 
-httplib::Result send_request(httplib::Client& client, const ApiCall& call) {
-  if (call.route == "health") return client.Get("/healthz");
-  httplib::Params given;
-  for (const auto& [name, value] : call.arguments) {
-    if (!value.empty()) given.emplace(name, value);
-  }
+http::HttpRequest request_for(const transport::HostPort& server, const std::string& token,
+                              const ApiCall& call) {
+  const std::string origin = "http://" + server.text();
+  if (call.route == "health") return {"GET", origin + "/healthz"};
+  http::HttpRequest request{
+      "GET", origin + "/api/" + call.route, {{"Authorization", "Bearer " + token}}};
+  std::map<std::string, std::string> given = call.arguments;
+  std::erase_if(given, [](const auto& argument) { return argument.second.empty(); });
+
   const auto route = std::ranges::find(api_routes(), call.route, &ApiRoute::name);
-  const std::string path = "/api/" + call.route;
-  if (route == api_routes().end() || route->method == "GET") {
-    return client.Get(path, given, httplib::Headers());
+  if (route != api_routes().end() && route->method == "POST") {
+    request.method = "POST";
+    request.headers["Content-Type"] = "application/json";
+    request.body = dump(given);
+    return request;
   }
-  return client.Post(path, dump(given), "application/json");
+  char separator = '?';
+  for (const auto& [name, value] : given) {
+    request.target += std::exchange(separator, '&') + name + "=" + http::url_encoded(value);
+  }
+  return request;
 }
 
 }  // namespace
 
 std::string call_api(const transport::HostPort& server, const std::string& token,
                      const ApiCall& call) {
-  httplib::Client client(server.host, server.port);
-  client.set_connection_timeout(3);
-  client.set_read_timeout(call.route == "level" ? kLevelLoadLimitS : 30);
-  if (!token.empty()) client.set_bearer_token_auth(token);
-
-  const httplib::Result result = send_request(client, call);
+  const bool health = call.route == "health",
+             loads = call.route == "level" || call.route == "reload";
+  const std::chrono::seconds limit = health ? kHealthLimit : loads ? kLevelLoadLimit : kCallLimit;
+  const http::HttpRequest request = request_for(server, token, call);
+  const http::Fetched fetched = http::fetch(request, {.time_limit = limit});
+  const http::HttpResponse& response = fetched.response;
   const auto failure = [&](std::string_view cause) {
     return std::runtime_error(fmt::format("{}: {}", server.text(), cause));
   };
-  if (!result) throw failure("no admin port answers there; is the server running?");
-  if (call.route == "health") {
-    if (result->status != 200) throw failure("the tick is stuck");
-    return call.json ? "{\"healthy\":true}\n" : "ok\n";
+  if (fetched.timed_out) {
+    throw failure(fmt::format("no answer in {} s; the server may be frozen{}", limit.count(),
+                              request.method == "POST" ? ", and may yet carry the order out" : ""));
   }
-  if (result->status == 401) throw failure("the token is wrong; is --data that server's folder?");
+  if (response.status == 0) throw failure("no admin port answers there; is the server running?");
+  if (health && response.body == kHealthyText) return call.json ? "{\"healthy\":true}\n" : "ok\n";
+  if (health && response.body == kStuckText) throw failure("the tick is stuck");
+  if (response.status == 401) {
+    throw failure(call.route == "reload"
+                      ? "the token is wrong; if you have just changed it, give the old one"
+                      : "the token is wrong; is --data that server's folder?");
+  }
 
-  const Json answer = Json::parse(result->body, nullptr, false);
-  if (!answer.is_object()) throw failure("the answer is not a Pileup server's");
-  if (result->status == 200)
+  const Json answer = Json::parse(response.body, nullptr, false);
+  if (health || !answer.is_object()) throw failure("the answer is not a Pileup server's");
+  if (response.status == 200)
     return call.json ? dump(answer) + "\n" : answer_text(call.route, answer);
   const std::string cause = plain_text(answer.value("error", "refused"));
-  if (result->status == 400) throw InputError(cause);
+  if (response.status == 400) throw InputError(cause);
   throw failure(cause);
 }
 

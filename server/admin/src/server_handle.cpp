@@ -20,7 +20,10 @@ HistorySample sample_between(const Status& before, const Status& after) {
 }  // namespace
 
 ServerHandle::ServerHandle(Server& server, SteadyClock::duration stuck_after)
-    : server_(server), stuck_after_(stuck_after) {
+    : server_(server),
+      stuck_after_(stuck_after),
+      level_serial_(static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch() /
+                                               std::chrono::milliseconds(1))) {
   status_.address = server.address();
   status_.key = server.key();
   status_.modes = game_of(server).mode_names();
@@ -88,7 +91,7 @@ Status ServerHandle::last_status() const {
 }
 
 Status ServerHandle::status() {
-  if (!heartbeat_pending_ || last_status().healthy) {
+  if (!known_stuck()) {
     run_on_tick([this] { read_status(); }, std::chrono::milliseconds(500));
   }
   return last_status();
@@ -100,6 +103,12 @@ std::uint64_t ServerHandle::level_serial() {
     ++level_serial_;
   }
   return level_serial_;
+}
+
+void ServerHandle::note_left(const Visitor& who) {
+  std::erase_if(leavers_, [&](const Visitor& earlier) { return earlier.key == who.key; });
+  if (leavers_.size() == kLeaversKept) leavers_.pop_back();
+  leavers_.push_front(who);
 }
 
 std::vector<HistorySample> ServerHandle::history() const {

@@ -1,13 +1,24 @@
 #include "pileup/admin/service.h"
 
+#include <system_error>
+
 #include "api.h"
-#include "http_server.h"
 #include "metrics.h"
 #include "pileup/base/log.h"
 #include "pileup/physics/error.h"
 
 namespace pileup::admin {
 namespace {
+
+using http::HttpRequest;
+using http::HttpResponse;
+
+constexpr std::string_view kApiPrefix = "/api/";
+
+/// The hash is that of the one script inside index.html.
+constexpr const char* kContentPolicy =
+    "default-src 'self'; script-src 'self' 'sha256-Tz0GX6KpqbELkCGjL4raJZh1ud9nbPJU3FIVjdh4MW4='; "
+    "img-src data:; base-uri 'none'; frame-ancestors 'none'";
 
 struct WebFile {
   std::string_view path;
@@ -23,144 +34,126 @@ const char* content_type(std::string_view path) {
   return path.ends_with(".css") ? "text/css; charset=utf-8" : "text/html; charset=utf-8";
 }
 
-void answer(httplib::Response& response, int status, const Json& body) {
-  response.status = status;
-  response.set_content(dump(body) + "\n", "application/json");
+HttpResponse respond(int status, const char* type, std::string_view body) {
+  return {status,
+          {{"Content-Type", type},
+           {"Cache-Control", "no-store"},
+           {"Content-Security-Policy", kContentPolicy},
+           {"Cross-Origin-Resource-Policy", "same-origin"},
+           {"X-Content-Type-Options", "nosniff"}},
+          std::string(body)};
 }
 
-void refuse(httplib::Response& response, int status, std::string_view why) {
-  answer(response, status, {{"error", why}});
+HttpResponse respond(int status, const Json& body) {
+  return respond(status, "application/json", dump(body) + "\n");
+}
+
+HttpResponse refuse(int status, std::string_view why) { return respond(status, {{"error", why}}); }
+
+/// A proxy that takes "/pileup" off a path and puts "/" in its place leaves two slashes.
+std::string_view path_of(const HttpRequest& request) {
+  const std::string_view path = request.path();
+  return path.starts_with("//") ? path.substr(1) : path;
 }
 
 /// Browsers say where a request comes from, and a page cannot make them lie.
-bool from_another_site(const httplib::Request& request) {
-  if (request.has_header("Sec-Fetch-Site")) {
-    const std::string site = request.get_header_value("Sec-Fetch-Site");
+bool from_another_site(const HttpRequest& request) {
+  if (const std::string site = request.header("sec-fetch-site"); !site.empty()) {
     return site != "same-origin" && site != "none";
   }
-  const std::string origin = request.get_header_value("Origin");
-  const std::string host = request.get_header_value("Host");
+  // They omit that header on plain http, and a proxy may change Host. Another site's page could
+  // send this one only after a CORS preflight, which is never granted.
+  if (!request.header("x-requested-with").empty()) return false;
+  const std::string origin = request.header("origin"), host = request.header("host");
   return !origin.empty() && origin != "http://" + host && origin != "https://" + host;
 }
 
-Json arguments_of(const httplib::Request& request) {
-  Json arguments = Json::object();
-  if (request.method != "POST") {
-    for (const auto& [name, value] : request.params) arguments[name] = value;
-  } else if (!request.body.empty()) {
-    // The callback refuses nesting, which no route needs.
-    const auto flat = [](int depth, Json::parse_event_t, Json&) {
-      if (depth > 1) throw InputError("the body must be one flat JSON object");
-      return true;
-    };
-    arguments = Json::parse(request.body, flat, false);
-    if (!arguments.is_object()) throw InputError("the body must be a JSON object");
-  }
+Json arguments_of(const HttpRequest& request) {
+  if (request.method != "POST") return request.query();
+  if (request.body.empty()) return Json::object();
+  // The callback refuses nesting, which no route needs.
+  const auto flat = [](int depth, Json::parse_event_t, Json&) {
+    if (depth > 1) throw InputError("the body must be one flat JSON object");
+    return true;
+  };
+  Json arguments = Json::parse(request.body, flat, false);
+  if (!arguments.is_object()) throw InputError("the body must be a JSON object");
   return arguments;
+}
+
+HttpResponse web_file(std::string_view path) {
+  if (path == "/") path = "/index.html";
+  const WebFile* file = std::ranges::find(kWebFiles, path, &WebFile::path);
+  if (file == std::end(kWebFiles)) return refuse(404, "there is no such page");
+  return respond(200, content_type(path), file->content);
 }
 
 }  // namespace
 
-struct Service::Impl {
-  Impl(const transport::Address& address, std::string first_token, Backend given)
-      : backend(std::move(given)), token(std::move(first_token)), http(address) {}
-
-  bool has_token(const httplib::Request& request) {
-    const std::lock_guard lock(token_mutex);
-    return transport::secrets_equal(request.get_header_value("Authorization"), "Bearer " + token);
-  }
-
-  /// Runs before the body is read. True if it has answered.
-  bool screen(const httplib::Request& request, httplib::Response& response) {
-    if (!request.path.starts_with("/api/")) {
-      serve_public(request, response);
-    } else if (from_another_site(request)) {
-      refuse(response, 403, "other sites' pages may not use the API");
-    } else if (!has_token(request)) {
-      log::warn("admin: a request without the right token was refused");
-      response.set_header("WWW-Authenticate", "Bearer");
-      refuse(response, 401, "send the admin token as 'Authorization: Bearer TOKEN'");
-    } else if (request.path.size() > 64) {
-      refuse(response, 404, "there is no such route");
-    } else if (request.method != "GET" && request.method != "POST") {
-      refuse(response, 405, "the API takes GET and POST");
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  void serve_public(const httplib::Request& request, httplib::Response& response) {
-    const std::string path = request.path == "/" ? "/index.html" : request.path;
-    const WebFile* file = std::ranges::find(kWebFiles, path, &WebFile::path);
-    response.status = 200;
-    if (request.method != "GET" && request.method != "HEAD") {
-      refuse(response, 405, "this takes only GET");
-    } else if (path == "/healthz") {
-      const bool healthy = backend.handle.last_status().healthy;
-      response.status = healthy ? 200 : 503;
-      response.set_content(healthy ? "ok\n" : "the tick is stuck\n", "text/plain");
-    } else if (path == "/metrics") {
-      response.set_content(metrics_text(backend.handle.status()), "text/plain; version=0.0.4");
-    } else if (file != std::end(kWebFiles)) {
-      response.set_content(file->content.data(), file->content.size(), content_type(path));
-    } else {
-      refuse(response, 404, "there is no such page");
-    }
-  }
-
-  void serve_api(const httplib::Request& request, httplib::Response& response) {
-    const auto route = std::ranges::find(api_routes(), request.path.substr(5), &ApiRoute::name);
-    if (route == api_routes().end()) return refuse(response, 404, "there is no such route");
-    if (route->method != request.method) {
-      return refuse(response, 405, fmt::format("this takes only {}", route->method));
-    }
-    try {
-      answer(response, 200, call_route(*route, backend, arguments_of(request)));
-    } catch (const InputError& error) {
-      refuse(response, 400, error.what());
-    } catch (const Unavailable& error) {
-      refuse(response, 503, error.what());
-    } catch (const std::exception& error) {
-      log::error("admin: {}: {}", route->name, error.what());
-      refuse(response, 500, error.what());
-    }
-  }
-
-  Backend backend;
-  std::mutex token_mutex;
-  std::string token;
-  HttpServer http;
-};
-
 Service::Service(const transport::Address& address, std::string token, Backend backend)
-    : impl_(std::make_unique<Impl>(address, std::move(token), std::move(backend))) {
-  HttpServer& http = impl_->http;
-  http.set_default_headers({
-      {"Cache-Control", "no-store"},
-      {"Content-Security-Policy",
-       "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"},
-      {"Cross-Origin-Resource-Policy", "same-origin"},
-      {"X-Content-Type-Options", "nosniff"},
-  });
-  http.set_pre_routing_handler([impl = impl_.get()](const auto& request, auto& response) {
-    return impl->screen(request, response) ? HttpServer::HandlerResponse::Handled
-                                           : HttpServer::HandlerResponse::Unhandled;
-  });
-  const HttpServer::Handler api = [impl = impl_.get()](const auto& request, auto& response) {
-    impl->serve_api(request, response);
-  };
-  http.Get("/api/.*", api).Post("/api/.*", api);
-  http.start();
+    : backend_(std::move(backend)), token_(std::move(token)) {
+  try {
+    http_.emplace(address,
+                  http::HttpHandlers{
+                      [this](const HttpRequest& request) { return answer_at_once(request); },
+                      [this](const HttpRequest& request) { return answer_on_worker(request); }});
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(
+        fmt::format("cannot serve admin on {}: {}", address.text(), error.code().message()));
+  }
 }
 
-Service::~Service() = default;
-
-const transport::Address& Service::address() const { return impl_->http.address(); }
-
 void Service::set_token(std::string token) {
-  const std::lock_guard lock(impl_->token_mutex);
-  impl_->token = std::move(token);
+  const std::lock_guard lock(token_mutex_);
+  token_ = std::move(token);
+}
+
+bool Service::has_token(const HttpRequest& request) {
+  const std::lock_guard lock(token_mutex_);
+  return transport::secrets_equal(request.header("authorization"), "Bearer " + token_);
+}
+
+std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request) {
+  const std::string_view path = path_of(request);
+  if (path.starts_with(kApiPrefix)) {
+    if (from_another_site(request)) return refuse(403, "other sites' pages may not use the API");
+    if (has_token(request)) return std::nullopt;
+    log::warn("admin: a request without the right token was refused");
+    HttpResponse response = refuse(401, "send the admin token as 'Authorization: Bearer TOKEN'");
+    response.headers["WWW-Authenticate"] = "Bearer";
+    return response;
+  }
+  if (request.method != "GET" && request.method != "HEAD")
+    return refuse(405, "this takes only GET");
+  if (path == "/metrics") return std::nullopt;
+  if (path != "/healthz") return web_file(path);
+  return backend_.handle.last_status().healthy ? respond(200, "text/plain", kHealthyText)
+                                               : respond(503, "text/plain", kStuckText);
+}
+
+HttpResponse Service::answer_on_worker(const HttpRequest& request) {
+  const std::string_view path = path_of(request);
+  try {
+    if (path == "/metrics") {
+      return respond(200, "text/plain; version=0.0.4", metrics_text(backend_.handle.status()));
+    }
+    const auto route =
+        std::ranges::find(api_routes(), path.substr(kApiPrefix.size()), &ApiRoute::name);
+    if (route == api_routes().end()) return refuse(404, "there is no such route");
+    if (route->method != request.method) {
+      return refuse(405, fmt::format("this takes only {}", route->method));
+    }
+    return respond(200, call_route(*route, backend_, arguments_of(request)));
+  } catch (const InputError& error) {
+    return refuse(400, error.what());
+  } catch (const NeedsConfirmation& error) {
+    return refuse(409, error.what());
+  } catch (const Unavailable& error) {
+    return refuse(503, error.what());
+  } catch (const std::exception& error) {
+    log::error("admin: {}: {}", path, error.what());
+    return refuse(500, error.what());
+  }
 }
 
 }  // namespace pileup::admin

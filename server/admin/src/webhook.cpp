@@ -1,28 +1,19 @@
 #include "pileup/admin/webhook.h"
 
-#include <httplib.h>
+#include <algorithm>
 
 #include "json.h"
 #include "pileup/base/log.h"
 #include "pileup/base/text.h"
+#include "pileup/http/client.h"
 #include "pileup/physics/error.h"
 #include "pileup/transport/keys.h"
 
 namespace pileup::admin {
 
 Webhook::Webhook(WebhookOptions options) : options_(std::move(options)) {
-  const std::string& url = options_.url;
-  const std::size_t host = url.starts_with("https://") ? 8 : url.starts_with("http://") ? 7 : 0;
-  const std::size_t path = std::min(url.find_first_of("/?", host), url.size());
-  origin_ = url.substr(0, path);
-  path_ = url[path] == '/' ? url.substr(path) : "/" + url.substr(path);
-  bool valid = host != 0 && is_plain_text(url) && origin_.find_first_of("@ ") == std::string::npos;
-  try {
-    transport::split_host_port(origin_.substr(host));
-  } catch (const InputError&) {
-    valid = false;
-  }
-  if (!valid) throw InputError("webhook: expected http://HOST[:PORT]/PATH, or the same with https");
+  if (!http::is_http_url(options_.url))
+    throw InputError("webhook: expected http://HOST[:PORT]/PATH, or the same with https");
   if (!is_plain_text(options_.token)) throw InputError("webhook_token: must be one line of text");
 }
 
@@ -43,37 +34,29 @@ void Webhook::post(store::StoredRound result, std::string server_name, std::stri
 }
 
 void Webhook::deliver(const std::string& body) {
-  httplib::Client client(origin_);
-  client.set_connection_timeout(3);
-  client.set_read_timeout(5);
-  client.set_write_timeout(5);
-  client.set_url_encode(false);
-  if (!options_.token.empty()) client.set_bearer_token_auth(options_.token);
+  http::HttpRequest request{"POST", options_.url, {{"Content-Type", "application/json"}}, body};
+  if (!options_.token.empty()) request.headers["Authorization"] = "Bearer " + options_.token;
 
   for (int attempt = 1;; ++attempt) {
-    httplib::Request request;
-    request.method = "POST";
-    request.path = path_;
-    request.body = body;
-    request.set_header("Content-Type", "application/json");
-    int status = 0;
-    request.response_handler = [&](const httplib::Response& response) {
-      status = response.status;
-      return false;  // The body, of whatever size, is of no use.
-    };
-    const httplib::Result result = client.send(request);
-    if (result) status = result->status;
+    const http::Fetched fetched = http::fetch(
+        request,
+        {.time_limit = std::chrono::seconds(8), .max_body_bytes = 0, .follow_redirects = true});
+    const int status = fetched.response.status;
     if (status / 100 == 2) return;
 
-    const std::string cause =
-        status != 0 ? fmt::format("status {}", status) : httplib::to_string(result.error());
+    const std::string cause = status != 0 ? fmt::format("status {}", status) : fetched.error;
     const bool may_pass = status == 0 || status == 408 || status == 429 || status >= 500;
     std::unique_lock lock(mutex_);
     if (!may_pass || attempt == options_.attempts || closing_) {
       throw std::runtime_error(fmt::format("a result was not delivered ({})", cause));
     }
-    log::warn("webhook: attempt {} failed ({})", attempt, cause);
-    wake_.wait_for(lock, options_.first_pause * (1 << (attempt - 1)), [&] { return closing_; });
+    const std::chrono::milliseconds asked =
+        std::min<std::chrono::seconds>(fetched.retry_after, std::chrono::days(1));
+    const std::chrono::milliseconds pause = std::min(
+        std::max(options_.first_pause * (1 << (attempt - 1)), asked), options_.longest_pause);
+    log::warn("webhook: attempt {} failed ({}); the next is in {} s", attempt, cause,
+              pause.count() / 1000);
+    wake_.wait_for(lock, pause, [&] { return closing_; });
   }
 }
 

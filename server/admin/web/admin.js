@@ -1,98 +1,117 @@
 // Text from the server only ever goes into the page as text nodes, never as markup.
 
+import { callApi, storeToken, storedToken } from "./api.js";
 import { drawMap } from "./map.js";
 import { drawPlot } from "./plots.js";
+import { Table } from "./tables.js";
 
-const MOST_ROWS = 200;
+const RESULTS_SHOWN = 25;
+const WRONG_TOKEN = "That is not this server's token.";
 const find = (selector) => document.querySelector(selector);
 
+const tables = {
+  players: new Table("#players"),
+  bans: new Table("#bans"),
+  records: new Table("#records"),
+  results: new Table("#results", () => attempt(refreshResults)),
+  standings: new Table("#standings"),
+};
 let outline = null;
 let names = new Map();
 let noticeTimer = 0;
+let modeChosen = false;  // The Mode box follows the server until someone picks from it.
 
+/** Bad news stays until it is clicked or replaced. */
 function notify(text, bad = false) {
-  Object.assign(find("#notice"), { textContent: text, className: bad ? "bad" : "", hidden: false });
+  Object.assign(find("#notice"), { textContent: text, className: bad ? "bad" : "", hidden: !text });
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => { find("#notice").hidden = true; }, bad ? 8000 : 3000);
+  if (!bad) noticeTimer = setTimeout(() => { find("#notice").hidden = true; }, 5000);
 }
 
-/** The token lasts as long as the tab. It is no cookie, so other sites cannot make use of it. */
 function setToken(token) {
-  sessionStorage.token = token;
+  storeToken(token);
   find("#sign-in").hidden = Boolean(token);
   for (const part of ["main", "#sign-out", "#state", "#summary"]) find(part).hidden = !token;
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   if (token) refreshAll();
 }
 
 async function api(path, body) {
-  const response = await fetch(`api/${path}`, {
-    method: body ? "POST" : "GET",
-    headers: { Authorization: `Bearer ${sessionStorage.token}`, "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  });
-  const answer = await response.json();
-  if (response.status === 401) {
-    setToken("");
-    notify("That is not this server's token.", true);
+  const token = storedToken();
+  try {
+    return await callApi(token, path, body);
+  } catch (error) {
+    if (error.status === 401 && token === storedToken()) {
+      setToken("");
+      notify(WRONG_TOKEN, true);
+    }
+    throw error;
   }
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
 }
 
-async function act(path, body) {
+/** Gives the error, or null once it is done. `source` takes no other order meanwhile. */
+async function order(source, path, body) {
+  if (source.ariaBusy === "true") return new Error("The last order has not been answered yet.");
+  source.ariaBusy = "true";
   try {
     notify((await api(path, body)).message);
     refreshAll();
+    return null;
   } catch (error) {
-    notify(error.message, true);
+    return error;
+  } finally {
+    source.ariaBusy = "false";
   }
 }
 
-/** Shows the dialog with only the named `parts`, and on confirmation posts those and `fixed`. */
+async function orderOrComplain(source, path, body) {
+  const error = await order(source, path, body);
+  if (error && error.status !== 401) notify(error.message, true);
+  return !error;
+}
+
+/**
+ * Shows the dialog with only the named `parts`, and on confirmation posts those and `fixed`. It
+ * stays open, with what was typed, until the server has carried the order out.
+ */
 function ask({ verb, subject, path, fixed = {}, parts = [], note = "" }) {
   const form = find("#ask form");
+  let warned = false;
+  const object = (text, warning = false) => {
+    warned = warning;
+    Object.assign(find("#objection"), { textContent: text, hidden: !text });
+    find("#confirm").textContent = warning ? `${verb} anyway` : verb;
+  };
   form.reset();
+  object("");
   find("#ask h2").textContent = `${verb} ${subject}`;
-  find("#confirm").textContent = verb;
   for (const part of form.querySelectorAll("[data-for]")) {
     part.hidden = !parts.includes(part.dataset.for);
   }
   Object.assign(find("[data-for=note]"), { textContent: note, hidden: !note });
-  form.onsubmit = () => {
+  form.oninput = () => { if (warned) object(""); };
+
+  const submit = async (event) => {
+    event.preventDefault();
     const body = { ...fixed };
-    for (const part of parts) body[part] = form.elements[part].value;
-    if (body.seconds) body.seconds = Number(body.seconds);
-    act(path, body);
+    for (const part of parts) body[part] = form.elements[part].value.trim();
+    if (path === "ban") Object.assign(body, { seconds: Number(body.seconds), ask_first: !warned });
+    const error = await order(form, path, body);
+    if (form.onsubmit !== submit || !find("#ask").open) {
+      if (error) notify(error.message, true);
+    } else if (error) {
+      object(error.message, error.status === 409);
+    } else {
+      find("#ask").close();
+    }
   };
+  form.onsubmit = submit;
   find("#ask").showModal();
 }
 
-function fillCell(cell, content) {
-  if (!Array.isArray(content)) {
-    if (cell.title !== String(content)) cell.textContent = cell.title = content;
-    return;
-  }
-  while (cell.children.length > content.length) cell.lastChild.remove();
-  content.forEach(([label, action], index) => {
-    const button = cell.children[index] || cell.appendChild(document.createElement("button"));
-    if (button.textContent !== label) button.textContent = label;
-    button.onclick = action;
-  });
-}
-
-/** A cell is text or a list of [label, action]. Rows are reused, so that no click is lost. */
-function fillTable(selector, rows) {
-  const body = find(`${selector} tbody`);
-  const shown = rows.slice(0, MOST_ROWS);
-  while (body.rows.length > shown.length) body.deleteRow(-1);
-  shown.forEach((cells, index) => {
-    const row = body.rows[index] || body.insertRow();
-    cells.forEach((content, column) => fillCell(row.cells[column] || row.insertCell(), content));
-  });
-}
-
 function fillChoices(element, choices) {
-  if (!element.children.length) element.append(...choices.map((name) => new Option(name, name)));
+  if ([...element.children].map(({ value }) => value).join("\n") === choices.join("\n")) return;
+  element.replaceChildren(...choices.map((name) => new Option(name, name)));
 }
 
 const dateText = (seconds) =>
@@ -104,22 +123,25 @@ function clockText(seconds, decimals) {
   return `${Math.floor(rounded / 60)}:${rest}`;
 }
 
-function showState(text, bad) {
-  Object.assign(find("#state"), { textContent: text, className: bad ? "pill bad" : "pill" });
+/** `stale` greys all that was last heard from the server. */
+function showState(text, stale = false) {
+  Object.assign(find("#state"),
+                { textContent: text, className: text === "running" ? "pill" : "pill bad" });
+  document.body.classList.toggle("stale", stale);
 }
 
 async function refreshStatus() {
   const [status, { samples }] = await Promise.all([api("status"), api("history")]);
   find("#name").textContent = status.name;
   document.title = `${status.name} · Pileup admin`;
-  showState(!status.healthy ? "stuck" : status.draining ? "draining" : "running",
-            !status.healthy || status.draining);
+  showState(!status.healthy ? "stuck" : status.draining ? "draining" : "running", !status.healthy);
   find("#summary").textContent = `${status.level} · ${status.mode} · round ${status.round}, ` +
     `${status.phase} · ${status.address} · version ${status.version}`;
   find("#player-count").textContent = `${status.players} of ${status.max_players}`;
   find("#car-count").textContent = `${status.cars} cars`;
   fillChoices(find("#levels"), status.levels);
   fillChoices(find("#mode select"), status.modes);
+  if (!modeChosen) find("#mode select").value = status.mode;
 
   const latest = samples[samples.length - 1] || { tick_ms: 0, kbit_out: 0, kbit_in: 0 };
   find("#tick-now").textContent = `${latest.tick_ms.toFixed(2)} ms of ` +
@@ -134,22 +156,30 @@ async function refreshStatus() {
     { label: "in", colour: "#c79bf2", field: "kbit_in" }], "kbit/s");
 }
 
+/** Orders name the key, since after a restart the id is somebody else's. */
+function playerRow(player, here) {
+  const { id, name, role, address, key } = player;
+  const about = { subject: name, fixed: { player: key } };
+  const kick = () => ask({ ...about, verb: "Kick", path: "kick", parts: ["reason"] });
+  const ban = () => ask({ ...about, verb: "Ban", path: "ban", parts: ["by", "seconds", "reason"] });
+  const link = player.connected
+    ? [`${player.rtt_ms.toFixed(0)} ms`, `${(100 * player.loss).toFixed(1)}%`]
+    : [here ? "dropped" : "left", ""];
+  const car = player.watching ? "watching" : player.car || "";
+  return {
+    key,
+    dim: !player.connected,
+    cells: [id, name, role, car, address, key, ...link,
+            [["Kick", here ? kick : null], ["Ban", ban]]],
+  };
+}
+
 async function refreshPlayers() {
-  const { players } = await api("players");
+  const { players, left } = await api("players");
   names = new Map(players.map(({ id, name }) => [id, name]));
-  const wanted = find("#filter").value.toLowerCase();
-  const matches = ({ name, address, key }) =>
-    name.toLowerCase().includes(wanted) || address.includes(wanted) || key.startsWith(wanted);
-  fillTable("#players", players.filter(matches).map((player) => {
-    const about = { subject: player.name, fixed: { player: player.id } };
-    return [
-      player.id, player.name, player.role, player.watching ? "watching" : player.car,
-      player.address, player.key, `${player.rtt_ms.toFixed(0)} ms`,
-      `${(100 * player.loss).toFixed(1)}%`,
-      [["Kick", () => ask({ ...about, verb: "Kick", path: "kick", parts: ["reason"] })],
-       ["Ban", () => ask({ ...about, verb: "Ban", path: "ban", parts: ["by", "seconds", "reason"] })]],
-    ];
-  }));
+  tables.players.update([
+    ...players.map((player) => playerRow(player, true)),
+    ...left.map((player) => playerRow(player, false))]);
 }
 
 async function refreshMap() {
@@ -158,30 +188,66 @@ async function refreshMap() {
   drawMap(find("#map"), outline, cars, names);
 }
 
-async function refreshStored() {
-  const [{ records }, { bans }, { results }] =
-    await Promise.all([api("records"), api("bans"), api("results")]);
-  fillTable("#records", records.map(({ level, car, name, seconds, at }) =>
-    [level, car, name, clockText(seconds, 3), dateText(at)]));
-  fillTable("#bans", bans.map(({ target, name, reason, expires, from_file: fromFile }) => [
-    target, name, reason, expires ? dateText(expires) : "for ever",
-    fromFile ? [] : [["Unban", () => act("unban", { target })]],
-  ]));
-  fillTable("#results", results.map(({ at, level, mode, seconds, standings }) => [
-    dateText(at), level, mode, clockText(seconds, 0),
-    standings.slice(0, 3).map(({ place, name }) => `${place}. ${name}`).join("  "),
-  ]));
+async function refreshBans() {
+  const { bans } = await api("bans");
+  tables.bans.update(bans.map(({ target, name, reason, expires, from_file: fromFile }, index) => {
+    const unban = (event) => orderOrComplain(event.target, "unban", { target });
+    return {
+      key: fromFile ? index : target,
+      cells: [target, name, reason, expires ? dateText(expires) : "for ever",
+              [fromFile ? ["In file", null] : ["Unban", unban]]],
+    };
+  }));
+}
+
+async function refreshRecords() {
+  const { records } = await api("records");
+  tables.records.update(records.map(({ level, car, name, key, seconds, at }) => ({
+    key: [level, car, key].join("\n"),
+    words: [key],
+    cells: [level, car, name, clockText(seconds, 3), dateText(at)],
+  })));
+}
+
+function openRound({ id, at, level, mode, standings }) {
+  const time = (seconds) => seconds ? clockText(seconds, 3) : "";
+  find("#round h2 span").textContent = `Result ${id}: ${mode} on ${level}, ${dateText(at)}`;
+  tables.standings.clear();
+  tables.standings.update(standings.map((row, index) => ({
+    key: index,
+    cells: [row.place, row.name, row.car, row.laps, row.score, time(row.best_lap_s),
+            row.out ? "out" : time(row.finish_s), row.autopilot ? "autopilot" : row.key],
+  })));
+  find("#round").showModal();
+}
+
+async function refreshResults() {
+  const search = tables.results.wanted;
+  const { results } = await api(`results?${new URLSearchParams({ count: RESULTS_SHOWN, search })}`);
+  if (search !== tables.results.wanted) return;
+  const firstThree = (standings) =>
+    standings.slice(0, 3).map(({ place, name }) => `${place}. ${name}`).join("  ");
+  const rows = results.map((result) => ({
+    key: result.id,
+    cells: [result.id, dateText(result.at), result.level, result.mode, clockText(result.seconds, 0),
+            firstThree(result.standings), [["Open", () => openRound(result)]]],
+  }));
+  const note = rows.length < RESULTS_SHOWN
+    ? "" : `The newest ${RESULTS_SHOWN}; search finds the rest.`;
+  tables.results.update(rows, { note, searched: search });
 }
 
 const REFRESHES = [
-  [refreshMap, 250], [refreshStatus, 1000], [refreshPlayers, 1000], [refreshStored, 5000]];
+  [refreshMap, 250], [refreshStatus, 1000], [refreshPlayers, 1000], [refreshBans, 2000],
+  [refreshRecords, 5000], [refreshResults, 5000]];
 
 async function attempt(refresh) {
-  if (!sessionStorage.token || document.hidden) return;
+  if (!storedToken() || document.hidden) return;
   try {
     await refresh();
   } catch (error) {
     if (refresh === refreshStatus) showState("no answer", true);
+    else if (error.status === 400 || error.status === 500) notify(error.message, true);
   }
 }
 
@@ -193,26 +259,54 @@ function repeat(refresh, pauseMs) {
   setTimeout(() => attempt(refresh).then(() => repeat(refresh, pauseMs)), pauseMs);
 }
 
+/** `handle` gives whether it took the input, which is otherwise kept. */
 function onSubmit(selector, handle) {
-  find(selector).onsubmit = (event) => {
+  const form = find(selector);
+  form.onsubmit = async (event) => {
     event.preventDefault();
-    handle(Object.fromEntries(new FormData(event.target)));
-    event.target.reset();
+    if (await handle(Object.fromEntries(new FormData(form)), form)) form.reset();
   };
+}
+
+async function signIn({ token }) {
+  try {
+    await callApi(token.trim(), "status");
+  } catch (error) {
+    notify(error.status === 401 ? WRONG_TOKEN : error.message, true);
+    return false;
+  }
+  notify("");
+  setToken(token.trim());
+  return true;
 }
 
 /** A link carries the token after "#", which browsers do not send. */
 function signInFromLink() {
   const linked = new URLSearchParams(location.hash.slice(1)).get("token");
   history.replaceState(null, "", location.pathname);
-  setToken(linked || sessionStorage.token || "");
+  setToken(linked || storedToken());
 }
 
-onSubmit("#sign-in", ({ token }) => setToken(token.trim()));
-for (const path of ["announce", "level", "mode"]) onSubmit(`#${path}`, (body) => act(path, body));
+// The second click of a double click would land on whatever the first one put there.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
+onSubmit("#sign-in", signIn);
+for (const path of ["announce", "level"]) {
+  onSubmit(`#${path}`, (body, form) => orderOrComplain(form, path, body));
+}
+onSubmit("#mode", async (body, form) => {
+  if (await orderOrComplain(form, "mode", body)) modeChosen = false;
+  return false;
+});
+find("#mode select").onchange = () => { modeChosen = true; };
+find("#notice").onclick = () => notify("");
 find("#sign-out").onclick = () => setToken("");
 find("#cancel").onclick = () => find("#ask").close();
-find("#filter").oninput = () => attempt(refreshPlayers);
+find("#reload").onclick = (event) => orderOrComplain(event.target, "reload", {});
 find("#add-ban").onclick = () => ask({
   verb: "Ban", subject: "a key or an address", path: "ban", parts: ["target", "seconds", "reason"],
 });
@@ -221,5 +315,6 @@ find("#drain").onclick = () => ask({
   note: "Nobody else can join, and the server stops when this round ends.",
 });
 addEventListener("hashchange", signInFromLink);
+document.addEventListener("visibilitychange", refreshAll);
 signInFromLink();
 for (const [refresh, pauseMs] of REFRESHES) repeat(refresh, pauseMs);

@@ -1,6 +1,6 @@
 #include "pileup/app/bans_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,8 @@
 #include "pileup/app/commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <csignal>
 
 #include "pileup/app/data_folder.h"
 #include "pileup/physics/error.h"
@@ -70,6 +72,7 @@ std::string back_up(const DaemonSettings& settings, const std::string& file) {
   if (!std::filesystem::exists(database)) {
     throw InputError(database.string() + ": no such file; give the server's folder with --data");
   }
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes is then an error, which is cleaned up.
   store::Store(database).back_up(file);
   return fmt::format("copied {} to {}\n", database.string(), file);
 }
@@ -81,7 +84,8 @@ std::string administer(const DaemonSettings& settings, const std::string& connec
       connect.empty() ? admin_address(settings, folder)
                       : transport::split_host_port(connect, admin::kDefaultAdminPort);
   const std::string token = call.route == "health" ? "" : folder.existing_admin_token(settings);
-  if (call.route == "page") return fmt::format("http://{}/#token={}\n", server.text(), token);
+  if (call.route == "page")
+    return fmt::format("http://{}/#token={}\n", server.text(), http::url_encoded(token));
 
   if (call.route == "ban") {
     std::map<std::string, std::string>& arguments = call.arguments;

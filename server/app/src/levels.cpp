@@ -113,8 +113,9 @@ void Levels::change_to_known(const std::string& name) {
   std::vector<std::string> known = built_in_levels();
   for (const LevelSource& source : playlist_) known.push_back(source.title);
   if (std::ranges::count(known, name) == 0) {
-    throw InputError(fmt::format("there is no such level; did you mean {}?",
-                                 nearest_name(plain_text(name, 64), known)));
+    const std::string nearest = nearest_name(plain_text(name, 64), known);
+    throw InputError("there is no such level" +
+                     (nearest.empty() ? "" : "; did you mean " + nearest + "?"));
   }
   change(name, "");
 }

@@ -45,8 +45,8 @@ void keep_fixed_settings(DaemonSettings& wanted, DaemonSettings old) {
 /// HTTP, the disk and Agones each have others.
 class Daemon {
  public:
-  Daemon(const SettingSources& sources, DaemonSettings settings, SignalThread& signals,
-         DaemonLog& log)
+  Daemon(const SettingSources& sources, const std::vector<CustomMode>& modes,
+         DaemonSettings settings, SignalThread& signals, DaemonLog& log)
       : sources_(sources),
         settings_(std::move(settings)),
         signals_(signals),
@@ -55,11 +55,12 @@ class Daemon {
     std::vector<LevelSource> playlist = load_playlist(settings_);
     folder_.create(settings_);
     persistence_.emplace(folder_, settings_);
-    server_.emplace(playlist.front().prepared, server_options());
+    server_.emplace(playlist.front().prepared, server_options(modes));
     server_->set_rotation(rotation_from(playlist, playlist.front().title));
     if (!playlist.front().mode.empty()) server_->change_mode(playlist.front().mode);
     handle_.emplace(*server_, to_milliseconds(settings_.stuck_s));
     levels_.emplace(*handle_, playlist);
+    const std::lock_guard lock(settings_mutex_);
     open_admin_port();
     take_drain_settings();
     // Only now, so that a failure to start is one line.
@@ -67,7 +68,11 @@ class Daemon {
     log_start();
   }
 
+  /// Waits for a reload that an admin began. Any later one fails, since the tick has ended.
+  ~Daemon() { const std::lock_guard lock(settings_mutex_); }
+
   void run() {
+    std::unique_lock settings_lock(settings_mutex_);
     std::optional<admin::Agones> agones;
     std::optional<PeriodicThread> agones_updates;
     if (settings_.agones_port != 0) {
@@ -75,6 +80,7 @@ class Daemon {
                                           std::chrono::seconds(settings_.agones_empty_s)});
       agones_updates.emplace(kHousekeepingPeriod, [&] { update_agones(*agones); });
     }
+    settings_lock.unlock();
     const PeriodicThread housekeeping(kHousekeepingPeriod, [this] { do_housekeeping(); });
 
     signals_.set_handler([this](int signal) { on_signal(signal); });
@@ -97,8 +103,9 @@ class Daemon {
                                   : std::min(usable_processors(), kMaxAutomaticThreads);
   }
 
-  ServerOptions server_options() {
+  ServerOptions server_options(const std::vector<CustomMode>& modes) {
     ServerOptions options;
+    options.modes = modes;
     options.bind = settings_.bind;
     options.port = static_cast<std::uint16_t>(settings_.port);
     options.key = transport::key_file_text(folder_.server_key(settings_));
@@ -109,6 +116,7 @@ class Daemon {
     options.settings = settings_.server;
     persistence_->connect(options.hooks, server_);
     options.hooks.joined = [this](const Visitor&) { ever_joined_ = true; };
+    options.hooks.left = [this](const Visitor& who) { handle_->note_left(who); };
     options.hooks.level_wanted = [this](const std::string& name, PlayerId by) {
       level_requests_.add([this, name, by] { change_level_for(by, name); });
     };
@@ -126,9 +134,12 @@ class Daemon {
   void open_admin_port() {
     const std::string token = folder_.admin_token(settings_);
     const admin::Backend backend{
-        *handle_, persistence_->store(), persistence_->bans(),
+        *handle_,
+        persistence_->store(),
+        persistence_->bans(),
         [this](const std::string& level, const std::string& mode) { levels_->change(level, mode); },
-        built_in_levels()};
+        built_in_levels(),
+        [this] { return reload(); }};
     transport::Address address = transport::parse_address(
         settings_.admin_bind, static_cast<std::uint16_t>(settings_.admin_port));
     try {
@@ -201,6 +212,7 @@ class Daemon {
 
   void do_housekeeping() {
     if (reload_wanted_.exchange(false)) reload();
+    const std::lock_guard lock(settings_mutex_);
     if (settings_.watch) levels_->reload_saved();
     if (persistence_->catch_up_on_bans()) enforce_bans();
   }
@@ -209,7 +221,9 @@ class Daemon {
     server_->post([this] { server_->enforce_bans(); });
   }
 
-  void reload() {
+  /// Gives the warnings. What it throws says that the old settings were kept.
+  std::vector<std::string> reload() {
+    const std::lock_guard lock(settings_mutex_);
     try {
       DaemonSettings wanted = resolve_settings(sources_);
       keep_fixed_settings(wanted, settings_);
@@ -227,8 +241,11 @@ class Daemon {
       log_.configure(settings_.log_level, settings_.log_format);
       for (const std::string& warning : settings_.warnings) log::warn("{}", warning);
       log::info("reloaded the settings");
+      return settings_.warnings;
+    } catch (const admin::Unavailable&) {
+      throw;
     } catch (const std::exception& error) {
-      log::error("keeping the old settings: {}", error.what());
+      throw InputError(fmt::format("keeping the old settings: {}", error.what()));
     }
   }
 
@@ -262,7 +279,8 @@ class Daemon {
   }
 
   const SettingSources& sources_;
-  DaemonSettings settings_;  ///< Once the server runs, only the housekeeping thread uses it.
+  std::mutex settings_mutex_;  ///< Also guards the bans file. The tick and signals never take it.
+  DaemonSettings settings_;
   SignalThread& signals_;
   DaemonLog& log_;
 
@@ -285,12 +303,12 @@ class Daemon {
 
 }  // namespace
 
-void serve(const SettingSources& sources) {
+void serve(const SettingSources& sources, const std::vector<CustomMode>& modes) {
   SignalThread signals;
   DaemonSettings settings = resolve_settings(sources);
   DaemonLog daemon_log(STDERR_FILENO);
   daemon_log.configure(settings.log_level, settings.log_format);
-  Daemon(sources, std::move(settings), signals, daemon_log).run();
+  Daemon(sources, modes, std::move(settings), signals, daemon_log).run();
   log::info("stopped");
 }
 

@@ -1,6 +1,6 @@
 #include "pileup/app/settings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -155,8 +155,10 @@ class Resolver {
       if (std::ranges::count(keys_, key) != 0) {
         add_text(layer, key, text, name);
       } else {
-        settings_.warnings.push_back(fmt::format("{} is not a setting; did you mean {}?", name,
-                                                 variable_name(nearest_name(key, keys_))));
+        const std::string nearest = nearest_name(key, keys_);
+        settings_.warnings.push_back(
+            fmt::format("{} is not a setting{}", name,
+                        nearest.empty() ? "" : "; did you mean " + variable_name(nearest) + "?"));
       }
     }
     return layer;

@@ -1,6 +1,6 @@
 #include "toml_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 
@@ -64,7 +64,9 @@ std::string place_of(const std::filesystem::path& file, const toml::node& node) 
 
 std::string unknown_key_text(std::string_view key, std::span<const std::string> known) {
   const std::string shown = plain_text(key, 64);
-  return fmt::format("unknown key '{}'; did you mean '{}'?", shown, nearest_name(shown, known));
+  const std::string nearest = nearest_name(shown, known);
+  return fmt::format("unknown key '{}'{}", shown,
+                     nearest.empty() ? "" : "; did you mean '" + nearest + "'?");
 }
 
 }  // namespace pileup::app

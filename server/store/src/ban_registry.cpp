@@ -1,6 +1,6 @@
 #include "pileup/store/ban_registry.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

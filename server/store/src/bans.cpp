@@ -61,4 +61,9 @@ const Ban* BanList::find(const transport::PublicKey& key, const transport::Addre
   return nullptr;
 }
 
+const Ban* BanList::find_covering(std::string_view target, UnixTime now) const {
+  if (!names_addresses(target)) return nullptr;
+  return find({}, transport::parse_address(target.substr(0, target.find('/'))), now);
+}
+
 }  // namespace pileup::store

@@ -1,10 +1,13 @@
 #include "pileup/store/store.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <unistd.h>
 
 #include <utility>
 
 #include "database.h"
+#include "pileup/base/files.h"
 #include "pileup/physics/error.h"
 
 namespace pileup::store {
@@ -75,6 +78,32 @@ void migrate(Database& database) {
   });
 }
 
+/// Has `write` make a draft, which takes the name `file` only when it is whole and on the disk.
+/// Returns false if another program has made `file` meanwhile.
+template <class Write>
+bool create_whole(const std::filesystem::path& file, const Write& write) {
+  const std::filesystem::path draft = fmt::format(
+      "{}.{}.tmp", std::filesystem::absolute(file).string(), transport::random_token(4));
+  std::error_code ignored;
+  try {
+    write(draft);
+  } catch (const DatabaseError& error) {
+    std::filesystem::remove(draft, ignored);
+    std::filesystem::remove(draft.string() + "-journal", ignored);
+    if (error.code == SQLITE_BUSY || error.code == SQLITE_CORRUPT) throw;  // The source's fault.
+    const bool no_folder = !std::filesystem::is_directory(draft.parent_path(), ignored);
+    throw std::runtime_error(
+        fmt::format("cannot write {}: {}", file.string(),
+                    no_folder ? "its folder does not exist" : sqlite3_errstr(error.code)));
+  }
+  // Not every file system has links, but only a link refuses to replace a file.
+  const bool taken = link(draft.c_str(), file.c_str()) != 0 && errno == EEXIST;
+  if (!std::filesystem::exists(file, ignored)) std::filesystem::rename(draft, file);
+  std::filesystem::remove(draft, ignored);
+  sync_folder_of(file);
+  return !taken;
+}
+
 std::vector<RoundResult::Row> standings_of(const Database& database, std::int64_t round) {
   std::vector<RoundResult::Row> rows;
   for (Statement found = database.query(
@@ -104,9 +133,19 @@ Store::Store(const std::filesystem::path& file) {
   const auto refusal = [&](std::string_view why) {
     return InputError(fmt::format("{}: {}. It was left untouched.", file.string(), why));
   };
-  // SQLite takes a file of one byte for an empty database.
   std::error_code missing;
-  if (std::filesystem::file_size(file, missing) == 1) throw refusal("it is damaged; move it away");
+  if (!std::filesystem::exists(file, missing)) {
+    create_whole(file, [](const std::filesystem::path& draft) {
+      Database fresh(draft);
+      migrate(fresh);
+    });
+  }
+  // SQLite takes such a file for a new database, but a new one of ours is never empty.
+  if (std::filesystem::file_size(file, missing) <= 1) {
+    throw refusal(
+        "it is empty, so a copy or backup was damaged; restore another, or remove it to start "
+        "afresh");
+  }
   database_ = std::make_unique<Database>(file);
   if (const std::string why = why_unusable(*database_); !why.empty()) throw refusal(why);
   // The rollback journal keeps the database in one file, and writes are too rare to need WAL.
@@ -192,16 +231,22 @@ void Store::add_result(const RoundResult& round, UnixTime now) {
   });
 }
 
-std::vector<StoredRound> Store::results(int count) {
+std::vector<StoredRound> Store::results(int count, std::string_view search) {
   const std::lock_guard lock(mutex_);
   std::vector<StoredRound> results;
   for (Statement row = database_->query(
-           "SELECT level, mode, number, seconds, id, at FROM rounds ORDER BY id DESC LIMIT ?",
-           count);
+           "SELECT level, mode, number, seconds, id, at FROM rounds"
+           " WHERE ?1 IN ('', CAST(id AS TEXT)) OR instr(lower(level || ' ' || mode), lower(?1))"
+           " OR EXISTS (SELECT 1 FROM standings WHERE round = rounds.id"
+           "  AND (instr(lower(name), lower(?1)) OR (length(?1) >= 8 AND instr(key, lower(?1)) = "
+           "1)))"
+           " ORDER BY CAST(id AS TEXT) = ?1 DESC, id DESC LIMIT ?2",
+           search, count);
        row.next();) {
     results.push_back({{row.text(0), row.text(1), static_cast<std::uint32_t>(row.integer(2)),
                         row.real(3), standings_of(*database_, row.integer(4))},
-                       row.integer(5)});
+                       row.integer(5),
+                       row.integer(4)});
   }
   return results;
 }
@@ -213,9 +258,15 @@ bool Store::changed_elsewhere() {
 }
 
 void Store::back_up(const std::filesystem::path& file) {
-  if (std::filesystem::exists(file)) throw InputError(file.string() + ": it exists already");
   const std::lock_guard lock(mutex_);
-  database_->change("VACUUM INTO ?", std::filesystem::absolute(file).string());
+  const auto copy = [&](const std::filesystem::path& draft) {
+    database_->change("VACUUM INTO ?", draft.string());
+    // That does not sync, but a commit syncs the whole file.
+    Database(draft).script(fmt::format("PRAGMA user_version = {}", kSchemaVersion));
+  };
+  if (std::filesystem::exists(file) || !create_whole(file, copy)) {
+    throw InputError(file.string() + ": it exists already");
+  }
 }
 
 }  // namespace pileup::store

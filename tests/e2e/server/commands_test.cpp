@@ -67,6 +67,23 @@ TEST_F(Commands, APortInUseOrNoServerIsOneLineAndStatus1) {
   EXPECT_THAT(outcome.err, HasSubstr("is the server running?"));
 }
 
+TEST_F(Commands, AFailedBackupLeavesNothingAndNamesTheCopy) {
+  start({yard});
+  const std::filesystem::path copies = folder.path() / "copies", copy = copies / "copy.db";
+  EXPECT_THAT(run({"backup", copy}).err, HasSubstr("copy.db: its folder does not exist"));
+
+  std::filesystem::create_directory(copies);
+  Process full(
+      {"sh", "-c", "ulimit -f 8; exec \"$0\" backup \"$1\"", program("pileup-server"), copy},
+      environment());
+  EXPECT_EQ(full.wait(), 1);
+  EXPECT_THAT(full.err(), HasSubstr("cannot write " + copy.string()));
+  EXPECT_THAT(full.err(), Not(HasSubstr("pileup.db")));
+  EXPECT_TRUE(std::filesystem::is_empty(copies));
+  EXPECT_EQ(run({"backup", copy}).status, 0);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(copies), {}), 1);
+}
+
 TEST_F(Commands, CheckAndSimPrintOneObject) {
   EXPECT_EQ(run({"check", yard, "--json"}).json()["bounds"][1][0], 100);
   const Words sim{"sim", yard, "--ticks", "30", "--cars", "3", "--json"};

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <sstream>
 
 #include "daemon.h"
 #include "mock_http.h"
@@ -14,8 +15,8 @@ namespace {
 
 class Serving : public DaemonTest {
  protected:
-  httplib::Response fetch(const std::string& path) {
-    return httplib::Client("http://" + server->wait_for_log("admin on ")).Get(path).value();
+  http::HttpResponse fetch(const std::string& path) {
+    return http::fetch({"GET", "http://" + server->wait_for_log("admin on ") + path}).response;
   }
   bool hears(Client& player, std::string_view text) {
     return eventually([&] {
@@ -197,6 +198,29 @@ TEST_F(Serving, SighupReloadsWhatCanChangeAndKeepsItAllOnABadFile) {
   EXPECT_TRUE(plays_on(join("bob", {.password = "pw"}), "Lot"));
 }
 
+TEST_F(Serving, AdminReloadSaysHowItWent) {
+  const std::string file = folder.write("server.toml", "");
+  start({yard, "--config", file});
+  folder.write("server.toml", "name = \"New\"\ntick_rate = 30\n");
+  EXPECT_EQ(run({"admin", "reload"}).out,
+            "reloaded the settings; tick_rate changes only with a restart\n");
+
+  folder.write("server.toml", "name = \"Newer\"\nlaps = 0\n");
+  const Outcome refused = run({"admin", "reload"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, ::testing::ContainsRegex("keeping the old settings: .*server.toml:2"));
+  EXPECT_EQ(run({"admin", "status", "--json"}).json()["name"], "New");
+}
+
+TEST_F(Serving, WhoeverHasJustLeftCanBeBannedButNotKicked) {
+  start({yard});
+  join("ann").disconnect();
+  ASSERT_TRUE(eventually([&] { return !run({"admin", "list", "--json"}).json()["left"].empty(); }));
+  EXPECT_THAT(run({"admin", "kick", "ann"}).err, HasSubstr("ann has already left"));
+  EXPECT_THAT(run({"admin", "ban", "ann"}).out, HasSubstr("(ann) for ever; 0 put out"));
+  EXPECT_TRUE(is_out(join("ann")));
+}
+
 TEST_F(Serving, WatchReloadsOnSaveAndKeepsTheOldLevelIfTheNewIsBad) {
   start({yard, "--watch"});
   const Client& ann = join("ann");
@@ -245,7 +269,7 @@ TEST_F(Serving, NoSecretIsInTheLogOrTheMetrics) {
   run({"admin", "list", "--admin-token", "guess-secret"});
   const std::string admin = server->wait_for_log("admin on ");
   const std::string metrics =
-      httplib::Client("http://" + admin.substr(0, admin.find('"'))).Get("/metrics")->body;
+      http::fetch({"GET", "http://" + admin.substr(0, admin.find('"')) + "/metrics"}).response.body;
   EXPECT_THAT(metrics, HasSubstr("\npileup_players 1\n"));
   server->signal(SIGTERM);
   server->wait();

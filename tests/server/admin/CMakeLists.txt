@@ -1,2 +1,2 @@
 pileup_tests(admin LABEL threads
-  LINK pileup::admin pileup::import PkgConfig::httplib nlohmann_json::nlohmann_json)
+  LINK pileup::admin pileup::import nlohmann_json::nlohmann_json)

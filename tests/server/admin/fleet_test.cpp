@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "mock_http.h"
 #include "pileup/admin/agones.h"
@@ -79,11 +80,39 @@ TEST_F(AgonesTest, AnAllocationThatNobodyTakesUpEndsToo) {
   EXPECT_FALSE(update_after(60));
 }
 
+TEST_F(AgonesTest, ClearsArrivingAfterEachWindowAndWaitsForThoseOnTheirWay) {
+  const auto arriving = [&](const std::string& count) {
+    sidecar.answer_with(R"({"status":{"state":"Allocated","counters":{"arriving":{"count":")" +
+                        count + "\"}}}}");
+  };
+  const std::string cleared = R"(PATCH /v1beta1/counters/arriving {"count":"0"})";
+  arriving("0");
+  update_after(1);
+  update_after(59);
+  arriving("3");
+  EXPECT_TRUE(update_after(1));
+  update_after(9);
+  EXPECT_THAT(sidecar.take(), Not(Contains(cleared)));
+  update_after(1);
+  EXPECT_THAT(sidecar.take(), Contains(cleared));
+  arriving("0");
+  EXPECT_TRUE(update_after(1));
+  EXPECT_FALSE(update_after(60));
+}
+
 TEST(Labels, AreValidInKubernetes) {
   EXPECT_EQ(label_value("1.0.0"), "1.0.0");
   EXPECT_EQ(label_value("__<b>x</b>"), "b-x-b");
   EXPECT_EQ(label_value("❤"), "");
   EXPECT_EQ(label_value(std::string(62, 'a') + " b"), std::string(62, 'a'));
+}
+
+std::vector<std::string> next_posts(testing::MockHttp& receiver) {
+  std::vector<std::string> posts;
+  for (int tries = 0; tries < 10'000 && (posts = receiver.take()).empty(); ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return posts;
 }
 
 TEST(WebhookTest, PostsAResultOnceTheReceiverRecovers) {
@@ -93,15 +122,56 @@ TEST(WebhookTest, PostsAResultOnceTheReceiverRecovers) {
   webhook.post({{"spa", "race", 3, 100, {{{.name = "ann"}, "k1", {.place = 1}}}}, 7}, "Friday",
                "ab");
 
-  std::vector<std::string> posts;
-  for (int tries = 0; tries < 5000 && (posts = receiver.take()).empty(); ++tries) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
+  const std::vector<std::string> posts = next_posts(receiver);
   ASSERT_THAT(posts, ElementsAre(::testing::StartsWith("POST /hook?a=b%20c {")));
   const auto body = nlohmann::json::parse(posts[0].substr(posts[0].find('{')));
   EXPECT_EQ(body["server"]["name"], "Friday");
   EXPECT_EQ(body["result"]["standings"][0]["name"], "ann");
-  EXPECT_EQ(receiver.authorization(), "Bearer sesame");
+  EXPECT_EQ(receiver.header("authorization"), "Bearer sesame");
+}
+
+TEST(WebhookTest, WaitsAsLongAsRetryAfterAsksButNotForEver) {
+  using std::chrono::milliseconds;
+  const std::pair<const char*, milliseconds> cases[] = {
+      {"1", milliseconds(1000)}, {"Fri, 31 Dec 2100 23:59:59 GMT", milliseconds(1200)}};
+  for (const auto& [asked, least] : cases) {
+    testing::MockHttp receiver;
+    receiver.answer_once({429, {{"Retry-After", asked}}});
+    const auto start = std::chrono::steady_clock::now();
+    Webhook webhook({receiver.url(), "", 2, milliseconds(1), milliseconds(1200)});
+    webhook.post({}, "", "");
+    EXPECT_EQ(next_posts(receiver).size(), 1U) << asked;
+    EXPECT_GE(std::chrono::steady_clock::now() - start, least) << asked;
+  }
+}
+
+TEST(WebhookTest, FollowsARedirectWithItsBodyAndKeepsTheTokenFromOtherHosts) {
+  for (const int status : {301, 302, 307, 308}) {
+    testing::MockHttp first, second(transport::Address::v4(127, 0, 0, 2));
+    Webhook webhook({first.url() + "/old", "sesame"});
+    first.answer_once({status, {{"Location", "/new"}}});
+    webhook.post({}, "Friday", "");
+    EXPECT_THAT(next_posts(first), ElementsAre(::testing::ContainsRegex("^POST /new .*Friday")));
+    EXPECT_EQ(first.header("authorization"), "Bearer sesame");
+
+    first.answer_once({status, {{"Location", second.url() + "/far"}}});
+    webhook.post({}, "Friday", "");
+    EXPECT_THAT(next_posts(second), ElementsAre(::testing::ContainsRegex("^POST /far .*Friday")));
+    EXPECT_EQ(second.header("authorization"), "");
+  }
+}
+
+TEST(WebhookTest, ReachesAnIpv6Literal) {
+  std::optional<testing::MockHttp> receiver;
+  try {
+    receiver.emplace(transport::parse_address("::1", 0));
+  } catch (const std::runtime_error& error) {
+    GTEST_SKIP() << "this system has no IPv6 loopback: " << error.what();
+  }
+  Webhook webhook({receiver->url() + "/hook"});
+  webhook.post({}, "", "");
+  EXPECT_EQ(next_posts(*receiver).size(), 1U);
+  EXPECT_EQ("http://" + receiver->header("host"), receiver->url());
 }
 
 TEST(WebhookTest, DoesNotHoldUpAStop) {

@@ -1,11 +1,15 @@
 #include "pileup/admin/service.h"
 
 #include <gmock/gmock.h>
-#include <httplib.h>
+#include <netinet/in.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
+#include <thread>
 
+#include "mock_http.h"
 #include "pileup/admin/client.h"
+#include "pileup/http/client.h"
 #include "pileup/import/load_level.h"
 #include "pileup/physics/error.h"
 #include "pileup/testing/files.h"
@@ -18,7 +22,6 @@ using ::testing::HasSubstr;
 /// A real server, empty but for three autopilot cars, with its admin port.
 class ServiceTest : public ::testing::Test {
  protected:
-  ServiceTest() { http.set_bearer_token_auth("open-sesame"); }
   ~ServiceTest() override {
     server.stop();
     tick.join();
@@ -35,11 +38,17 @@ class ServiceTest : public ::testing::Test {
   }
   Backend backend() { return {handle, database, bans, {}, {}}; }
 
-  nlohmann::json get(const std::string& route) {
-    return nlohmann::json::parse(http.Get("/api/" + route)->body);
+  http::HttpResponse send(const std::string& method, const std::string& path,
+                          http::HttpHeaders headers = {}, const std::string& body = "") {
+    headers.emplace("Authorization", "Bearer " + token);
+    return http::fetch({method, "http://" + service->address().text() + path, headers, body})
+        .response;
   }
-  httplib::Response post(const std::string& route, const std::string& body) {
-    return *http.Post("/api/" + route, body, "application/json");
+  nlohmann::json get(const std::string& route) {
+    return nlohmann::json::parse(send("GET", "/api/" + route).body);
+  }
+  http::HttpResponse post(const std::string& route, const std::string& body = "") {
+    return send("POST", "/api/" + route, {}, body);
   }
 
   /// A connection of the test's own, to send what no client library would.
@@ -57,38 +66,41 @@ class ServiceTest : public ::testing::Test {
   ServerHandle handle{server, std::chrono::seconds(30)};
   std::optional<Service> service{std::in_place, transport::Address::loopback(), "open-sesame",
                                  backend()};
-  httplib::Client http{"127.0.0.1", service->address().port};
+  std::string token = "open-sesame";
   std::thread tick{[this] { server.run(); }};
 };
 
 TEST_F(ServiceTest, OnlyHealthMetricsAndTheEmptyPageNeedNoToken) {
-  httplib::Client stranger("127.0.0.1", service->address().port);
+  token = "";
   for (const char* path : {"/healthz", "/metrics", "/", "/admin.js"}) {
-    EXPECT_EQ(stranger.Get(path)->status, 200) << path;
+    EXPECT_EQ(send("GET", path).status, 200) << path;
   }
-  for (const char* token : {"", "open-sesam", "open-sesame2"}) {
-    stranger.set_bearer_token_auth(token);
-    EXPECT_EQ(stranger.Get("/api/players")->status, 401);
-    EXPECT_EQ(stranger.Get("/api/status?token=open-sesame")->status, 401);
-    EXPECT_EQ(stranger.Post("/api/drain")->status, 401);
+  for (const char* wrong : {"", "open-sesam", "open-sesame2", "сезам"}) {
+    token = wrong;
+    EXPECT_EQ(send("GET", "/api/players").status, 401);
+    EXPECT_EQ(send("GET", "/api/status?token=open-sesame").status, 401);
+    EXPECT_EQ(send("POST", "/api/drain").status, 401);
   }
+  token = "open-sesame";
   EXPECT_EQ(get("status")["draining"], false);
   service->set_token("another-one");
-  EXPECT_EQ(http.Get("/api/status")->status, 401);
+  EXPECT_EQ(send("GET", "/api/status").status, 401);
 }
 
 TEST_F(ServiceTest, OtherSitesPagesCannotDriveIt) {
   const std::string own = "http://" + service->address().text();
-  const auto announce = [&](const httplib::Headers& headers) {
-    return *http.Post("/api/announce", headers, R"({"text": "hi"})", "text/plain");
+  const auto announce = [&](const http::HttpHeaders& headers) {
+    return send("POST", "/api/announce", headers, R"({"text": "hi"})");
   };
   EXPECT_EQ(announce({{"Origin", own}}).status, 200);
   EXPECT_EQ(announce({{"Origin", "https://other.example"}}).status, 403);
   EXPECT_EQ(announce({{"Origin", "null"}}).status, 403);
   EXPECT_EQ(announce({{"Sec-Fetch-Site", "same-site"}}).status, 403);
-  EXPECT_FALSE(http.Options("/api/drain")->has_header("Access-Control-Allow-Origin"));
-  EXPECT_EQ(http.Get("/api/drain")->status, 405);
-  EXPECT_THAT(http.Get("/")->get_header_value("Content-Security-Policy"),
+  EXPECT_EQ(announce({{"Sec-Fetch-Site", "cross-site"}, {"X-Requested-With", "x"}}).status, 403);
+  EXPECT_EQ(announce({{"Origin", "http://proxy.example"}, {"X-Requested-With", "x"}}).status, 200);
+  EXPECT_FALSE(send("OPTIONS", "/api/drain").headers.contains("access-control-allow-origin"));
+  EXPECT_EQ(send("GET", "/api/drain").status, 405);
+  EXPECT_THAT(send("GET", "/").headers.at("content-security-policy"),
               HasSubstr("frame-ancestors 'none'"));
 }
 
@@ -107,12 +119,12 @@ TEST_F(ServiceTest, BadRequestsSayWhatIsWrongAndDoNothing) {
       {"ban", "[1", "JSON object"},
       {"ban", std::string(20'000, '['), "flat JSON object"}};
   for (const auto& [route, body, message] : cases) {
-    const httplib::Response response = post(route, body);
+    const http::HttpResponse response = post(route, body);
     EXPECT_EQ(response.status, 400) << message;
     EXPECT_THAT(response.body, HasSubstr(message));
   }
   EXPECT_TRUE(get("bans")["bans"].empty());
-  EXPECT_EQ(http.Get("/api/nothing")->status, 404);
+  EXPECT_EQ(send("GET", "/api/nothing").status, 404);
 }
 
 TEST_F(ServiceTest, ARequestWithNoEndIsCutOff) {
@@ -121,7 +133,7 @@ TEST_F(ServiceTest, ARequestWithNoEndIsCutOff) {
                                   "Transfer-Encoding: chunked\r\n\r\nfffffff\r\n"}) {
     const int connection = connect_raw();
     const std::string request = start + std::string(40'000, 'x');
-    send(connection, request.data(), request.size(), MSG_NOSIGNAL);
+    ::send(connection, request.data(), request.size(), MSG_NOSIGNAL);
     std::string answer(12, ' ');
     recv(connection, answer.data(), answer.size(), MSG_WAITALL);
     EXPECT_EQ(answer, "HTTP/1.1 400");
@@ -130,14 +142,62 @@ TEST_F(ServiceTest, ARequestWithNoEndIsCutOff) {
 }
 
 TEST_F(ServiceTest, SilentConnectionsHoldUpNeitherHealthNorAStop) {
-  const std::array silent{connect_raw(), connect_raw(), connect_raw()};
-  EXPECT_EQ(http.Get("/healthz")->status, 200);
+  // More than are kept, so that some must make way.
+  std::vector<int> silent(http::kMaxHttpConnections + 16);
+  for (int& connection : silent) connection = connect_raw();
+  EXPECT_EQ(send("GET", "/healthz").status, 200);
+  char first = 0;
+  EXPECT_EQ(recv(silent.back(), &first, 1, MSG_DONTWAIT), -1) << "health waited for it to time out";
   service.reset();
   for (const int connection : silent) {
     char byte = 0;
     EXPECT_LE(recv(connection, &byte, 1, 0), 0);
     close(connection);
   }
+}
+
+TEST_F(ServiceTest, HealthIsAnsweredWhileEveryWorkerWaits) {
+  std::promise<void> release;
+  std::atomic<std::size_t> waiting{0};
+  Backend slow = backend();
+  slow.change_level = [&, loaded = release.get_future().share()](const auto&, const auto&) {
+    ++waiting;
+    loaded.wait();
+  };
+  service.emplace(transport::Address::loopback(), token, slow);
+  std::vector<std::jthread> admins(http::kHttpWorkers);
+  for (std::jthread& admin : admins) {
+    admin = std::jthread([&] { EXPECT_EQ(post("level", R"({"level": "x"})").status, 200); });
+  }
+  while (waiting < admins.size()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  EXPECT_EQ(send("GET", "/healthz").body, "ok\n");
+  release.set_value();
+}
+
+TEST_F(ServiceTest, ABanThatShortensAnotherCanAskFirst) {
+  EXPECT_EQ(post("ban", R"({"target": "192.0.2.7", "ask_first": true})").status, 200);
+  const http::HttpResponse asked =
+      post("ban", R"({"target": "192.0.2.7", "seconds": 60, "ask_first": true})");
+  EXPECT_EQ(asked.status, 409);
+  EXPECT_THAT(asked.body, HasSubstr("already banned for ever"));
+  EXPECT_EQ(get("bans")["bans"][0]["expires"], 0);
+
+  EXPECT_THAT(post("ban", R"({"target": "192.0.2.7", "seconds": 60})").body,
+              HasSubstr("no longer for ever"));
+  EXPECT_EQ(post("ban", R"({"target": "192.0.2.7", "seconds": 90, "ask_first": true})").status,
+            200);
+  post("ban", R"({"target": "192.0.2.0/24"})");
+  EXPECT_THAT(post("unban", R"({"target": "192.0.2.7"})").body,
+              HasSubstr("192.0.2.0/24 still applies"));
+}
+
+TEST_F(ServiceTest, HealthIsNotTakenFromAnotherProgramsPort) {
+  const testing::MockHttp other;
+  EXPECT_THAT(
+      [&] {
+        call_api({"127.0.0.1", other.port()}, "", {"health"});
+      },
+      ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("not a Pileup server's")));
 }
 
 TEST_F(ServiceTest, ASecondServerCannotShareThePort) {
@@ -152,13 +212,11 @@ TEST_F(ServiceTest, AStuckTickFailsHealthAndLaterCarriesOutNothing) {
   server.post([stuck = release.get_future().share()] { stuck.wait(); });
   service.emplace(transport::Address::loopback(), "open-sesame",
                   Backend{*impatient, database, bans});
-  httplib::Client probe("127.0.0.1", service->address().port);
-  probe.set_bearer_token_auth("open-sesame");
 
   impatient->heartbeat();
-  EXPECT_EQ(probe.Post("/api/drain")->status, 503);
-  EXPECT_EQ(probe.Get("/healthz")->status, 503);
-  EXPECT_THAT(probe.Get("/metrics")->body, HasSubstr("\npileup_healthy 0\n"));
+  EXPECT_EQ(send("POST", "/api/drain").status, 503);
+  EXPECT_EQ(send("GET", "/healthz").status, 503);
+  EXPECT_THAT(send("GET", "/metrics").body, HasSubstr("\npileup_healthy 0\n"));
   release.set_value();
   EXPECT_FALSE(handle.call([](Server& own) { return own.draining(); }));
   service.reset();
@@ -166,7 +224,7 @@ TEST_F(ServiceTest, AStuckTickFailsHealthAndLaterCarriesOutNothing) {
 
 TEST_F(ServiceTest, MetricsAndTheMapShowTheWorld) {
   while (handle.call([](Server& own) { return own.stats().ticks; }) < 2) std::this_thread::yield();
-  const std::string metrics = http.Get("/metrics")->body;
+  const std::string metrics = send("GET", "/metrics").body;
   for (const char* line :
        {"\npileup_cars 3\n", "\npileup_players 0\n", "\npileup_late_ticks_total ",
         "\npileup_tick_seconds_bucket{le=\"+Inf\"} ",
@@ -200,6 +258,8 @@ TEST_F(ServiceTest, TheCommandPrintsTables) {
               HasSubstr("yard   van  61.250   ann   1970"));
   database.add_result({"yard", "race", 1, 90, {{{.name = "ann"}, "k", {.place = 1}}}}, 0);
   EXPECT_THAT(order({"results"}), HasSubstr("race  90.000   ann\n"));
+  EXPECT_EQ(order({"results", {{"search", "a & b"}}}), "no results\n");
+  EXPECT_THAT(order({"results", {{"search", "ANN"}}}), HasSubstr("ann"));
   EXPECT_THROW(order({"kick", {{"player", "nobody"}}}), InputError);
 }
 

@@ -119,6 +119,22 @@ TEST_F(StoreTest, KeepsResultsAndBacksThemUp) {
   EXPECT_EQ(results[0].round.rows.at(0).standing, won);
 }
 
+TEST_F(StoreTest, SearchesResultsByIdLevelModeNameAndKey) {
+  Store store(file);
+  store.add_result({"Spa", "race", 1, 9, {{{.name = "Ann 100%"}, "abcdef0123", {}}}}, 10);
+  store.add_result({"Route 1", "derby", 2, 9, {{{.name = "bob"}, "99", {}}}}, 20);
+  const auto found = [&](const char* search) {
+    std::string ids;
+    for (const StoredRound& result : store.results(5, search)) ids += std::to_string(result.id);
+    return ids;
+  };
+  EXPECT_EQ(found(""), "21");
+  EXPECT_EQ(found("1"), "12") << "the round of that id comes first";
+  for (const char* first : {"spa", "RACE", "ann", "%", "abcdef01"})
+    EXPECT_EQ(found(first), "1") << first;
+  EXPECT_EQ(found("' OR 1 --"), "");
+}
+
 TEST_F(StoreTest, TwoServersShareOneFile) {
   Store first(file), second(file);
   first.add_ban({.target = key_a});
@@ -158,7 +174,7 @@ TEST_F(StoreTest, LeavesADamagedDatabaseUntouched) {
   Store(file).add_ban({.target = key_a});
   const std::string whole = read_file(file, 1 << 24);
   for (const std::string& damaged :
-       {std::string("x"), std::string(5000, 'x'), whole.substr(0, whole.size() / 2),
+       {std::string(), std::string("x"), std::string(5000, 'x'), whole.substr(0, whole.size() / 2),
         std::string(whole).replace(4096, 4096, 4096, '\xFF')}) {
     write_file(file, damaged);
     expect_refused_untouched("damaged");

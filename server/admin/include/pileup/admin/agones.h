@@ -48,13 +48,16 @@ class Agones {
   bool send_if_changed(const char* method, const std::string& path, const std::string& subject,
                        const std::string& body);
   void describe(const AgonesReport& report);
+  void read_game_server(TimePoint now);
 
   AgonesOptions options_;
   std::unique_ptr<Sidecar> sidecar_;
   std::map<std::string, std::string> sent_;
   bool ready_ = false;
   bool allocated_ = false;
+  bool expects_players_ = false;
   TimePoint next_health_{};
+  TimePoint next_window_{};
   std::optional<TimePoint> empty_since_;
 };
 

@@ -50,6 +50,7 @@ class ServerHandle {
  public:
   using SteadyClock = std::chrono::steady_clock;
   static constexpr std::size_t kSamplesKept = 120;
+  static constexpr std::size_t kLeaversKept = 200;
 
   /// Make it before the server runs, and keep it until the server has stopped.
   ServerHandle(Server& server, SteadyClock::duration stuck_after);
@@ -60,7 +61,7 @@ class ServerHandle {
   auto call(Task task) {
     std::packaged_task<decltype(task(server_))()> packaged([&] { return task(server_); });
     auto result = packaged.get_future();
-    if (!run_on_tick([&] { packaged(); }, stuck_after_)) {
+    if (known_stuck() || !run_on_tick([&] { packaged(); }, stuck_after_)) {
       throw Unavailable("the server's tick is stuck or has stopped");
     }
     return result.get();
@@ -76,12 +77,19 @@ class ServerHandle {
   /// As of now or, if the tick is slow to answer, of the last heartbeat.
   Status status();
   std::vector<HistorySample> history() const;
-  /// Rises when the level changes. Only for a task that call() runs.
+
+  // These three are for the tick's thread: a hook, or a task that call() runs.
+
+  /// Rises when the level changes, and from one run of the server to the next.
   std::uint64_t level_serial();
+  void note_left(const Visitor& who);
+  /// The last who left, newest first, each key once. Some may have come back.
+  const std::deque<Visitor>& leavers() const { return leavers_; }
 
  private:
   bool run_on_tick(const std::function<void()>& task, SteadyClock::duration patience);
   void read_status();
+  bool known_stuck() const { return heartbeat_pending_ && !last_status().healthy; }
 
   Server& server_;
   const SteadyClock::duration stuck_after_;
@@ -89,7 +97,8 @@ class ServerHandle {
   std::atomic<bool> heartbeat_pending_{false};
   std::atomic<bool> closed_{false};
   std::weak_ptr<const Level> level_;
-  std::uint64_t level_serial_ = 0;
+  std::uint64_t level_serial_;
+  std::deque<Visitor> leavers_;
 
   mutable std::mutex mutex_;
   Status status_;

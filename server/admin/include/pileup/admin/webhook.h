@@ -14,7 +14,8 @@ struct WebhookOptions {
   std::string url;    ///< http or https. It may hold a secret, so it is never logged.
   std::string token;  ///< Sent as a bearer token, if set.
   int attempts = 6;
-  std::chrono::milliseconds first_pause{1000};  ///< Doubles with each attempt.
+  std::chrono::milliseconds first_pause{1000};       ///< Doubles with each attempt.
+  std::chrono::milliseconds longest_pause{600'000};  ///< Whatever Retry-After asks for.
 };
 
 /// Posts each round's result as JSON, from a thread of its own.
@@ -32,8 +33,6 @@ class Webhook {
   void deliver(const std::string& body);
 
   WebhookOptions options_;
-  std::string origin_;
-  std::string path_;
   std::mutex mutex_;
   std::condition_variable wake_;
   bool closing_ = false;

@@ -61,7 +61,7 @@ struct DaemonSettings {
 
 struct Setting {
   enum Trait : unsigned {
-    kReloads = 1,  ///< SIGHUP changes it.
+    kReloads = 1,  ///< A reload changes it.
     kSecret = 2,   ///< Never shown, and NAME_file may give a file that holds it.
     kPath = 4,     ///< In a settings file, it is relative to that file.
     kLevel = 8,    ///< The same, unless it names a built-in level.

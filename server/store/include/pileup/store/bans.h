@@ -50,6 +50,8 @@ class BanList {
   /// A ban that holds at `now` for this key or address, or null.
   const Ban* find(const transport::PublicKey& key, const transport::Address& address,
                   UnixTime now) const;
+  /// A ban that holds at `now` for the first address of `target`, or null.
+  const Ban* find_covering(std::string_view target, UnixTime now) const;
   const std::vector<Ban>& all() const { return bans_; }
 
  private:

@@ -23,6 +23,7 @@ struct LapRecord {
 struct StoredRound {
   RoundResult round;  ///< Without the players' ids, colours and roles, or their last laps.
   UnixTime at = 0;
+  std::int64_t id = 0;  ///< Counts up from 1 in each database.
 };
 
 class Database;
@@ -33,7 +34,7 @@ class Database;
 class Store {
  public:
   /// Makes the file if there is none. Throws InputError, and leaves the file as it is, if it is
-  /// damaged, newer than this program or another program's.
+  /// empty, damaged, newer than this program or another program's.
   explicit Store(const std::filesystem::path& file);
   ~Store();
 
@@ -50,12 +51,15 @@ class Store {
   std::vector<LapRecord> records(std::string_view level = {});
 
   void add_result(const RoundResult& round, UnixTime now);
-  /// Newest first.
-  std::vector<StoredRound> results(int count);
+  /// Newest first. A `search` keeps those with that id, or with that text in their level, mode or a
+  /// player's name, or 8 or more digits that start a player's key. Only ASCII letters match in
+  /// either case.
+  std::vector<StoredRound> results(int count, std::string_view search = {});
 
   /// Whether another process has written since the last call.
   bool changed_elsewhere();
-  /// Writes a whole copy to a file that does not exist yet. Safe while servers run.
+  /// Writes a whole copy to a file that does not exist yet. Safe while servers run. If it throws,
+  /// there is no such file.
   void back_up(const std::filesystem::path& file);
 
  private:

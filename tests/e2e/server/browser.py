@@ -1,8 +1,4 @@
-#!/usr/bin/env python3
-"""Uses the admin page of a real server in headless Chromium.
-
-usage: admin_page.py BIN_FOLDER [SCREENSHOT.png]
-"""
+"""Child processes, and headless Chromium through its WebDriver."""
 
 import base64
 import json
@@ -10,8 +6,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
-import tempfile
 import time
 import urllib.request
 from collections.abc import Callable
@@ -19,12 +13,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-SKIPPED = 77
-HOSTILE_NAME = "<script>x=1</script><img>"
 QUIET_FLAGS = [
     "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
     "--disable-background-networking", "--disable-component-update", "--window-size=1400,1400",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP proxy.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
 
@@ -94,70 +86,28 @@ class Browser:
             f"(c => new Uint32Array(c.getContext('2d').getImageData(0, 0, c.width, c.height)"
             f".data.buffer).includes({pixel}))(document.querySelector('{canvas}'))"))
 
+    def text(self, selector: str) -> str:
+        return str(self.evaluate(f"document.querySelector({selector!r}).textContent"))
 
-def use_page(stack: ExitStack, programs: Path, folder: Path, screenshot: str | None) -> None:
-    server = Child(stack, folder / "server.log", [
-        str(programs / "pileup-server"), "--bind=127.0.0.1", "--port=0", "--admin-port=0",
-        "--cars=8", f"--data={folder}"])
-    page = "http://" + server.says(r"admin on (\S+)") + "/"
-    address = server.says(r"listening on (\S+)")
-    browser = Browser(stack, folder)
-    bots = Child(stack, folder / "bots.log", [
-        str(programs / "pileup-bots"), f"--connect={address}", "--count=3", "--duration=200",
-        f"--name={HOSTILE_NAME}"])
+    def value(self, selector: str) -> str:
+        return str(self.evaluate(f"document.querySelector({selector!r}).value"))
 
-    browser.call("/url", {"url": page})
-    browser.enter("#sign-in input", "a-wrong-token\n")
-    browser.shows("#notice", "not this server's token")
-    browser.enter("#sign-in input", (folder / "admin.token").read_text())
-    browser.shows("#player-count", "3 of")
-    browser.shows("#players", HOSTILE_NAME)
-    browser.has_drawn("#map", "f5a623")
-    browser.has_drawn("#map", "566173")
-    wait_for("traffic", lambda: browser.evaluate(
-        "parseFloat(document.querySelector('#traffic-now').textContent) > 0"))
+    def replace(self, selector: str, text: str) -> None:
+        self.call(self.element(selector) + "/clear", {})
+        self.enter(selector, text)
 
-    browser.click("#players tbody tr button:last-child")
-    browser.shows("#ask", HOSTILE_NAME)
-    browser.enter("#ask [name=reason]", "<b>ramming</b>\n")
-    browser.shows("#bans", "<b>ramming</b>")
-    browser.shows("#player-count", "2 of")
-    assert browser.evaluate("!window.x && !document.querySelector('body :is(script, img, b)')")
-    if screenshot:
-        Path(screenshot).write_bytes(base64.b64decode(browser.call("/screenshot")))
-    browser.click("#bans tbody button")
-    browser.shows("#notice", "unbanned")
+    def point_at(self, selector: str, clicks: int = 0) -> None:
+        """Moves the mouse there. Its clicks come as a person's would, on the same spot."""
+        self.evaluate(f"document.querySelector({selector!r}).scrollIntoView({{block: 'center'}})")
+        origin = self.call("/element", {"using": "css selector", "value": selector})
+        click = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0},
+                 {"type": "pause", "duration": 200}]
+        moves = [{"type": "pointerMove", "origin": origin, "x": 0, "y": 0}] + click * clicks
+        self.call("/actions", {"actions": [{"type": "pointer", "id": "mouse", "actions": moves}]})
 
-    browser.click("#players tbody tr button")
-    browser.click("#confirm")
-    browser.shows("#player-count", "1 of")
-    browser.enter("#announce input", "last lap\n")
-    server.says("announced: last lap")
-    browser.enter("#level input", "nowhere\n")
-    browser.shows("#notice", "nowhere")
-    browser.enter("#level input", "arena\n")
-    browser.shows("#summary", "derby")
-    browser.click("#mode [value=sandbox]")
-    browser.click("#mode button")
-    browser.shows("#summary", "sandbox")
+    def set_size(self, width: int, height: int) -> None:
+        self.call("/goog/cdp/execute", {"cmd": "Emulation.setDeviceMetricsOverride", "params": {
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}})
 
-    browser.click("#drain")
-    browser.click("#confirm")
-    browser.shows("#state", "draining")
-    bots.process.terminate()
-    server.says("stopped")
-    browser.shows("#state", "no answer")
-
-
-def main() -> int:
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        print("skipped: `scripts/setup browser` installs Chromium and its driver")
-        return 1 if os.environ.get("CI") else SKIPPED
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        use_page(stack, Path(sys.argv[1]), folder, sys.argv[2] if len(sys.argv) > 2 else None)
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    def save_screenshot(self, file: Path) -> None:
+        file.write_bytes(base64.b64decode(self.call("/screenshot")))
