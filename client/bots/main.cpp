@@ -1,5 +1,5 @@
 // pileup-bots: many real connections in one process, to load test a server.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -206,6 +206,7 @@ int run(const BotArguments& args) {
   if (args.json) fmt::print("{}", report_json(report));
   if (!args.json && bots.joined > 0) fmt::print("{}", report_text(report));
   if (!args.html.empty()) write_file(args.html, report_html(report));
+  if (report.went_silent()) return 1;
   if (args.find_capacity) return report.count > 0 ? 0 : 1;
   return bots.joined > 0 && bots.failed + bots.dropped == 0 ? 0 : 1;
 }

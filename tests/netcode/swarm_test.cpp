@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "pileup/bots/load_test.h"
+#include "pileup/bots/report.h"
 #include "pileup/testing/files.h"
 #include "pileup/transport/ticket.h"
 #include "rig.h"
@@ -48,6 +49,7 @@ TEST_F(LoadTesting, BotsRampUpLapAndReportTheirTraffic) {
   EXPECT_NEAR(report.measured.snapshot_hz(), 20, 0.2);
   EXPECT_LE(report.measured.kbit_up(), 24);
   EXPECT_EQ(report.late_ticks, 0U);
+  EXPECT_EQ(bots::verdict_of(report).text, "The server kept up with 8 bots");
   // Seven other cars are in each snapshot, and snapshots are most of the traffic.
   EXPECT_THAT(report.measured.bits_per_car() * 7 * 20 / 1000 / report.measured.kbit_down(),
               ::testing::AllOf(::testing::Gt(0.6), ::testing::Lt(1)));
@@ -99,6 +101,39 @@ TEST_F(LoadTesting, BotsGetInByAllowListOrTicket) {
       folder.write("tickets", "# Bot 3\r\n" + transport::mint_ticket(ticket, issuer) + "\r\n");
   swarm.credentials = bots::Credentials(folder.path(), tickets);
   EXPECT_EQ(restart().run(3, 1).connections.joined, 2U);
+}
+
+TEST_F(LoadTesting, AServerThatDiesIsFoundOutHoweverLate) {
+  for (const double death_s : {3.0, 7.9}) {
+    test.reset();
+    bots::LoadTest& load = start(open_ground(), {});
+    meddle = [&, end = rig->now() + death_s] { rig->server_stalled = rig->now() > end; };
+    const bots::Report report = load.run(2, 8);
+    EXPECT_TRUE(report.went_silent()) << death_s;
+    EXPECT_THAT(bots::verdict_of(report).text, ::testing::HasSubstr("not heard again"));
+    EXPECT_TRUE(std::isnan(report.timeline.back().tick_p99_ms));
+    EXPECT_TRUE(std::isnan(report.timeline.back().rtt_p50_ms));
+    EXPECT_FALSE(std::isnan(report.timeline.at(1).rtt_p50_ms));
+  }
+}
+
+TEST_F(LoadTesting, LateTicksAgreeWithTheServerToTheLastMoment) {
+  bots::LoadTest& load = start(open_ground(), {});
+  meddle = [&, begin = rig->now()] {
+    const double at_s = rig->now() - begin;
+    rig->server_stalled = (at_s > 1.4 && at_s < 1.5) || (at_s > 3.9 && at_s < 4);
+  };
+  const bots::Report report = load.run(2, 4);
+  EXPECT_GT(report.late_ticks, 6U);
+  EXPECT_EQ(report.late_ticks, rig->server().stats().late_ticks);
+  EXPECT_FALSE(bots::verdict_of(report).kept_up);
+  EXPECT_FALSE(report.went_silent());
+}
+
+TEST_F(LoadTesting, ALossyLinkIsNotHeldAgainstTheServer) {
+  swarm.client.faults = {.latency_ms = 200, .loss_percent = 20, .burst = 3};
+  const bots::RunVerdict verdict = bots::verdict_of(start(open_ground(), {}).run(2, 10));
+  EXPECT_TRUE(verdict.kept_up) << verdict.text;
 }
 
 TEST_F(LoadTesting, FindsTheCountAtWhichTheServerMissesItsTick) {

@@ -1,6 +1,6 @@
 #include "pileup/bots/credentials.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -11,13 +11,19 @@ constexpr double kSettleS = 2;
 constexpr double kGrowth = 1.5;
 /// The search ends when the answer is known to within this share.
 constexpr double kPrecision = 0.05;
-/// An overloaded server sends fewer snapshots before it misses ticks.
-constexpr double kLeastSnapshotShare = 0.9;
+/// A report that comes this soon after the end may have left the server before it.
+constexpr double kReportTravelS = 0.2;
+constexpr double kLastReportLimitS = 10;
 
 }  // namespace
 
 LoadTest::LoadTest(Hub& hub, const SwarmOptions& options, Hooks hooks)
-    : hub_(hub), swarm_(hub, options), hooks_(std::move(hooks)), start_(hub.now()) {
+    : hub_(hub),
+      swarm_(hub, options),
+      hooks_(std::move(hooks)),
+      start_(hub.now()),
+      lossless_(options.client.faults.loss_percent == 0 && options.client.faults.rate_kbit == 0 &&
+                options.client.faults.reorder_percent == 0) {
   report_.address = options.client.address;
 }
 
@@ -29,8 +35,10 @@ Measurements LoadTest::run_slice(const std::function<bool()>& done) {
   }
   Measurements slice = swarm_.take_measurements();
   report_.late_ticks += slice.late_ticks;
+  report_.longest_silence_s = std::max(report_.longest_silence_s, slice.longest_silence_s);
   if (const Client* client = swarm_.any_playing_client()) {
     report_.server_name = client->session().server_name;
+    report_.tick_rate = client->session().tick_rate;
     report_.level = client->level()->name;
   }
   // A shorter slice would put a spike in the plots.
@@ -62,10 +70,23 @@ Report LoadTest::run(std::uint32_t count, double seconds) {
   report_.count = count;
   gather(count);
   report_.measured = measure(seconds);
+  await_last_report();
   return finish();
 }
 
+void LoadTest::await_last_report() {
+  const double end = hub_.now();
+  const auto done = [&] {
+    return swarm_.last_report_time() > end + kReportTravelS || swarm_.gone() ||
+           swarm_.silence_s() > kSilenceS + kReportTravelS || hub_.now() > end + kLastReportLimitS;
+  };
+  stopped_ = swarm_.connections().joined == 0;  // After an interrupt, it takes a second one.
+  while (!stopped_ && !done()) run_slice(done);
+  swarm_.fill_in_ticks(report_.measured);
+}
+
 std::string LoadTest::find_fault(const Measurements& measured) const {
+  if (measured.longest_silence_s >= kSilenceS) return "the server went silent";
   if (measured.late_ticks > 0) return "the server missed its tick";
   if (measured.bots_are_bottleneck()) return "the bots could not keep up";
   const double usual_hz = report_.measured.snapshot_hz();
@@ -80,10 +101,12 @@ Trial LoadTest::try_count(std::uint32_t count, double seconds) {
   measure(kSettleS);
   Trial trial{count, measure(seconds)};
   // One hiccup of the machine is not the limit.
-  if (!find_fault(trial.measured).empty()) trial.measured = measure(seconds);
+  if (!find_fault(trial.measured).empty() && trial.measured.longest_silence_s < kSilenceS)
+    trial.measured = measure(seconds);
   trial.fault = find_fault(trial.measured);
 
   const ConnectionCounts& after = swarm_.connections();
+  if (trial.measured.longest_silence_s >= kSilenceS) return trial;
   if (after.dropped > before.dropped) trial.fault = "bots were dropped";
   if (after.failed > before.failed) {
     trial.fault = after.server_full ? "the server's limit on players" : "bots could not join";
@@ -107,6 +130,7 @@ Report LoadTest::find_capacity(std::uint32_t first, std::uint32_t most, double s
     } else {
       too_many = count;
       report_.limit = trial.fault;
+      if (swarm_.silence_s() >= kSilenceS) break;  // Fewer bots would tell nothing more.
       swarm_.dismiss_gone();
     }
     const std::uint32_t enough = report_.count;
@@ -116,12 +140,14 @@ Report LoadTest::find_capacity(std::uint32_t first, std::uint32_t most, double s
       count = too_many - enough > enough * kPrecision ? (enough + too_many) / 2 : enough;
     }
   }
+  await_last_report();
   report_.late_ticks = report_.measured.late_ticks;
   return finish();
 }
 
 Report LoadTest::finish() {
   report_.connections = swarm_.connections();
+  report_.silent_at_end = swarm_.silence_s() >= kSilenceS;
   swarm_.set_count(0);
   return report_;
 }

@@ -52,6 +52,7 @@ void Measurements::add(const Measurements& other) {
   cpu_seconds += other.cpu_seconds;
   turns += other.turns;
   skipped_turns += other.skipped_turns;
+  longest_silence_s = std::max(longest_silence_s, other.longest_silence_s);
 }
 
 double Measurements::mean_bots() const { return ratio(bot_seconds, seconds); }
@@ -80,6 +81,10 @@ TimelinePoint::TimelinePoint(double at_s, const Measurements& measured)
       rtt_p99_ms(measured.rtt_ms.percentile(0.99)),
       tick_p50_ms(measured.tick_ms.percentile(0.5)),
       tick_p99_ms(measured.tick_ms.percentile(0.99)),
-      cpu_percent(measured.cpu_percent()) {}
+      cpu_percent(measured.cpu_percent()) {
+  if (measured.tick_ms.empty()) tick_p50_ms = tick_p99_ms = NAN;
+  if (measured.rtt_ms.empty()) rtt_p50_ms = rtt_p99_ms = NAN;
+  if (!measured.heard_server()) bots = mean_speed = snapshot_hz = kbit_down = kbit_up = NAN;
+}
 
 }  // namespace pileup::bots

@@ -1,6 +1,6 @@
 #include "pileup/bots/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +10,7 @@ namespace pileup::bots {
 namespace {
 
 std::string spread_text(const Distribution& ms) {
+  if (ms.empty()) return "not heard";
   return fmt::format("{:.2f} ms median, {:.2f} ms 99th percentile", ms.percentile(0.5),
                      ms.percentile(0.99));
 }
@@ -63,8 +64,9 @@ std::vector<ReportRow> report_rows(const Report& report) {
   rows.push_back({"Traffic", fmt::format("{:.1f} kbit/s down and {:.1f} up, for each bot",
                                          measured.kbit_down(), measured.kbit_up())});
   rows.push_back({"Round trip", spread_text(measured.rtt_ms)});
-  rows.push_back({"Server tick",
-                  fmt::format("{}, {} late", spread_text(measured.tick_ms), report.late_ticks)});
+  rows.push_back({"Server tick", fmt::format("{}, of a budget of {:.2f} ms; {} late",
+                                             spread_text(measured.tick_ms), report.tick_budget_ms(),
+                                             report.late_ticks)});
   rows.push_back({"Bots' load", fmt::format("{:.0f}% of a core", measured.cpu_percent())});
   return rows;
 }
@@ -78,7 +80,7 @@ std::string bottleneck_warning(const Report& report) {
 }
 
 std::string report_text(const Report& report) {
-  std::string text;
+  std::string text = verdict_of(report).text + ".\n\n";
   for (const ReportRow& row : report_rows(report)) {
     text += fmt::format("{:<13}{}\n", row.label, row.value);
   }
@@ -87,11 +89,15 @@ std::string report_text(const Report& report) {
 
 std::string report_json(const Report& report) {
   const ConnectionCounts& bots = report.connections;
-  nlohmann::ordered_json json{{"count", report.count},     {"joined", bots.joined},
-                              {"failed", bots.failed},     {"dropped", bots.dropped},
-                              {"replaced", bots.replaced}, {"cars_lapped", bots.lapped}};
+  const RunVerdict verdict = verdict_of(report);
+  nlohmann::ordered_json json{{"kept_up", verdict.kept_up}, {"verdict", verdict.text},
+                              {"count", report.count},      {"joined", bots.joined},
+                              {"failed", bots.failed},      {"dropped", bots.dropped},
+                              {"replaced", bots.replaced},  {"cars_lapped", bots.lapped}};
   json.update(measurements_json(report.measured));
   json["late_ticks"] = report.late_ticks;
+  json["tick_budget_ms"] = rounded(report.tick_budget_ms());
+  json["longest_silence_s"] = rounded(report.longest_silence_s);
   json["reasons"] = bots.reasons;
   if (!report.limit.empty()) {
     json["capacity"] = report.count;
@@ -106,10 +112,13 @@ std::string report_json(const Report& report) {
 }
 
 std::string progress_line(const TimelinePoint& point, const ConnectionCounts& connections) {
+  if (std::isnan(point.bots))
+    return fmt::format("{:4.0f} s  nothing heard from the server", point.time_s);
   return fmt::format(
-      "{:4.0f} s  {:.0f} playing  {} lost  {} lapped  {:.1f} m/s  {:.1f} Hz  tick {:.1f} ms",
-      point.time_s, point.bots, connections.failed + connections.dropped, connections.lapped,
-      point.mean_speed, point.snapshot_hz, point.tick_p99_ms);
+      "{:4.0f} s  {:.0f} playing  {} lost  {} lapped  {:.1f} m/s  {:.1f} Hz  tick {}", point.time_s,
+      point.bots, connections.failed + connections.dropped, connections.lapped, point.mean_speed,
+      point.snapshot_hz,
+      std::isnan(point.tick_p99_ms) ? "not heard" : fmt::format("{:.1f} ms", point.tick_p99_ms));
 }
 
 }  // namespace pileup::bots

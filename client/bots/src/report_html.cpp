@@ -1,9 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <initializer_list>
+#include <utility>
 
 #include "pileup/bots/report.h"
 
@@ -20,14 +21,18 @@ constexpr std::string_view kPageHead = R"(<!doctype html>
 :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
 body { max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
 th { text-align: left; padding-right: 2rem; font-weight: 600 }
+.verdict { font-size: 1.25rem; font-weight: 600; border-left: 4px solid #d43c32; padding-left: 1rem }
+.verdict.good { border-color: #2e9e5b }
 .warning { border-left: 4px solid #d9822b; padding-left: 1rem }
-.plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(22rem, 1fr)); gap: 2rem;
+.plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); gap: 2rem;
          margin-top: 2rem }
 figure { margin: 0 }
 figcaption span { margin-left: 1rem }
 text { fill: currentColor; font-size: 12px; opacity: .7 }
 line { stroke: currentColor; opacity: .15 }
-polyline { fill: none; stroke-width: 2; stroke-linejoin: round }
+polyline { fill: none; stroke-width: 2; stroke-linejoin: round; stroke-linecap: round }
+rect { fill: #d43c32; opacity: .15 }
+.budget { stroke: #d43c32; opacity: 1; stroke-dasharray: 6 4 }
 </style>
 <h1>Pileup load test</h1>
 )";
@@ -90,24 +95,59 @@ std::string grid_svg(const PlotAxis& time, const PlotAxis& values) {
   return svg;
 }
 
+/// One line for each run of points that were heard.
+std::string lines_svg(const std::vector<TimelinePoint>& points, const Series& series,
+                      std::string_view colour, const PlotAxis& time, const PlotAxis& values) {
+  std::string svg, run;
+  const auto end_run = [&] {
+    if (!run.empty()) svg += fmt::format(R"(<polyline stroke="{}" points="{}"/>)", colour, run);
+    run.clear();
+  };
+  for (const TimelinePoint& point : points) {
+    if (std::isnan(point.*series.value)) {
+      end_run();
+      continue;
+    }
+    const std::string place = fmt::format("{:.1f},{:.1f} ", plot_x(time, point.time_s),
+                                          plot_y(values, point.*series.value));
+    run += run.empty() ? place + place : place;  // So that a lone point is a dot.
+  }
+  end_run();
+  return svg;
+}
+
+/// Shades the times in which nothing was heard.
+std::string silences_svg(const std::vector<TimelinePoint>& points, const PlotAxis& time) {
+  std::string svg;
+  double start_s = 0;
+  for (const TimelinePoint& point : points) {
+    const double left = plot_x(time, std::exchange(start_s, point.time_s));
+    if (!std::isnan(point.bots)) continue;
+    svg += fmt::format(R"(<rect x="{:.0f}" y="{}" width="{:.0f}" height="{}"/>)", std::round(left),
+                       kPlotTop, std::round(plot_x(time, point.time_s)) - std::round(left),
+                       kPlotHeight);
+  }
+  return svg;
+}
+
 std::string figure_html(const std::vector<TimelinePoint>& points, std::string_view title,
-                        std::initializer_list<Series> all) {
-  double largest = 0;
+                        std::initializer_list<Series> all, double budget = 0) {
+  double largest = budget;
   for (const Series& series : all) {
-    for (const TimelinePoint& point : points) largest = std::max(largest, point.*series.value);
+    for (const TimelinePoint& point : points) largest = std::fmax(largest, point.*series.value);
   }
   const PlotAxis time(points.back().time_s), values(largest);
 
-  std::string legend, lines;
+  std::string legend, lines = silences_svg(points, time);
   const std::string_view* colour = kSeriesColours.data();
   for (const Series& series : all) {
     legend += fmt::format(R"(<span style="color: {}">{}</span>)", *colour, series.name);
-    lines += fmt::format(R"(<polyline stroke="{}" points=")", *colour++);
-    for (const TimelinePoint& point : points) {
-      lines += fmt::format("{:.1f},{:.1f} ", plot_x(time, point.time_s),
-                           plot_y(values, point.*series.value));
-    }
-    lines += R"("/>)";
+    lines += lines_svg(points, series, *colour++, time, values);
+  }
+  if (budget > 0) {
+    legend += R"(<span style="color: #d43c32">budget</span>)";
+    lines += fmt::format(R"(<line class="budget" x1="{0}" x2="{1}" y1="{2:.1f}" y2="{2:.1f}"/>)",
+                         kPlotLeft, kPlotLeft + kPlotWidth, plot_y(values, budget));
   }
   return fmt::format(
       "<figure><figcaption><b>{0}</b>{1}</figcaption>"
@@ -115,12 +155,13 @@ std::string figure_html(const std::vector<TimelinePoint>& points, std::string_vi
       title, legend, grid_svg(time, values), lines);
 }
 
-std::string plots_html(const std::vector<TimelinePoint>& points) {
+std::string plots_html(const std::vector<TimelinePoint>& points, double tick_budget_ms) {
   using P = TimelinePoint;
   if (points.empty()) return {};
   return "<div class=\"plots\">\n" + figure_html(points, "Bots playing", {{"", &P::bots}}) +
          figure_html(points, "Server tick, ms",
-                     {{"median", &P::tick_p50_ms}, {"99th percentile", &P::tick_p99_ms}}) +
+                     {{"median", &P::tick_p50_ms}, {"99th percentile", &P::tick_p99_ms}},
+                     tick_budget_ms) +
          figure_html(points, "Round trip, ms",
                      {{"median", &P::rtt_p50_ms}, {"99th percentile", &P::rtt_p99_ms}}) +
          figure_html(points, "Traffic for each bot, kbit/s",
@@ -134,6 +175,9 @@ std::string plots_html(const std::vector<TimelinePoint>& points) {
 
 std::string report_html(const Report& report) {
   std::string html(kPageHead);
+  const RunVerdict verdict = verdict_of(report);
+  html += fmt::format("<p class=\"verdict{}\">{}.</p>\n", verdict.kept_up ? " good" : "",
+                      escaped(verdict.text));
   if (const std::string warning = bottleneck_warning(report); !warning.empty()) {
     html += fmt::format("<p class=\"warning\">Warning: {}.</p>\n", escaped(warning));
   }
@@ -141,11 +185,12 @@ std::string report_html(const Report& report) {
   for (const auto& [reason, count] : report.connections.reasons) {
     rows.push_back({fmt::format("{} lost", count), reason});
   }
+  if (report.went_silent()) rows.push_back({"Shaded", "Nothing was heard from the server"});
   html += "<table>\n";
   for (const ReportRow& row : rows) {
     html += fmt::format("<tr><th>{}<td>{}\n", escaped(row.label), escaped(row.value));
   }
-  return html + "</table>\n" + plots_html(report.timeline) + "</html>\n";
+  return html + "</table>\n" + plots_html(report.timeline, report.tick_budget_ms()) + "</html>\n";
 }
 
 }  // namespace pileup::bots

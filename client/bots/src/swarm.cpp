@@ -1,6 +1,6 @@
 #include "pileup/bots/swarm.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -18,6 +18,9 @@ constexpr double kMostTurnsPerInput = 8;
 constexpr std::size_t kMaxReasons = 16;
 /// Well under the time between the server's reports, so that none is missed.
 constexpr double kServerStatsPeriodS = 0.1;
+
+/// All bots hear the same of the server, but one's bad link must not pass for its silence.
+constexpr int kListeningBots = 16;
 
 double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
@@ -41,6 +44,8 @@ struct Swarm::Bot {
   /// As of the last collect().
   NetStats counted;
   double counted_at = 0;
+  /// As of the last read_server_stats().
+  std::uint64_t bytes_heard = 0, reports_heard = 0;
 };
 
 Swarm::Swarm(Hub& hub, SwarmOptions options)
@@ -48,7 +53,8 @@ Swarm::Swarm(Hub& hub, SwarmOptions options)
       options_(std::move(options)),
       last_step_(hub.now()),
       span_start_(last_step_),
-      span_start_cpu_(process_cpu_seconds()) {}
+      span_start_cpu_(process_cpu_seconds()),
+      last_heard_(last_step_) {}
 
 Swarm::~Swarm() = default;
 
@@ -79,10 +85,6 @@ void Swarm::step() {
   const double elapsed = now - std::exchange(last_step_, now);
   launch(elapsed);
   churn(elapsed);
-  if (now >= next_server_stats_) {
-    next_server_stats_ = now + kServerStatsPeriodS;
-    collect_server_stats();
-  }
 
   const auto bots = static_cast<double>(bots_.size());
   turns_owed_ += elapsed * turns_per_s() * bots;
@@ -93,6 +95,11 @@ void Swarm::step() {
   for (turns_owed_ = std::min(turns_owed_, bots); turns_owed_ >= 1; turns_owed_ -= 1) {
     if (next_turn_ >= bots_.size()) next_turn_ = 0;
     take_turn(*bots_[next_turn_++], now);
+  }
+  // After the turns, so that a stall of this process is not taken for the server's.
+  if (now >= next_server_stats_) {
+    next_server_stats_ = now + kServerStatsPeriodS;
+    collect_server_stats();
   }
 }
 
@@ -165,6 +172,7 @@ void Swarm::collect(Bot& bot, double now) {
   measured_.snapshots += stats.snapshots - before.snapshots;
   measured_.snapshot_bytes += stats.snapshot_bytes - before.snapshot_bytes;
   measured_.car_updates += stats.car_updates - before.car_updates;
+  if (stats.bytes_down == before.bytes_down) return;  // The rest would be stale.
   measured_.rtt_ms.add(stats.rtt_ms);
   if (const std::optional<float> speed = bot.driver.speed()) {
     measured_.driving_seconds += seconds;
@@ -178,19 +186,31 @@ void Swarm::collect(Bot& bot, double now) {
 }
 
 void Swarm::collect_server_stats() {
-  // Every bot hears the same, so one speaks for all.
-  const Client* client = any_playing_client();
-  if (client == nullptr) return;
-  const NetStats stats = client->stats();
-  if (stats.server_reports == 0) return;
-  // Reports have no numbers that all bots share, and the client that is read may have changed.
-  if (stats.server_tick_ms != last_tick_ms_) {
-    last_tick_ms_ = stats.server_tick_ms;
-    for (const float ms : last_tick_ms_) measured_.tick_ms.add(ms);
+  int listening = 0;
+  bool connected = false;
+  for (auto bot = bots_.begin(); bot != bots_.end() && listening < kListeningBots; ++bot) {
+    if ((*bot)->state == ClientState::kDisconnected) continue;
+    read_server_stats(**bot, last_step_);
+    connected |= (*bot)->has_played;
+    ++listening;
   }
+  if (!connected) last_heard_ = last_step_;
+  measured_.longest_silence_s = std::max(measured_.longest_silence_s, last_step_ - last_heard_);
+}
+
+void Swarm::read_server_stats(Bot& bot, double now) {
+  const NetStats stats = bot.client.stats();
+  if (std::exchange(bot.bytes_heard, stats.bytes_down) < stats.bytes_down) last_heard_ = now;
+  if (std::exchange(bot.reports_heard, stats.server_reports) >= stats.server_reports) return;
+
   const std::uint64_t before = server_late_ticks_.value_or(stats.server_late_ticks);
   server_late_ticks_ = std::max(stats.server_late_ticks, before);
   measured_.late_ticks += *server_late_ticks_ - before;
+  // Reports have no numbers that all bots share, so one bot's give the times.
+  if (stats.server_tick_ms.empty() || &bot.client != any_playing_client()) return;
+  last_report_ = now;
+  last_tick_ms_ = stats.server_tick_ms;
+  for (const float ms : last_tick_ms_) measured_.tick_ms.add(ms);
 }
 
 Measurements Swarm::take_measurements() {
@@ -204,7 +224,9 @@ Measurements Swarm::take_measurements() {
 }
 
 void Swarm::fill_in_ticks(Measurements& measured) const {
-  if (!measured.tick_ms.empty()) return;
+  if (!measured.tick_ms.empty() || !measured.heard_server() ||
+      hub_.now() - last_report_ > kSilenceS)
+    return;
   for (const float ms : last_tick_ms_) measured.tick_ms.add(ms);
 }
 

@@ -52,13 +52,47 @@ TEST(Report, WarnsWhenTheBotsAreTheBottleneck) {
 TEST(Report, AServersWordsStayTextInThePage) {
   Report report{.server_name = "<script>alert(1)</script>"};
   report.connections.reasons["<img src=x>"] = 1;
-  report.timeline = {{1, {}}, {2, {}}};
+  report.timeline = {{1, {}}, {2, {.bytes_down = 1}}};
   const std::string html = report_html(report);
   EXPECT_THAT(html, Not(HasSubstr("<script")));
   EXPECT_THAT(html, Not(HasSubstr("<img")));
   EXPECT_THAT(html, HasSubstr("alert(1)"));
   EXPECT_THAT(html, HasSubstr("<polyline"));
   EXPECT_THAT(html, Not(HasSubstr("nan")));
+}
+
+TEST(Report, EveryFormOpensWithTheVerdict) {
+  Report report{.count = 4, .connections = {.joined = 4}, .tick_rate = 50, .snapshot_rate = 20};
+  report.measured = {.seconds = 10, .bot_seconds = 40, .snapshots = 800};
+  EXPECT_THAT(report_text(report), ::testing::StartsWith("The server kept up with 4 bots.\n"));
+  EXPECT_THAT(report_text(report), HasSubstr("budget of 20.00 ms"));
+  EXPECT_THAT(report_json(report), ::testing::StartsWith(R"({"kept_up":true,"verdict":"The)"));
+
+  // Each cause is worse than the one before, and so takes its place.
+  report.measured.snapshots = 400;
+  EXPECT_THAT(verdict_of(report).text, HasSubstr("10.0 snapshots came a second, and not 20"));
+  report.late_ticks = 3;
+  EXPECT_THAT(verdict_of(report).text, HasSubstr("3 ticks began over 20.0 ms late"));
+  report.connections.dropped = report.connections.reasons["kicked"] = 1;
+  EXPECT_THAT(verdict_of(report).text, HasSubstr("1 bot dropped and 0 could not join (kicked)"));
+  report.longest_silence_s = 4;
+  EXPECT_THAT(report_html(report),
+              HasSubstr("</h1>\n<p class=\"verdict\">The server did not keep up: it went silent"));
+  EXPECT_THAT(report_json(report), ::testing::StartsWith(R"({"kept_up":false,)"));
+}
+
+TEST(Report, APlotBreaksWhereNothingWasHeard) {
+  const auto lines = [](const std::vector<TimelinePoint>& timeline) {
+    const std::string html = report_html({.timeline = timeline});
+    const std::string first_plot = html.substr(0, html.find("</svg>"));
+    int count = 0;
+    for (std::size_t at = 0; (at = first_plot.find("<polyline", at + 1)) != first_plot.npos;)
+      ++count;
+    return count;
+  };
+  const Measurements heard{.bytes_down = 1};
+  EXPECT_EQ(lines({{1, heard}, {2, heard}, {3, heard}}), 1);
+  EXPECT_EQ(lines({{1, heard}, {2, {}}, {3, heard}}), 2);
 }
 
 TEST(Credentials, ABadTicketIsNamedByItsLine) {

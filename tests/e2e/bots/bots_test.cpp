@@ -86,6 +86,17 @@ TEST_F(BotsAndServer, AnInterruptGivesTheReportAndADropGivesStatusOne) {
   EXPECT_THAT(dropped.out(), HasSubstr("2 dropped"));
 }
 
+TEST_F(BotsAndServer, AServerThatIsKilledGivesStatusOne) {
+  start_server();
+  Process bots(bots_command({"--connect", address, "--count", "2", "--duration", "3", "--json"}));
+  bots.wait_for_log("playing");
+  server->signal(SIGKILL);
+  EXPECT_EQ(bots.wait(), 1);
+  EXPECT_THAT(bots.out(),
+              ::testing::StartsWith(
+                  R"({"kept_up":false,"verdict":"The server did not keep up: it went silent)"));
+}
+
 TEST(Bots, AServerThatIsNotThereGivesOneLine) {
   const auto silent = transport::open_server_socket(transport::Address::loopback());
   const std::string address = silent->local_address().text();

@@ -32,6 +32,8 @@ class LoadTest {
   Measurements run_slice(const std::function<bool()>& done);
   Trial try_count(std::uint32_t count, double seconds);
   std::string find_fault(const Measurements& measured) const;
+  /// Plays on until the server has reported on the last of its ticks, or proves silent.
+  void await_last_report();
   Report finish();
 
   Hub& hub_;
@@ -39,6 +41,7 @@ class LoadTest {
   Hooks hooks_;
   Report report_;
   double start_;
+  bool lossless_;  ///< Whether every snapshot that is sent should arrive.
   bool stopped_ = false;
 };
 

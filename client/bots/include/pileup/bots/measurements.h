@@ -22,6 +22,9 @@ class Distribution {
   std::uint64_t total_ = 0;
 };
 
+/// Hearing nothing for this long means that the server is silent. Its reports come each second.
+inline constexpr double kSilenceS = 2.5;
+
 /// Sums over a span of time and over all bots that were playing.
 struct Measurements {
   void add(const Measurements& other);
@@ -38,6 +41,7 @@ struct Measurements {
   double skipped_percent() const;
   /// Whether this process, and not the server, held the figures back.
   bool bots_are_bottleneck() const;
+  bool heard_server() const { return bytes_down > 0; }
 
   double seconds = 0;
   double bot_seconds = 0;
@@ -50,6 +54,7 @@ struct Measurements {
   std::uint64_t late_ticks = 0;
   double cpu_seconds = 0;
   double turns = 0, skipped_turns = 0;
+  double longest_silence_s = 0;  ///< In which no bot heard from the server.
 };
 
 /// Who got in and who stayed, since the start.
@@ -64,7 +69,7 @@ struct ConnectionCounts {
   std::map<std::string, std::uint32_t> reasons;  ///< Of failures and drops, with their counts.
 };
 
-/// One point of the plots.
+/// One point of the plots. What was not heard is NaN.
 struct TimelinePoint {
   TimelinePoint(double at_s, const Measurements& measured);
 
@@ -79,6 +84,11 @@ struct Trial {
   std::string fault;  ///< Empty if the server kept up.
 };
 
+struct RunVerdict {
+  bool kept_up = false;
+  std::string text;  ///< One line that says why.
+};
+
 struct Report {
   std::string address;
   std::string server_name;
@@ -86,10 +96,20 @@ struct Report {
   std::uint32_t count = 0;  ///< The bots asked for or, after a search, the capacity.
   ConnectionCounts connections;
   Measurements measured;         ///< From when all had joined.
-  std::uint64_t late_ticks = 0;  ///< From when the first had.
+  std::uint64_t late_ticks = 0;  ///< From when the first had, as is the next.
+  double longest_silence_s = 0;
+  bool silent_at_end = false;
+  int tick_rate = 0;      ///< 0 if no bot got in.
+  int snapshot_rate = 0;  ///< That each bot should see; 0 if its link loses some on purpose.
   std::vector<TimelinePoint> timeline;
   std::vector<Trial> trials;  ///< Empty unless it was a search.
   std::string limit;          ///< What ended the search.
+
+  bool went_silent() const { return longest_silence_s >= kSilenceS; }
+  double tick_budget_ms() const { return tick_rate > 0 ? 1000.0 / tick_rate : 0; }
 };
+
+/// An overloaded server sends fewer snapshots before it misses ticks.
+inline constexpr double kLeastSnapshotShare = 0.9;
 
 }  // namespace pileup::bots

@@ -13,6 +13,9 @@ struct ReportRow {
   std::string value;
 };
 
+/// Whether the server kept up, and the worst reason why not.
+RunVerdict verdict_of(const Report& report);
+
 /// The figures in words, as the text and the page show them.
 std::vector<ReportRow> report_rows(const Report& report);
 /// Empty unless the bots' own process held the figures back.

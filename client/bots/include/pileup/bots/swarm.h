@@ -43,8 +43,13 @@ class Swarm {
 
   /// What was measured since the last call.
   Measurements take_measurements();
-  /// Gives a span that was too short for any report of the server's ticks those of the last.
+  /// Gives a span that was too short for any report of the server's ticks those of the last, if
+  /// that is recent.
   void fill_in_ticks(Measurements& measured) const;
+  /// When a report of the server's last came, on the hub's clock.
+  double last_report_time() const { return last_report_; }
+  /// How long no bot has heard from the server; 0 while none is connected.
+  double silence_s() const { return hub_.now() - last_heard_; }
   const ConnectionCounts& connections() const { return connections_; }
   /// A client that is playing; null if none is.
   const Client* any_playing_client() const;
@@ -60,6 +65,7 @@ class Swarm {
   void note_change(Bot& bot, double now);
   void collect(Bot& bot, double now);
   void collect_server_stats();
+  void read_server_stats(Bot& bot, double now);
 
   Hub& hub_;
   SwarmOptions options_;
@@ -77,6 +83,8 @@ class Swarm {
   std::optional<std::uint64_t> server_late_ticks_;
   std::vector<float> last_tick_ms_;
   double next_server_stats_ = 0;
+  double last_report_ = 0;
+  double last_heard_;
 };
 
 }  // namespace pileup::bots
