@@ -4,15 +4,22 @@ kind: Fleet
 metadata:
   name: pileup
 spec:
-  replicas: 2
+  replicas: 10
   scheduling: Packed
+  # After a change to the template, Agones puts this on the old servers that have players.
+  # Allocations then pass them by, and they shut down once they are empty.
+  allocationOverflow:
+    labels: {retiring: "true"}
   template:
     spec:
       ports:
         - {name: game, portPolicy: Dynamic, containerPort: 7454, protocol: UDP}
       health: {initialDelaySeconds: 30, periodSeconds: 5, failureThreshold: 3}
+      eviction: {safe: OnUpgrade}  # A node can be drained, but is not emptied just to save it.
       counters:
-        players: {count: 0, capacity: 250}  # The same as PILEUP_MAX_PLAYERS.
+        players: {count: 0, capacity: 350}  # The same as PILEUP_MAX_PLAYERS.
+        # Allocations raise it, and the server sets it back to 0 after each window of 10 s.
+        arriving: {count: 0, capacity: 50}
       template:
         metadata:
           annotations: {prometheus.io/scrape: "true", prometheus.io/port: "7455"}
@@ -27,7 +34,7 @@ spec:
               image: pileup:1.0.0
               env:
                 - {name: PILEUP_MODE, value: race}
-                - {name: PILEUP_MAX_PLAYERS, value: "250"}
+                - {name: PILEUP_MAX_PLAYERS, value: "350"}
                 - {name: PILEUP_LOG_FORMAT, value: json}
                 - {name: PILEUP_DRAIN_ON_STOP, value: "true"}
                 - {name: PILEUP_KEY_FILE, value: /secrets/server.key}
