@@ -7,17 +7,19 @@ WORKDIR /src
 COPY scripts/setup scripts/packages.txt scripts/
 RUN scripts/setup server package
 COPY . .
-# How many compilers run at once; empty suits the machine.
+# How many compilers run at once (empty suits the machine), and options such as -DNAME=VALUE.
 ARG JOBS=
-RUN scripts/build --server-only && cd build && cpack -D CPACK_COMPONENTS_ALL=server
+ARG CMAKE_OPTIONS=
+RUN scripts/build --server-only ${CMAKE_OPTIONS} && cd build && cpack -D CPACK_COMPONENTS_ALL=server
 
 FROM ${BASE}
+# Nothing here needs BuildKit, which Docker 20.10 does not use by default.
 # The package names the libraries that it needs. The certificates are for an https webhook.
-RUN --mount=type=bind,from=build,source=/src/build/packages,target=/packages \
-    apt-get -qq update \
+COPY --from=build /src/build/packages/ /packages/
+RUN apt-get -qq update \
  && DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends \
       /packages/pileup-server_*.deb ca-certificates \
- && apt-get clean && rm -rf /var/lib/apt/lists/* /var/cache/debconf/*-old \
+ && apt-get clean && rm -rf /packages /var/lib/apt/lists/* /var/cache/debconf/*-old \
  && install -d -o 10001 -g 10001 -m 700 /data
 
 USER 10001:10001

@@ -1,9 +1,8 @@
-# In this folder:
+# For Docker 20.10 and Compose 1.29 (`docker-compose`), or later. In this folder:
 #   docker compose up                         the server
 #   docker compose --profile bots up          and bots
 #   docker compose --profile monitoring up    and Prometheus and Grafana
 # PILEUP_* lines in a file named .env here become the server's settings, if they are listed below.
-name: pileup
 
 x-pileup: &pileup
   image: pileup:latest
@@ -25,7 +24,9 @@ services:
     # A plain stop takes under 2 s. This leaves room for PILEUP_DRAIN_ON_STOP.
     stop_grace_period: 610s
     ports:
-      - "7454:7454/udp"
+      # IPv4 only. Docker would pass on IPv6 through a proxy, which gives all those players one
+      # address, and so one limit and one ban. compose.ipv6.yaml adds it properly.
+      - "0.0.0.0:7454:7454/udp"
       - "127.0.0.1:7455:7455"
     volumes:
       - data:/data
@@ -82,6 +83,7 @@ services:
       - ./grafana/dashboards.yaml:/etc/grafana/provisioning/dashboards/pileup.yaml:ro
       - ./grafana/pileup.json:/dashboards/pileup.json:ro
 
+# Named in full, so that they do not depend on the name of this folder or of the project.
 volumes:
-  data:
-  prometheus:
+  data: {name: pileup_data}
+  prometheus: {name: pileup_prometheus}
