@@ -49,6 +49,7 @@ TEST_F(LoadTesting, BotsRampUpLapAndReportTheirTraffic) {
   EXPECT_NEAR(report.measured.snapshot_hz(), 20, 0.2);
   EXPECT_LE(report.measured.kbit_up(), 24);
   EXPECT_EQ(report.late_ticks, 0U);
+  EXPECT_EQ(report.snapshot_rate, 20);
   EXPECT_EQ(bots::verdict_of(report).text, "The server kept up with 8 bots");
   // Seven other cars are in each snapshot, and snapshots are most of the traffic.
   EXPECT_THAT(report.measured.bits_per_car() * 7 * 20 / 1000 / report.measured.kbit_down(),

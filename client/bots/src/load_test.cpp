@@ -39,6 +39,7 @@ Measurements LoadTest::run_slice(const std::function<bool()>& done) {
   if (const Client* client = swarm_.any_playing_client()) {
     report_.server_name = client->session().server_name;
     report_.tick_rate = client->session().tick_rate;
+    report_.snapshot_rate = lossless_ ? client->session().snapshot_rate : 0;
     report_.level = client->level()->name;
   }
   // A shorter slice would put a spike in the plots.

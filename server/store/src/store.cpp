@@ -98,7 +98,7 @@ bool create_whole(const std::filesystem::path& file, const Write& write) {
   }
   // Not every file system has links, but only a link refuses to replace a file.
   const bool taken = link(draft.c_str(), file.c_str()) != 0 && errno == EEXIST;
-  if (!std::filesystem::exists(file, ignored)) std::filesystem::rename(draft, file);
+  if (!taken && !std::filesystem::exists(file, ignored)) std::filesystem::rename(draft, file);
   std::filesystem::remove(draft, ignored);
   sync_folder_of(file);
   return !taken;
@@ -134,7 +134,7 @@ Store::Store(const std::filesystem::path& file) {
     return InputError(fmt::format("{}: {}. It was left untouched.", file.string(), why));
   };
   std::error_code missing;
-  if (!std::filesystem::exists(file, missing)) {
+  if (!std::filesystem::exists(std::filesystem::symlink_status(file, missing))) {
     create_whole(file, [](const std::filesystem::path& draft) {
       Database fresh(draft);
       migrate(fresh);

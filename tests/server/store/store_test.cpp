@@ -135,6 +135,12 @@ TEST_F(StoreTest, SearchesResultsByIdLevelModeNameAndKey) {
   EXPECT_EQ(found("' OR 1 --"), "");
 }
 
+TEST_F(StoreTest, ANewDatabaseIsMadeWhereALinkPoints) {
+  std::filesystem::create_symlink("elsewhere.db", file);
+  Store(file).add_ban({.target = key_a});
+  EXPECT_EQ(Store(folder.path() / "elsewhere.db").bans(0).size(), 1U);
+}
+
 TEST_F(StoreTest, TwoServersShareOneFile) {
   Store first(file), second(file);
   first.add_ban({.target = key_a});
