@@ -65,6 +65,8 @@ void show_match(wire::MatchReplica& match, Scene& scene) {
   scene.texts.clear();
   for (const auto& [slot, timed] : match.texts) scene.texts.push_back(timed.text);
 
+  copy_rows(match.tables, scene.tables);
+  scene.pings = match.pings;
   copy_rows(match.teams, scene.teams);
   std::ranges::stable_sort(scene.teams, {}, &Team::place);
   for (SceneCar& car : scene.cars) {

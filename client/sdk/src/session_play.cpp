@@ -69,6 +69,8 @@ const Scene& Client::Session::draw() {
   scene_.own_player = info_.player;
   match_.set_time(now);
   sdk::show_match(match_, scene_);
+  if (in_world_ && std::ranges::count(scene_.pings, info_.player, &Ping::player) == 0)
+    scene_.pings.push_back({info_.player, static_cast<std::uint32_t>(stats_.rtt_ms)});
 
   const Standing* own = match_.standing(info_.player);
   const bool lapping = own != nullptr && own->lap_start_tick > 0 && !own->finished;

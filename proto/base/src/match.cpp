@@ -44,6 +44,22 @@ void validate(const Choice& choice) {
     require_text("options", option, kMaxCaptionBytes);
 }
 
+void validate(const ScoreTable& table) {
+  require_text("name", table.name, kMaxLabelBytes);
+  require_text("title", table.title, kMaxCaptionBytes);
+  require_count("columns", table.columns.size(), kMaxTableColumns);
+  for (const std::string& heading : table.columns)
+    require_text("columns", heading, kMaxCaptionBytes);
+  require_count("rows", table.rows.size(), kMaxTableRows);
+  for (const std::vector<std::string>& row : table.rows) {
+    if (row.size() > table.columns.size())
+      throw InputError("rows: one has more cells than there are columns");
+    for (const std::string& cell : row) require_text("rows", cell, kMaxCaptionBytes);
+  }
+  require_between("own_row", table.own_row, -1, static_cast<double>(table.rows.size()) - 1);
+  require_between("seconds", table.seconds, 0, 1e9);
+}
+
 void validate(const CarEffects& effects) {
   require_between("throttle", effects.controls.throttle.value_or(0), -1, 1);
   require_between("steer", effects.controls.steer.value_or(0), -1, 1);

@@ -1,5 +1,8 @@
 #include "pileup/wire/match_replica.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace pileup::wire {
 namespace {
 
@@ -11,7 +14,8 @@ void put_row(std::map<Key, Value>& rows, const Key& key, const Value& row, std::
 }  // namespace
 
 void MatchReplica::set_time(double now) {
-  now_ = now;
+  const auto elapsed = static_cast<float>(std::max(0.0, now - std::exchange(now_, now)));
+  for (auto& [name, table] : tables) table.seconds = std::max(0.0F, table.seconds - elapsed);
   std::erase_if(texts, [&](const auto& entry) {
     return entry.second.text.seconds > 0 && now >= entry.second.end_time;
   });
@@ -19,6 +23,7 @@ void MatchReplica::set_time(double now) {
 
 void MatchReplica::apply(const Welcome& /*welcome*/) {
   players.clear();
+  pings.clear();
   players_changed = true;
 }
 
@@ -32,6 +37,7 @@ void MatchReplica::apply(const WorldStart& /*start*/) {
   markers.clear();
   effects_.clear();
   choice = {};
+  tables.clear();
 }
 
 void MatchReplica::apply(const PlayerInfo& player) {
@@ -41,7 +47,8 @@ void MatchReplica::apply(const PlayerInfo& player) {
 
 void MatchReplica::apply(const PlayerLeft& left) {
   players.erase(left.player);
-  standings.erase(left.player);
+  if (const Standing* row = standing(left.player); row != nullptr && row->name.empty())
+    standings.erase(left.player);
   players_changed = standings_changed = true;
 }
 
@@ -72,6 +79,11 @@ void MatchReplica::apply(const CarEffects& latest) {
   if (effects(latest.car) != nullptr) effects_.erase(latest.car.index);
 }
 
+void MatchReplica::apply(const ScoreTable& table) {
+  put_row(tables, table.name, table, kMaxScoreTables);
+  if (table.columns.empty()) tables.erase(table.name);
+}
+
 void MatchReplica::keep_only(const std::function<bool(BodyId)>& exists) {
   const auto gone = [&](const auto& entry) {
     return entry.second.body && !exists(entry.second.body);
@@ -92,6 +104,7 @@ void MatchReplica::restate(std::vector<ServerEvent>& events) const {
   for (const auto& [id, standing] : standings) events.emplace_back(standing);
   for (const auto& [id, team] : teams) events.emplace_back(team);
   for (const auto& [name, marker] : markers) events.emplace_back(marker);
+  for (const auto& [name, table] : tables) events.emplace_back(table);
   for (const auto& [index, effects] : effects_) events.emplace_back(effects);
   for (const auto& [key, update] : fields_) events.emplace_back(update);
   for (const auto& [slot, timed] : texts) {

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "pileup/physics/error.h"
+#include "pileup/wire/match_replica.h"
 
 namespace pileup::wire {
 namespace {
@@ -135,10 +136,10 @@ TEST(Messages, EveryKindFromAServerComesBackTheSame) {
       WorldStart{2, std::uint64_t{1} << 40, "Yard", hash_level("x"), 99},
       LevelPiece{5, "bytes"},
       Joined{3, Role::kAdmin, true},
-      Round{"race", 2, Phase::kCountdown, 10, 310, 3},
+      Round{"race", 2, Phase::kCountdown, 10, 310, 3, "Race 1 of 2"},
       PlayerInfo{3, "Ann", {1, 2, 3}, "tall", Role::kModerator, true, true, 2},
       PlayerLeft{3},
-      Standing{3, 1, 2, -5, 61.25, 60.125, 200.5, true, true, 17.5, 4},
+      Standing{3, 1, 2, -5, 61.25, 60.125, 200.5, true, true, 17.5, 4, 1.5F, true, "Gone"},
       ResultsComplete{0},
       ChatLine{3, "Ann", "hi", 2},
       ScreenText{"banner", "Go", 2},
@@ -158,11 +159,32 @@ TEST(Messages, EveryKindFromAServerComesBackTheSame) {
                  {0.0F, -1.0F, 0.5F, false},
                  {{"nitro", {1, 2, 3}, true, 256, 10, 20}},
                  {{"flag", {1, 2, 3}, {0, 2, -1}, true, {4, 5, 6}}}},
-      Choice{7, "Which side?", {"Red", "Blue"}}};
+      Choice{7, "Which side?", {"Red", "Blue"}},
+      ScoreTable{"points", "Points", {"Driver", "Points"}, {{"Ann", "25"}, {"Bo"}}, 1, 5},
+      Pings{{{3, 40}, {9, 0}}}};
   ASSERT_EQ(events.size(), std::variant_size_v<ServerEvent>);
   std::string bytes;
   for (const ServerEvent& event : events) append(event, bytes);
   EXPECT_EQ(decode_server_message(bytes), events);
+}
+
+TEST(MatchReplica, KeepsTheNamedRowOfOneWhoLeftAndCountsTablesDown) {
+  MatchReplica match;
+  match.apply(Standing{.player = 1, .place = 1});
+  match.apply(Standing{.player = 2, .place = 2, .dnf = true, .name = "Bo"});
+  match.apply(PlayerLeft{1});
+  match.apply(PlayerLeft{2});
+  EXPECT_EQ(match.standing(1), nullptr);
+  EXPECT_NE(match.standing(2), nullptr);
+
+  match.set_time(100);
+  match.apply(ScoreTable{.name = "points", .columns = {"Driver"}, .seconds = 5});
+  match.set_time(102);
+  EXPECT_EQ(match.tables.at("points").seconds, 3);
+  match.set_time(110);
+  EXPECT_EQ(match.tables.at("points").seconds, 0);
+  match.apply(ScoreTable{.name = "points"});
+  EXPECT_TRUE(match.tables.empty());
 }
 
 TEST(Messages, ThoseOfALaterVersionAreSkipped) {
@@ -184,29 +206,35 @@ TEST(Messages, WhatIsPastALimitIsRefused) {
     EXPECT_THROW(decode_client_message(encode(message)), InputError) << message.index();
   }
   const double nan = std::numeric_limits<double>::quiet_NaN();
-  for (const ServerEvent& event :
-       std::vector<ServerEvent>{Welcome{2},
-                                Welcome{1, 0, 0, "", 0},
-                                WorldStart{1, 0, "", {}, kMaxPackedLevelBytes + 1},
-                                LevelPiece{0, std::string(kMaxLevelPieceBytes + 1, 'a')},
-                                PlayerInfo{0},
-                                Standing{1, 1, 0, 0, nan},
-                                ChatLine{1, "a", "\r"},
-                                SpecChange{256},
-                                SpecChange{0, weightless},
-                                PropAdded{{1, 1}},
-                                PropRemoved{{1 << 20, 1}},
-                                PropPose{{1, 1}, 0, {{}, {0, 0, 0, 0}}},
-                                Team{0},
-                                Team{kMaxTeams + 1},
-                                PlayerInfo{.id = 1, .team = kMaxTeams + 1},
-                                Marker{.radius = -1},
-                                Marker{.label = "\x1b[2J"},
-                                CarEffects{},
-                                CarEffects{{1, 1}, {.steer = 2}},
-                                CarEffects{{1, 1}, {}, {{.acceleration = {0, 0, 1e9}}}},
-                                CarEffects{{1, 1}, {}, {}, std::vector<Cargo>(kMaxCargoPerCar + 1)},
-                                Choice{1, "?", std::vector<std::string>(kMaxChoiceOptions + 1)}}) {
+  for (const ServerEvent& event : std::vector<ServerEvent>{
+           Welcome{2},
+           Welcome{1, 0, 0, "", 0},
+           WorldStart{1, 0, "", {}, kMaxPackedLevelBytes + 1},
+           LevelPiece{0, std::string(kMaxLevelPieceBytes + 1, 'a')},
+           PlayerInfo{0},
+           Standing{1, 1, 0, 0, nan},
+           ChatLine{1, "a", "\r"},
+           SpecChange{256},
+           SpecChange{0, weightless},
+           PropAdded{{1, 1}},
+           PropRemoved{{1 << 20, 1}},
+           PropPose{{1, 1}, 0, {{}, {0, 0, 0, 0}}},
+           Team{0},
+           Standing{.player = 1, .gap_s = -1},
+           ScoreTable{"a", "", {"one"}, {{"1", "2"}}},
+           ScoreTable{"a", "", {"one"}, {{"\x1b[2J"}}},
+           ScoreTable{"a", "", {"one"}, {{"1"}}, 1},
+           ScoreTable{"a", "", {"one"}, std::vector<std::vector<std::string>>(kMaxTableRows + 1)},
+           Pings{std::vector<Ping>(kMaxPings + 1, {1, 1})},
+           Team{kMaxTeams + 1},
+           PlayerInfo{.id = 1, .team = kMaxTeams + 1},
+           Marker{.radius = -1},
+           Marker{.label = "\x1b[2J"},
+           CarEffects{},
+           CarEffects{{1, 1}, {.steer = 2}},
+           CarEffects{{1, 1}, {}, {{.acceleration = {0, 0, 1e9}}}},
+           CarEffects{{1, 1}, {}, {}, std::vector<Cargo>(kMaxCargoPerCar + 1)},
+           Choice{1, "?", std::vector<std::string>(kMaxChoiceOptions + 1)}}) {
     std::string bytes;
     append(event, bytes);
     EXPECT_THROW(decode_server_message(bytes), InputError) << event.index();

@@ -13,6 +13,7 @@ inline void write(const Round& round, PbEvent& event) {
   to.set_phase_start_tick(round.phase_start_tick);
   to.set_phase_end_tick(round.phase_end_tick);
   to.set_laps(round.laps);
+  to.set_title(round.title);
 }
 
 inline Round read(OneofCase<PbEvent::kRound>, const PbEvent& event) {
@@ -23,7 +24,8 @@ inline Round read(OneofCase<PbEvent::kRound>, const PbEvent& event) {
           known ? static_cast<Phase>(from.phase()) : Phase::kRunning,
           tick_number(from.phase_start_tick()),
           tick_number(from.phase_end_tick()),
-          from.laps()};
+          from.laps(),
+          convert::text(from.title(), kMaxCaptionBytes, "a round's title")};
 }
 
 inline void write(const PlayerInfo& player, PbEvent& event) {
@@ -69,6 +71,9 @@ inline void write(const Standing& standing, PbEvent& event) {
   to.set_out(standing.out);
   to.set_lap_start_tick(standing.lap_start_tick);
   to.set_next_checkpoint(static_cast<std::uint32_t>(standing.next_checkpoint + 1));
+  to.set_gap_s(standing.gap_s);
+  to.set_dnf(standing.dnf);
+  to.set_name(standing.name);
 }
 
 inline Standing read(OneofCase<PbEvent::kStanding>, const PbEvent& event) {
@@ -84,7 +89,27 @@ inline Standing read(OneofCase<PbEvent::kStanding>, const PbEvent& event) {
       from.finished(),
       from.out(),
       between(from.lap_start_tick(), -0x1p52, 0x1p52, "a lap's start"),
-      static_cast<std::int32_t>(between(from.next_checkpoint(), 0, 1 << 30, "a checkpoint")) - 1};
+      static_cast<std::int32_t>(between(from.next_checkpoint(), 0, 1 << 30, "a checkpoint")) - 1,
+      duration(from.gap_s()),
+      from.dnf(),
+      convert::text(from.name(), kMaxNameBytes, "a player's name")};
+}
+
+inline void write(const Pings& pings, PbEvent& event) {
+  pb::Pings& to = *event.mutable_pings();
+  for (const Ping& ping : pings.rows) {
+    to.add_players(ping.player);
+    to.add_ms(ping.ms);
+  }
+}
+
+inline Pings read(OneofCase<PbEvent::kPings>, const PbEvent& event) {
+  const auto& from = event.pings();
+  if (from.ms_size() != from.players_size()) convert::refuse("a ping", "has no player");
+  Pings pings;
+  for (int i = 0; i < between(from.ms_size(), 0, kMaxPings, "the count of pings"); ++i)
+    pings.rows.push_back({player_id(from.players(i)), from.ms(i)});
+  return pings;
 }
 
 inline void write(const ResultsComplete& results, PbEvent& event) {

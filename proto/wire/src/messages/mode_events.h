@@ -1,4 +1,4 @@
-// The events of what a mode shows: teams, markers, what it puts on cars, and choices.
+// The events of what a mode shows: teams, markers, what it puts on cars, choices and tables.
 #pragma once
 
 #include "messages/fields.h"
@@ -102,6 +102,28 @@ inline void write(const Choice& choice, PbEvent& event) {
 inline Choice read(OneofCase<PbEvent::kChoice>, const PbEvent& event) {
   const auto& from = event.choice();
   return valid(Choice{from.id(), from.question(), {from.options().begin(), from.options().end()}});
+}
+
+inline void write(const ScoreTable& table, PbEvent& event) {
+  pb::ScoreTable& to = *event.mutable_table();
+  to.set_name(table.name);
+  to.set_title(table.title);
+  to.mutable_columns()->Add(table.columns.begin(), table.columns.end());
+  for (const std::vector<std::string>& row : table.rows)
+    to.add_rows()->mutable_cells()->Add(row.begin(), row.end());
+  to.set_own_row(static_cast<std::uint32_t>(table.own_row + 1));
+  to.set_seconds(table.seconds);
+}
+
+inline ScoreTable read(OneofCase<PbEvent::kTable>, const PbEvent& event) {
+  const auto& from = event.table();
+  ScoreTable table{from.name(), from.title(), {from.columns().begin(), from.columns().end()}};
+  for (const pb::ScoreTable::Row& row : from.rows())
+    table.rows.emplace_back(row.cells().begin(), row.cells().end());
+  table.own_row =
+      static_cast<std::int32_t>(between(from.own_row(), 0, kMaxTableRows, "a table's own row")) - 1;
+  table.seconds = from.seconds();
+  return valid(std::move(table));
 }
 
 }  // namespace pileup::wire::messages

@@ -78,6 +78,8 @@ struct Scene {
   /// By name. One that follows a body has that body's position, and is left out while it is not in
   /// view.
   std::vector<Marker> markers;
+  std::vector<ScoreTable> tables;  ///< By name.
+  std::vector<Ping> pings;         ///< Of the own player, and of the people who lead the standings.
 
   /// Each gives null if there is none.
   const SceneCar* find(CarId car) const;

@@ -33,8 +33,11 @@ inline constexpr float kMaxBoostAcceleration = 200;  ///< m/s².
 inline constexpr std::size_t kMaxCargoPerCar = 8;
 inline constexpr float kMaxCargoSize = 20;  ///< Of each side, and of the offset, in metres.
 inline constexpr std::size_t kMaxChoiceOptions = 9;
-/// For a Marker's label and each option of a Choice.
+/// For a Marker's label, each option of a Choice, a Round's title and each text of a ScoreTable.
 inline constexpr std::size_t kMaxCaptionBytes = 64;
+inline constexpr std::size_t kMaxScoreTables = 8;
+inline constexpr std::size_t kMaxTableColumns = 6;
+inline constexpr std::size_t kMaxTableRows = 24;
 
 /// A fired ball starts kMuzzleHeight above the car's highest point, over its centre of mass, with
 /// the car's velocity plus kBallSpeed along the aim.
@@ -84,6 +87,10 @@ struct Standing {
   /// When the present lap began, or 0. For people only, as is `next_checkpoint`.
   double lap_start_tick = 0;
   std::int32_t next_checkpoint = -1;  ///< Index into Level::checkpoints, or -1.
+  /// In a race: how long after the leader this car passed its last timing point.
+  float gap_s = 0;
+  bool dnf = false;  ///< Quit, or did not finish in time.
+  std::string name;  ///< Set only once the player has left, since the row outlasts them.
   bool operator==(const Standing&) const = default;
 };
 
@@ -96,7 +103,15 @@ struct Round {
   std::uint64_t phase_start_tick = 0;
   std::uint64_t phase_end_tick = 0;  ///< 0 when no end is set.
   std::uint32_t laps = 0;            ///< To finish; 0 when laps do not end the round.
+  std::string title;                 ///< Such as "Qualifying"; empty outside an event.
   bool operator==(const Round&) const = default;
+};
+
+/// A player's round trip to the server.
+struct Ping {
+  PlayerId player = 0;
+  std::uint32_t ms = 0;
+  bool operator==(const Ping&) const = default;
 };
 
 struct ChatLine {
@@ -157,6 +172,17 @@ struct Choice {
   bool operator==(const Choice&) const = default;
 };
 
+/// A further page of the scoreboard, such as lap records or an event's points.
+struct ScoreTable {
+  std::string name;  ///< A table replaces the last one of its name.
+  std::string title;
+  std::vector<std::string> columns;            ///< Their headings. None takes the table away.
+  std::vector<std::vector<std::string>> rows;  ///< A row may have fewer cells than columns.
+  std::int32_t own_row = -1;                   ///< Index of the row to highlight, or -1.
+  float seconds = 0;                           ///< For how much longer it is shown unasked.
+  bool operator==(const ScoreTable&) const = default;
+};
+
 /// Each value that is set takes the place of the driver's.
 struct ControlOverride {
   std::optional<float> throttle, steer, brake;
@@ -201,6 +227,7 @@ struct CarEffects {
 void validate(const Team& team);
 void validate(const Marker& marker);
 void validate(const Choice& choice);
+void validate(const ScoreTable& table);
 void validate(const CarEffects& effects);
 
 /// Overrides the controls of `car` and boosts it, for the step that makes `tick`. The server and a

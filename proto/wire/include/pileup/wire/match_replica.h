@@ -18,7 +18,7 @@ inline constexpr std::size_t kMaxScreenTexts = 32;
 /// A client and a replay both keep one. Times are seconds, on any one clock.
 class MatchReplica {
  public:
-  /// Moves the clock on, which ends the texts that have had their time.
+  /// Moves the clock on, which ends the texts that have had their time, and counts tables' down.
   void set_time(double now);
 
   void apply(const Welcome& welcome);
@@ -35,6 +35,8 @@ class MatchReplica {
   void apply(const MarkerRemoved& removed) { markers.erase(removed.name); }
   void apply(const CarEffects& latest);
   void apply(const Choice& latest) { choice = latest; }
+  void apply(const ScoreTable& table);
+  void apply(const Pings& latest) { pings = latest.rows; }
   /// Drops the fields, markers and effects of the bodies that no longer exist.
   void keep_only(const std::function<bool(BodyId)>& exists);
 
@@ -59,6 +61,8 @@ class MatchReplica {
   std::map<TeamId, Team> teams;
   std::map<std::string, Marker> markers;
   Choice choice;
+  std::map<std::string, ScoreTable> tables;
+  std::vector<Ping> pings;
   /// So that a reader copies these long lists only when it must. The reader clears them.
   bool players_changed = true, standings_changed = true;
 

@@ -208,6 +208,14 @@ struct ServerLoad {
   bool operator==(const ServerLoad&) const = default;
 };
 
+inline constexpr std::size_t kMaxPings = 32;
+
+/// Of the people at the top of the scoreboard, in place of the last.
+struct Pings {
+  std::vector<Ping> rows;
+  bool operator==(const Pings&) const = default;
+};
+
 struct MarkerRemoved {
   std::string name;
   bool operator==(const MarkerRemoved&) const = default;
@@ -219,7 +227,7 @@ using ServerEvent =
     std::variant<Welcome, WorldStart, LevelPiece, Joined, Round, PlayerInfo, PlayerLeft, Standing,
                  ResultsComplete, ChatLine, ScreenText, GameMessage, SpecChange, FieldUpdate,
                  PropAdded, PropRemoved, PropPose, JointUpdate, ServerLoad, Team, Marker,
-                 MarkerRemoved, CarEffects, Choice>;
+                 MarkerRemoved, CarEffects, Choice, ScoreTable, Pings>;
 
 std::string encode(const ClientMessage& message);
 /// Appends to a message of the server's. Such messages joined end to end are one too.
