@@ -23,8 +23,8 @@ void BotDriver::start_autopilot(const Client& client, std::uint32_t spec) {
   map_ = maps_->of(client);
   // A derby in which everyone keeps clear would never end.
   const bool derby = style_ == DrivingStyle::kRace && client.round().mode == "derby";
-  autopilot_.emplace(*map_, client.level()->specs.at(spec), seed_,
-                     derby ? DrivingStyle::kRam : style_);
+  autopilot_.emplace(client.round().mode == "race" ? *map_ : map_->outside_races(),
+                     client.level()->specs.at(spec), seed_, derby ? DrivingStyle::kRam : style_);
   spec_ = spec;
   round_ = client.round().number;
 }

@@ -12,14 +12,27 @@ namespace pileup {
 struct RoadMap::Contents {
   std::shared_ptr<const Ground> ground;
   autopilot::ReferenceLine road;
+  std::vector<float> grips;  ///< By material.
+  std::unique_ptr<const RoadMap> routeless;
 };
 
 RoadMap::RoadMap(const Level& level, std::shared_ptr<const Ground> ground) {
-  autopilot::ReferenceLine road(level.route, ground.get());
-  contents_ = std::make_unique<const Contents>(Contents{std::move(ground), std::move(road)});
+  autopilot::ReferenceLine road(level.route, ground.get(), level.props);
+  std::vector<float> grips;
+  for (const Material& material : level.mesh.materials) grips.push_back(material.grip);
+  std::unique_ptr<const RoadMap> routeless;
+  if (level.route.races_only)
+    routeless =
+        std::make_unique<const RoadMap>(Level{.mesh = {.materials = level.mesh.materials}}, ground);
+  contents_ = std::make_unique<const Contents>(
+      Contents{std::move(ground), std::move(road), std::move(grips), std::move(routeless)});
 }
 
 RoadMap::~RoadMap() = default;
+
+const RoadMap& RoadMap::outside_races() const {
+  return contents_->routeless ? *contents_->routeless : *this;
+}
 
 float RoadMap::route_length() const {
   return contents_->road.empty() ? 0 : contents_->road.length();
@@ -58,14 +71,14 @@ namespace autopilot {
 /// Turns the follower's or the roamer's setpoint into controls, and gets the car out of trouble.
 class Controller {
  public:
-  Controller(const ReferenceLine& road, const Ground* ground, const CarSpec& spec, SplitMix random,
-             std::uint32_t seed, DrivingStyle style)
+  Controller(const ReferenceLine& road, const Ground* ground, std::span<const float> grips,
+             const CarSpec& spec, SplitMix random, std::uint32_t seed, DrivingStyle style)
       : handling_(spec, random.between(0.76F, 0.85F)),
         follower_(road, handling_, style == DrivingStyle::kRam),
         style_(style),
         has_road_(!road.empty()),
         look_in_s_(random.between(0, kLookEveryS)),
-        roamer_(ground, handling_, ~seed) {}
+        roamer_(GroundProbe(ground, grips, handling_.width), handling_, ~seed) {}
 
   Controls drive(const CarMotion& seen, float elapsed_s, float delay_s) {
     if (!is_plausible(seen) || !(elapsed_s >= 0) || (style_ == DrivingStyle::kIdle && !ordered_)) {
@@ -152,9 +165,11 @@ class Controller {
       milestone_ = self.position;
       no_progress_s_ = 0;
     }
+    roamer_.set_stuck_for(no_progress_s_);
     const bool stalled = std::abs(speed) < 0.6F && !setpoint.waiting && backing_s_ <= 0;
     stalled_s_ = stalled ? stalled_s_ + elapsed_s : 0;
-    if (stalled_s_ < (setpoint.speed > 1 ? 1.2F : 0.6F)) return;
+    const bool wanders = !on_road() && !roamer_.chasing();
+    if (stalled_s_ < (setpoint.speed > 1 ? 1.2F : wanders ? 0.3F : 0.6F)) return;
 
     // Backing up on the opposite lock swings the nose toward the aim. With the aim dead ahead,
     // any side will do, but it must stay the same for a turn in several goes to add up.
@@ -163,11 +178,22 @@ class Controller {
     if (on_road() && std::abs(side) <= 0.2F) follower_.try_another_lane();
     // A rammer needs a run-up.
     backing_s_ = roamer_.chasing() ? 2.0F : 1.5F;
+    backing_m_ = 1e3F;
+    stalled_s_ = 0;
+    if (backing_steer_ == 0) backing_steer_ = 1;
+    if (!wanders) return;
+    const Reversal way_out = roamer_.way_out(self, backing_steer_);
+    backing_steer_ = way_out.steer;
+    backing_m_ = way_out.metres;
   }
 
   Controls back_up(const CarMotion& self, float speed, float elapsed_s) {
+    if (backing_m_ < 100 && !roamer_.room_behind(self, backing_steer_)) backing_steer_ = 0;
     if (roamer_.room_behind(self, backing_steer_)) {
-      backing_s_ -= elapsed_s;
+      // A planned reversal takes as long as it needs, unless something stops it.
+      if (backing_m_ > 100 || speed > -1) backing_s_ -= elapsed_s;
+      backing_m_ += speed * elapsed_s;
+      if (backing_m_ < square(speed) / (2 * handling_.braking)) backing_s_ = 0;
     } else {
       // If it could not even begin on this lock, it may on the other.
       if (speed > -0.3F) backing_steer_ = -backing_steer_;
@@ -178,7 +204,7 @@ class Controller {
       roamer_.forget_path();
       return {.brake = 1};
     }
-    const float limit = roamer_.chasing() ? 7.0F : 3.0F;
+    const float limit = roamer_.chasing() ? 7.0F : backing_m_ < 100 ? 4.5F : 3.0F;
     return {.throttle = speed > -limit ? -1.0F : 0.0F, .steer = backing_steer_};
   }
 
@@ -239,6 +265,7 @@ class Controller {
   float look_in_s_;
   float curvature_ = 0;
   float backing_s_ = 0;
+  float backing_m_ = 0;  ///< What is left of a planned reversal; very far for any other.
   float backing_steer_ = 1;
   float stalled_s_ = 0;
   float overturned_s_ = 0;
@@ -252,9 +279,9 @@ class Controller {
 
 Autopilot::Autopilot(const RoadMap& map, const CarSpec& spec, std::uint32_t seed,
                      DrivingStyle style)
-    : controller_(
-          std::make_unique<autopilot::Controller>(map.contents_->road, map.contents_->ground.get(),
-                                                  spec, autopilot::SplitMix(seed), seed, style)) {}
+    : controller_(std::make_unique<autopilot::Controller>(
+          map.contents_->road, map.contents_->ground.get(), map.contents_->grips, spec,
+          autopilot::SplitMix(seed), seed, style)) {}
 
 Autopilot::~Autopilot() = default;
 Autopilot::Autopilot(Autopilot&&) noexcept = default;

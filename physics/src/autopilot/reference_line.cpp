@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "autopilot/handling.h"
+#include "autopilot/obstacles.h"
 
 namespace pileup::autopilot {
 namespace {
@@ -41,10 +42,14 @@ float run_off(const ReferencePoint& end, const Ground* ground) {
 
 }  // namespace
 
-ReferenceLine::ReferenceLine(const Route& route, const Ground* ground) : closed_(route.closed) {
+ReferenceLine::ReferenceLine(const Route& route, const Ground* ground,
+                             std::span<const LevelProp> props)
+    : closed_(route.closed) {
   if (route.points.size() < 2) return;
   lay_stations(route);
-  if (!empty()) plan_speeds(ground);
+  if (empty()) return;
+  avoid_obstacles(ground, props);
+  plan_speeds(ground);
 }
 
 int ReferenceLine::wrap_outside(int index) const {
@@ -80,11 +85,6 @@ void ReferenceLine::lay_stations(const Route& route) {
     shifts.push_back((right - left) / 2);
   }
 
-  const auto point_forward = [&] {
-    for (int i = 0; i < size(); ++i) {
-      stations_[i].forward = level_direction((*this)[i + 2].position - (*this)[i - 2].position);
-    }
-  };
   point_forward();
   // Surveyed widths are noisy, and their noise must not look like bends.
   constexpr int kBlur = 6;
@@ -94,6 +94,24 @@ void ReferenceLine::lay_stations(const Route& route) {
     ReferencePoint& station = stations_[i];
     station.position += right_of(station.forward) * shift;
     station.half_width = std::max(station.half_width - std::abs(shift - shifts[i]), 0.5F);
+  }
+  point_forward();
+}
+
+void ReferenceLine::point_forward() {
+  for (int i = 0; i < size(); ++i)
+    stations_[i].forward = level_direction((*this)[i + 2].position - (*this)[i - 2].position);
+}
+
+void ReferenceLine::avoid_obstacles(const Ground* ground, std::span<const LevelProp> props) {
+  constexpr int kBlur = 2;
+  const std::vector<Corridor> corridors = clear_corridors(*this, ground, props);
+  for (int i = 0; i < size(); ++i) {
+    float shift = 0;
+    for (int j = i - kBlur; j <= i + kBlur; ++j)
+      shift += (corridors[wrap(j)].left + corridors[wrap(j)].right) / (4 * kBlur + 2);
+    stations_[i].position += right_of(stations_[i].forward) * shift;
+    stations_[i].half_width = std::max((corridors[i].right - corridors[i].left) / 2, 0.5F);
   }
   point_forward();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "pileup/physics/ground.h"
@@ -24,7 +25,8 @@ class ReferenceLine {
   /// The rest of the grip is kept for steering while braking.
   static constexpr float kBrakingShare = 0.8F;
 
-  ReferenceLine(const Route& route, const Ground* ground);
+  /// It bends round the walls and fixed props that stand on the road.
+  ReferenceLine(const Route& route, const Ground* ground, std::span<const LevelProp> props);
 
   bool empty() const { return stations_.empty(); }
   bool closed() const { return closed_; }
@@ -48,6 +50,8 @@ class ReferenceLine {
  private:
   int wrap_outside(int index) const;
   void lay_stations(const Route& route);
+  void point_forward();
+  void avoid_obstacles(const Ground* ground, std::span<const LevelProp> props);
   void plan_speeds(const Ground* ground);
   /// The mean curvature from `reach` stations before `index` to as many after.
   float mean_curvature(int index, int reach) const;

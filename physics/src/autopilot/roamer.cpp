@@ -1,16 +1,35 @@
 #include "autopilot/roamer.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace pileup::autopilot {
 namespace {
 
 constexpr float kChaseSpeed = 24;
-constexpr float kWhiskerHeight = 0.45F;    ///< Anything lower is a kerb to climb.
-constexpr float kMaxGradient = 0.7F;       ///< Rise over run.
-constexpr float kMinGroundNormalY = 0.8F;  ///< Of the normal of ground that is no wall.
-constexpr float kRoamingShare = 0.55F;     ///< Of the car's grip, since the ground is unknown.
-constexpr float kClearance = 0.6F;         ///< Kept between the car's sides and walls or edges.
+constexpr int kRollOutSteps = 10;
+
+/// A wanderer takes the first of these that leads anywhere.
+constexpr GroundLimits kEasyGround{.clearance = 1.2F,
+                                   .gradient = 0.35F,
+                                   .climb = 0.3F,
+                                   .descent = 0.3F,
+                                   .crest = 0.16F,
+                                   .min_normal_y = 0.85F};
+constexpr GroundLimits kTightGround{.clearance = 0.65F,
+                                    .gradient = 0.68F,
+                                    .climb = 0.42F,
+                                    .descent = 0.5F,
+                                    .crest = 0.22F,
+                                    .min_normal_y = 0.78F};
+constexpr GroundLimits kAnyGround{.clearance = 0.2F,
+                                  .gradient = 0.9F,
+                                  .climb = 0.5F,
+                                  .descent = 0.9F,
+                                  .crest = 0.35F,
+                                  .min_normal_y = 0.65F};
+constexpr GroundLimits kChasingGround{
+    .clearance = 0.6F, .gradient = 100, .climb = 1, .descent = 1, .min_normal_y = 0.8F};
 
 /// The ways to try when the wanted one is blocked, as the cosine and sine of the turn from it.
 constexpr std::array<std::array<float, 2>, 4> kDetours{
@@ -20,88 +39,82 @@ Vec3 turned_right(Vec3 direction, float cosine, float sine) {
   return direction * cosine + right_of(direction) * sine;
 }
 
+float reach_of(const RoamingPath& path) { return path.step * static_cast<float>(path.count - 1); }
+
+/// The path from its point `passed` on, as far as other cars leave it clear; empty if the car has
+/// left it.
+RoamingPath remainder_of(const RoamingPath& path, int passed, const SearchStart& car,
+                         const Traffic& traffic) {
+  if (passed + 1 >= path.count) return {};
+  RoamingPath rest{.origin = path.origin + path.points[passed], .step = path.step};
+  const Vec3 way = level_direction(path.points[passed + 1] - path.points[passed]);
+  if (std::abs(dot(car.place.position - rest.origin, right_of(way))) > 1 ||
+      dot(car.direction, way) < 0.85F)
+    return {};
+  for (int i = passed; i < path.count; ++i) {
+    const Position place = path.origin + path.points[i];
+    const float in_s = static_cast<float>(i - passed) * path.step / std::max(car.speed, 4.0F);
+    if (i > passed && traffic.blocks(place, in_s)) break;
+    rest.add({.position = place, .grip = path.grips[i]});
+  }
+  return rest;
+}
+
 }  // namespace
 
-Roamer::Roamer(const Ground* ground, const Handling& handling, std::uint32_t seed)
-    : ground_(ground), handling_(handling), random_(seed), cruise_(random_.between(12, 17)) {}
+Roamer::Roamer(const GroundProbe& probe, const Handling& handling, std::uint32_t seed)
+    : probe_(probe), handling_(handling), random_(seed), cruise_(random_.between(12, 17)) {}
 
-std::optional<Position> Roamer::floor_at(Position from, Vec3 offset) const {
-  const float run = length(offset), reach = kMaxGradient * run + kWhiskerHeight;
-  const auto hit = ground_->cast_ray(from + offset + Vec3{0, reach, 0}, {0, -1, 0}, 2 * reach);
-  if (!hit || hit->normal.y < kMinGroundNormalY) return {};
-  // A change of height that the slope there does not explain is a ledge.
-  const float slope = length(flat(hit->normal)) / hit->normal.y;
-  if (std::abs((hit->position - from).y) > (slope + 0.2F) * run + 0.2F) return {};
-  return hit->position;
+SearchStart Roamer::start_of(const CarMotion& self) const {
+  const float gradient = self.forward.y / std::max(length(flat(self.forward)), 0.5F);
+  const float grip = path_.count > 1 ? path_.grips[std::min(passed_ + 1, path_.count - 1)] : 1;
+  return {{probe_.ground_under(self.position), gradient, grip, gradient},
+          level_direction(self.forward),
+          length(self.velocity)};
 }
 
-bool Roamer::walled_off(Position from, Vec3 way) const {
-  const auto hit =
-      ground_->cast_ray(from + Vec3{0, kWhiskerHeight, 0}, normalised(way), length(way));
-  return hit && hit->normal.y < kMinGroundNormalY;
+Traffic Roamer::traffic_of(std::span<const CarMotion> others) const {
+  return {others, (handling_.width + handling_.length) / 2 + 0.3F, target_};
 }
 
-std::optional<Position> Roamer::step_to(Position from, Vec3 move) const {
-  if (!ground_) return from + move;
-  // Two whiskers fan out from the middle, so between steps they sweep the whole width.
-  const Vec3 side = right_of(level_direction(move)) * (handling_.width / 2 + kClearance);
-  const auto left = floor_at(from, move - side);
-  if (!left || walled_off(from, *left - from)) return {};
-  const auto right = floor_at(from, move + side);
-  if (!right || walled_off(from, *right - from)) return {};
-  return lerp(*left, *right, 0.5);
-}
-
-bool Roamer::meets_car(Position where, float in_s, std::span<const CarMotion> others) const {
-  const float clearance = square((handling_.width + handling_.length) / 2 + 0.3F);
-  return std::ranges::any_of(others, [&](const CarMotion& other) {
-    // A chaser minds only wrecks, and not even those if they are its target.
-    if (target_ && (length_squared(other.velocity) > 1 ||
-                    length_squared(other.position - *target_) < clearance)) {
-      return false;
-    }
-    return length_squared(flat(other.position - where + other.velocity * in_s)) < clearance;
-  });
-}
-
-Roamer::Path Roamer::roll_out(const CarMotion& self, Position origin, Vec3 goal,
-                              std::span<const CarMotion> others) const {
-  const float speed = length(self.velocity);
-  Path path{.origin = origin, .count = 1, .step = std::clamp(0.3F * speed, 1.8F, 6.0F)};
-  path.radius = std::max(1.15F / handling_.steering,
-                         square(speed) / ((target_ ? 1 : kRoamingShare) * handling_.cornering));
-  const float turn = std::min(path.step / path.radius, 0.7F);
-  const float per_step_s = path.step / std::max(speed, 4.0F);
-  Vec3 direction = level_direction(self.forward);
-  for (int i = 1; i <= kMaxSteps && !path.reaches; ++i) {
+RoamingPath Roamer::roll_out(const SearchStart& start, Vec3 goal, const Traffic& traffic) const {
+  RoamingPath path{.origin = start.place.position,
+                   .step = std::clamp(0.3F * start.speed, target_ ? 1.8F : 2.4F, 6.0F)};
+  path.add(start.place);
+  const float cornering =
+      (target_ ? 1 : kRoamingShare) * handling_.cornering * std::max(start.place.grip, 0.1F);
+  const float radius = std::max(1.15F / handling_.steering, square(start.speed) / cornering);
+  const float turn = std::min(path.step / radius, 0.7F);
+  const float per_step_s = path.step / std::max(start.speed, 4.0F);
+  Vec3 direction = start.direction;
+  for (int i = 1; i <= kRollOutSteps && !path.reaches; ++i) {
     if (dot(direction, goal) > 1 - square(turn) / 2) {
       direction = goal;
     } else {
       const float way = dot(right_of(direction), goal) < 0 ? -1.0F : 1.0F;
       direction = normalised(turned_right(direction, 1, way * (i == 1 ? turn / 2 : turn)));
-      path.turning = i;
     }
     const Vec3 next = path.points[i - 1] + direction * path.step;
-    if (meets_car(origin + next, std::min(static_cast<float>(i) * per_step_s, 2.0F), others)) break;
+    if (traffic.blocks(path.origin + next, static_cast<float>(i) * per_step_s)) break;
     path.points[path.count++] = next;
     path.reaches =
-        target_ && length_squared(flat(*target_ - origin - next)) < square(path.step + 1);
+        target_ && length_squared(flat(*target_ - path.origin - next)) < square(path.step + 1);
   }
   return path;
 }
 
-void Roamer::clip_to_ground(Path& path) const {
-  Position at = path.origin;
-  for (int i = 1; i < path.count; ++i) {
-    const auto next = step_to(at, path.points[i] - path.points[i - 1]);
-    if (!next) {
-      // A target that stands against a wall can still be hit.
-      path.reaches &= i + 1 == path.count;
-      path.count = i;
-      return;
-    }
-    at = *next;
+void Roamer::clip_to_ground(RoamingPath& path, ProbedPlace at) const {
+  const RoamingPath wanted = path;
+  path.count = 1;
+  while (path.count < wanted.count) {
+    const Vec3 move = wanted.points[path.count] - wanted.points[path.count - 1];
+    const auto next = probe_.step(at, move, target_ ? kChasingGround : kEasyGround);
+    if (!next) break;
+    path.add(at = *next);
   }
+  // A target that stands against a wall can still be hit.
+  path.reaches &= path.count + 1 >= wanted.count;
+  path.whole = path.count > kRollOutSteps;
 }
 
 Vec3 Roamer::wander_direction(const CarMotion& self, std::span<const CarMotion> others) {
@@ -119,30 +132,66 @@ void Roamer::plan(const CarMotion& self, std::span<const CarMotion> others) {
       target_ ? level_direction(*target_ - self.position) : wander_direction(self, others);
   // Keeping to the side of the last turn stops it from dithering in front of a wall. Otherwise it
   // bears right, as the car coming the other way will.
-  const Vec3 last_goal = path_.count > 1 ? normalised(path_.points[path_.count - 1]) : wanted;
-  const float first_side = dot(last_goal, right_of(wanted)) < -0.25F ? -1.0F : 1.0F;
-  const Position origin = ground_under(self);
+  const Vec3 last_goal = path_.count > 1 ? level_direction(path_.points[path_.count - 1]) : wanted;
+  SearchStart start = start_of(self);
+  start.side = dot(last_goal, right_of(wanted)) < -0.25F ? -1.0F : 1.0F;
+  const Traffic traffic = traffic_of(others);
 
-  path_ = {};
+  const RoamingPath last_path = std::exchange(path_, {});
+  bool hemmed_in = false;  // By the ground, and not only by other cars.
   const auto consider = [&](Vec3 goal) {
-    if (path_.reaches || path_.count > kMaxSteps) return;
-    Path path = roll_out(self, origin, goal, others);
+    if (path_.reaches || path_.whole) return;
+    RoamingPath path = roll_out(start, goal, traffic);
+    const int clear_of_cars = path.count;
     if (path.count <= path_.count && !path.reaches) return;
-    clip_to_ground(path);
+    clip_to_ground(path, start.place);
+    hemmed_in |= path.count < clear_of_cars;
     if (path.count > path_.count || path.reaches) path_ = path;
   };
   consider(wanted);
   for (const auto& [cosine, sine] : kDetours) {
-    consider(turned_right(wanted, cosine, first_side * sine));
-    consider(turned_right(wanted, cosine, -first_side * sine));
+    consider(turned_right(wanted, cosine, start.side * sine));
+    consider(turned_right(wanted, cosine, -start.side * sine));
   }
+  const auto search = [&](const GroundLimits& limits, int budget) {
+    if (path_.whole || target_ || !hemmed_in) return;
+    const RoamingPath path = search_path(probe_, handling_, start, limits, traffic, budget);
+    if (path.whole || reach_of(path) > reach_of(path_)) path_ = path;
+  };
+  search(kEasyGround, 120);
+  search(kTightGround, 160);
+  // A car a little off its line may find no way as good as the one that it is on.
+  if (!path_.whole && !target_ && hemmed_in) {
+    const RoamingPath rest = remainder_of(last_path, passed_, start, traffic);
+    if (reach_of(rest) > reach_of(path_) + rest.step) path_ = rest;
+  }
+  if (path_.count < 3 && stuck_s_ > 4) {
+    // Bad ground is crossed a little at a time, in the hope of better.
+    search(kAnyGround, 40);
+    path_.count = std::min(path_.count, 5);
+    path_.whole = false;
+  }
+  plan_speeds();
   passed_ = 0;
   planned_s_ = 0;
 }
 
-Position Roamer::ground_under(const CarMotion& self) const {
-  const auto hit = ground_ ? ground_->cast_ray(self.position, {0, -1, 0}, 6) : std::nullopt;
-  return hit ? hit->position : self.position;
+void Roamer::plan_speeds() {
+  const float share = target_ ? 1 : kRoamingShare, top = square(target_ ? kChaseSpeed : cruise_);
+  const int last = path_.count - 1;
+  speeds_squared_[last] = path_.reaches ? top : 0;
+  for (int i = last - 1; i >= 0; --i) {
+    const Vec3 out = (path_.points[i + 1] - path_.points[i]) / path_.step;
+    const Vec3 in = i > 0 ? (path_.points[i] - path_.points[i - 1]) / path_.step : out;
+    const float grip = path_.grips[i + 1];
+    // A crest lightens the car as a bend loads its tyres.
+    const float curvature = (length(flat(out - in)) + std::max(in.y - out.y, 0.0F)) / path_.step;
+    const float bend =
+        std::max(share * grip * handling_.cornering / std::max(curvature, 1e-3F), 30 * grip);
+    const float slowing = std::max(
+        kRoamingShare * grip * handling_.braking + 0.7F * kGravity * std::min(out.y, 0.0F), 0.4F);
+    speeds_squared_[i] = std::min({top, bend, speeds_squared_[i + 1] + 2 * slowing * path_.step});
+  }
 }
 
 Autopilot::View Roamer::view(const CarMotion& self) const {
@@ -151,13 +200,14 @@ Autopilot::View Roamer::view(const CarMotion& self) const {
 
 void Roamer::look(const CarMotion& self, std::span<const CarMotion> others) {
   // Rays are the dear part, so a good path is kept until it is half used or a car is on it.
-  bool stale = target_ || planned_s_ > 2 || 2 * passed_ >= kMaxSteps ||
-               (path_.count <= kMaxSteps && planned_s_ > 0.4F);
+  bool stale = target_ || planned_s_ > 2 || 2 * passed_ >= kRollOutSteps ||
+               (!path_.whole && planned_s_ > 0.4F);
   const float per_step_s = path_.step / std::max(length(self.velocity), 4.0F);
-  for (int i = passed_ + 1; !stale && !others.empty() && i < path_.count; ++i) {
-    const float in_s = std::min(static_cast<float>(i - passed_) * per_step_s, 2.0F);
-    stale = meets_car(path_.origin + path_.points[i], in_s, others);
-  }
+  const Traffic traffic = traffic_of(others);
+  for (int i = passed_ + 1;
+       !stale && !others.empty() && i < std::min(path_.count, kRollOutSteps + 1); ++i)
+    stale = traffic.blocks(path_.origin + path_.points[i],
+                           static_cast<float>(i - passed_) * per_step_s);
   if (stale) plan(self, others);
 }
 
@@ -175,42 +225,71 @@ Setpoint Roamer::drive(const CarMotion& self, float speed, float elapsed_s, floa
   // Knocked off the path, it no longer knows what is ahead.
   if (length_squared(at - flat(path_.points[passed_])) > square(path_.step + 2.5F)) planned_s_ = 3;
 
-  const float steps = std::max(done + 3 + std::abs(speed) * (0.3F + lag_s), 0.0F) / path_.step;
-  const int leg = std::min(static_cast<int>(steps), path_.count - 2);
-  Setpoint setpoint;
-  setpoint.aim =
-      lerp(path_.points[leg], path_.points[leg + 1], steps - static_cast<float>(leg)) - at;
-  setpoint.speed = target_ ? kChaseSpeed : cruise_;
-  if (!path_.reaches) {
-    const float room = path_.length() - done - handling_.length / 2 - speed * (0.2F + lag_s);
-    setpoint.speed = std::min(
-        setpoint.speed, std::sqrt(2 * kRoamingShare * handling_.braking * std::max(room, 0.0F)));
+  const auto leg_at = [&](float metres) {
+    const float steps = std::max(metres, 0.0F) / path_.step;
+    const int leg = std::min(static_cast<int>(steps), path_.count - 2);
+    return std::pair{leg, steps - static_cast<float>(leg)};
+  };
+  const auto [aim_leg, aim_share] = leg_at(done + 2.5F + std::abs(speed) * (0.25F + lag_s));
+  // It must stop with its nose, and not its middle, short of the end of the path.
+  const float ahead = done + std::max(speed, 0.0F) * (0.2F + lag_s);
+  const auto speed_squared_at = [&](float metres) {
+    const auto [leg, share] = leg_at(metres);
+    return speeds_squared_[leg] +
+           (speeds_squared_[leg + 1] - speeds_squared_[leg]) * std::min(share, 1.0F);
+  };
+  const float nose = handling_.length / 2 + (target_ ? 0 : 0.5F);
+  const float speed_squared = std::min(speed_squared_at(ahead), speed_squared_at(ahead + nose));
+  return {.aim = lerp(path_.points[aim_leg], path_.points[aim_leg + 1], aim_share) - at,
+          .speed = std::sqrt(std::max(speed_squared, 0.0F))};
+}
+
+Reversal Roamer::way_out(const CarMotion& self, float steer) {
+  constexpr float kStride = 2;
+  constexpr int kMostStrides = 6;
+  // If the last way out did not work, the rays have missed something, so it tries others.
+  const bool failed_before = stuck_s_ > 7;
+  const int fewest = failed_before ? static_cast<int>(random_.between(1, 4)) : 1;
+  Reversal best{steer, kStride};
+  float best_worth = -1e3F;
+  for (const float lock : {steer, -steer, 0.0F}) {
+    SearchStart start = start_of(self);
+    start.speed = 0;
+    start.side = -steer;
+    const float half_turn = -lock * handling_.steering * kStride / 2;
+    for (int strides = 1; strides <= kMostStrides; ++strides) {
+      const Vec3 chord = normalised(turned_right(start.direction, 1, half_turn));
+      start.direction = normalised(turned_right(chord, 1, half_turn));
+      start.place.gradient_before = start.place.gradient = -start.place.gradient;
+      const auto middle = probe_.step(start.place, chord * -kStride, kAnyGround);
+      if (!middle ||
+          !probe_.step(*middle, start.direction * (0.5F - handling_.length / 2), kAnyGround))
+        break;
+      start.place = {middle->position, -middle->gradient, middle->grip, -middle->gradient};
+
+      const RoamingPath ahead = search_path(probe_, handling_, start, kTightGround, {}, 40);
+      const float metres = kStride * static_cast<float>(strides);
+      // The stretch that it has just backed along leads only to where it stuck.
+      const float worth = reach_of(ahead) - 0.8F * metres + (lock == steer ? 3.0F : 0.0F) -
+                          (strides < fewest ? 50.0F : 0.0F) +
+                          (failed_before ? random_.between(0, 6) : 0);
+      if (worth > best_worth) best = {lock, metres}, best_worth = worth;
+      if (ahead.whole && strides >= fewest && !failed_before) return {lock, metres};
+    }
   }
-  if (passed_ + 1 < path_.turning) {
-    // Slowing down in a long turn tightens the next plan's.
-    const float eager = path_.turning - passed_ > 3 ? 0.8F : 1.1F;
-    const float share = target_ ? 1 : kRoamingShare;
-    setpoint.speed =
-        std::min(setpoint.speed,
-                 std::max(eager * std::sqrt(share * handling_.cornering * path_.radius), 5.0F));
-  }
-  return setpoint;
+  return best;
 }
 
 bool Roamer::room_behind(const CarMotion& self, float steer) const {
-  if (!ground_) return true;
-  const Position origin = ground_under(self);
-  const Vec3 forward = level_direction(self.forward), swing = right_of(forward) * steer;
-  const Vec3 back = forward * -(handling_.length / 2 + 0.6F + 0.3F * length(self.velocity));
-  const float side = handling_.width / 2;
+  const Position origin = probe_.ground_under(self.position);
+  const Vec3 right = cross(self.forward, self.up), swing = right * steer;
+  const Vec3 back = self.forward * -(handling_.length / 2 + 0.6F + 0.3F * length(self.velocity));
+  const Vec3 side = right * (handling_.width / 2);
   // The tail swings to the side that is steered to, and the nose to the other.
-  const std::array corners{back + swing * (side + 0.4F), back - swing * side,
-                           forward * (handling_.length / 2 - 0.6F) - swing * (side + 0.4F)};
-  // A wall only stops the car, so it is the edges that count.
-  return std::ranges::all_of(corners, [&](Vec3 corner) {
-    return ground_->cast_ray(origin + corner + Vec3{0, 2, 0}, {0, -1, 0}, 2.6F).has_value() ||
-           floor_at(origin, corner) || walled_off(origin, corner);
-  });
+  const std::array corners{back + side + swing * 0.4F, back - side + swing * 0.4F,
+                           self.forward * (std::abs(steer) * (handling_.length / 2 - 0.6F)) -
+                               swing * (handling_.width / 2 + 0.4F)};
+  return std::ranges::none_of(corners, [&](Vec3 corner) { return probe_.is_edge(origin, corner); });
 }
 
 }  // namespace pileup::autopilot

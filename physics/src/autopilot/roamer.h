@@ -1,70 +1,63 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <span>
 
-#include "autopilot/handling.h"
+#include "autopilot/path_search.h"
 #include "pileup/physics/autopilot.h"
 
 namespace pileup::autopilot {
 
+/// How to back up.
+struct Reversal {
+  float steer = 1;
+  float metres = 0;
+};
+
 /// Drives over open ground, along short paths that it has probed with rays.
 class Roamer {
  public:
-  /// With no ground, every path is taken to be clear.
-  Roamer(const Ground* ground, const Handling& handling, std::uint32_t seed);
+  Roamer(const GroundProbe& probe, const Handling& handling, std::uint32_t seed);
 
   void forget_path() { path_.count = 0, planned_s_ = 1e3F; }
   /// Makes for `target` as hard as it can, or wanders if there is none.
   void chase(std::optional<Position> target) { target_ = target; }
   bool chasing() const { return target_.has_value(); }
+  /// The longer that the car has made no progress, the worse the ground that it will try.
+  void set_stuck_for(float seconds) { stuck_s_ = seconds; }
 
   Setpoint drive(const CarMotion& self, float speed, float elapsed_s, float lag_s);
   Autopilot::View view(const CarMotion& self) const;
   void look(const CarMotion& self, std::span<const CarMotion> others);
 
+  /// The reversal after which the way ahead is longest. `steer` is preferred, so that a turn in
+  /// several goes adds up.
+  Reversal way_out(const CarMotion& self, float steer);
   /// Whether the car can back up a little further on that lock without going over an edge.
   bool room_behind(const CarMotion& self, float steer) const;
 
  private:
-  static constexpr int kMaxSteps = 10;
-
-  /// A turn toward some direction, and then straight on, as far as it is safe.
-  struct Path {
-    Position origin;
-    std::array<Vec3, kMaxSteps + 1> points{};  ///< Level with `origin`, and from it.
-    int count = 0;
-    int turning = 0;  ///< How many of its first steps turn at `radius`.
-    float step = 0;
-    float radius = 0;
-    bool reaches = false;  ///< It ends at the target, so there is nothing to brake for.
-
-    float length() const { return count > 0 ? step * static_cast<float>(count - 1) : 0; }
-  };
-
   void plan(const CarMotion& self, std::span<const CarMotion> others);
+  void plan_speeds();
   Vec3 wander_direction(const CarMotion& self, std::span<const CarMotion> others);
-  /// The path toward `goal`, as far as other cars leave it clear.
-  Path roll_out(const CarMotion& self, Position origin, Vec3 goal,
-                std::span<const CarMotion> others) const;
+  /// A turn toward `goal` and then straight on, as far as other cars leave it clear.
+  RoamingPath roll_out(const SearchStart& start, Vec3 goal, const Traffic& traffic) const;
   /// Cuts the path short at the first wall or edge.
-  void clip_to_ground(Path& path) const;
-  Position ground_under(const CarMotion& self) const;
-  /// Where a car gets to from the ground at `from`, if it can make that level move.
-  std::optional<Position> step_to(Position from, Vec3 move) const;
-  std::optional<Position> floor_at(Position from, Vec3 offset) const;
-  bool walled_off(Position from, Vec3 way) const;
-  bool meets_car(Position where, float in_s, std::span<const CarMotion> others) const;
+  void clip_to_ground(RoamingPath& path, ProbedPlace at) const;
+  SearchStart start_of(const CarMotion& self) const;
+  Traffic traffic_of(std::span<const CarMotion> others) const;
 
-  const Ground* ground_;
+  GroundProbe probe_;
   Handling handling_;
   SplitMix random_;
   float cruise_;
   std::optional<Position> target_;
-  Path path_;
+  RoamingPath path_;
+  /// The square of the fastest speed at each of the path's points.
+  std::array<float, kMaxPathSteps + 1> speeds_squared_{};
   int passed_ = 0;  ///< The last of the path's points that is behind the car.
   float planned_s_ = 1e3F;
+  float stuck_s_ = 0;
 };
 
 }  // namespace pileup::autopilot

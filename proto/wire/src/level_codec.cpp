@@ -209,6 +209,7 @@ void write_level(const Level& level, LevelEncoder& out) {
   header.set_name(level.name);
   header.set_mode(level.mode);
   header.set_route_closed(level.route.closed);
+  header.set_route_races_only(level.route.races_only);
   header.set_restore_after_s(level.restore_after_s);
   out.record(pb::Level::kHeaderFieldNumber, header);
   out.array(pb::Level::kVerticesFieldNumber, level.mesh.vertices);
@@ -290,6 +291,7 @@ class LevelDecoder {
     level_.name = from.name();
     level_.mode = from.mode();
     level_.route.closed = from.route_closed();
+    level_.route.races_only = from.route_races_only();
     level_.restore_after_s = from.restore_after_s();
     has_header_ = true;
   }

@@ -163,6 +163,23 @@ TEST(Autopilot, PassesWrecksWithoutTouchingThem) {
   EXPECT_EQ(outing.hardest_hit, 0);
 }
 
+TEST(Autopilot, SteersRoundWallsAndFixedPropsOnItsRoute) {
+  const double clear_lap = [] {
+    Outing outing(paperclip());
+    outing.add({});
+    return outing.lap().first;
+  }();
+  Level level = paperclip();
+  add_quad(level, {-1.5, 0, 120}, {3, 0, 0}, {0, 1.5, 0});
+  for (const Position place : {Position{-2.5, 0.5, 200}, {38.5, 0.5, 160}, {33.5, 0.5, 120}})
+    level.props.push_back(
+        {{.shapes = {{.size = {5, 1, 1}}}, .motion = Motion::kFixed, .pose = {place}}});
+  Outing outing(level);
+  const CarId car = outing.add({});
+  EXPECT_LT(outing.lap().first, 1.35 * clear_lap);
+  EXPECT_EQ(outing.world.cars().damage(car), 0);
+}
+
 TEST(Autopilot, OvertakesASlowerCar) {
   Level level = paperclip();
   level.specs.push_back({.name = "slow", .power = 12'000});
@@ -230,6 +247,7 @@ TEST(Autopilot, RamsIdlesAndChasesAsTold) {
   outing.run(8);
   EXPECT_GT(outing.hardest_hit, 10);
 
+  outing.pilot(0).chase(Position{100, 0, -100});  // Or it would ram the other on its way.
   outing.pilot(1).chase(Position{-60, 0, 60});
   double nearest = 1e9;
   for (int tick = 0; tick < 1200; ++tick) {

@@ -30,6 +30,8 @@ class RoadMap {
   /// The place that is `along` metres down the route, facing its way. `across` runs from -1 at the
   /// road's left edge to 1 at its right. Needs a route.
   Spawn place(float along, float across = 0) const;
+  /// The map for any mode but a race: this one or, if its route is for races only, one with none.
+  const RoadMap& outside_races() const;
 
  private:
   friend class Autopilot;

@@ -47,6 +47,8 @@ struct RoutePoint {
 struct Route {
   std::vector<RoutePoint> points;
   bool closed = true;  ///< False for a stage, which ends at its last point.
+  /// It was found on a mesh, which autopilots roam in every mode but a race.
+  bool races_only = false;
   bool operator==(const Route&) const = default;
 };
 

@@ -25,7 +25,7 @@ LiveMatch::LiveMatch(Lobby& lobby, const Venue& level, const WorldOptions& optio
                      TickEvents& events, const ModeMaker& make_mode)
     : state_{lobby,
              *level.level,
-             *level.map,
+             lobby.mode == "race" ? *level.map : level.map->outside_races(),
              events,
              make_world(lobby, level, options),
              {.mode = lobby.mode, .number = lobby.round_number}},

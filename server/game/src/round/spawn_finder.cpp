@@ -30,6 +30,7 @@ SpawnFinder::SpawnFinder(const Level& level, const RoadMap& map, const World& wo
     : level_(level), map_(map), world_(world), slots_(level.spawns) {
   pitch_ = outer_size(world.cars().specs()[0]) + Vec3{0.7F, 0, 1.1F};
   if (map.route_length() > 0) {
+    if (level.route.races_only) slots_.clear();  // Its spawns are for roaming.
     if (slots_.size() > kLongGrid) slots_.resize(kGridFront);
     rows_from_ = slots_.empty() ? 0 : map.distance_along(slots_.back().position);
     rows_ = static_cast<int>(map.route_length() / (kRowPasses * pitch_.z));

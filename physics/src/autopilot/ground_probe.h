@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "pileup/physics/ground.h"
+
+namespace pileup::autopilot {
+
+/// The worst ground that a plan accepts.
+struct GroundLimits {
+  float clearance = 0;  ///< Between the car's sides and walls or edges.
+  float gradient = 0;   ///< Rise over run, in the ground's steepest direction and at full grip.
+  float climb = 0;      ///< Likewise up its way, where the engine is the limit.
+  float descent = 0;    ///< And down it, since the car may have to back out.
+  float crest = 0;      ///< The sharpest fall in gradient, past which the car grounds; 0 for any.
+  float min_normal_y = 0;  ///< Anything steeper is a wall.
+};
+
+/// A place that a car can get to.
+struct ProbedPlace {
+  Position position;   ///< On the ground.
+  float gradient = 0;  ///< Of the step that led here.
+  float grip = 1;
+  float gradient_before = 0;
+};
+
+/// Tests a car's moves against the ground, with rays.
+class GroundProbe {
+ public:
+  /// With no ground, every move is clear. `grips` is by material; both must outlive it.
+  GroundProbe(const Ground* ground, std::span<const float> grips, float car_width)
+      : ground_(ground), grips_(grips), half_width_(car_width / 2) {}
+
+  /// Under a car's middle; that itself if the car is in the air.
+  Position ground_under(Position middle) const;
+  /// Where a car gets to, if it can make that level move.
+  std::optional<ProbedPlace> step(const ProbedPlace& from, Vec3 move,
+                                  const GroundLimits& limits) const;
+  /// Whether a wheel at `offset` from the ground at `from` would hang over an edge.
+  bool is_edge(Position from, Vec3 offset) const;
+
+ private:
+  std::optional<GroundHit> floor_at(Position from, Vec3 offset, float min_normal_y) const;
+  bool walled_off(Position from, Vec3 way, float min_normal_y) const;
+
+  const Ground* ground_;
+  std::span<const float> grips_;
+  float half_width_;
+};
+
+}  // namespace pileup::autopilot

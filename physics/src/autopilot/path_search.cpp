@@ -1,0 +1,111 @@
+#include "autopilot/path_search.h"
+
+#include <algorithm>
+
+namespace pileup::autopilot {
+namespace {
+
+class ArcSearch {
+ public:
+  ArcSearch(const GroundProbe& probe, const Handling& handling, const SearchStart& start,
+            const GroundLimits& limits, const Traffic& traffic, int budget)
+      : probe_(probe),
+        handling_(handling),
+        start_(start),
+        limits_(limits),
+        traffic_(traffic),
+        budget_(std::min(budget, kMostProbes)) {
+    path_ = {.origin = start.place.position, .step = std::clamp(0.3F * start.speed, 2.4F, 4.0F)};
+    path_.add(start.place);
+    best_ = path_;
+  }
+
+  RoamingPath run() {
+    best_.whole = extend(start_.place, start_.direction, 0);
+    return best_;
+  }
+
+ private:
+  static constexpr int kMostProbes = 160;
+
+  struct FailedArc {
+    Vec3 offset, direction;
+  };
+
+  /// The angle of the tightest arc at this depth, by when the car will have slowed.
+  float tightest_turn(int depth) const {
+    const float grip = kRoamingShare * start_.place.grip;
+    const float speed_squared = square(start_.speed) - 1.6F * grip * handling_.braking *
+                                                           path_.step * static_cast<float>(depth);
+    const float curvature = std::min(handling_.steering / 1.2F, 1.3F * grip * handling_.cornering /
+                                                                    std::max(speed_squared, 1.0F));
+    return std::min(curvature * path_.step, 0.7F);
+  }
+
+  /// Most arcs end where another has been, and would fail as it did.
+  bool was_visited(Vec3 offset, Vec3 direction) const {
+    return std::any_of(visits_.begin(), visits_.begin() + visited_, [&](const FailedArc& visit) {
+      return length_squared(flat(visit.offset - offset)) < square(0.55F * path_.step) &&
+             dot(visit.direction, direction) > 0.97F;
+    });
+  }
+
+  /// `bend` is the last step's share of full lock, which is tried again before a change of side.
+  bool extend(const ProbedPlace& from, Vec3 direction, float bend) {
+    if (path_.count > best_.count) best_ = path_;
+    if (path_.count > kMaxPathSteps) return true;
+    const int depth = path_.count - 1;
+    const float turn = tightest_turn(depth), side = bend != 0 ? bend : start_.side;
+    for (const float share : {0.0F, side, -side}) {
+      const Vec3 chord = normalised(direction + right_of(direction) * (share * turn / 2));
+      const Vec3 leaving = normalised(chord + right_of(chord) * (share * turn / 2));
+      const Vec3 move = chord * path_.step, offset = path_.points[depth] + move;
+      const float in_s =
+          static_cast<float>(path_.count) * path_.step / std::max(start_.speed, 4.0F);
+      if (probes_ >= budget_) return false;
+      if ((depth > 2 && was_visited(offset, leaving)) ||
+          traffic_.blocks(path_.origin + offset, in_s))
+        continue;
+      ++probes_;
+      const std::optional<ProbedPlace> next = probe_.step(from, move, limits_);
+      if (next) {
+        path_.add(*next);
+        if (extend(*next, leaving, share)) return true;
+        --path_.count;
+      }
+      visits_[visited_++] = {offset, leaving};
+    }
+    return false;
+  }
+
+  const GroundProbe& probe_;
+  const Handling& handling_;
+  const SearchStart& start_;
+  const GroundLimits& limits_;
+  const Traffic& traffic_;
+  int budget_, probes_ = 0, visited_ = 0;
+  std::array<FailedArc, kMostProbes> visits_;
+  RoamingPath path_, best_;
+};
+
+}  // namespace
+
+bool Traffic::blocks(Position where, float in_s) const {
+  constexpr float kForeseeableS = 3.5F;
+  return (in_s < kForeseeableS || target) && std::ranges::any_of(cars, [&](const CarMotion& other) {
+           if (target && (length_squared(other.velocity) > 1 ||
+                          length_squared(other.position - *target) < square(clearance))) {
+             return false;
+           }
+           return length_squared(flat(other.position - where +
+                                      other.velocity * std::min(in_s, 2.0F))) < square(clearance);
+         });
+}
+
+RoamingPath search_path(const GroundProbe& probe, const Handling& handling,
+                        const SearchStart& start, const GroundLimits& limits,
+                        const Traffic& traffic, int budget) {
+  return ArcSearch(probe, handling, start, limits, traffic, budget).run();
+}
+
+}  // namespace pileup::autopilot
