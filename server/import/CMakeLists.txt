@@ -1,8 +1,8 @@
 pkg_check_modules(import_libs REQUIRED IMPORTED_TARGET tomlplusplus tinyobjloader draco stb libwebp
-  icu-i18n icu-uc)
+  icu-i18n icu-uc pugixml geographiclib libzip)
 pileup_library(import
   PUBLIC pileup::physics
-  PRIVATE pileup::base nlohmann_json::nlohmann_json PkgConfig::import_libs)
+  PRIVATE pileup::base nlohmann_json::nlohmann_json PkgConfig::import_libs meshoptimizer)
 
 set(levels "${PROJECT_SOURCE_DIR}/levels")
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cpp")

@@ -6,13 +6,13 @@
 
 #include "pileup/base/files.h"
 #include "pileup/base/text.h"
+#include "pileup/import/toml_text.h"
 #include "pileup/physics/error.h"
 
 namespace pileup::app {
 namespace {
 
 constexpr std::size_t kMaxTomlBytes = 8 << 20;
-constexpr int kMaxDotsInALine = 1000;  // The parser recurses for each part of a dotted key.
 constexpr std::int64_t kFileFormat = 1;
 
 std::string line_of(const std::string& content, std::size_t number) {
@@ -29,21 +29,12 @@ toml::table read_toml_file(const std::filesystem::path& file,
   const auto refusal = [&](std::size_t line, std::string_view cause) {
     return InputError(fmt::format("{}:{}: {}", file.string(), line, plain_text(cause, 300)));
   };
-  const std::string content = read_file(file, kMaxTomlBytes);
-  if (content.find('\0') != std::string::npos) throw refusal(1, "not text; save it as UTF-8");
-  std::size_t line = 1;
-  int dots = 0;
-  for (const char c : content) {
-    line += c == '\n' ? 1 : 0;
-    dots = c == '\n' ? 0 : dots + (c == '.' ? 1 : 0);
-    if (dots > kMaxDotsInALine) throw refusal(line, "too many dots in one line");
-  }
-
+  const std::string content = import::toml_text(read_file(file, kMaxTomlBytes), file.string());
   toml::table table;
   try {
     table = toml::parse(content);
   } catch (const toml::parse_error& error) {
-    line = error.source().begin.line;
+    const std::size_t line = error.source().begin.line;
     for (const std::string& key : secret_keys) {
       if (line_of(content, line).find(key) == std::string::npos) continue;
       throw refusal(line, fmt::format("not valid TOML; write it once, as {} = \"...\"", key));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,10 @@ class Draft {
   LevelReport report;
   std::optional<RaceLayout> course;
   std::vector<SpawnMarker> markers;
+  std::vector<std::filesystem::path> scripts;
+  bool has_mesh_file = false;
+  /// The names of the materials that are, or are on objects that are, named as roads.
+  std::set<std::string> road_materials;
 
   /// "file:line" of each of the level file's own, for warnings.
   std::vector<std::string> spawn_lines, car_lines, prop_lines;

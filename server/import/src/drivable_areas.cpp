@@ -107,9 +107,11 @@ class AreaFlood {
           visit(reached, area);
         } else {
           const Vec3 way = next - here;
-          ++(ground_.cast_ray(here + kUpward * kBumperHeight, normalised(way), length(way))
-                 ? area.walls
-                 : area.drops);
+          const bool wall =
+              ground_.cast_ray(here + kUpward * kBumperHeight, normalised(way), length(way))
+                  .has_value();
+          ++(wall ? area.walls : area.drops);
+          if (!wall) brinks_.push_back(here);
         }
       }
     }
@@ -117,6 +119,7 @@ class AreaFlood {
   }
 
   std::size_t visited() const { return visited_.size(); }
+  const std::vector<Position>& brinks() const { return brinks_; }
 
  private:
   std::uint64_t key(Position p) const {
@@ -142,6 +145,7 @@ class AreaFlood {
   Position origin_;
   double pitch_, top_;
   std::unordered_set<std::uint64_t> visited_;
+  std::vector<Position> brinks_;
 };
 
 }  // namespace
@@ -185,7 +189,7 @@ DrivablePlaces drivable_places(const Ground& ground) {
     if (best.is_indoors() == area.is_indoors()) chosen.push_back(&area);
   }
   std::stable_sort(chosen.begin(), chosen.end(), [&](auto a, auto b) { return rank(a) > rank(b); });
-  DrivablePlaces places;
+  DrivablePlaces places{.brinks = flood.brinks(), .focus = focus};
   for (const DrivableArea* area : chosen) {
     std::vector<GroundHit>& list = rank(area) >= 0.2 * best.worth() ? places.main : places.lesser;
     list.insert(list.end(), area->places.begin(), area->places.end());

@@ -16,6 +16,8 @@ std::optional<GroundHit> drive_to(const Ground& ground, Position from, Position 
 struct DrivablePlaces {
   std::vector<GroundHit> main;
   std::vector<GroundHit> lesser;  ///< On small or exposed areas.
+  std::vector<Position> brinks;   ///< Beside a drop, or a slope too steep to climb.
+  Position focus;                 ///< The busiest part of the map.
 };
 
 DrivablePlaces drivable_places(const Ground& ground);

@@ -8,6 +8,7 @@
 #include "mesh/mesh_editing.h"
 #include "mesh/mesh_file.h"
 #include "pileup/physics/error.h"
+#include "road_finder/found_route.h"
 #include "spawns.h"
 
 namespace pileup {
@@ -22,14 +23,16 @@ void read_any_file(const std::filesystem::path& path, Draft& draft) {
   const ImportSettings settings{draft.options.scale, draft.options.up};
   if (extension == ".toml") {
     read_level_file(path, draft);
-  } else if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
-    add_circuit(path, settings, {}, draft);
+  } else if (std::ranges::count(circuit_extensions(), extension) > 0) {
+    add_circuit({path}, settings, {}, draft);
   } else if (extension == ".obj" || extension == ".gltf" || extension == ".glb") {
     add_mesh_file(read_mesh_file(path, draft), settings, path.string(), draft);
   } else {
     draft.sources.expect(path);
-    refuse("{}: not a kind of file that holds a level; use .toml, .csv, .obj, .gltf or .glb",
-           path.string());
+    refuse(
+        "{}: not a kind of file that holds a level; use .toml, .csv, .geojson, .kml, .kmz, .gpx, "
+        ".obj, .gltf or .glb",
+        path.string());
   }
 }
 
@@ -73,6 +76,10 @@ LoadedLevel build_level(const std::filesystem::path& path, std::optional<std::st
   auto ground = std::make_shared<const Ground>(draft.level.mesh);
   announce("finding spawns on");
   choose_spawns(*ground, draft);
+  if (draft.has_mesh_file && draft.level.route.points.empty() && draft.level.checkpoints.empty()) {
+    announce("finding a road on");
+    find_route(ground, draft);
+  }
   try {
     validate(draft.level);
   } catch (const InputError& error) {
@@ -80,7 +87,8 @@ LoadedLevel build_level(const std::filesystem::path& path, std::optional<std::st
   }
   inspect(*ground, draft);
   draft.report.files = draft.sources.files();
-  return {std::move(draft.level), std::move(ground), std::move(draft.report)};
+  return {std::move(draft.level), std::move(ground), std::move(draft.report),
+          std::move(draft.scripts)};
 }
 
 /// A built-in name wins over a folder or a program of that name.

@@ -91,7 +91,8 @@ fs::path Sources::companion(const fs::path& mesh, const std::string& name,
                             std::initializer_list<std::string_view> extensions) const {
   if (content_) refuse("{} is a file, and a level in memory has none", in_quotes(name));
   const fs::path path = locate(mesh, named(mesh, name));
-  if (!lies_under(path, folder_of(mesh)) && !lies_under(path, folder_of(level_)))
+  const auto is_beside = [&](const fs::path& file) { return lies_under(path, folder_of(file)); };
+  if (!is_beside(mesh) && !is_beside(level_) && std::ranges::none_of(bases_, is_beside))
     refuse("{} is outside the folders of the mesh and the level; move it in", in_quotes(name));
 
   std::error_code ignored;

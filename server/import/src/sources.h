@@ -34,6 +34,9 @@ class Sources {
   std::filesystem::path companion(const std::filesystem::path& mesh, const std::string& name,
                                   std::initializer_list<std::string_view> extensions) const;
 
+  /// Lets meshes name files under the folder of a level file that the level is based on.
+  void add_base(const std::filesystem::path& base) { bases_.push_back(base); }
+
   /// Throws if there is no such file, with the nearest name beside it.
   void expect(const std::filesystem::path& path);
   std::string read(const std::filesystem::path& path, std::size_t max_bytes);
@@ -48,7 +51,7 @@ class Sources {
   const LoadOptions& options_;
   std::filesystem::path level_;
   std::optional<std::string_view> content_;
-  std::vector<std::filesystem::path> files_;
+  std::vector<std::filesystem::path> files_, bases_;
   std::size_t reads_ = 0;
   std::uint64_t bytes_read_ = 0;
 };

@@ -81,23 +81,31 @@ class SpawnTester {
     return !box_meets_ground(ground_, body.pose, size_) && !props_.blocking(body);
   }
 
-  /// The way with the longest run before a wall or a drop.
-  float best_heading(Position place) const {
-    constexpr float kStride = 5;
-    constexpr int kFarEnough = 6;
+  static constexpr int kClearRun = 6;  ///< In strides of 5 m.
+
+  /// How many strides a car can drive straight on before a wall or a drop, up to kClearRun.
+  int run_ahead(const Spawn& spawn) const {
+    int strides = 0;
+    for (Position at = spawn.position; strides < kClearRun; ++strides) {
+      const auto next = drive_to(ground_, at, at + heading_direction(spawn.heading) * 5);
+      if (!next) break;
+      at = next->position;
+    }
+    return strides;
+  }
+
+  /// The way with the longest run; of several, the nearest to `wanted`.
+  float best_heading(Position place, std::optional<float> wanted = {}) const {
+    constexpr std::array<float, 8> kAxesFirst{0, 4, 2, 6, 1, 5, 3, 7},
+        kFanningOut{0, 0.5, -0.5, 1, -1, 1.5, -1.5, 2};
     float best = 0;
     int longest = -1;
-    for (const float eighths : {0, 4, 2, 6, 1, 5, 3, 7}) {
-      const float heading = eighths * kPi / 4;
-      int strides = 0;
-      for (std::optional<Position> at = place; strides < kFarEnough; ++strides) {
-        const auto next = drive_to(ground_, *at, *at + heading_direction(heading) * kStride);
-        if (!next) break;
-        at = next->position;
-      }
+    for (const float eighths : wanted ? kFanningOut : kAxesFirst) {
+      const float heading = wanted.value_or(0) + eighths * kPi / 4;
+      const int strides = run_ahead({place, heading});
       if (strides > longest) best = heading;
       longest = std::max(longest, strides);
-      if (longest == kFarEnough) break;
+      if (longest == kClearRun) break;
     }
     return best;
   }
@@ -131,13 +139,47 @@ void fill_with_spawns(SpawnList& list, const std::vector<GroundHit>& places,
   }
 }
 
+/// The first spawns on a mesh: well back from any drop, on a road if it has one, and looking along
+/// clear ground toward the busiest part of the map.
+void add_prime_spawns(SpawnList& list, const DrivablePlaces& places, const SpawnTester& tester,
+                      const Draft& draft, std::size_t wanted) {
+  constexpr double kFromBrinks = 7, kOffRoadCost = 60;
+  constexpr int kLeastRun = 4;
+  PlanIndex brinks(kFromBrinks);
+  for (std::size_t i = 0; i < places.brinks.size(); ++i) brinks.add(to_vector(places.brinks[i]), i);
+  std::vector<std::pair<double, Position>> ranked;
+  for (const GroundHit& place : places.main) {
+    const bool road =
+        draft.road_materials.contains(draft.level.mesh.materials[place.material].name);
+    const double away = length(from_above(to_vector(places.focus) - to_vector(place.position)));
+    if (place.normal.y >= SpawnTester::kLevel.min_normal_y)
+      ranked.emplace_back(away + (road ? 0 : kOffRoadCost), place.position);
+  }
+  std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
+  for (const auto& entry : ranked) {
+    const Position place = entry.second;
+    if (list.spawns().size() >= wanted) return;
+    bool safe = list.has_room({place}, kRoomySpacing);
+    if (safe) {
+      brinks.near(to_vector(place),
+                  [&](std::size_t i) { safe &= distance(places.brinks[i], place) > kFromBrinks; });
+    }
+    if (!safe) continue;
+    const Spawn spawn{place, tester.best_heading(place, heading_of(places.focus - place))};
+    if (tester.run_ahead(spawn) >= kLeastRun && tester.fits(spawn, SpawnTester::kLevel))
+      list.add(spawn);
+  }
+}
+
 /// Roomy and level places first; tighter, rougher and lesser ones only while there are too few.
-std::vector<Spawn> spawns_on_open_ground(const Ground& ground, const Level& level) {
+std::vector<Spawn> spawns_on_open_ground(const Ground& ground, const Draft& draft) {
+  const Level& level = draft.level;
   const SpawnTester tester(ground, level);
   const DrivablePlaces places = drivable_places(ground);
   SpawnList list;
   for (const ScriptedCar& car : level.cars) list.add(car.spawn);
   const std::size_t taken = level.cars.size();
+  if (draft.has_mesh_file) add_prime_spawns(list, places, tester, draft, taken + kFewSpawns);
   fill_with_spawns(list, places.main, tester, SpawnTester::kLevel, kRoomySpacing,
                    taken + kEnoughSpawns);
   fill_with_spawns(list, places.main, tester, SpawnTester::kLevel, 0, taken + 4 * kFewSpawns);
@@ -221,7 +263,7 @@ void choose_spawns(const Ground& ground, Draft& draft) {
                                ground, level);
   }
   if (!level.spawns.empty()) return;
-  level.spawns = spawns_on_open_ground(ground, level);
+  level.spawns = spawns_on_open_ground(ground, draft);
   if (level.spawns.empty()) {
     draft.warn(
         "there is no level, clear place for a car to spawn; check the size (--scale) and "

@@ -109,7 +109,7 @@ TEST(Circuit, SaysWhatIsWrongAndWhere) {
       {"x,y,w_right\n0,0,5\n50,0,5\n", "has w_right but no w_left"},
       {"x,y,X,w\n0,0,5,9\n50,0,5,9\n", "a second column for x"},
       {"0,0,3,5,5\n50,0,4,5,5\n", "could be x,y,z,w_right,w_left or x,y,w_right,w_left,z"},
-      {"lat,lon\n45.61,9.28\n45.62,9.28\n", "is in degrees"},
+
       {"x,y,width,bank\n0,0,9,12\n50,0,9,12\n", "name the column banking_deg"},
       {"0,0,5,5\n0,0,5,5\n", "too few points"},
       {"0,0,5,5\n900000,0,5,5\n", "use --scale"}};
@@ -146,6 +146,47 @@ TEST(Circuit, TakesEdgesWithOrWithoutAHeader) {
   EXPECT_NEAR(ground_under(loaded, {204, 50, 0}).value().position.y, 2.9, 0.02);
   EXPECT_NEAR(loaded.level.route.points[0].left, 5, 0.01);
   EXPECT_TRUE(circuit_of(rows).level == loaded.level);
+}
+
+TEST(Circuit, TheRouteAndGridGoStraightPastALayBy) {
+  // How far each edge swings out, and over how many rows it gets there.
+  for (const auto& [outer, inner, ramp] :
+       {std::tuple{30.0, 0.0, 1}, {0.0, 9.0, 1}, {12.0, 0.0, 8}, {8.0, 8.0, 1}}) {
+    for (const bool edges : {true, false}) {
+      SCOPED_TRACE(fmt::format("{} {} {} {}", outer, inner, ramp, edges));
+      std::string text = edges ? "left_x,left_y,right_x,right_y\n" : "x,y,w_left,w_right\n";
+      for (int i = 0; i < 400; ++i) {
+        const double share = std::clamp(
+            std::min((i + 20) % 400, 50 - (i + 20) % 400) / static_cast<double>(ramp), 0.0, 1.0);
+        const double left = 6 + inner * share, right = 6 + outer * share;
+        const double x = std::cos(kTurn * i / 400), y = std::sin(kTurn * i / 400);
+        text += edges ? fmt::format("{},{},{},{}\n", x * (100 - left), y * (100 - left),
+                                    x * (100 + right), y * (100 + right))
+                      : fmt::format("{},{},{},{}\n", 100 * x, 100 * y, left, right);
+      }
+      const LoadedLevel loaded = circuit_of(text);
+      EXPECT_NEAR(loaded.report.lap_length_m.value(), 100 * kTurn, 2);
+      for (const RoutePoint& point : loaded.level.route.points) {
+        ASSERT_NEAR(distance(point.position, {}), 100, 1.3);
+        ASSERT_LT(std::max(point.left, point.right), 9);
+      }
+      for (const Spawn& spawn : loaded.level.spawns)
+        ASSERT_NEAR(distance(spawn.position, {}), 100, 5.5);
+      EXPECT_EQ(material_under(loaded, {104 + outer, 5, 0}).surface, Surface::kRoad);
+    }
+  }
+}
+
+TEST(Circuit, SeveralLapsGiveOneButASpiralIsKept) {
+  const LoadedLevel laps = circuit_of(kCircleRows + kCircleRows + kCircleRows);
+  EXPECT_NEAR(laps.report.lap_length_m.value(), 200 * kTurn, 1);
+  EXPECT_THAT(laps.report.warnings, ElementsAre(HasSubstr("about 3 times")));
+  double height = 0;
+  const auto climbing = [&](double x, double y) {
+    return fmt::format("{},{},{},9", x, y, height += 0.05);
+  };
+  const std::string first = circle_rows(climbing);
+  EXPECT_GT(circuit_of("x,y,z,width\n" + first + circle_rows(climbing)).report.lap_length_m, 2400);
 }
 
 TEST(Circuit, AStageHasItsGridBehindTheStartAndEndsAtItsLastRow) {

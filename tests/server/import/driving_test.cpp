@@ -70,6 +70,41 @@ TEST(Driving, AScaleModelAtTheScaleThatCheckSuggests) {
   expect_all_lap(testing::data_dir() / "circuits/f1tenth/Spielberg_centerline.csv", 5);
 }
 
+SimReport six_cars(const std::string& level, const char* mode, double seconds, double scale = 1) {
+  GameOptions options;
+  options.rules.cars = 6;
+  options.rules.mode = mode;
+  return simulate(std::make_shared<const Level>(load_level(level, {.scale = scale}).level),
+                  {.game = options, .ticks = static_cast<std::uint64_t>(60 * seconds)});
+}
+
+TEST(Driving, SixCarsLapTracedEdgesConesAndTheDesert) {
+  SKIP_WITHOUT_DATA();
+  const std::filesystem::path data = std::filesystem::absolute(testing::data_dir());
+  const testing::TempDir folder;
+  const std::string edge = data / "circuits/kml/mugello_";
+  const auto mugello = folder.write(
+      "a.toml", "[[ground]]\ncircuit = ['" + edge + "left_3d.kml', '" + edge + "right_3d.kml']");
+  EXPECT_EQ(six_cars(mugello, "race", 230).cars_lapped, 6U);
+  EXPECT_EQ(six_cars(data / "circuits/cones/fsds_competition_1_cones.csv", "race", 150).cars_lapped,
+            6U);
+  EXPECT_EQ(six_cars(data / "meshes/desert_race/track-draco.glb", "race", 100).cars_lapped, 6U);
+}
+
+TEST(Driving, SixCarsRoamEachMeshForTwoMinutes) {
+  SKIP_WITHOUT_DATA();
+  const std::pair<const char*, double> meshes[] = {
+      {"recast/nav_test.obj", 2},           {"recast/dungeon.obj", 3},
+      {"recast/undulating.obj", 3},         {"truck_town/town_model.gltf", 1},
+      {"truck_town_glb/truck_town.glb", 3}, {"desert_race/track-draco.glb", 1},
+      {"red_eclipse/dutility.obj", 0.25}};
+  for (const auto& [mesh, scale] : meshes) {
+    const SimReport report = six_cars(testing::data_dir() / "meshes" / mesh, "sandbox", 120, scale);
+    EXPECT_GT(report.mean_speed, 4) << mesh;
+    EXPECT_LE(report.respawns, 3U) << mesh;
+  }
+}
+
 TEST(Driving, NoCarPassesThroughTheGroundOfAMap) {
   SKIP_WITHOUT_DATA();
   const std::filesystem::path folder = testing::data_dir() / "meshes";

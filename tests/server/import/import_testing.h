@@ -15,6 +15,10 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
+inline std::string case_file(std::string_view name) {
+  return testing::source_dir() / "tests/server/import/cases" / name;
+}
+
 /// The message of the InputError that `load` throws.
 template <class Load>
 std::string refusal_of(Load load) {

@@ -152,6 +152,68 @@ TEST(LevelFile, AMissingFileIsNamedWithItsLineAndIsWatched) {
   EXPECT_THAT(refusal("circiut"), HasSubstr("did you mean \"circuit\"?"));
 }
 
+TEST(LevelFile, TakesAnyLetterCaseLineEndAndEncoding) {
+  const Level level =
+      load_level_from_memory(
+          "a.toml",
+          "name = 'N\xFCrburg \x80'\rmode = 'Race'\r[[ground]]\rplane = [9, 9]\rsurface = 'ICE'")
+          .level;
+  EXPECT_EQ(level.name, "Nürburg €");
+  EXPECT_EQ(level.mode, "race");
+  EXPECT_EQ(level.mesh.materials.at(0).surface, Surface::kIce);
+}
+
+TEST(LevelFile, NamesScriptsInItsOwnFolderOnly) {
+  const testing::TempDir folder;
+  const auto mode = folder.write("level/laps.lua", ""),
+             extra = folder.write("level/lua/fun.lua", "");
+  folder.write("outside.lua", "");
+  const auto level = [&](const std::string& top) {
+    return folder.write("level/a.toml", top + "\n" + kPlaneGround);
+  };
+  const LoadedLevel loaded = load_level(level("script = 'lua/fun.lua'\nmode = 'laps.lua'"));
+  EXPECT_THAT(loaded.scripts, ElementsAre(mode, extra));
+  EXPECT_THAT(loaded.report.files, Contains(extra));
+  EXPECT_EQ(loaded.level.mode, "laps.lua");
+  EXPECT_THAT(refusal(level("script = '../outside.lua'")), HasSubstr("is outside"));
+  EXPECT_THAT(refusal(level("\nmode = 'lap.lua'")),
+              AllOf(HasSubstr("a.toml:2"), HasSubstr("no such file")));
+}
+
+TEST(LevelFile, BuildsOnABaseAndRemovesFromIt) {
+  const testing::TempDir folder;
+  folder.write("base/a.toml", kPlaneGround + R"(
+[[spawn]]
+[[prop]]
+repeat = { i = 3 }
+name = "p{i}"
+box = [1, 1, 1]
+position = ["3 * i", 0.5, 9]
+[[joint]]
+type = "ball"
+a = "p0"
+b = "p1"
+[[place]]
+repeat = { i = 2 }
+group = "ramp"
+position = ["20 * i", 0, 20])");
+  const auto based = [&](const std::string& text) {
+    return folder.write("b.toml", "base = 'base/a.toml'\n" + text);
+  };
+  const LoadedLevel loaded = load_level(
+      based("remove = [{ name = 'p1' }, { position = [6, 0.5, 9] }, { name = 'ramp-1' }]\n"
+            "route.points = [[0, 0, -40], [40, 0, -40], [40, 0, 0]]"));
+  ASSERT_EQ(loaded.level.props.size(), 1U);
+  EXPECT_EQ(loaded.level.props[0].def.name, "p0");
+  EXPECT_THAT(loaded.level.joints, IsEmpty());
+  EXPECT_EQ(ground_under(loaded, {0, 9, 25}).value().position.y, 0);
+  EXPECT_GT(ground_under(loaded, {20, 9, 25}).value().position.y, 1);
+  EXPECT_GT(loaded.level.spawns.size(), 9U);
+  EXPECT_THAT(refusal(based("[[remove]]\nname = 'p7'")),
+              HasSubstr("b.toml:2: remove: no prop or group is named"));
+  EXPECT_THAT(refusal(folder.write("c.toml", "base = 'c.toml'")), HasSubstr("its own base"));
+}
+
 TEST(LevelFile, WorksOutExpressions) {
   const std::pair<const char*, double> sums[] = {
       {"1 + 2 * 3", 7},          {"-2 ^ 2", -4},         {"2 ^ 3 ^ 2", 512},

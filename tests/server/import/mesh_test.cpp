@@ -1,5 +1,8 @@
+#include <draco/compression/encode.h>
+#include <draco/mesh/triangle_soup_mesh_builder.h>
 #include <fmt/core.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "import_testing.h"
@@ -67,6 +70,23 @@ TEST(Obj, ColoursAndTexturesReachTheLevel) {
   EXPECT_EQ(mesh.materials[0].grip, 2);
   EXPECT_EQ(level.textures.at(mesh.materials.at(1).texture), (Texture{1, 1, {255, 0, 0, 255}}));
   EXPECT_THAT(mesh.uvs.at(mesh.triangles.at(2).vertices[0]), ElementsAre(0.5F, 0.75F));
+}
+
+TEST(Obj, TakesNamesWithSpacesAndMovesTextures) {
+  const testing::TempDir folder;
+  folder.write("red.tga", kRedImage);
+  folder.write(
+      "a.mtl",
+      "newmtl Old paint\nKd 0 0 1\n newmtl  Old brick \nmap_Kd -s 4 2 1 -o 0.5 0.25 0 red.tga\n");
+  const LoadedLevel loaded = load_level(folder.write(
+      "a.obj", "mtllib a.mtl\nusemtl Old paint\n" + kObjFloor +
+                   "usemtl Old brick\nv 0 9 0\nvt 0.5 0.25\nf 1/1 2/1 5/7\nusemtl Old\nf 2 3 5\n"));
+  const Mesh& mesh = loaded.level.mesh;
+  EXPECT_EQ(mesh.materials.at(0).colour, (Colour{0, 0, 255}));
+  EXPECT_THAT(mesh.uvs.at(mesh.triangles.at(2).vertices[0]), ElementsAre(2.5F, 0.25F));
+  EXPECT_THAT(loaded.report.warnings,
+              ElementsAre(HasSubstr("a.obj:11: a texture is laid on wrongly"),
+                          HasSubstr("\"Old\" is grey")));
 }
 
 TEST(Obj, SuggestsAndTakesScaleAndUp) {
@@ -150,6 +170,78 @@ TEST(Gltf, PlacesMirroredRepeatedAndNamedNodes) {
   EXPECT_NEAR(loaded.level.spawns[0].heading, kPi / 2, 1e-4);
 }
 
+TEST(Gltf, ReadsMeshoptSkinsAndHiddenNodes) {
+  const LoadedLevel packed = load_level(case_file("yard-meshopt.glb")),
+                    plain = load_level(case_file("yard.obj"));
+  EXPECT_EQ(packed.report.triangles, plain.report.triangles);
+  EXPECT_NEAR(mesh_area(packed.level.mesh), mesh_area(plain.level.mesh), 0.5);
+  for (const char* name : {"skinned-floor.gltf", "hidden-node.gltf"}) {
+    const LevelReport report = load_level(case_file(name)).report;
+    EXPECT_EQ(report.bounds, (Bounds{{-50, 0, -50}, {50, 0, 50}})) << name;
+    EXPECT_THAT(report.warnings, IsEmpty());
+  }
+  const std::string boned =
+      glb_of(square_gltf(R"({"scenes": [{"nodes": [0, 1]}], "skins": [{"joints": [1]}],
+    "nodes": [{"mesh": 0, "skin": 0, "scale": [9, 9, 9]}, {"translation": [0, 3, 0]}]})"));
+  EXPECT_EQ(load_level_from_memory("a.glb", boned).report.bounds, (Bounds{{0, 3, 0}, {20, 3, 20}}));
+}
+
+TEST(Gltf, DracoPositionsAreNormalisedIfTheirAccessorIs) {
+  draco::TriangleSoupMeshBuilder builder;
+  builder.Start(1);
+  const std::int16_t corners[3][3] = {{-32767, 0, 0}, {32767, 0, 0}, {0, 0, 32767}};
+  builder.SetAttributeValuesForFace(
+      builder.AddAttribute(draco::GeometryAttribute::POSITION, 3, draco::DT_INT16),
+      draco::FaceIndex(0), corners[0], corners[1], corners[2]);
+  draco::EncoderBuffer packed;
+  ASSERT_TRUE(draco::Encoder().EncodeMeshToBuffer(*builder.Finalize(), &packed).ok());
+  GltfJson gltf =
+      square_gltf(R"({"accessors": [{"componentType": 5122, "count": 3, "type": "VEC3"}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "extensions":
+      {"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": 0}}}}]}]})");
+  gltf["buffers"][0]["byteLength"] = gltf["bufferViews"][0]["byteLength"] = packed.size();
+  for (const bool normalised : {false, true}) {
+    gltf["accessors"][0]["normalized"] = normalised;
+    const LoadedLevel loaded =
+        load_level_from_memory("a.glb", glb_of(gltf, {packed.data(), packed.size()}));
+    EXPECT_NEAR(loaded.report.bounds.max.x, normalised ? 1 : 32767, 1e-4);
+  }
+}
+
+TEST(Gltf, AlphaMakesHolesOnlyIfTheMaterialSaysSo) {
+  GltfJson gltf = GltfJson::parse(std::ifstream(case_file("opaque-with-alpha.gltf")));
+  for (const std::string mode : {"OPAQUE", "MASK", "BLEND"}) {
+    gltf["materials"][0]["alphaMode"] = mode;
+    const Texture texture = load_level_from_memory("a.gltf", gltf.dump()).level.textures.at(0);
+    int least = 255;
+    for (std::size_t i = 3; i < texture.rgba.size(); i += 4)
+      least = std::min<int>(least, texture.rgba[i]);
+    EXPECT_EQ(least == 255, mode == "OPAQUE") << mode;
+  }
+}
+
+TEST(Gltf, AFaultInLooksIsAWarning) {
+  const LoadedLevel blender = load_level(case_file("texcoord-minus-one.gltf"));
+  EXPECT_EQ(blender.level.textures.size(), 1U);
+  EXPECT_THAT(blender.report.warnings, ElementsAre(HasSubstr("texCoord: -1")));
+  EXPECT_THAT(load_level(case_file("basisu-texture.gltf")).report.warnings,
+              Contains(HasSubstr("KTX2")));
+  const std::pair<const char*, const char*> faults[] = {
+      {R"({"materials": []})", "a material is left out"},
+      {R"({"materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1]}}]})",
+       "a colour is left out"},
+      {R"({"materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 4}}}]})",
+       "a texture is left out"},
+      {R"({"meshes": [{"primitives": [{"attributes": {"POSITION": 0, "COLOR_0": 9}, "mode": 5}]}]})",
+       "vertex colours"},
+      {R"({"extensionsRequired": ["KHR_lights_punctual"]})", "without the extension"}};
+  for (const auto& [changes, cause] : faults) {
+    const LevelReport report = load_level_from_memory("a.glb", glb_of(square_gltf(changes))).report;
+    EXPECT_EQ(report.triangles, 2U);
+    EXPECT_THAT(report.warnings, Contains(HasSubstr(cause)));
+  }
+}
+
 TEST(Gltf, RefusesBadFiles) {
   const std::pair<const char*, const char*> faults[] = {
       {R"({"nodes": [{"children": [1]}, {"children": [0]}]})", "cycle"},
@@ -162,7 +254,10 @@ TEST(Gltf, RefusesBadFiles) {
       {R"({"accessors": [{"componentType": 5126, "count": 4000000000, "type": "VEC3"}]})",
        "over the limit"},
       {R"({"buffers": [{"byteLength": 61}]})", "cut short"},
-      {R"({"extensionsRequired": ["EXT_meshopt_compression"]})", "EXT_meshopt_compression"},
+      {R"({"extensionsRequired": ["CESIUM_RTC"]})", "CESIUM_RTC"},
+      {R"({"bufferViews": [{"extensions": {"EXT_meshopt_compression": {"buffer": 0, "byteLength": 48,
+         "byteStride": 12, "count": 4, "mode": "ATTRIBUTES"}}}]})",
+       "meshopt data is damaged"},
       {R"({"asset": {"version": "1.0"}})", "export it again"}};
   for (const auto& [changes, cause] : faults) {
     EXPECT_THAT(refusal("map.glb", glb_of(square_gltf(changes))),

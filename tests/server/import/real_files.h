@@ -32,6 +32,12 @@ inline constexpr RealCircuit kRealCircuits[] = {
     {"3d/mount_panorama_bounds_3d.csv", 6249.9},
 };
 
+inline constexpr RealCircuit kRealMapCircuits[] = {
+    {"geojson/it-1922.geojson", 5790},  {"geojson/jp-1962.geojson", 5813},
+    {"geojson/mc-1929.geojson", 3327},  {"kml/imola_left.kml", 4872},
+    {"kml/mugello_right_3d.kml", 5212}, {"cones/fsds_competition_1_cones.csv", 340},
+};
+
 struct RealMesh {
   const char* path;
   std::size_t triangles;

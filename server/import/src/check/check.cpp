@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "check/drive_check.h"
 #include "check/preview.h"
 #include "pileup/base/files.h"
 
@@ -30,6 +31,7 @@ std::string check_as_json(const Level& level, const LevelReport& report) {
   if (report.lap_length_m) {
     result["lap_length_m"] = *report.lap_length_m;
     result["closed"] = level.route.closed;
+    result["route_found"] = level.route.races_only;
   }
   return result.dump() + '\n';
 }
@@ -49,7 +51,10 @@ std::string check_as_text(const Level& level, const LevelReport& report) {
   row("size", fmt::format("{:.1f} by {:.1f} m, and {:.1f} m tall", size.x, size.z, size.y));
   row("materials",
       fmt::format("{}, with {} texture(s)", level.mesh.materials.size(), level.textures.size()));
-  if (report.lap_length_m) {
+  if (level.route.races_only) {
+    row(level.route.closed ? "lap" : "stage",
+        fmt::format("{:.1f} m, found on its road; --mode race uses it", *report.lap_length_m));
+  } else if (report.lap_length_m) {
     row(level.route.closed ? "lap" : "stage",
         fmt::format("{:.1f} m, with {} checkpoints", *report.lap_length_m,
                     level.checkpoints.size()));
@@ -66,7 +71,9 @@ std::string check_as_text(const Level& level, const LevelReport& report) {
 }  // namespace
 
 std::string check_level(const CheckOptions& options) {
-  const LoadedLevel loaded = load_level(options.level, options.load);
+  LoadedLevel loaded = load_level(options.level, options.load);
+  for (std::string& warning : drive_warnings(loaded))
+    loaded.report.warnings.push_back(std::move(warning));
   if (!options.preview.empty()) write_file(options.preview, preview_png(loaded.level));
   return options.json ? check_as_json(loaded.level, loaded.report)
                       : check_as_text(loaded.level, loaded.report);

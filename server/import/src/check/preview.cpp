@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "geometry.h"
+#include "mesh/face_colours.h"
 #include "pileup/physics/shape_mesh.h"
 
 namespace pileup::import {
@@ -16,13 +17,6 @@ constexpr Colour kNothing{24, 28, 36}, kWallLine{250, 250, 245}, kRouteLine{255,
 constexpr Colour kSpawnMark{40, 170, 255}, kPoleMark{255, 60, 220}, kGateLine{255, 130, 30};
 
 using FaceCorners = std::array<Position, 3>;
-
-Colour tinted(Colour colour, Colour tint, double light) {
-  const auto channel = [&](double a, double b) {
-    return static_cast<std::uint8_t>(std::clamp(a * b / 255 * light, 0.0, 255.0));
-  };
-  return {channel(colour.r, tint.r), channel(colour.g, tint.g), channel(colour.b, tint.b)};
-}
 
 /// A picture of part of the world from above, which keeps the highest thing at each pixel.
 class MapCanvas {
@@ -160,46 +154,13 @@ Bounds area_of_interest(const Level& level) {
   return area;
 }
 
-Colour mean_colour(const Texture& texture) {
-  std::array<double, 4> sums{};
-  for (std::size_t i = 0; i < texture.rgba.size(); ++i) sums[i % 4] += texture.rgba[i];
-  const auto mean = [&](std::size_t channel) {
-    return static_cast<std::uint8_t>(4 * sums[channel] / static_cast<double>(texture.rgba.size()));
-  };
-  return {mean(0), mean(1), mean(2)};
-}
-
-/// A face that takes a speck of a palette has that colour; one that a pattern covers has `mean`.
-Colour texture_colour(const Mesh& mesh, const Triangle& triangle, const Texture& texture,
-                      Colour mean) {
-  if (mesh.uvs.empty()) return mean;
-  std::array<std::size_t, 2> texel{};
-  for (std::size_t axis = 0; axis < 2; ++axis) {
-    const auto [a, b, c] = triangle.vertices;
-    const auto [low, high] = std::minmax({mesh.uvs[a][axis], mesh.uvs[b][axis], mesh.uvs[c][axis]});
-    if (high - low > 0.1F) return mean;
-    const double middle = (static_cast<double>(low) + high) / 2;
-    const std::size_t side = axis == 0 ? texture.width : texture.height;
-    texel[axis] =
-        static_cast<std::size_t>((middle - std::floor(middle)) * static_cast<double>(side)) % side;
-  }
-  const std::uint8_t* rgba = &texture.rgba[4 * (texel[1] * texture.width + texel[0])];
-  return {rgba[0], rgba[1], rgba[2]};
-}
-
 void draw_ground(const Level& level, MapCanvas& canvas) {
   const Mesh& mesh = level.mesh;
-  std::vector<Colour> means;
-  for (const Texture& texture : level.textures) means.push_back(mean_colour(texture));
+  const FaceColours colours(level);
   for (const Triangle& triangle : mesh.triangles) {
-    const Material& material = mesh.materials[triangle.material];
     const auto [a, b, c] = triangle.vertices;
-    const Colour texture = material.texture < 0
-                               ? Colour{255, 255, 255}
-                               : texture_colour(mesh, triangle, level.textures[material.texture],
-                                                means[material.texture]);
-    Colour colour = tinted(material.colour, texture, material.collides ? 1 : 0.6);
-    if (!mesh.colours.empty()) colour = tinted(colour, mesh.colours[a], 1);
+    const double light = mesh.materials[triangle.material].collides ? 1 : 0.6;
+    const Colour colour = tinted(colours.of(triangle), {255, 255, 255}, light);
     canvas.fill({mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]}, colour);
   }
 }
@@ -221,7 +182,16 @@ void draw_course(const Level& level, MapCanvas& canvas) {
   constexpr std::size_t kGridShown = 40;  // A whole grid would hide the road.
   const std::vector<RoutePoint>& points = level.route.points;
   for (std::size_t i = 1; i < points.size() + (level.route.closed ? 1 : 0); i += 2)
-    canvas.mark(points[i - 1].position, points[i % points.size()].position, kRouteLine, 0);
+    canvas.mark(points[i - 1].position, points[i % points.size()].position, kRouteLine,
+                level.checkpoints.empty() ? 1 : 0);
+  if (level.checkpoints.empty() && points.size() > 1) {
+    // The start line, with a stroke that points the way.
+    const Vec3 ahead = normalised(points[1].position - points[0].position);
+    const Vec3 left{ahead.z, 0, -ahead.x};
+    const Position start = points[0].position;
+    canvas.mark(start + left * points[0].left, start - left * points[0].right, kGateLine, 1);
+    canvas.mark(start, start + ahead * 10, kGateLine, 1);
+  }
   for (const Checkpoint& gate : level.checkpoints) {
     const Vec3 half = heading_direction(gate.heading + kPi / 2) * (gate.width / 2);
     canvas.mark(gate.position - half, gate.position + half, kGateLine, 1);

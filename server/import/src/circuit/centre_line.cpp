@@ -3,35 +3,25 @@
 #include <algorithm>
 
 #include "circuit/columns.h"
+#include "circuit/edges.h"
+#include "circuit/loops.h"
 
 namespace pileup::import {
 namespace {
 
-constexpr double kAssumedRoadWidth = 12;
-constexpr double kMaxRoadWidth = 200;
-constexpr double kMaxRoadLength = 200'000;
 constexpr double kMaxBanking = 60 * kDegree;
-
-struct CircuitRow {
-  CentrePoint point;
-  Vector to_left_edge;  ///< From the centre, in a file of edges.
-  int line = 0;
-};
-
-Vector step_from_above(const CircuitRow& from, const CircuitRow& to) {
-  return from_above(to.point.position - from.point.position);
-}
 
 CentrePoint cross_section(const Columns& columns, std::size_t row, double scale,
                           const std::string& where) {
-  CentrePoint point{.left = kAssumedRoadWidth / 2, .right = kAssumedRoadWidth / 2};
+  CentrePoint point;
   if (!columns[kLeftWidth].empty()) {
     point.left = columns[kLeftWidth][row] * scale;
     point.right = columns[kRightWidth][row] * scale;
   } else if (!columns[kFullWidth].empty()) {
     point.left = point.right = columns[kFullWidth][row] * scale / 2;
   }
-  if (point.left < 0 || point.right < 0 || point.left + point.right <= 0) {
+  const bool given = !columns[kLeftWidth].empty() || !columns[kFullWidth].empty();
+  if (given && (point.left < 0 || point.right < 0 || point.left + point.right <= 0)) {
     refuse(
         "{}: the widths are {:g} and {:g}; each is the distance from the centre line to an "
         "edge, so neither is negative and they are not both 0",
@@ -51,113 +41,107 @@ CentrePoint cross_section(const Columns& columns, std::size_t row, double scale,
   return point;
 }
 
-std::vector<CircuitRow> circuit_rows(const CsvTable& table, const ImportSettings& settings,
-                                     Draft& draft) {
+double median_width(const Polyline& points) {
+  std::vector<double> widths;
+  for (const CentrePoint& point : points) widths.push_back(point.left + point.right);
+  return median(std::move(widths));
+}
+
+/// "file:line", or the file alone.
+std::string where_is(const CentrePoint& point, const std::string& file) {
+  return point.line > 0 ? fmt::format("{}:{}", file, point.line) : file;
+}
+
+void inspect_turns(const CentreLine& line, const std::string& file, Draft& draft) {
+  const Polyline& points = line.points;
+  for (std::size_t i = 1; i + 1 < points.size(); ++i) {
+    const Vector in = step_from_above(points[i - 1], points[i]);
+    const Vector out = step_from_above(points[i], points[i + 1]);
+    if (std::min(length(in), length(out)) > line.width / 5 && dot(unit(in), unit(out)) < -0.9) {
+      return draft.warn(
+          "{}: the road turns straight back here; look for a mistyped value or rows out of order",
+          where_is(points[i], file));
+    }
+  }
+}
+
+}  // namespace
+
+Polyline table_points(const CsvTable& table, const ImportSettings& settings, Draft& draft) {
   const Columns columns = read_columns(table, draft);
   const Transform axes = settings.up == UpAxis::kY ? Transform{} : kFromZUp;
   const auto place = [&](std::size_t x, std::size_t row) {
     const double z = columns[x + 2].empty() ? 0 : columns[x + 2][row];
     return axes.direction({columns[x][row], columns[x + 1][row], z}) * settings.scale;
   };
-  const bool edges = !columns[kRightX].empty();
-  if (!edges && columns[kLeftWidth].empty() && columns[kFullWidth].empty()) {
-    draft.warn("{}: no widths, so the road is {:g} m wide; add the columns w_right and w_left",
-               table.file(), kAssumedRoadWidth);
-  }
-  std::vector<CircuitRow> rows;
+  Polyline points;
   for (std::size_t i = 0; i < table.row_count(); ++i) {
-    CircuitRow row{.line = table.line(i)};
-    if (edges) {
-      row.point.position = lerp(place(kRightX, i), place(kLeftX, i), 0.5);
-      row.to_left_edge = place(kLeftX, i) - row.point.position;
-      row.point.left = row.point.right = length(from_above(row.to_left_edge));
+    CentrePoint point;
+    if (!columns[kRightX].empty()) {
+      point.position = lerp(place(kRightX, i), place(kLeftX, i), 0.5);
+      point.to_left_edge = place(kLeftX, i) - point.position;
+      point.left = point.right = length(from_above(point.to_left_edge));
     } else {
-      row.point =
-          cross_section(columns, i, settings.scale, fmt::format("{}:{}", table.file(), row.line));
-      row.point.position = place(kX, i);
+      point = cross_section(columns, i, settings.scale,
+                            fmt::format("{}:{}", table.file(), table.line(i)));
+      point.position = place(kX, i);
     }
-    if (rows.empty() || length(step_from_above(rows.back(), row)) > 1e-6) rows.push_back(row);
+    point.line = table.line(i);
+    if (points.empty() || gap_between(points.back(), point) > 1e-6) points.push_back(point);
   }
-  return rows;
+  return points;
 }
 
-double median_width(const std::vector<CircuitRow>& rows) {
-  std::vector<double> widths;
-  for (const CircuitRow& row : rows) widths.push_back(row.point.left + row.point.right);
-  std::sort(widths.begin(), widths.end());
-  return widths[widths.size() / 2];
-}
-
-/// The way ahead at one end of the rows, taken over `span` metres since close rows are noisy.
-template <class Iterator>
-Vector way_from(Iterator first, Iterator last, double span) {
-  const Iterator far = std::find_if(first + 1, last - 1, [&](const CircuitRow& row) {
-    return length(step_from_above(*first, row)) >= span;
-  });
-  return unit(step_from_above(*first, *far));
-}
-
-/// Drops the rows that repeat the first or run on past it, as in a recorded lap. Returns whether
-/// there were any.
-bool trim_overrun(std::vector<CircuitRow>& rows, double width) {
-  const Vector ahead = way_from(rows.begin(), rows.end(), width / 4);
-  const auto is_past_start = [&](std::size_t i) {
-    const Vector offset = rows[i].point.position - rows[0].point.position;
-    const double along = dot(offset, ahead);
-    if (length(offset) < 1e-4 * width) return true;
-    return along >= 0 && along < 8 * width && std::abs(dot(offset, left_of(ahead))) < width / 2 &&
-           std::abs(offset.y) < width / 4 + along / 8 &&
-           dot(step_from_above(rows[i - 1], rows[i]), ahead) > 0;
-  };
-  std::size_t kept = rows.size();
-  while (kept > 1 && is_past_start(kept - 1)) --kept;
-  if (kept == rows.size() || kept < 3) return false;
-  rows.resize(kept);
-  return true;
-}
-
-bool ends_meet(const std::vector<CircuitRow>& rows, double width) {
-  if (rows.size() < 3) return false;
-  double longest = 0, total = 0;
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    const double step = length(step_from_above(rows[i - 1], rows[i]));
-    longest = std::max(longest, step);
-    total += step;
+double settle_widths(Polyline& points, const CircuitSource& source, Draft& draft) {
+  std::vector<double> given;
+  for (const CentrePoint& point : points) given.push_back(point.left + point.right);
+  std::erase(given, 0);
+  if (given.empty() && !source.width) {
+    draft.warn(
+        "{}: no widths, so the road is {:g} m wide; set width in a level file, or give a table "
+        "the columns w_right and w_left",
+        source.file, kAssumedRoadWidth);
   }
-  const Vector gap = step_from_above(rows.back(), rows.front());
-  const double rise = std::abs(rows.back().point.position.y - rows.front().point.position.y);
-  if (rise > 0.3 * length(gap) + width / 10) return false;
-  const double leaving = dot(unit(gap), way_from(rows.begin(), rows.end(), width / 4));
-  const double arriving = -dot(unit(gap), way_from(rows.rbegin(), rows.rend(), width / 4));
-  if (leaving > 0.7 && arriving > 0.7)
-    return length(gap) <= std::max({3 * longest, 4 * width, total / 50});
-  // Sparse corners meet at an angle, but so do the ends of a stage that doubles back.
-  return length(gap) <= 1.5 * longest && leaving > -0.8 && arriving > -0.8 &&
-         (length(gap) > 2 * width || leaving + arriving > 0.7);
-}
-
-/// Edges need not face each other squarely, and a file may have left and right swapped.
-void square_edges(std::vector<CircuitRow>& rows, double width) {
-  std::size_t behind = 0, ahead = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const auto apart = [&](std::size_t j) { return length(step_from_above(rows[i], rows[j])); };
-    while (behind + 1 < i && apart(behind + 1) > width / 4) ++behind;
-    while (ahead + 1 < rows.size() && (ahead <= i || apart(ahead) < width / 4)) ++ahead;
-    const Vector chord = rows[ahead].point.position - rows[behind].point.position;
-    const Vector forward = unit(from_above(chord)), edge = rows[i].to_left_edge;
-    const double across = dot(edge, left_of(forward));
-    if (std::abs(across) < 1e-3 * width) continue;
-    const double gradient = chord.y / std::max(length(from_above(chord)), 1e-6);
-    rows[i].point.left = rows[i].point.right = std::abs(across);
-    rows[i].point.cross_slope =
-        std::clamp((edge.y - gradient * dot(edge, forward)) / across, -2.0, 2.0);
+  const double usual = source.width.value_or(given.empty() ? kAssumedRoadWidth : median(given));
+  for (CentrePoint& point : points) {
+    if (point.left + point.right > 0) continue;
+    point.left = point.right = usual / 2 / std::sqrt(1 + point.cross_slope * point.cross_slope);
   }
+  return usual;
 }
 
-void check_road_size(const std::vector<CircuitRow>& rows, const CentreLine& line, double scale,
-                     const std::string& file, Draft& draft) {
-  constexpr double kNarrowest = 4, kWidest = 60, kUsual = 11;
-  const double cure = scale * kUsual / std::max(line.width, 1e-9);
+void note_laps(double laps, const std::string& file, Draft& draft) {
+  if (laps < 1.5) return;
+  draft.warn("{}: it goes round about {:.0f} times, and one lap was kept", file, laps);
+}
+
+CentreLine surveyed_road(Polyline points, const CircuitSource& source, Draft& draft) {
+  if (points.size() < (source.closed == true ? 3U : 2U))
+    refuse("{}: too few points; a stage needs 2 different ones and a loop 3", source.file);
+  const double width = settle_widths(points, source, draft);
+  if (source.closed == false) return measured_line(std::move(points), false, source);
+
+  // Less of an overlap is the overrun of a single lap, and a road above another is no second lap.
+  const double laps = keep_one_lap(
+      points, {.sideways = width / 2, .height = width / 4, .least_overlap = 8 * width});
+  note_laps(laps, source.file, draft);
+  const bool closed =
+      laps > 0 || trim_overrun(points, width) || source.closed == true || ends_meet(points, width);
+  return measured_line(std::move(points), closed, source);
+}
+
+CentreLine measured_line(Polyline points, bool closed, const CircuitSource& source) {
+  const double width = source.width.value_or(median_width(points));
+  if (points[0].to_left_edge != Vector{})
+    centre_between_edges(points, closed, median_width(points));
+  for (CentrePoint& point : points) {
+    if (source.width) point.left = point.right = width / 2;
+  }
+  const double metres = length_of(points, closed);
+  return {std::move(points), closed, metres, width};
+}
+
+void check_road_limits(const CentreLine& line, const std::string& file) {
   if (line.width < 1e-3) refuse("{}: the road has no width; try --scale", file);
   if (line.width > kMaxRoadWidth || line.length > kMaxRoadLength) {
     refuse(
@@ -167,69 +151,35 @@ void check_road_size(const std::vector<CircuitRow>& rows, const CentreLine& line
   }
   if (line.length < line.width)
     refuse("{}: the road is {:g} m long, which is less than its width", file, line.length);
-  for (const CircuitRow& row : rows) {
-    const double width = row.point.left + row.point.right;
+  for (const CentrePoint& point : line.points) {
+    const double width = point.left + point.right;
     if (width > std::min(kMaxRoadWidth, 20 * line.width))
-      refuse("{}:{}: {:g} m wide, where most rows have {:g}", file, row.line, width, line.width);
+      refuse("{}: {:g} m wide, where most rows have {:g}", where_is(point, file), width,
+             line.width);
   }
+}
+
+void inspect_road(const CentreLine& line, double scale, const std::string& file, Draft& draft) {
+  constexpr double kNarrowest = 4, kWidest = 60, kUsual = 11;
   if (line.width < kNarrowest || line.width > kWidest) {
     draft.warn(
         "{}: the road is {:.1f} m wide and a car 1.8 m; if it is not in metres or is a "
         "scale model, try --scale {} (scale in a level file)",
-        file, line.width, roughly(cure));
+        file, line.width, roughly(scale * kUsual / line.width));
   }
-}
-
-void check_road_shape(const std::vector<CircuitRow>& rows, const CentreLine& line,
-                      const std::string& file, Draft& draft) {
+  inspect_turns(line, file, draft);
   double climb = 0;
-  bool turned_back = false;
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    climb += std::abs(rows[i].point.position.y - rows[i - 1].point.position.y);
-    if (i + 1 == rows.size() || turned_back) continue;
-    const Vector in = step_from_above(rows[i - 1], rows[i]);
-    const Vector out = step_from_above(rows[i], rows[i + 1]);
-    turned_back =
-        std::min(length(in), length(out)) > line.width / 5 && dot(unit(in), unit(out)) < -0.9;
-    if (turned_back) {
-      draft.warn(
-          "{}:{}: the road turns straight back here; look for a mistyped value or rows out "
-          "of order",
-          file, rows[i].line);
-    }
-  }
+  for (std::size_t i = 1; i < line.points.size(); ++i)
+    climb += std::abs(line.points[i].position.y - line.points[i - 1].position.y);
   if (climb > 0.4 * line.length)
     draft.warn("{}: too steep to drive; the height is z, or y with --up y", file);
-  const double gap = length(step_from_above(rows.back(), rows.front()));
+  const double gap = gap_between(line.points.back(), line.points.front());
   if (!line.closed && gap < line.length / 20) {
     draft.warn(
         "{}: its ends are {:.0f} m apart, so it is an open stage; for a loop, repeat the "
-        "first row last or set closed = true",
+        "first point last or set closed = true",
         file, gap);
   }
-}
-
-}  // namespace
-
-CentreLine read_centre_line(const CsvTable& table, const ImportSettings& settings,
-                            std::optional<bool> closed, Draft& draft) {
-  std::vector<CircuitRow> rows = circuit_rows(table, settings, draft);
-  if (rows.size() < (closed == true ? 3U : 2U))
-    refuse("{}: too few points; a stage needs 2 different ones and a loop 3", table.file());
-
-  CentreLine line;
-  line.width = median_width(rows);
-  line.closed = closed != false &&
-                (trim_overrun(rows, line.width) || closed == true || ends_meet(rows, line.width));
-  if (rows[0].to_left_edge != Vector{}) square_edges(rows, line.width);
-  for (const CircuitRow& row : rows) line.points.push_back(row.point);
-  for (std::size_t i = line.closed ? 0 : 1; i < rows.size(); ++i) {
-    const std::size_t before = (i + rows.size() - 1) % rows.size();
-    line.length += length(line.points[i].position - line.points[before].position);
-  }
-  check_road_size(rows, line, settings.scale, table.file(), draft);
-  check_road_shape(rows, line, table.file(), draft);
-  return line;
 }
 
 }  // namespace pileup::import

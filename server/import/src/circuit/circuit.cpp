@@ -2,26 +2,39 @@
 
 #include <algorithm>
 
+#include "circuit/circuit_files.h"
+#include "circuit/edges.h"
 #include "circuit/road.h"
 #include "spawns.h"
 
 namespace pileup::import {
 namespace {
 
-constexpr std::size_t kMaxCircuitBytes = std::size_t{128} << 20;
 constexpr std::size_t kStationsPerRoutePoint = 4;
 constexpr double kCheckpointSpacing = 50;
+
+/// The metres on one side of each station that racers use, which leaves out lay-bys and pit lanes.
+std::vector<double> racing_widths(const Road& road, std::size_t side) {
+  std::vector<double> widths, along;
+  for (const Station& station : road.stations) widths.push_back(station.sides[side].width);
+  for (std::size_t i = 0; i < widths.size() + (road.closed ? 1 : 0); ++i)
+    along.push_back(road.step * static_cast<double>(i));
+  widths = without_bulges(widths, along, road.width);
+  for (std::size_t i = 0; i < widths.size(); ++i)
+    widths[i] = std::min(widths[i], road.stations[i].sides[side].edge);
+  return widths;
+}
 
 /// Through the stations from `first` to `last`, both included unless the road is a loop.
 Route route_along(const Road& road, std::size_t first, std::size_t last,
                   const Transform& placement) {
   Route route{.closed = road.closed};
+  const std::vector<double> left = racing_widths(road, 0), right = racing_widths(road, 1);
   const std::size_t pieces = std::max<std::size_t>(4, (last - first) / kStationsPerRoutePoint);
   for (std::size_t i = 0; i < pieces + (road.closed ? 0 : 1); ++i) {
-    const Station& station = road.stations[first + (last - first) * i / pieces];
-    route.points.push_back({placement(to_position(station.centre)),
-                            static_cast<float>(station.sides[0].edge),
-                            static_cast<float>(station.sides[1].edge)});
+    const std::size_t at = first + (last - first) * i / pieces;
+    route.points.push_back({placement(to_position(road.stations[at].centre)),
+                            static_cast<float>(left[at]), static_cast<float>(right[at])});
   }
   return route;
 }
@@ -51,9 +64,9 @@ RaceLayout course_along(const Road& road, const Transform& placement) {
 }
 
 /// Map grids such as UTM put a circuit thousands of kilometres out.
-void bring_into_world(const CentreLine& line, const std::string& file, Transform& placement,
+void bring_into_world(Vector first_point, const std::string& file, Transform& placement,
                       Draft& draft) {
-  const Position start = placement(to_position(line.points[0].position));
+  const Position start = placement(to_position(first_point));
   if (in_world(start)) return;
   placement.origin = placement.origin - from_above(to_vector(start));
   draft.warn(
@@ -62,26 +75,60 @@ void bring_into_world(const CentreLine& line, const std::string& file, Transform
       file, length(to_vector(start)) / 1000, kWorldLimit / 1000);
 }
 
-}  // namespace
-
-void add_circuit(const std::filesystem::path& path, ImportSettings settings,
-                 const CircuitStyle& style, Draft& draft) {
-  const std::string file = path.string();
-  const CentreLine line =
-      read_centre_line(CsvTable(draft.sources.read_text(path, kMaxCircuitBytes), file), settings,
-                       style.closed, draft);
-  bring_into_world(line, file, settings.placement, draft);
-
+/// Cones stand on an open apron, with no kerbs, grass or walls.
+void add_road(const CentreLine& line, bool coned, const CircuitStyle& style,
+              const Transform& placement, const std::string& file, Draft& draft) {
+  const bool walls = style.walls.value_or(!coned);
   Road road = smooth_road(line);
   fit_roadsides(road, style.verge.value_or(std::min(6.0, 0.6 * line.width)), file, draft);
-  Mesh mesh = road_mesh(road, style.walls);
+  Mesh mesh = road_mesh(road, walls);
+  for (Material& material : mesh.materials) {
+    if (coned && material.surface != Surface::kWall) material = material_for(Surface::kConcrete);
+  }
   mesh.materials[0] = style.road;
-  draft.add_ground(std::move(mesh), settings.placement, file);
-  if (!style.walls) draft.add_surroundings(land_mesh(road), settings.placement, file);
-
+  draft.add_ground(std::move(mesh), placement, file);
+  if (!walls) {
+    Mesh land = land_mesh(road);
+    if (coned) land.materials[0] = material_for(Surface::kConcrete);
+    draft.add_surroundings(std::move(land), placement, file);
+  }
   if (draft.course) return;
-  draft.course = course_along(road, settings.placement);
+  draft.course = course_along(road, placement);
   draft.course->length = line.length;
+}
+
+/// For cones that mark no single road.
+void add_apron(const ConeMap& map, const Transform& placement, const std::string& file,
+               Draft& draft) {
+  constexpr double kMargin = 60;
+  Bounds box = kNoBounds;
+  for (const TrafficCone& cone : map.cones) grow(box, to_position(cone.position));
+  Mesh mesh{.triangles = {{{0, 1, 3}}, {{0, 3, 2}}},
+            .materials = {material_for(Surface::kConcrete)}};
+  for (const double x : {box.min.x - kMargin, box.max.x + kMargin}) {
+    for (const double z : {box.min.z - kMargin, box.max.z + kMargin})
+      mesh.vertices.push_back({x, 0, z});
+  }
+  draft.add_ground(std::move(mesh), placement, file);
+  draft.warn(
+      "{}: its blue and yellow cones do not mark one road, so it is a place to drive with no "
+      "race; for one, add a [route] in a level file",
+      file);
+}
+
+}  // namespace
+
+void add_circuit(const std::vector<std::filesystem::path>& paths, ImportSettings settings,
+                 const CircuitStyle& style, Draft& draft) {
+  const std::string file = paths[0].string();
+  const auto [road, cones] = read_circuit(paths, settings, style, draft);
+  if (road) check_road_limits(*road, file);
+  if (road && !cones) inspect_road(*road, settings.scale, file, draft);
+  bring_into_world(road ? road->points[0].position : cones->cones[0].position, file,
+                   settings.placement, draft);
+  if (road) add_road(*road, cones.has_value(), style, settings.placement, file, draft);
+  if (!road) add_apron(*cones, settings.placement, file, draft);
+  if (cones) add_cones(*cones, settings.placement, file, draft);
 }
 
 }  // namespace pileup::import

@@ -4,15 +4,19 @@
 
 namespace pileup::import {
 
+/// What a level file says of a circuit. What is empty follows from the circuit itself.
 struct CircuitStyle {
-  bool walls = true;
-  std::optional<bool> closed;   ///< Empty: judged from its ends.
-  std::optional<double> verge;  ///< In metres. Empty: in proportion to the road.
+  std::optional<bool> walls, closed;
+  std::optional<double> verge, width;  ///< In metres.
+  std::vector<std::string> lines;      ///< The names or numbers of those to take from the files.
   Material road = material_for(Surface::kRoad);
 };
 
-/// Adds the road of a CSV file to the draft, and its course if it is the first.
-void add_circuit(const std::filesystem::path& path, ImportSettings settings,
+/// In lower case, with their dots.
+const std::vector<std::string>& circuit_extensions();
+
+/// Adds the road of one file, or between the edges in two, and its course if it is the first.
+void add_circuit(const std::vector<std::filesystem::path>& paths, ImportSettings settings,
                  const CircuitStyle& style, Draft& draft);
 
 }  // namespace pileup::import

@@ -12,50 +12,6 @@ constexpr std::string_view kColumnNames[] = {"x",       "y",      "z",       "ri
                                              "right_z", "left_x", "left_y",  "left_z",  "w_right",
                                              "w_left",  "width",  "banking", "index"};
 
-class ColumnName {
- public:
-  explicit ColumnName(std::string_view text) : text_(text), words_(words_of(text)) {}
-
-  bool has(std::initializer_list<std::string_view> any) const {
-    return std::find_first_of(words_.begin(), words_.end(), any.begin(), any.end()) != words_.end();
-  }
-
-  /// Of rows, or of distance along the road.
-  bool is_counter() const { return words_.empty() || has({"s", "id", "index", "unnamed"}); }
-
-  Column column() const {
-    if (has({"normvec", "normal", "nvec", "speed", "velocity", "vel", "mps", "accel"}))
-      return kIgnored;
-    const bool right = has({"right", "r", "rx", "ry", "rz", "xr", "yr", "zr", "wr"});
-    const bool left = has({"left", "l", "lx", "ly", "lz", "xl", "yl", "zl", "wl"});
-    const Column base = right ? kRightX : left ? kLeftX : kX;
-    if (has({"x", "rx", "lx", "xr", "xl", "east", "easting"})) return base;
-    if (has({"y", "ry", "ly", "yr", "yl", "north", "northing"})) return Column{base + 1};
-    if (has({"z", "rz", "lz", "zr", "zl", "height", "elevation", "elev", "altitude", "alt"}))
-      return Column{base + 2};
-    if (has({"bank", "banking", "camber", "roll", "phi", "superelevation"})) return kBanking;
-    const bool width = has({"w", "width", "wr", "wl"});
-    if (!width && !has({"right", "left"})) return kIgnored;
-    return right ? kRightWidth : left ? kLeftWidth : kFullWidth;
-  }
-
-  /// What turns its values into metres or radians; empty if it names no unit.
-  std::optional<double> unit() const {
-    if (has({"deg", "degree", "degrees"}) || text_.find("°") != std::string::npos) return kDegree;
-    if (has({"half"})) return column() == kFullWidth ? 2 : 1;
-    if (has({"km"})) return 1000;
-    if (has({"cm"})) return 0.01;
-    if (has({"mm"})) return 0.001;
-    if (has({"ft", "feet"})) return 0.3048;
-    if (has({"m", "rad", "radians"})) return 1;
-    return std::nullopt;
-  }
-
- private:
-  std::string text_;
-  std::vector<std::string> words_;
-};
-
 bool names_coordinates(const std::vector<std::string>& row) {
   const auto names = [&](Column a, Column b) {
     return std::any_of(row.begin(), row.end(), [&](const std::string& text) {
@@ -88,18 +44,7 @@ void check_complete(const Columns& columns, const std::string& file) {
 /// `units` is the row under the header, if there is one.
 Columns columns_by_name(const CsvTable& table, const std::vector<std::string>& header,
                         const std::vector<std::string>& units, Draft& draft) {
-  // R and pandas may leave the first column, of row numbers, without a cell in the header.
-  const std::size_t unnamed = table.column_count() - std::min(table.column_count(), header.size());
-  const auto counts_rows = [&] {
-    const std::vector<double> first = table.numbers(0, "the first column");
-    return first.back() - first.front() == static_cast<double>(first.size() - 1);
-  };
-  if (unnamed > 1 || (unnamed == 1 && !counts_rows())) {
-    refuse(
-        "{}:{}: {} values under {} column names; name every column and, with decimal commas, "
-        "separate values by semicolons",
-        table.file(), table.line(0), table.column_count(), header.size());
-  }
+  const std::size_t unnamed = unnamed_columns(table, header);
   Columns columns;
   for (std::size_t i = 0; i < header.size() && i + unnamed < table.column_count(); ++i) {
     const ColumnName name(header[i]);
@@ -212,18 +157,75 @@ Columns columns_by_order(const CsvTable& table, Draft& draft) {
 
 }  // namespace
 
+ColumnName::ColumnName(std::string_view text) : text_(text), words_(words_of(text)) {}
+
+bool ColumnName::has(std::initializer_list<std::string_view> any) const {
+  return std::find_first_of(words_.begin(), words_.end(), any.begin(), any.end()) != words_.end();
+}
+
+bool ColumnName::is(std::string_view axis) const {
+  return has({axis}) && std::ranges::all_of(words_, [&](const std::string& word) {
+           return word == axis || word == "m" || word == "deg" || word == "pos" ||
+                  word == "position" || word == "cone";
+         });
+}
+
+bool ColumnName::is_counter() const {
+  return words_.empty() || has({"s", "id", "index", "unnamed"});
+}
+
+Column ColumnName::column() const {
+  if (has({"normvec", "normal", "nvec", "speed", "velocity", "vel", "mps", "accel"}))
+    return kIgnored;
+  const bool right = has({"right", "r", "rx", "ry", "rz", "xr", "yr", "zr", "wr"});
+  const bool left = has({"left", "l", "lx", "ly", "lz", "xl", "yl", "zl", "wl"});
+  const Column base = right ? kRightX : left ? kLeftX : kX;
+  if (has({"x", "rx", "lx", "xr", "xl", "east", "easting"})) return base;
+  if (has({"y", "ry", "ly", "yr", "yl", "north", "northing"})) return Column{base + 1};
+  if (has({"z", "rz", "lz", "zr", "zl", "height", "elevation", "elev", "altitude", "alt"}))
+    return Column{base + 2};
+  if (has({"bank", "banking", "camber", "roll", "phi", "superelevation"})) return kBanking;
+  const bool width = has({"w", "width", "wr", "wl"});
+  if (!width && !has({"right", "left"})) return kIgnored;
+  return right ? kRightWidth : left ? kLeftWidth : kFullWidth;
+}
+
+std::optional<double> ColumnName::unit() const {
+  if (has({"deg", "degree", "degrees"}) || text_.find("°") != std::string::npos) return kDegree;
+  if (has({"half"})) return column() == kFullWidth ? 2 : 1;
+  if (has({"km"})) return 1000;
+  if (has({"cm"})) return 0.01;
+  if (has({"mm"})) return 0.001;
+  if (has({"ft", "feet"})) return 0.3048;
+  if (has({"m", "rad", "radians"})) return 1;
+  return std::nullopt;
+}
+
+std::size_t unnamed_columns(const CsvTable& table, const std::vector<std::string>& header) {
+  // R and pandas may leave the first column, of row numbers, without a cell in the header.
+  const std::size_t unnamed = table.column_count() - std::min(table.column_count(), header.size());
+  const auto counts_rows = [&] {
+    const std::vector<double> first = table.numbers(0, "the first column");
+    return first.back() - first.front() == static_cast<double>(first.size() - 1);
+  };
+  if (unnamed > 1 || (unnamed == 1 && !counts_rows())) {
+    refuse(
+        "{}:{}: {} values under {} column names; name every column and, with decimal commas, "
+        "separate values by semicolons",
+        table.file(), table.line(0), table.column_count(), header.size());
+  }
+  return unnamed;
+}
+
+bool has_known_header(const CsvTable& table) {
+  return std::ranges::any_of(table.headings(), names_coordinates);
+}
+
 Columns read_columns(const CsvTable& table, Draft& draft) {
   const std::vector<std::vector<std::string>>& rows = table.headings();
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (rows[i].size() >= 2 && names_coordinates(rows[i]))
       return columns_by_name(table, rows[i], i > 0 ? rows[0] : std::vector<std::string>{}, draft);
-  }
-  for (const std::vector<std::string>& row : rows) {
-    for (const std::string& text : row) {
-      if (row.size() < 2 || !ColumnName(text).has({"lat", "latitude"})) continue;
-      refuse("{}: {} is in degrees; project the points to metres and name the columns x and y",
-             table.file(), in_quotes(text));
-    }
   }
   return columns_by_order(table, draft);
 }

@@ -84,6 +84,14 @@ bool is_comment(std::string_view line) {
          line.starts_with("//") || line.starts_with("```");
 }
 
+/// Whether the line is the rest of a row, of which a quoted value began on an earlier one.
+bool ends_a_quote(std::string_view line, char separator) {
+  if (std::ranges::count(line, '"') != 1 || is_comment(line)) return false;
+  Cells rest;
+  split_cells(line.substr(line.find('"') + 1), separator, rest);
+  return count_numeric(rest) >= 2;
+}
+
 /// Commas and spaces also appear inside numbers, so they are tried last.
 char find_separator(std::string_view text) {
   constexpr std::size_t kSampleBytes = 1 << 16;
@@ -140,7 +148,8 @@ std::optional<double> parse_cell(std::string_view cell, char decimal_mark) {
 CsvTable::CsvTable(std::string text, std::string file)
     : text_(with_plain_signs(text)), file_(std::move(file)), separator_(find_separator(text_)) {
   std::string_view rest = text_;
-  Cells cells;
+  Cells cells, doubtful;  // The last heading, if it may be a first row with a damaged value.
+  int doubtful_line = 0;
   for (int number = 1; !rest.empty(); ++number) {
     const std::string_view line = take_line(rest);
     split_cells(line, separator_, cells);
@@ -148,7 +157,14 @@ CsvTable::CsvTable(std::string text, std::string file)
     if (cells.size() > kMaxCsvColumns)
       refuse("{}:{}: over the limit of {} columns", file_, number, kMaxCsvColumns);
 
+    if (ends_a_quote(line, separator_))
+      refuse("{}:{}: a quoted value has a line break in it; keep each row on one line", file_,
+             number);
+
     if (lines_.empty() && (is_comment(line) || count_numeric(cells) < 2)) {
+      const bool fits = !headings_.empty() && headings_[0].size() == cells.size();
+      doubtful = fits && !is_comment(line) && count_numeric(cells) == 1 ? cells : Cells{};
+      doubtful_line = number;
       if (headings_.size() == kMaxHeadings) headings_.pop_back();
       if (cells.size() > 1 && cells[0] == "#" && separator_ == ' ') cells.erase(cells.begin());
       headings_.emplace(headings_.begin(), cells.begin(), cells.end());
@@ -158,6 +174,10 @@ CsvTable::CsvTable(std::string text, std::string file)
       return std::equal(cells.begin(), cells.end(), heading.begin(), heading.end());
     };
     if (is_comment(line)) continue;
+    if (lines_.empty() && doubtful.size() == cells.size()) {
+      headings_.erase(headings_.begin());
+      add_row(doubtful, doubtful_line);
+    }
     if (std::none_of(headings_.begin(), headings_.end(), repeats)) add_row(cells, number);
   }
   if (lines_.empty())
@@ -207,18 +227,31 @@ bool CsvTable::starts_with_number(std::size_t column) const {
   return looks_numeric(cells_[column]);
 }
 
+bool CsvTable::is_numeric(std::size_t column) const {
+  for (std::size_t row = 0; row < row_count(); ++row) {
+    if (!parse_cell(text(row, column), decimal_mark_)) return false;
+  }
+  return true;
+}
+
+std::string_view CsvTable::text(std::size_t row, std::size_t column) const {
+  return column < columns_ ? cells_[row * columns_ + column] : "";
+}
+
+double CsvTable::number(std::size_t row, std::size_t column, std::string_view name) const {
+  const std::string_view cell = text(row, column);
+  if (cell.empty()) refuse("{}:{}: {} has no value", file_, lines_[row], name);
+  const std::optional<double> value = parse_cell(cell, decimal_mark_);
+  if (!value || std::abs(*value) > 1e15) {
+    refuse("{}:{}: {} is {}, which is not a number like 12{}5", file_, lines_[row], name,
+           in_quotes(cell), decimal_mark_);
+  }
+  return *value;
+}
+
 std::vector<double> CsvTable::numbers(std::size_t column, std::string_view name) const {
   std::vector<double> values;
-  for (std::size_t row = 0; row < row_count(); ++row) {
-    const std::string_view cell = cells_[row * columns_ + column];
-    if (cell.empty()) refuse("{}:{}: {} has no value", file_, lines_[row], name);
-    const std::optional<double> value = parse_cell(cell, decimal_mark_);
-    if (!value || std::abs(*value) > 1e15) {
-      refuse("{}:{}: {} is {}, which is not a number like 12{}5", file_, lines_[row], name,
-             in_quotes(cell), decimal_mark_);
-    }
-    values.push_back(*value);
-  }
+  for (std::size_t row = 0; row < row_count(); ++row) values.push_back(number(row, column, name));
   return values;
 }
 

@@ -23,7 +23,12 @@ class CsvTable {
   int line(std::size_t row) const { return lines_[row]; }
   bool is_empty(std::size_t column) const;
   bool starts_with_number(std::size_t column) const;
-  /// Throws InputError for a cell that is no number. `name` is the column's, for the message.
+  /// Whether there is such a column, with a number in every row.
+  bool is_numeric(std::size_t column) const;
+  /// Empty past the last column.
+  std::string_view text(std::size_t row, std::size_t column) const;
+  /// Both throw InputError for a cell that is no number. `name` is the column's, for the message.
+  double number(std::size_t row, std::size_t column, std::string_view name) const;
   std::vector<double> numbers(std::size_t column, std::string_view name) const;
 
  private:

@@ -9,30 +9,16 @@ constexpr double kMaxStations = 200'000;
 /// The straight before and after a stage, in metres. It holds a grid of over 20 cars.
 constexpr double kRunUp = 100;
 
-CentrePoint blend(const CentrePoint& a, const CentrePoint& b, double t) {
-  const auto mix = [t](double from, double to) { return from + (to - from) * t; };
-  return {lerp(a.position, b.position, t), mix(a.left, b.left), mix(a.right, b.right),
-          mix(a.cross_slope, b.cross_slope)};
-}
-
-double gap_between(const CentrePoint& a, const CentrePoint& b) {
-  return length(from_above(b.position - a.position));
-}
-
 /// Rows much closer than `step` add only the noise of their rounding.
-std::vector<CentrePoint> thinned(const CentreLine& line, double step) {
-  std::vector<CentrePoint> points{line.points.front()};
-  for (const CentrePoint& point : line.points) {
-    if (gap_between(points.back(), point) >= step / 2) points.push_back(point);
-  }
+Polyline shaping_points(const CentreLine& line, double step) {
+  Polyline points = thinned(line.points, step / 2);
   if (line.closed && gap_between(points.back(), points.front()) < step / 2) points.pop_back();
   return points.size() >= 3 ? points : line.points;
 }
 
 /// Cubic curves through the points, as a line of pieces about `step` long. A loop's line ends
 /// where it starts.
-std::vector<CentrePoint> curve_through(const std::vector<CentrePoint>& points, bool closed,
-                                       double step) {
+Polyline curve_through(const Polyline& points, bool closed, double step) {
   const std::size_t count = points.size();
   // Short beside a short neighbour, so that a long straight between two corners stays straight.
   const auto handle = [&](std::size_t i, double span) {
@@ -44,45 +30,18 @@ std::vector<CentrePoint> curve_through(const std::vector<CentrePoint>& points, b
     const Vector direction = unit(unit(in) * length(out) + unit(out) * length(in));
     return direction * (std::min(span, 2 * std::min(length(in), length(out))) / 3);
   };
-  std::vector<CentrePoint> curve;
+  Polyline curve;
   for (std::size_t i = 0; i + (closed ? 0 : 1) < count; ++i) {
     const CentrePoint &from = points[i], &to = points[(i + 1) % count];
     const double span = length(to.position - from.position);
-    const Vector a = from.position, b = a + handle(i, span);
-    const Vector d = to.position, c = d - handle((i + 1) % count, span);
-    const int pieces = static_cast<int>(span / step) + 1;
-    for (int piece = 0; piece < pieces; ++piece) {
-      const double t = static_cast<double>(piece) / pieces;
-      const Vector middle = lerp(b, c, t);
-      curve.push_back(blend(from, to, t));
-      curve.back().position =
-          lerp(lerp(lerp(a, b, t), middle, t), lerp(middle, lerp(c, d, t), t), t);
-    }
+    append_curve(curve, from, handle(i, span), handle((i + 1) % count, span), to, step);
   }
   curve.push_back(closed ? points.front() : points.back());
   return curve;
 }
 
-/// Both ends included. Adjusts `step` to divide the curve's length.
-std::vector<CentrePoint> evenly_spaced(const std::vector<CentrePoint>& curve, double& step) {
-  std::vector<double> along{0};
-  for (std::size_t i = 1; i < curve.size(); ++i)
-    along.push_back(along.back() + gap_between(curve[i - 1], curve[i]));
-  const auto count = std::max<std::size_t>(8, static_cast<std::size_t>(along.back() / step));
-  step = along.back() / static_cast<double>(count);
-
-  std::vector<CentrePoint> points;
-  for (std::size_t i = 0, next = 1; i <= count; ++i) {
-    const double wanted = step * static_cast<double>(i);
-    while (next + 1 < curve.size() && along[next] < wanted) ++next;
-    const double span = std::max(along[next] - along[next - 1], 1e-12);
-    points.push_back(blend(curve[next - 1], curve[next], (wanted - along[next - 1]) / span));
-  }
-  return points;
-}
-
 /// Goes straight on from the last point, levelling out. Returns the number of points added.
-std::size_t extend_road(std::vector<CentrePoint>& points, double metres, double step) {
+std::size_t extend_road(Polyline& points, double metres, double step) {
   const auto count = static_cast<std::size_t>(std::min(metres / step, 1000.0));
   const Vector last_steps = points.back().position - points[points.size() - 3].position;
   Vector move = unit(from_above(last_steps)) * step + Vector{0, last_steps.y / 2, 0};
@@ -120,25 +79,10 @@ void find_directions(Road& road) {
 
 }  // namespace
 
-void smooth(std::vector<double>& values, std::size_t radius, bool closed) {
-  const std::size_t count = values.size();
-  for (int pass = 0; pass < 2; ++pass) {
-    const std::vector<double> rough = values;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t reach = std::min(radius, closed ? count / 8 : std::min(i, count - 1 - i));
-      double change = 0;  // Summing differences keeps a level road exactly level.
-      for (std::size_t j = i + count - reach; j <= i + count + reach; ++j)
-        change += rough[j % count] - rough[i];
-      values[i] += change / static_cast<double>(2 * reach + 1);
-    }
-  }
-}
-
 Road smooth_road(const CentreLine& line) {
   Road road{.closed = line.closed, .width = line.width};
   road.step = std::max(line.width / 10, line.length / kMaxStations);
-  std::vector<CentrePoint> points =
-      curve_through(thinned(line, road.step), line.closed, road.step / 2);
+  Polyline points = curve_through(shaping_points(line, road.step), line.closed, road.step / 2);
   points = evenly_spaced(points, road.step);
   if (line.closed) {
     points.pop_back();

@@ -56,7 +56,4 @@ Mesh road_mesh(const Road& road, bool walls);
 /// Grass just under the road, and for a long way around it.
 Mesh land_mesh(const Road& road);
 
-/// Averages each value with those within `radius`, twice over.
-void smooth(std::vector<double>& values, std::size_t radius, bool closed);
-
 }  // namespace pileup::import

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "pileup/import/toml_text.h"
 #include "refuse.h"
+#include "text_file.h"
 
 namespace pileup::import {
 namespace {
@@ -70,8 +72,14 @@ TomlNode convert(const toml::node& value) {
 
 }  // namespace
 
-TomlNode parse_document(std::string_view text, const std::string& file) {
+std::string toml_text(std::string bytes, const std::string& file) {
+  std::string text = decode_text(std::move(bytes), file);
   check_toml_depth(text, file);
+  return text;
+}
+
+TomlNode parse_document(std::string bytes, const std::string& file) {
+  const std::string text = toml_text(std::move(bytes), file);
   try {
     return convert(toml::parse(text));
   } catch (const toml::parse_error& error) {

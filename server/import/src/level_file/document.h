@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace pileup::import {
@@ -18,7 +17,7 @@ struct TomlNode {
   std::vector<TomlNode> items;  ///< Of a list or a table, in the order written.
 };
 
-/// Throws InputError with the file and line.
-TomlNode parse_document(std::string_view text, const std::string& file);
+/// Takes the bytes of a file. Throws InputError with the file and line.
+TomlNode parse_document(std::string bytes, const std::string& file);
 
 }  // namespace pileup::import

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "pileup/base/text.h"
 #include "pileup/physics/error.h"
 #include "refuse.h"
 
@@ -96,7 +97,8 @@ std::string TomlField::text() const {
 
 std::size_t TomlField::choice(const Keys& names) const {
   const std::string name = text();
-  const auto found = std::find(names.begin(), names.end(), name);
+  auto found = std::ranges::find(names, name);
+  if (found == names.end()) found = std::ranges::find(names, lower_case(trimmed(name)), lower_case);
   if (found == names.end()) {
     fail(fmt::format("{} is not one of {}{}", in_quotes(name), joined(names),
                      did_you_mean(name, names)));

@@ -36,7 +36,7 @@ class TomlField {
   /// As written, where text() fills in braces.
   const std::string& raw_text() const;
   std::string text() const;
-  /// The index of its text in `names`.
+  /// The index of its text in `names`, in any letter case.
   std::size_t choice(const Keys& names) const;
   Vec3 vec3() const;
   Position position() const;

@@ -22,7 +22,7 @@ Keys ground_keys(std::string_view shape) {
   add("sheet", {});
   add("vertices", {"faces"});
   add("mesh", {"scale", "up", "materials"});
-  add("circuit", {"scale", "up", "walls", "closed", "verge"});
+  add("circuit", {"scale", "up", "walls", "closed", "verge", "width", "line"});
   return keys;
 }
 
@@ -116,7 +116,7 @@ std::filesystem::path ground_file(const TomlField& field, const Keys& extensions
   if (std::find(extensions.begin(), extensions.end(), extension_of(path)) == extensions.end()) {
     field.fail(
         fmt::format("{} is not a {} file; a mesh is .obj, .gltf or .glb, and a circuit "
-                    ".csv, .tsv or .txt",
+                    ".csv, .geojson, .kml, .kmz or .gpx",
                     in_quotes(field.text()), field.key()));
   }
   field.blame([&] { draft.sources.expect(path); });
@@ -153,14 +153,27 @@ void read_mesh_ground(const TomlField& table, const ImportSettings& settings, Dr
   add_mesh_file(std::move(file), settings, path.string(), draft);
 }
 
+std::vector<TomlField> one_or_two(const TomlField& field, std::string_view pair) {
+  return field.is_list() ? field.list(2, pair) : std::vector{field};
+}
+
 void read_circuit_ground(const TomlField& table, const ImportSettings& settings, Draft& draft) {
   CircuitStyle style;
-  table.read("walls", style.walls);
+  if (const auto field = table.find("walls")) style.walls = field->flag();
   if (const auto field = table.find("closed")) style.closed = field->flag();
   if (const auto field = table.find("verge")) style.verge = field->number(0, 30);
+  if (const auto field = table.find("width")) style.width = field->number(1, 200);
+  if (const auto field = table.find("line")) {
+    for (const TomlField& line : one_or_two(*field, "[left edge, right edge]")) {
+      const bool named = line.node().type == TomlType::kText;
+      style.lines.push_back(named ? line.text() : std::to_string(line.whole(1, 1'000'000)));
+    }
+  }
   restyle(table, style.road);
-  add_circuit(ground_file(table.need("circuit"), {".csv", ".tsv", ".txt"}, draft), settings, style,
-              draft);
+  std::vector<std::filesystem::path> paths;
+  for (const TomlField& file : one_or_two(table.need("circuit"), "[left file, right file]"))
+    paths.push_back(ground_file(file, circuit_extensions(), draft));
+  add_circuit(paths, settings, style, draft);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The top of a level file, and the groups that it places.
 #include <algorithm>
 
+#include "level_file/removals.h"
 #include "level_file/tables.h"
 #include "pileup/base/text.h"
 #include "pileup/physics/error.h"
@@ -91,13 +92,25 @@ class LevelFileReader {
   explicit LevelFileReader(Draft& draft) : draft_(draft), bodies_(draft) {}
 
   void read(const std::filesystem::path& path) {
+    read_file_tables(path, 0);
+    bodies_.link();
+    removals_.take_props(draft_);
+  }
+
+ private:
+  /// `depth` counts the level files that are based on this one.
+  void read_file_tables(const std::filesystem::path& path, int depth) {
     Scope scope{.file = path.string(), .steps_left = &steps_left_};
     const TomlField level(document(path), scope, "");
     check_format(level);
     Keys keys = group_keys();
-    keys.insert(keys.end(), {"name", "mode", "restore_after", "spec", "route", "group"});
+    keys.insert(keys.end(), {"name", "mode", "script", "restore_after", "spec", "route", "group",
+                             "base", "remove"});
     bind_parameters(level.only(keys), std::nullopt);
 
+    if (const auto tables = level.find("remove"))
+      tables->for_each([&](const TomlField& table) { removals_.read(table); });
+    if (const auto base = level.find("base")) read_base(*base, level, depth);
     read_settings(level);
     if (const auto groups = level.find("group")) {
       for (const TomlField& group : groups->entries())
@@ -106,19 +119,46 @@ class LevelFileReader {
     if (const auto specs = level.find("spec")) read_specs(*specs, draft_);
     if (const auto route = level.find("route")) read_route(*route, draft_);
     read_contents(level, {}, 0);
-    bodies_.link();
     if (draft_.report.triangles == 0)
       level.fail("a level needs a [[ground]], such as one with plane = [400, 400]");
   }
 
- private:
+  void read_base(const TomlField& field, const TomlField& level, int depth) {
+    if (depth == kMaxGroupDepth)
+      field.fail(fmt::format("bases nest over {} deep; is one its own base?", kMaxGroupDepth));
+    const std::string name = field.raw_text();
+    std::filesystem::path path = Sources::named(field.scope().file, name);
+    if (extension_of(path) != ".toml") {
+      const Keys built_in = built_in_names("");
+      path = std::filesystem::path(kBuiltInFolder) / (built_in[field.choice(built_in)] + ".toml");
+    }
+    field.blame([&] { draft_.sources.expect(path); });
+    draft_.sources.add_base(path);
+    const std::string own_name = draft_.level.name;
+    read_file_tables(path, depth + 1);
+    draft_.level.name = own_name;
+    // Those of the base were placed for its own route.
+    if (level.find("route") || level.find("checkpoint")) draft_.level.checkpoints.clear();
+    if (level.find("route") || level.find("spawn"))
+      draft_.level.spawns.clear(), draft_.spawn_lines.clear();
+  }
+
   const TomlNode& document(const std::filesystem::path& path) {
     const std::string name = path.lexically_normal().string();
     if (!documents_.contains(name)) {
-      const std::string text = draft_.sources.read_text(path, kMaxLevelFileBytes);
-      documents_[name] = parse_document(text, path.string());
+      documents_[name] =
+          parse_document(draft_.sources.read(path, kMaxLevelFileBytes), path.string());
     }
     return documents_.at(name);
+  }
+
+  /// The server runs it, and levels come from strangers, so it must lie under the level's folder.
+  void add_script(const TomlField& field) {
+    const std::string name = field.text();
+    field.blame([&] {
+      draft_.scripts.push_back(draft_.sources.companion(field.scope().file, name, {".lua"}));
+      draft_.sources.expect(draft_.scripts.back());
+    });
   }
 
   void read_settings(const TomlField& level) {
@@ -129,9 +169,12 @@ class LevelFileReader {
     };
     if (const auto field = level.find("name")) draft_.level.name = label(*field);
     if (const auto field = level.find("mode")) {
-      field->choice({"sandbox", "race", "derby"});
-      draft_.level.mode = field->text();
+      const Keys modes{"sandbox", "race", "derby", "football", "tag", "capture"};
+      const bool scripted = extension_of(field->text()) == ".lua";
+      draft_.level.mode = scripted ? label(*field) : modes[field->choice(modes)];
+      if (scripted) add_script(*field);
     }
+    if (const auto field = level.find("script")) add_script(*field);
     if (const auto field = level.find("restore_after"))
       draft_.level.restore_after_s = field->real(0, 86'400);
   }
@@ -194,6 +237,8 @@ class LevelFileReader {
     check_room(table, placings_.size(), kMaxLevelProps);
     const GroupSource source = find_group(table.need("group"));
     const std::string name = placing_name(table, site);
+    if (removals_.takes_group(name)) return;
+    if (depth == 1) draft_.report.groups.push_back({name, table.pose().position});
 
     Scope scope{.file = source.file,
                 .context = fmt::format(" (in {}, placed at {})", name, table.where()),
@@ -206,6 +251,7 @@ class LevelFileReader {
 
   Draft& draft_;
   BodyReader bodies_;
+  Removals removals_;
   std::int64_t steps_left_ = kMaxLevelSteps;
   std::map<std::string, TomlNode> documents_;
   std::map<std::string, GroupSource> own_groups_;

@@ -53,7 +53,7 @@ void read_checkpoint(const TomlField& table, const Site& site, Draft& draft) {
 
 void read_route(const TomlField& table, Draft& draft) {
   table.only({"points", "width", "closed"});
-  Route& route = draft.level.route;
+  Route& route = draft.level.route = {};
   table.read("closed", route.closed);
   const auto read_width = [](const TomlField& holder, RoutePoint& point) {
     if (const auto width = holder.find("width")) point.left = point.right = width->real(1, 200) / 2;

@@ -158,7 +158,20 @@ std::string_view GltfData::buffer(const JsonView& index) {
 }
 
 std::string_view GltfData::view(const JsonView& index) {
-  const JsonView entry = json_["bufferViews"][index];
+  const JsonView entry = json_["bufferViews"][index], extensions = entry["extensions"];
+  const JsonView meshopt =
+      extensions[extensions["EXT_meshopt_compression"] ? "EXT_meshopt_compression"
+                                                       : "KHR_meshopt_compression"];
+  if (!meshopt) return range(entry);
+  if (!meshopt_views_.contains(index.whole())) {
+    std::string bytes = decode_meshopt(range(meshopt), meshopt, kMaxMeshoptBytes - meshopt_bytes_);
+    meshopt_bytes_ += bytes.size();
+    meshopt_views_[index.whole()] = std::move(bytes);
+  }
+  return meshopt_views_[index.whole()];
+}
+
+std::string_view GltfData::range(const JsonView& entry) {
   const std::string_view bytes = buffer(entry["buffer"]);
   const std::size_t offset = entry["byteOffset"].whole_or(0), size = entry["byteLength"].whole();
   if (offset + size > bytes.size()) entry.fail("it runs past the end of its buffer");
@@ -209,6 +222,7 @@ Accessor GltfData::accessor(const JsonView& index, std::size_t least_width) {
                             : type == "VEC2" ? 2
                             : type == "VEC3" ? 3
                             : type == "VEC4" ? 4
+                            : type == "MAT4" ? 16
                                              : 0;
   if (width < least_width) entry["type"].fail("it does not suit its use");
   Accessor array{entry["count"].whole(), width, component_of(entry["componentType"]),
@@ -221,19 +235,23 @@ Accessor GltfData::accessor(const JsonView& index, std::size_t least_width) {
 PrimitiveArrays GltfData::arrays(const JsonView& primitive, const std::string& uv_set) {
   const JsonView attributes = primitive["attributes"];
   if (const JsonView draco = primitive["extensions"]["KHR_draco_mesh_compression"])
-    return decode_draco(view(draco["bufferView"]), draco["attributes"], uv_set);
-  return {accessor(primitive["indices"], 1), accessor(attributes["POSITION"], 3),
-          accessor(attributes[uv_set], 2), accessor(attributes["COLOR_0"], 3)};
+    return decode_draco(view(draco["bufferView"]), primitive, uv_set, *this);
+  PrimitiveArrays found{accessor(primitive["indices"], 1), accessor(attributes["POSITION"], 3)};
+  try_looks("a texture's mapping", [&] { found.uvs = accessor(attributes[uv_set], 2); });
+  try_looks("a set of vertex colours", [&] { found.colours = accessor(attributes["COLOR_0"], 3); });
+  return found;
 }
 
-std::int32_t GltfData::texture(const JsonView& image_index) {
+std::int32_t GltfData::texture(const JsonView& image_index, std::optional<double> cutoff) {
   const JsonView image = json_["images"][image_index], uri = image["uri"];
   if (uri && !uri.text().starts_with("data:"))
-    return add_texture_file(file_name_in(uri.text(), path_), path_, draft_);
+    return add_texture_file(file_name_in(uri.text(), path_), path_, draft_, cutoff);
   const auto read = [&] {
     return uri ? decode_data_uri(uri) : std::string(view(image["bufferView"]));
   };
-  return add_texture(fmt::format("images[{}]", image_index.whole()), read, path_, draft_);
+  return add_texture(fmt::format("images[{}]", image_index.whole()), read, path_, draft_, cutoff);
 }
+
+void GltfData::warn(std::string_view fault) const { draft_.warn("{}: {}", path_.string(), fault); }
 
 }  // namespace pileup::import

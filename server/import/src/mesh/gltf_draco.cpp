@@ -7,20 +7,27 @@
 namespace pileup::import {
 namespace {
 
-Accessor draco_array(const draco::Mesh& mesh, const JsonView& id, std::size_t width) {
+/// What takes the whole numbers of a type to shares of their range.
+float share_of(draco::DataType type) {
+  switch (type) {
+    case draco::DT_INT8: return 1 / 127.0F;
+    case draco::DT_UINT8: return 1 / 255.0F;
+    case draco::DT_INT16: return 1 / 32767.0F;
+    case draco::DT_UINT16: return 1 / 65535.0F;
+    default: return 1;
+  }
+}
+
+/// Whether whole numbers are `normalised` is for the accessor to say: tools set Draco's own flag
+/// either way.
+Accessor draco_array(draco::Mesh& mesh, const JsonView& id, std::size_t width, bool normalised) {
   if (!id) return {};
-  const draco::PointAttribute* attribute =
-      mesh.GetAttributeByUniqueId(static_cast<std::uint32_t>(id.whole()));
+  const int slot = mesh.GetAttributeIdByUniqueId(static_cast<std::uint32_t>(id.whole()));
+  draco::PointAttribute* attribute = slot < 0 ? nullptr : mesh.attribute(slot);
   if (attribute == nullptr || attribute->num_components() < width)
     id.fail("the Draco data has no such attribute");
-  // Whole-number colours and uvs are shares of their range, whether or not Draco says so.
-  const bool shares =
-      !attribute->normalized() && attribute->attribute_type() != draco::GeometryAttribute::POSITION;
-  const draco::DataType type = attribute->data_type();
-  const float scale = !shares                    ? 1
-                      : type == draco::DT_UINT8  ? 1 / 255.0F
-                      : type == draco::DT_UINT16 ? 1 / 65535.0F
-                                                 : 1;
+  attribute->set_normalized(false);
+  const float scale = normalised ? share_of(attribute->data_type()) : 1;
 
   Accessor array{mesh.num_points(), width};
   char* const bytes = array.allocate();
@@ -39,8 +46,9 @@ Accessor draco_array(const draco::Mesh& mesh, const JsonView& id, std::size_t wi
 
 }  // namespace
 
-PrimitiveArrays decode_draco(std::string_view bytes, const JsonView& attributes,
-                             const std::string& uv_set) {
+PrimitiveArrays decode_draco(std::string_view bytes, const JsonView& primitive,
+                             const std::string& uv_set, const GltfData& data) {
+  const JsonView attributes = primitive["extensions"]["KHR_draco_mesh_compression"]["attributes"];
   draco::DecoderBuffer buffer;
   buffer.Init(bytes.data(), bytes.size());
   draco::Mesh mesh;
@@ -53,10 +61,16 @@ PrimitiveArrays decode_draco(std::string_view bytes, const JsonView& attributes,
   if (mesh.num_faces() > kMaxTriangles || mesh.num_points() > kMaxVertices)
     attributes.fail(fmt::format("over the limit of {} triangles", kMaxTriangles));
 
+  const auto array = [&](const std::string& name, std::size_t width) {
+    const JsonView index = primitive["attributes"][name];
+    const bool normalised =
+        name == "COLOR_0" || (index && data.json()["accessors"][index]["normalized"].flag());
+    return draco_array(mesh, attributes[name], width, normalised);
+  };
   PrimitiveArrays arrays{{std::size_t{3} * mesh.num_faces(), 1, Accessor::Component::kUint32},
-                         draco_array(mesh, attributes["POSITION"], 3),
-                         draco_array(mesh, attributes[uv_set], 2),
-                         draco_array(mesh, attributes["COLOR_0"], 3)};
+                         array("POSITION", 3)};
+  data.try_looks("a texture's mapping", [&] { arrays.uvs = array(uv_set, 2); });
+  data.try_looks("a set of vertex colours", [&] { arrays.colours = array("COLOR_0", 3); });
   char* indices = arrays.indices.allocate();
   for (std::uint32_t i = 0; i < mesh.num_faces(); ++i) {
     for (const draco::PointIndex& corner : mesh.face(draco::FaceIndex(i))) {

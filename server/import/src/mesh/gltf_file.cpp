@@ -1,9 +1,8 @@
-// The scene, meshes and materials of glTF 2.0. Animations, skins and morph targets are left at
-// rest.
+// The scene and meshes of glTF 2.0. Animations and morph targets are left at rest.
 #include <algorithm>
 #include <utility>
 
-#include "mesh/gltf_data.h"
+#include "mesh/gltf_materials.h"
 #include "mesh/mesh_editing.h"
 #include "mesh/mesh_file.h"
 #include "pileup/physics/error.h"
@@ -21,26 +20,25 @@ struct MeshUse {
   NameHints hints;
 };
 
-/// A material, with how its texture is laid on.
-struct GltfMaterial {
-  Material material;
-  std::string uv_set;  ///< Empty without a texture.
-  Transform uv;
-};
-
-void check_required_extensions(const JsonView& required) {
-  constexpr std::string_view kGeometry[] = {"KHR_draco_mesh_compression", "KHR_mesh_quantization",
-                                            "EXT_mesh_gpu_instancing"};
+void check_required_extensions(const GltfData& data) {
+  constexpr std::string_view kSupported[] = {
+      "KHR_draco_mesh_compression", "KHR_mesh_quantization",
+      "EXT_mesh_gpu_instancing",    "_meshopt_compression",
+      "KHR_node_visibility",        "KHR_texture_transform",
+      "EXT_texture_webp",           "KHR_materials_pbrSpecularGlossiness"};
   constexpr std::string_view kLooks[] = {"_material", "_texture", "_light",     "_technique",
                                          "_image",    "_xmp",     "_animation", "_audio",
                                          "_blend",    "_outline", "_visibility"};
+  const JsonView required = data.json()["extensionsRequired"];
   for (std::size_t i = 0; i < required.size(); ++i) {
     const std::string_view name = required[i].text();
     const auto in_name = [&](std::string_view part) { return name.find(part) != name.npos; };
-    if (std::any_of(std::begin(kGeometry), std::end(kGeometry), in_name)) continue;
-    if (std::any_of(std::begin(kLooks), std::end(kLooks), in_name)) continue;
-    refuse("it needs the extension {}, which is not supported; export it again without",
-           in_quotes(name));
+    if (std::ranges::any_of(kSupported, in_name)) continue;
+    if (std::ranges::none_of(kLooks, in_name)) {
+      refuse("it needs the extension {}, which is not supported; export it again without",
+             in_quotes(name));
+    }
+    data.warn(fmt::format("it is drawn without the extension {}", in_quotes(name)));
   }
 }
 
@@ -72,13 +70,9 @@ std::vector<std::size_t> root_nodes(const JsonView& nodes) {
   return order;
 }
 
-Transform posed(const std::vector<double>& t, const std::vector<double>& r,
-                const std::vector<double>& s) {
-  const bool turns = std::any_of(r.begin(), r.end(), [](double part) { return part != 0; });
-  Transform result =
-      (turns ? rotating(r[0], r[1], r[2], r[3]) : Transform{}) * scaling({s[0], s[1], s[2]});
-  result.origin = {t[0], t[1], t[2]};
-  return result;
+/// From a 4 by 4 matrix, column after column.
+Transform from_matrix(const std::vector<double>& m) {
+  return {{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
 }
 
 Transform node_transform(const JsonView& node) {
@@ -86,27 +80,7 @@ Transform node_transform(const JsonView& node) {
     return posed(node["translation"].numbers_or({0, 0, 0}),
                  node["rotation"].numbers_or({0, 0, 0, 1}), node["scale"].numbers_or({1, 1, 1}));
   }
-  const std::vector<double> m = node["matrix"].numbers_or(std::vector<double>(16));
-  return {{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
-}
-
-/// glTF's colours are linear and ours are sRGB.
-Colour from_linear(double r, double g, double b) {
-  constexpr std::size_t kSteps = 4095;
-  static const std::vector<double> encoded = [] {
-    std::vector<double> table;
-    for (std::size_t i = 0; i <= kSteps; ++i) {
-      const double linear = static_cast<double>(i) / kSteps;
-      table.push_back(linear <= 0.0031308 ? 12.92 * linear
-                                          : 1.055 * exact::pow(linear, 1 / 2.4) - 0.055);
-    }
-    return table;
-  }();
-  const auto encode = [](double linear) {
-    return encoded[linear > 0 ? static_cast<std::size_t>(std::round(kSteps * std::min(linear, 1.0)))
-                              : 0];
-  };
-  return colour_from(encode(r), encode(g), encode(b));
+  return from_matrix(node["matrix"].numbers_or(std::vector<double>(16)));
 }
 
 std::size_t triangles_in(std::size_t mode, std::size_t indices) {
@@ -147,7 +121,7 @@ class GltfReader {
         uses_(json_["meshes"].size()) {}
 
   MeshFile read() {
-    check_required_extensions(json_["extensionsRequired"]);
+    check_required_extensions(data_);
     walk_scene();
     // Counted first, so that a few nodes cannot ask for gigabytes.
     std::size_t total = 0;
@@ -175,19 +149,49 @@ class GltfReader {
     } else {
       for (const std::size_t root : roots) waiting.emplace_back(root, MeshUse{});
     }
+    std::vector<std::pair<std::size_t, NameHints>> skinned;
+    placed_.resize(json_["skins"].size() > 0 ? nodes.size() : 0);
     while (!waiting.empty()) {
       const auto [index, parent] = waiting.back();
       waiting.pop_back();
       const JsonView node = nodes[index];
+      const JsonView visible = node["extensions"]["KHR_node_visibility"]["visible"];
+      if (visible && !visible.flag()) continue;
       const MeshUse use{parent.transform * node_transform(node),
                         parent.hints.and_those_of(node["name"].text().substr(0, 256))};
-      if (node["mesh"]) {
+      if (!placed_.empty()) placed_[index] = use.transform;
+      if (node["mesh"] && node["skin"] && !placed_.empty()) {
+        skinned.emplace_back(index, use.hints);
+      } else if (node["mesh"]) {
         use_mesh(node, use);
       } else if (use.hints.spawn && node["children"].size() == 0) {
         file_.markers.push_back({.node = use.transform});
       }
       wait_for(node["children"], use);
     }
+    for (const auto& [index, hints] : skinned)
+      use_mesh(nodes[index], {skin_transform(json_["skins"][nodes[index]["skin"]]), hints});
+  }
+
+  /// A skinned mesh follows its joints and not its own node. In the pose that it was bound in, they
+  /// all move it alike.
+  Transform skin_transform(const JsonView& skin) {
+    const JsonView joints = skin["joints"];
+    const Accessor unbinding = data_.accessor(skin["inverseBindMatrices"], 16);
+    count_uses(joints.size());
+    Transform first;
+    for (std::size_t i = 0; i < joints.size(); ++i) {
+      Transform moved = placed_[joints[i].index_into(json_["nodes"])];
+      std::vector<double> matrix;
+      for (std::size_t k = 0; i < unbinding.count && k < 16; ++k)
+        matrix.push_back(unbinding.at(i, k));
+      if (!matrix.empty()) moved = moved * from_matrix(matrix);
+      if (i == 0) first = moved;
+      if (distance(moved({1, 1, 1}), first({1, 1, 1})) > 0.01 * (1 + length(first.x))) {
+        data_.warn("a skinned mesh is taken as it was bound, not as it is posed; apply the pose");
+      }
+    }
+    return first;
   }
 
   void count_uses(std::size_t count) {
@@ -233,41 +237,18 @@ class GltfReader {
     return total;
   }
 
-  GltfMaterial material_of(const JsonView& index) {
-    if (!index) return {};
-    const JsonView source = json_["materials"][index];
-    const JsonView old = source["extensions"]["KHR_materials_pbrSpecularGlossiness"];
-    const JsonView factor =
-        old ? old["diffuseFactor"] : source["pbrMetallicRoughness"]["baseColorFactor"];
-    const JsonView info =
-        old ? old["diffuseTexture"] : source["pbrMetallicRoughness"]["baseColorTexture"];
-    const std::vector<double> tint = factor.numbers_or({1, 1, 1, 1});
-    GltfMaterial look{{.name = std::string(source["name"].text().substr(0, 256)),
-                       .colour = from_linear(tint[0], tint[1], tint[2])}};
-    if (!info) return look;
-
-    const JsonView texture = json_["textures"][info["index"]];
-    const JsonView webp = texture["extensions"]["EXT_texture_webp"]["source"];
-    const JsonView image = texture["source"] ? texture["source"] : webp;
-    if (image) look.material.texture = data_.texture(image);
-    if (look.material.texture < 0) return look;
-
-    const JsonView uv_transform = info["extensions"]["KHR_texture_transform"];
-    const std::vector<double> offset = uv_transform["offset"].numbers_or({0, 0});
-    const std::vector<double> scale = uv_transform["scale"].numbers_or({1, 1});
-    const double half = std::clamp(-uv_transform["rotation"].number_or(0) / 2, -1e3, 1e3);
-    look.uv = posed({offset[0], offset[1], 0}, {0, 0, exact::sin(half), exact::cos(half)},
-                    {scale[0], scale[1], 1});
-    look.uv_set =
-        fmt::format("TEXCOORD_{}", uv_transform["texCoord"].whole_or(info["texCoord"].whole_or(0)));
-    return look;
-  }
-
   /// The primitive by itself, with no more vertices than corners even if it shares a big array.
   Mesh read_primitive(const JsonView& primitive, const GltfMaterial& look) {
     const PrimitiveArrays arrays = data_.arrays(primitive, look.uv_set);
     std::vector<std::uint32_t> corners = triangle_corners(primitive, arrays);
     const bool sparse_use = corners.size() < arrays.positions.count;
+    if (!look.uv_set.empty() && arrays.uvs.count < arrays.positions.count) {
+      data_.warn(
+          fmt::format("the texture of {} shows as one colour, since its mesh has no whole {}",
+                      in_quotes(look.material.name), look.uv_set));
+    }
+    if (arrays.colours.count > 0 && arrays.colours.count < arrays.positions.count)
+      data_.warn("a set of vertex colours is left out: it is shorter than its vertices");
     Mesh piece;
     for (std::size_t i = 0; i < std::min(corners.size(), arrays.positions.count); ++i) {
       const std::size_t item =
@@ -297,18 +278,18 @@ class GltfReader {
     for (std::size_t i = 0; i < primitives.size(); ++i) {
       const JsonView primitive = primitives[i];
       if (declared_triangles(primitive) == 0) continue;
-      const GltfMaterial look = material_of(primitive["material"]);
+      const GltfMaterial look = read_gltf_material(data_, primitive["material"]);
       Mesh piece = read_primitive(primitive, look);
       if (piece.triangles.size() > declared_triangles(primitive))
         primitive.fail("it holds more triangles than it declares");
       piece.materials = {look.material};
-      pieces.emplace_back(primitive["material"].whole_or(SIZE_MAX), std::move(piece));
+      pieces.emplace_back(look.number, std::move(piece));
     }
     Mesh& all = file_.mesh;
     for (const MeshUse& use : uses_[index]) {
       const std::size_t first = all.triangles.size();
       for (const auto& [id, piece] : pieces) {
-        const std::uint32_t material = materials_.index(all, id, piece.materials[0], use.hints);
+        const std::uint32_t material = materials_.index(file_, id, piece.materials[0], use.hints);
         const std::size_t before = all.vertices.size();
         append_mesh(all, piece, {&material, 1});
         for (std::size_t i = before; i < all.vertices.size(); ++i)
@@ -322,6 +303,7 @@ class GltfReader {
   const JsonView& json_;
   Draft& draft_;
   std::vector<std::vector<MeshUse>> uses_;  ///< By mesh.
+  std::vector<Transform> placed_;           ///< By node, if there are skins.
   std::size_t node_uses_ = 0;
   MaterialTable materials_;
   MeshFile file_;

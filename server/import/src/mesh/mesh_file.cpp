@@ -8,6 +8,9 @@
 namespace pileup::import {
 namespace {
 
+constexpr std::string_view kRoadWords[] = {"road",  "roads",     "asphalt", "tarmac",  "street",
+                                           "track", "racetrack", "raceway", "circuit", "highway"};
+
 /// The number in "grip0.4", "grip=0.4" or "grip_0.4".
 std::optional<float> named_grip(const std::string& name) {
   const std::size_t word = name.find("grip");
@@ -95,12 +98,13 @@ void check_export(const Mesh& mesh, const ImportSettings& settings, const std::s
 }  // namespace
 
 NameHints NameHints::and_those_of(std::string_view name) const {
-  NameHints hints{grip, scenery};
+  NameHints hints{grip, scenery, road};
   const std::vector<std::string> words = words_of(name);
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (const std::optional<float> usual = grip_of_word(words[i])) hints.grip = usual;
     const std::string word =
         words[i] == "no" && i + 1 < words.size() ? "no" + words[i + 1] : words[i];
+    hints.road |= std::ranges::count(kRoadWords, word) > 0;
     hints.scenery |= word == "scenery" || word == "nocol" || word == "nocollide" ||
                      word == "nocollision" || word == "noclip";
   }
@@ -109,16 +113,19 @@ NameHints NameHints::and_those_of(std::string_view name) const {
   return hints;
 }
 
-std::uint32_t MaterialTable::index(Mesh& mesh, std::size_t id, const Material& material,
+std::uint32_t MaterialTable::index(MeshFile& file, std::size_t id, const Material& material,
                                    const NameHints& object) {
+  Mesh& mesh = file.mesh;
   const auto [entry, is_new] = known_.try_emplace(
       {id, object.grip, object.scenery}, static_cast<std::uint32_t>(mesh.materials.size()));
+  if (object.road) file.road_materials.insert(plain_text(material.name, kMaxLevelNameBytes));
   if (!is_new) return entry->second;
   if (known_.size() > kMaxMaterials) refuse("over the limit of {} materials", kMaxMaterials);
   const NameHints own = NameHints{}.and_those_of(material.name);
   Material& added = mesh.materials.emplace_back(material);
   added.name = plain_text(material.name, kMaxLevelNameBytes);
   added.grip = own.grip.value_or(object.grip.value_or(1));
+  if (own.road) file.road_materials.insert(added.name);
   added.collides = !own.scenery && !object.scenery;
   return entry->second;
 }
@@ -139,6 +146,8 @@ void add_mesh_file(MeshFile file, const ImportSettings& settings, const std::str
   if (draft.report.triangles == 0 && settings.placement.y == Transform{}.y)
     check_export(file.mesh, settings, name, draft);
   take_markers(file, transform, draft);
+  draft.has_mesh_file = true;
+  draft.road_materials.merge(file.road_materials);
   draft.add_ground(std::move(file.mesh), transform, name);
 }
 

@@ -14,6 +14,7 @@ inline constexpr std::size_t kMaxMeshFileBytes = std::size_t{1} << 30;
 struct NameHints {
   std::optional<float> grip;
   bool scenery = false;
+  bool road = false;
   bool spawn = false;  ///< Not passed on to children.
 
   /// With those of `name` on top.
@@ -28,13 +29,14 @@ struct MeshFile {
 
   Mesh mesh{.materials = {}};
   std::vector<Marker> markers;
+  std::set<std::string> road_materials;  ///< As Draft has them.
 };
 
 /// Gives each pair of a file's material and an object's hints one material in the mesh.
 class MaterialTable {
  public:
   /// `id` tells the file's materials apart.
-  std::uint32_t index(Mesh& mesh, std::size_t id, const Material& material,
+  std::uint32_t index(MeshFile& file, std::size_t id, const Material& material,
                       const NameHints& object);
 
  private:

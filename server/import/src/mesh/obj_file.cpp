@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <sstream>
+#include <utility>
 
 #include "mesh/mesh_file.h"
 #include "mesh/polygon.h"
@@ -43,12 +44,12 @@ class ObjReader {
     constexpr std::size_t kBytesPerReport = std::size_t{32} << 20;
     std::string joined;
     std::size_t next_report = kBytesPerReport;
-    int number = 0;
+    line_ = 0;
     for (std::string_view rest = text; !rest.empty();) {
       std::string_view line = trimmed(take_line(rest));
-      ++number;
+      ++line_;
       if (line.ends_with('\\') && !line.starts_with('#')) {
-        for (joined = line; joined.ends_with('\\'); ++number) {
+        for (joined = line; joined.ends_with('\\'); ++line_) {
           joined.back() = ' ';
           joined += trimmed(take_line(rest));
         }
@@ -58,7 +59,7 @@ class ObjReader {
         const std::string_view word = take_word(line);
         visit(word, line);
       } catch (const InputError& error) {
-        refuse("{}:{}: {}", name_, number, error.what());
+        refuse("{}:{}: {}", name_, line_, error.what());
       }
       if (const std::size_t done = text.size() - rest.size(); done > next_report) {
         draft_.show_progress(
@@ -99,8 +100,9 @@ class ObjReader {
       }
     } else if (word == "vt") {
       // Exporters write "nan" for faces that were never unwrapped, and it harms nothing.
-      if (lower_case(rest).find("nan") == std::string::npos) read_numbers(rest, 1, n);
-      uvs_.push_back({static_cast<float>(n[0]), static_cast<float>(1 - n[1])});
+      if (lower_case(rest).find("nan") == std::string::npos)
+        try_mapping([&] { read_numbers(rest, 1, n); });
+      uvs_.push_back({static_cast<float>(n[0]), static_cast<float>(n[1])});
     } else if (word == "f") {
       rest = without_comment(rest);
       for (std::size_t corners = 1; !take_word(rest).empty(); ++corners) triangles_ += corners > 2;
@@ -121,19 +123,34 @@ class ObjReader {
       libraries_.push_back(name);
       try {
         const std::filesystem::path path = draft_.sources.companion(path_, name, {".mtl"});
-        std::istringstream text(draft_.sources.read_text(path, kMaxMaterialFileBytes));
-        const std::string& content = text.str();
-        std::size_t count = library_.size();
-        for (std::size_t at = 0; (at = content.find("newmtl", at)) != std::string::npos; ++at)
-          ++count;
-        if (count > kMaxMaterials) refuse("over the limit of {} materials", kMaxMaterials);
-        std::string warnings, errors;
-        tinyobj::LoadMtl(&library_index_, &library_, &text, &warnings, &errors);
-        library_folders_.resize(library_.size(), path.parent_path());
+        read_library(draft_.sources.read_text(path, kMaxMaterialFileBytes), path.parent_path());
       } catch (const InputError& error) {
         draft_.warn("{}: its colours are left out: {}", name_, error.what());
       }
     }
+  }
+
+  /// Some releases of tinyobjloader cut a name at its first space, so it is given numbers for them.
+  void read_library(std::string_view text, const std::filesystem::path& folder) {
+    std::vector<std::string> names;
+    std::stringstream numbered;
+    while (!text.empty()) {
+      const std::string_view line = take_line(text);
+      if (std::string_view rest = line; take_word(rest) == "newmtl") {
+        numbered << "newmtl " << names.size() << '\n';
+        names.emplace_back(trimmed(rest));
+      } else if (!names.empty()) {
+        numbered << line << '\n';
+      }
+      if (library_.size() + names.size() > kMaxMaterials)
+        refuse("over the limit of {} materials", kMaxMaterials);
+    }
+    std::map<std::string, int> numbers;
+    std::vector<tinyobj::material_t> materials;
+    std::string warnings, errors;
+    tinyobj::LoadMtl(&numbers, &materials, &numbered, &warnings, &errors);
+    for (std::size_t i = 0; i < std::min(names.size(), materials.size()); ++i)
+      library_.try_emplace(names[i], std::move(materials[i]), folder);
   }
 
   void read_element(std::string_view word, std::string_view rest) {
@@ -165,21 +182,27 @@ class ObjReader {
   std::uint32_t current_material() {
     if (material_) return *material_;
     Material material{.name = material_name_};
-    if (const auto known = library_index_.find(material_name_); known != library_index_.end()) {
-      const tinyobj::material_t& source = library_[known->second];
+    mapping_ = nullptr;
+    if (const auto known = library_.find(material_name_); known != library_.end()) {
+      const auto& [source, library_folder] = known->second;
+      mapping_ = &source.diffuse_texopt;
       material.colour = colour_from(source.diffuse[0], source.diffuse[1], source.diffuse[2]);
       if (!source.diffuse_texname.empty() && !uvs_.empty()) {
-        const std::filesystem::path folder =
-            library_folders_[known->second].lexically_relative(path_.parent_path());
+        const std::filesystem::path folder = library_folder.lexically_relative(path_.parent_path());
         material.texture = add_texture_file(
             (folder / source.diffuse_texname).lexically_normal().string(), path_, draft_);
       }
       // Exporters write a grey beside a texture, and do not mean it as a tint.
       if (material.texture >= 0) material.colour = {255, 255, 255};
+      if (!source.diffuse_texname.empty() && uvs_.empty())
+        draft_.warn("{}: its textures are left out, since it has no vt lines", name_);
+    } else if (!library_.empty() && !material_name_.empty() && material_name_ != "(null)") {
+      draft_.warn("{}: {} is grey, since no material library has it", name_,
+                  in_quotes(material_name_));
     }
     const std::size_t id =
         material_ids_.emplace(material_name_, material_ids_.size()).first->second;
-    material_ = materials_.index(mesh(), id, material, hints_);
+    material_ = materials_.index(file_, id, material, hints_);
     return *material_;
   }
 
@@ -204,10 +227,32 @@ class ObjReader {
       corner.remove_prefix(std::min(slash + 1, corner.size()));
       corner = corner.substr(0, corner.find('/'));
       if (mesh().materials[material].texture >= 0 && !corner.empty())
-        vertex = textured_copy(vertex, uvs_[resolve_index(corner, uvs_so_far_, uvs_.size())]);
+        vertex = textured_copy(vertex, mapped_uv(corner));
       corners_.push_back(static_cast<std::uint32_t>(vertex));
     }
     triangulator_.add_face(mesh(), corners_, material);
+  }
+
+  /// Only looks depend on `read`, so a fault in it is a warning.
+  template <class Read>
+  void try_mapping(Read read) {
+    try {
+      read();
+    } catch (const InputError& error) {
+      if (std::exchange(mapping_warned_, true)) return;
+      draft_.warn("{}:{}: a texture is laid on wrongly: {}", name_, line_, error.what());
+    }
+  }
+
+  /// With the texture's -s and -o, and with v counted from the top.
+  std::array<float, 2> mapped_uv(std::string_view index) {
+    std::array<float, 2> uv{};
+    try_mapping([&] { uv = uvs_[resolve_index(index, uvs_so_far_, uvs_.size())]; });
+    const auto moved = [&](int i) {
+      return double{uv[i]} * mapping_->scale[i] + mapping_->origin_offset[i];
+    };
+    if (!in_world({moved(0), moved(1), 0})) return {};
+    return {static_cast<float>(moved(0)), static_cast<float>(1 - moved(1))};
   }
 
   /// The clean-up joins the copies that are alike.
@@ -224,20 +269,22 @@ class ObjReader {
   std::string name_;
   Draft& draft_;
   MeshFile file_;
+  int line_ = 0;
+  bool mapping_warned_ = false;
 
   std::vector<std::array<float, 2>> uvs_;
   std::size_t positions_ = 0, triangles_ = 0;
   std::size_t positions_so_far_ = 0, uvs_so_far_ = 0;
 
   std::vector<std::string> libraries_;
-  std::vector<tinyobj::material_t> library_;
-  std::vector<std::filesystem::path> library_folders_;  ///< Of each material in library_.
-  std::map<std::string, int> library_index_;
+  /// Each with the folder of its file.
+  std::map<std::string, std::pair<tinyobj::material_t, std::filesystem::path>> library_;
   std::map<std::string, std::size_t> material_ids_;
   MaterialTable materials_;
 
   std::string material_name_;
-  std::optional<std::uint32_t> material_;  ///< Empty until a face needs it.
+  std::optional<std::uint32_t> material_;               ///< Empty until a face needs it.
+  const tinyobj::texture_option_t* mapping_ = nullptr;  ///< Of its texture.
   NameHints object_, hints_;
   std::size_t object_start_ = 0;
   std::vector<std::uint32_t> corners_;

@@ -37,7 +37,7 @@ Texture shrunk(const std::uint8_t* rgba, std::size_t width, std::size_t height,
 }
 
 /// Only pixels are kept, so nothing else in the file can reach a client.
-Texture decode_texture(const std::string& bytes, std::size_t room) {
+Texture decode_texture(const std::string& bytes, std::size_t room, std::optional<double> cutoff) {
   if (bytes.size() > kMaxImageBytes) refuse("it is over {} MiB", kMaxImageBytes >> 20);
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
   const int size = static_cast<int>(bytes.size());
@@ -53,6 +53,8 @@ Texture decode_texture(const std::string& bytes, std::size_t room) {
            : stbi_load_from_memory(data, size, &width, &height, &channels, 4),
       webp ? WebPFree : stbi_image_free);
   if (!pixels || width < 1 || height < 1) refuse("the image is damaged");
+  for (std::size_t at = 3; cutoff && at < std::size_t{4} * width * height; at += 4)
+    pixels.get()[at] = pixels.get()[at] >= 255 * *cutoff ? 255 : 0;
 
   // Each takes at most an eighth of what is left, so that the last ones find room too.
   int factor = 1;
@@ -66,15 +68,17 @@ Texture decode_texture(const std::string& bytes, std::size_t room) {
 }  // namespace
 
 std::int32_t add_texture(const std::string& key, const std::function<std::string()>& read,
-                         const std::filesystem::path& mesh, Draft& draft) {
-  const auto [entry, is_new] = draft.textures.try_emplace(mesh.string() + '\n' + key, -1);
+                         const std::filesystem::path& mesh, Draft& draft,
+                         std::optional<double> cutoff) {
+  const auto [entry, is_new] = draft.textures.try_emplace(
+      fmt::format("{}\n{}\n{}", mesh.string(), key, cutoff.value_or(-1)), -1);
   if (!is_new) return entry->second;
   std::vector<Texture>& textures = draft.level.textures;
   try {
     if (draft.textures.size() > kMaxTextures) refuse("over the limit of {}", kMaxTextures);
     std::size_t room = kMaxTextureBytes;
     for (const Texture& texture : textures) room -= texture.rgba.size();
-    textures.push_back(decode_texture(read(), room));
+    textures.push_back(decode_texture(read(), room, cutoff));
     entry->second = static_cast<std::int32_t>(textures.size() - 1);
   } catch (const InputError& error) {
     draft.warn("{}: the texture {} is left out: {}", mesh.string(), in_quotes(key), error.what());
@@ -83,13 +87,13 @@ std::int32_t add_texture(const std::string& key, const std::function<std::string
 }
 
 std::int32_t add_texture_file(const std::string& name, const std::filesystem::path& mesh,
-                              Draft& draft) {
+                              Draft& draft, std::optional<double> cutoff) {
   const auto read = [&] {
     return draft.sources.read(
         draft.sources.companion(mesh, name, {".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga"}),
         kMaxImageBytes);
   };
-  return add_texture(name, read, mesh, draft);
+  return add_texture(name, read, mesh, draft, cutoff);
 }
 
 }  // namespace pileup::import

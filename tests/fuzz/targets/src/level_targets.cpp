@@ -53,6 +53,49 @@ Seeds csv_seeds() {
       "\xEF\xBB\xBFx;y;z;width\r\n0;0;0;8,5\r\n30;0;1;8,5\r\n60;10;2;9\r\n90;30;2;9\r\n"};
 }
 
+Seeds geo_csv_seeds() {
+  return {
+      "time,lat,lon,alt,width\n0,50,10,1,9\n1,50,10.002,2,9\n2,50.001,10.002,,9\n3,50.001,10,2,"
+      "8\n"};
+}
+
+Seeds cones_seeds() {
+  return {
+      "tag,x,y\nblue,8,0\nblue,0,8\nblue,-8,0\nblue,0,-8\nyellow,12,0\nyellow,8,8\nyellow,0,12\n"
+      "yellow,-12,0\nyellow,0,-12\nbig_orange,13,1\n"};
+}
+
+Seeds geojson_seeds() {
+  return {R"({"type":"FeatureCollection","features":[{"type":"Feature","properties":{"name":"a"},
+"geometry":{"type":"Polygon","coordinates":[[[10,50,1],[10.002,50,3],[10.002,50.001],[10,50.001],
+[10,50]],[[10.0001,50.0001],[10.0019,50.0001],[10.0019,50.0009],[10.0001,50.0009]]]}}]})"};
+}
+
+Seeds gpx_seeds() {
+  return {
+      R"(<gpx><wpt lat="1" lon="2"/><trk><name>a</name><trkseg><trkpt lat="50" lon="10"><ele>4</ele>
+</trkpt><trkpt lat="50" lon="10.002"/><trkpt lat="50.001" lon="10.002"/></trkseg></trk></gpx>)"};
+}
+
+Seeds kml_seeds() {
+  return {
+      R"(<kml><Placemark><name>a</name><LineString><coordinates>10,50,1 10.002,50,2 10.002,50.001
+10,50</coordinates></LineString><gx:Track><gx:coord>9 50 1</gx:coord></gx:Track></Placemark></kml>)"};
+}
+
+Seeds kmz_seeds() {
+  constexpr char kZipped[] =
+      "\x50\x4b\x03\x04\x14\x00\x00\x00\x08\x00\x00\x00\x21\x00\x51\xb2\x57\x07\x39\x00\x00\x00"
+      "\x4e\x00\x00\x00\x05\x00\x00\x00\x61\x2e\x6b\x6d\x6c\xb3\xc9\xce\xcd\xb1\xb3\xf1\xc9\xcc"
+      "\x4b\x0d\x2e\x29\xca\xcc\x4b\xb7\xb3\x49\xce\xcf\x2f\x4a\xc9\xcc\x4b\x2c\x49\x2d\xb6\x33"
+      "\x34\xd0\x31\x35\x50\x30\x34\xd0\x33\x30\x30\x02\xb2\x6c\xf4\x91\x25\x6d\xf4\x91\xb5\xe9"
+      "\x83\x0c\x02\x00\x50\x4b\x01\x02\x14\x03\x14\x00\x00\x00\x08\x00\x00\x00\x21\x00\x51\xb2"
+      "\x57\x07\x39\x00\x00\x00\x4e\x00\x00\x00\x05\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+      "\x80\x01\x00\x00\x00\x00\x61\x2e\x6b\x6d\x6c\x50\x4b\x05\x06\x00\x00\x00\x00\x01\x00\x01"
+      "\x00\x33\x00\x00\x00\x5c\x00\x00\x00\x00\x00";
+  return {std::string(kZipped, sizeof kZipped - 1)};
+}
+
 Seeds obj_seeds() {
   return {
       "mtllib a.mtl\no floor\nv -9 0 -9\nv 9 0 -9\nv 9 0 9\nv 0 0 4\nv -9 0 9 1 0 0\nvt 0 1\n"
@@ -95,12 +138,19 @@ void run_gltf(std::string_view input) {
 }  // namespace
 
 std::vector<Target> level_targets() {
-  return {{"sent_level", run_sent_level, sent_level_seeds},
-          {"toml", [](std::string_view input) { load_and_step("a.toml", input); },
-           [] { return Seeds{std::string(sample_level_file())}; }},
-          {"csv", [](std::string_view input) { load_and_step("a.csv", input); }, csv_seeds},
-          {"obj", [](std::string_view input) { load_and_step("a.obj", input); }, obj_seeds},
-          {"gltf", run_gltf, gltf_seeds}};
+  return {
+      {"sent_level", run_sent_level, sent_level_seeds},
+      {"toml", [](std::string_view input) { load_and_step("a.toml", input); },
+       [] { return Seeds{std::string(sample_level_file())}; }},
+      {"csv", [](std::string_view input) { load_and_step("a.csv", input); }, csv_seeds},
+      {"geo_csv", [](std::string_view input) { load_and_step("a.csv", input); }, geo_csv_seeds},
+      {"cones", [](std::string_view input) { load_and_step("a.csv", input); }, cones_seeds},
+      {"geojson", [](std::string_view input) { load_and_step("a.geojson", input); }, geojson_seeds},
+      {"gpx", [](std::string_view input) { load_and_step("a.gpx", input); }, gpx_seeds},
+      {"kml", [](std::string_view input) { load_and_step("a.kml", input); }, kml_seeds},
+      {"kmz", [](std::string_view input) { load_and_step("a.kmz", input); }, kmz_seeds},
+      {"obj", [](std::string_view input) { load_and_step("a.obj", input); }, obj_seeds},
+      {"gltf", run_gltf, gltf_seeds}};
 }
 
 }  // namespace pileup::fuzz

@@ -29,21 +29,30 @@ struct LoadOptions {
   std::function<void(std::string_view line)> on_progress;
 };
 
+/// One [[place]] at the top of a level file.
+struct PlacedGroup {
+  std::string name;
+  Position position;
+};
+
 struct LevelReport {
   std::size_t triangles = 0;  ///< Of the ground as read, before any clean-up, as is `bounds`.
   Bounds bounds;
   std::optional<double> lap_length_m;  ///< Of the circuit's centre line or the level's own route.
   std::vector<std::string> warnings;  ///< What looks wrong and its cure, each a line of plain text.
   std::vector<std::filesystem::path> files;  ///< Every file that it needs, found or not.
+  std::vector<PlacedGroup> groups;
 };
 
 struct LoadedLevel {
   Level level;  ///< Passes validate(). It has no spawns only if no car fits anywhere.
   std::shared_ptr<const Ground> ground;  ///< Of level.mesh, for World's constructor.
   LevelReport report;
+  /// The Lua files that its `mode` and `script` name, in that order. None has been read.
+  std::vector<std::filesystem::path> scripts;
 };
 
-/// `level` is a built-in level's name, or the path of a .toml, .csv, .obj, .gltf or .glb file.
+/// `level` is a built-in level's name, or the path of a level file, a circuit or a mesh.
 /// Throws InputError. Safe to call from any thread.
 LoadedLevel load_level(const std::string& level, const LoadOptions& options = {});
 

@@ -15,6 +15,8 @@ class JsonView {
   static JsonView parse(std::string_view text);
 
   explicit operator bool() const { return value_ != nullptr; }
+  bool is_object() const;
+  bool is_text() const;
   JsonView operator[](std::string_view key) const;
   JsonView operator[](std::size_t index) const;
   /// The item of this list that `index` holds the number of.

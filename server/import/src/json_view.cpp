@@ -1,4 +1,4 @@
-#include "mesh/json_view.h"
+#include "json_view.h"
 
 #include <algorithm>
 #include <cmath>
@@ -24,6 +24,10 @@ JsonView JsonView::parse(std::string_view text) {
   if (!root.value_->is_object()) refuse("its JSON is not an object");
   return root;
 }
+
+bool JsonView::is_object() const { return value_ != nullptr && value_->is_object(); }
+
+bool JsonView::is_text() const { return value_ != nullptr && value_->is_string(); }
 
 JsonView JsonView::operator[](std::string_view key) const {
   JsonView child = *this;
@@ -90,6 +94,8 @@ std::string_view JsonView::text() const {
   return value_->get_ref<const std::string&>();
 }
 
-void JsonView::fail(std::string_view cause) const { refuse("{}: {}", path_, cause); }
+void JsonView::fail(std::string_view cause) const {
+  refuse("{}{}{}", path_, path_.empty() ? "" : ": ", cause);
+}
 
 }  // namespace pileup::import

@@ -1,0 +1,86 @@
+#include "check/drive_check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "test_drive.h"
+
+namespace pileup::import {
+namespace {
+
+constexpr double kLongestLapTriedS = 300, kRoamingS = 45;
+constexpr std::size_t kRoamingCars = 6;
+constexpr double kCrawl = 3;  // m/s.
+
+std::string place_text(Position p) {
+  return fmt::format("({:.0f}, {:.0f}, {:.0f})", std::round(p.x) + 0.0, std::round(p.y) + 0.0,
+                     std::round(p.z) + 0.0);
+}
+
+std::string mishap_text(const Mishap& mishap) {
+  constexpr std::string_view kCauses[] = {"fell off the world", "overturned", "got stuck"};
+  return fmt::format("{} at {}", kCauses[static_cast<int>(mishap.cause)], place_text(mishap.where));
+}
+
+void try_a_lap(const LoadedLevel& loaded, std::vector<std::string>& warnings) {
+  const Level& level = loaded.level;
+  const double metres = loaded.report.lap_length_m.value_or(0);
+  const TestDrive drive = test_drive(level, loaded.ground, level.route, {level.spawns.data(), 1},
+                                     std::min(30 + metres / kCrawl, kLongestLapTriedS));
+  if (drive.finished) return;
+  if (!drive.mishaps.empty()) {
+    warnings.push_back(
+        fmt::format("on a test lap the car {}, {:.0f} m along the route; clear the road there, or "
+                    "move the route",
+                    mishap_text(drive.mishaps[0]), std::max(drive.farthest, 0.0)));
+  } else if (drive.farthest < kCrawl * drive.seconds) {
+    warnings.push_back(fmt::format(
+        "on a test lap the car got only {:.0f} m along the route in {:.0f} s, and ended at {}; "
+        "look for a wall, a drop or a kink before there",
+        std::max(drive.farthest, 0.0), drive.seconds, place_text(drive.last_place)));
+  }
+}
+
+void try_roaming(const LoadedLevel& loaded, std::vector<std::string>& warnings) {
+  constexpr double kAtOnceS = 5;
+  const std::vector<Spawn>& spawns = loaded.level.spawns;
+  const std::size_t cars = std::min(spawns.size(), kRoamingCars);
+  const TestDrive drive =
+      test_drive(loaded.level, loaded.ground, {}, {spawns.data(), cars}, kRoamingS);
+  for (const Mishap& mishap : drive.mishaps) {
+    if (mishap.after_s > kAtOnceS) continue;
+    warnings.push_back(
+        fmt::format("on a test drive the car from the spawn at {} {} at once; move the spawn",
+                    place_text(mishap.start.position), mishap_text(mishap)));
+  }
+  // One in a crowd is bad luck.
+  if (drive.mishaps.size() > cars / 6) {
+    warnings.push_back(fmt::format(
+        "on a test drive of {:.0f} s, {} of {} cars needed a reset, and the last {}; add walls, or "
+        "make more room (--scale 2 doubles it)",
+        kRoamingS, drive.mishaps.size(), cars, mishap_text(drive.mishaps.back())));
+  } else if (drive.mean_speed < kCrawl) {
+    warnings.push_back(fmt::format(
+        "on a test drive cars averaged only {:.1f} m/s; make more room (--scale 2 doubles it), or "
+        "move the spawns",
+        drive.mean_speed));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> drive_warnings(const LoadedLevel& loaded) {
+  std::vector<std::string> warnings;
+  const Route& route = loaded.level.route;
+  if (loaded.level.spawns.empty()) return warnings;
+  // A route that was found has been driven already.
+  if (route.points.empty() || route.races_only) {
+    try_roaming(loaded, warnings);
+  } else {
+    try_a_lap(loaded, warnings);
+  }
+  return warnings;
+}
+
+}  // namespace pileup::import
