@@ -18,6 +18,7 @@ void LevelSource::load() {
   title = std::move(new_title);
   own_mode = std::move(new_mode);
   warnings = std::move(loaded.report.warnings);
+  groups = std::move(loaded.report.groups);
 }
 
 void LevelSource::copy_level_of(const LevelSource& other) {
@@ -118,6 +119,22 @@ void Levels::change_to_known(const std::string& name) {
                      (nearest.empty() ? "" : "; did you mean " + nearest + "?"));
   }
   change(name, "");
+}
+
+void Levels::play_unlisted(LevelSource source) {
+  const std::lock_guard lock(mutex_);
+  source.load();
+  handle_.call([&](Server& server) { server.change_level(source.prepared, source.mode); });
+  source.log_warnings();
+  unlisted_ = std::move(source);
+}
+
+LevelSource Levels::source_titled(const std::string& title) {
+  const std::lock_guard lock(mutex_);
+  if (unlisted_ && unlisted_->title == title) return *unlisted_;
+  const auto found = std::ranges::find(playlist_, title, &LevelSource::title);
+  if (found == playlist_.end()) throw InputError("This level has no file to build on.");
+  return *found;
 }
 
 void Levels::reload(LevelSource& source) {

@@ -22,6 +22,7 @@ struct LevelSource {
   std::string title;     ///< Level::name.
   std::string own_mode;  ///< Level::mode.
   std::vector<std::string> warnings;
+  std::vector<PlacedGroup> groups;
 
   /// If it throws, what was loaded stays, and `files` has those that were tried.
   void load();
@@ -51,6 +52,10 @@ class Levels {
   void change(const std::string& name, const std::string& mode);
   /// The same, but for a player's word, which may not name a file.
   void change_to_known(const std::string& name);
+  /// Loads and plays a level from outside the playlist.
+  void play_unlisted(LevelSource source);
+  /// Throws InputError if no level that was loaded here has that title.
+  LevelSource source_titled(const std::string& title);
   /// Reloads the levels whose files were saved, and logs how that went.
   void reload_saved();
 

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <utility>
 
+#include "level_editor.h"
 #include "levels.h"
 #include "periodic_thread.h"
 #include "persistence.h"
@@ -60,6 +61,7 @@ class Daemon {
     if (!playlist.front().mode.empty()) server_->change_mode(playlist.front().mode);
     handle_.emplace(*server_, to_milliseconds(settings_.stuck_s));
     levels_.emplace(*handle_, playlist);
+    editor_.emplace(*handle_, *levels_, folder_.levels());
     const std::lock_guard lock(settings_mutex_);
     open_admin_port();
     take_drain_settings();
@@ -119,6 +121,9 @@ class Daemon {
     options.hooks.left = [this](const Visitor& who) { handle_->note_left(who); };
     options.hooks.level_wanted = [this](const std::string& name, PlayerId by) {
       level_requests_.add([this, name, by] { change_level_for(by, name); });
+    };
+    options.hooks.edit_wanted = [this](const std::string& words, PlayerId by) {
+      level_requests_.add([this, words, by] { editor_->run(by, words); });
     };
     return options;
   }
@@ -212,6 +217,7 @@ class Daemon {
 
   void do_housekeeping() {
     if (reload_wanted_.exchange(false)) reload();
+    editor_->record();
     const std::lock_guard lock(settings_mutex_);
     if (settings_.watch) levels_->reload_saved();
     if (persistence_->catch_up_on_bans()) enforce_bans();
@@ -297,6 +303,7 @@ class Daemon {
   std::optional<Server> server_;
   std::optional<admin::ServerHandle> handle_;
   std::optional<Levels> levels_;
+  std::optional<LevelEditor> editor_;
   store::JobQueue level_requests_{"level change", 2};
   std::optional<admin::Service> admin_;
 };

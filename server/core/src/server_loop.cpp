@@ -162,6 +162,9 @@ void ServerLoop::act_on(const game::ServerRequest& request) {
     case game::ServerAction::kLevel:
       if (hooks.level_wanted) return hooks.level_wanted(request.text, request.by);
       return clients.tell(request.by, "This server cannot load other levels.");
+    case game::ServerAction::kEdit:
+      if (hooks.edit_wanted) return hooks.edit_wanted(request.text, request.by);
+      return clients.tell(request.by, "This server cannot edit levels.");
     case game::ServerAction::kNextLevel: return draining ? stop({}) : rotation.advance();
   }
 }

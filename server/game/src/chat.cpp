@@ -262,6 +262,8 @@ const ChatCommand kChatCommands[] = {
     {"level LEVEL", Role::kAdmin,
      [](ChatCall& c) { c.request(ServerAction::kLevel, 0, c.required_rest()); }},
     {"next", Role::kAdmin, [](ChatCall& c) { c.request(ServerAction::kNextLevel, 0, {}); }},
+    {"edit place|remove|route|undo|save", Role::kAdmin,
+     [](ChatCall& c) { c.request(ServerAction::kEdit, 0, c.rest()); }},
     {"role PLAYER player|moderator|admin", Role::kAdmin, chat_role},
     {"tune KIND KEY VALUE", Role::kAdmin, chat_tune},
 };

@@ -143,6 +143,28 @@ TEST_F(Serving, ChatCommandsBanForGoodAndNameNoFile) {
   EXPECT_TRUE(hears(ann, "no such level"));
 }
 
+TEST_F(Serving, AnAdminFurnishesALevelAndSavesIt) {
+  start({yard, "--admins", run({"key", key_file("ann")}).line()});
+  Client& ann = join("ann");
+  Client& bob = join("bob");
+  bob.send_chat("/edit place box");
+  EXPECT_TRUE(hears(bob, "needs the role of admin"));
+
+  const auto edit = [&](const std::string& words, std::string_view answer) {
+    ann.send_chat("/edit " + words);
+    EXPECT_TRUE(hears(ann, answer)) << words;
+  };
+  edit("place box", "Placed: box");
+  EXPECT_TRUE(plays_on(bob, "Yard (draft)"));
+  edit("remove", "Removed");
+  edit("undo", "Undone");
+  edit("save ../hills", "letters, digits");
+  edit("save hills", "Saved as");
+  EXPECT_TRUE(plays_on(bob, "hills"));
+  EXPECT_EQ(run({"check", data / "levels/hills.toml", "--json"}).json()["props"], 1);
+  EXPECT_EQ(read_file(yard, 1000), kYardLevel);
+}
+
 TEST_F(Serving, AStopWaitsForAChatBanToReachASlowDisk) {
   WriteLock lock = ban_bob_while_the_disk_waits();
   server->signal(SIGTERM);

@@ -24,6 +24,7 @@ class DataFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path database() const { return path_ / "pileup.db"; }
   std::filesystem::path replays() const { return path_ / "replays"; }
+  std::filesystem::path levels() const { return path_ / "levels"; }
 
   /// The setting, or else the folder's file, which is made if it is missing.
   transport::KeyPair server_key(const DaemonSettings& settings) const;

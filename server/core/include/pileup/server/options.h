@@ -70,6 +70,8 @@ struct ServerHooks {
   /// An admin asked in chat for a level. Do not trust the name as a path. Load it on another
   /// thread, then post() a change_level(), or tell() the player why not.
   std::function<void(const std::string& name, PlayerId by)> level_wanted;
+  /// An admin said /edit, and then `words`.
+  std::function<void(const std::string& words, PlayerId by)> edit_wanted;
 };
 
 struct ServerOptions {

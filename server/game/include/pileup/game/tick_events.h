@@ -27,6 +27,7 @@ enum class ServerAction : std::uint8_t {
   kRedirect,   ///< `player`, to the "HOST:PORT" in `text`.
   kLevel,      ///< An admin asks for the level named in `text`. Do not trust it as a path.
   kNextLevel,  ///< See GameOptions::rotates.
+  kEdit,       ///< An admin said /edit, and then `text`.
 };
 
 /// Something that only the server can do.
