@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "rigid/checks.h"
+#include "rigid/props_for_cars.h"
 #include "rigid/rigid_system.h"
 #include "rigid/triggers.h"
 
@@ -26,42 +27,36 @@ BodyId body_named(const World& world, std::string_view key, const std::string& n
 }  // namespace
 
 struct World::Parts {
-  Parts(std::shared_ptr<const Ground> shared_ground, const WorldOptions& options,
+  Parts(std::shared_ptr<const Ground> shared_ground, const WorldOptions& wanted,
         std::span<const CarSpec> specs)
-      : ground(std::move(shared_ground)),
-        tick_rate(checked_options(options).tick_rate),
-        workers(options.threads),
-        car_system(*ground, workers, tick_rate, options.simd),
-        rigid_system(*ground, workers, car_system, cars, tick_rate, options.sleep) {
+      : ground(std::move(shared_ground)), options(checked_options(wanted)) {
     for (const CarSpec& spec : specs) cars.add_spec(spec);
-    car_system.set_prop_probes(
-        {[this](Position from, float depth) { return floor_below(from, depth); },
-         [this](const Pose& pose, Vec3 size) { return overlaps_prop(pose, size); }});
-  }
-
-  std::optional<float> floor_below(Position from, float depth) {
-    const auto hit = queries.cast_ray(from, {0, -1, 0}, depth,
-                                      {.ground = false, .moving_props = false, .cars = false});
-    return hit ? std::optional(hit->distance) : std::nullopt;
-  }
-  bool overlaps_prop(const Pose& pose, Vec3 size) {
-    if (props.all().empty()) return false;
-    thread_local std::vector<BodyId> found;
-    queries.overlap({.size = size}, pose, {.ground = false, .cars = false}, found);
-    return !found.empty();
   }
 
   std::shared_ptr<const Ground> ground;
-  int tick_rate;
-  Workers workers;
-  CarSystem car_system;
+  WorldOptions options;
+  Workers workers{options.threads};
+  rigid::RigidScene scene{*ground, options.tick_rate};
+  rigid::PropsForCars props_for_cars{scene};
+  CarSystem car_system{*ground, props_for_cars, workers, options.tick_rate, options.simd};
+  RigidSystem rigid_system{scene, car_system.fleet(), workers, options.sleep};
   Cars cars{car_system};
-  RigidSystem rigid_system;
   Props props{rigid_system};
   Joints joints{rigid_system};
-  rigid::SceneQueries queries{rigid_system.scene(), car_system, cars};
-  rigid::Triggers triggers{queries, joints};
+  rigid::SceneQueries queries{scene, &car_system.fleet()};
+  rigid::Triggers triggers;
   std::vector<Contact> contacts;
+};
+
+struct SavedWorld::Contents {
+  std::shared_ptr<const Ground> ground;
+  WorldOptions options;
+  rigid::RigidScene scene;
+  CarSystem::Saved cars;
+  rigid::CarCoupling::CarLinks links;
+  rigid::Triggers triggers;
+  std::vector<Contact> contacts;
+  std::vector<JointBreak> breaks;
 };
 
 World::World(std::shared_ptr<const Ground> ground, const WorldOptions& options)
@@ -73,9 +68,11 @@ World::World(const Level& level, const WorldOptions& options, std::shared_ptr<co
     : parts_(std::make_unique<Parts>(
           ground ? std::move(ground) : std::make_shared<const Ground>(level.mesh), options,
           level.specs)) {
+  // Props come first, since cars stand on them.
+  for (const LevelProp& prop : level.props) props().add(prop.def);
   for (const ScriptedCar& car : level.cars)
     cars().add({car.name, car.spec, car.spawn, car.velocity, car.filter});
-  for (const LevelProp& prop : level.props) props().add(prop.def);
+
   for (const LevelJoint& joint : level.joints) {
     const BodyId a = body_named(*this, "a", joint.a);
     joints().add(joint.def, a, body_named(*this, "b", joint.b));
@@ -99,19 +96,62 @@ Workers& World::workers() { return parts_->workers; }
 void World::step() {
   Parts& parts = *parts_;
   parts.contacts.clear();
-  parts.rigid_system.step(parts.contacts);
+  parts.rigid_system.coupling().claim_cars();
   parts.car_system.step(parts.contacts);
-  parts.rigid_system.after_cars();
-  parts.triggers.update();
+  parts.rigid_system.step(parts.car_system.island_cars(), parts.contacts);
+  parts.triggers.update(parts.queries, parts.joints);
 }
 
-std::uint64_t World::tick() const { return parts_->rigid_system.scene().tick; }
-int World::tick_rate() const { return parts_->tick_rate; }
+SavedWorld World::save() const {
+  const Parts& parts = *parts_;
+  const std::span<const JointBreak> breaks = joint_breaks();
+  return SavedWorld(std::make_shared<const SavedWorld::Contents>(
+      SavedWorld::Contents{parts.ground,
+                           parts.options,
+                           parts.scene,
+                           parts.car_system.save(),
+                           parts_->rigid_system.coupling().links(),
+                           parts.triggers,
+                           parts.contacts,
+                           {breaks.begin(), breaks.end()}}));
+}
+
+void World::restore(const SavedWorld& saved) {
+  Parts& parts = *parts_;
+  if (!saved.contents_) rigid::refuse("saved", "it was moved from, and holds nothing");
+  const SavedWorld::Contents& from = *saved.contents_;
+  if (from.ground != parts.ground) {
+    // An equal one serves as well: a level that is loaded twice has two.
+    if (!GroundIndex::of(*from.ground).same_as(GroundIndex::of(*parts.ground)))
+      rigid::refuse("saved", "it is of a world on other ground");
+  }
+  if (from.options.tick_rate != parts.options.tick_rate ||
+      from.options.sleep != parts.options.sleep)
+    rigid::refuse("saved", "it is of a world with another tick_rate or sleep");
+  parts.scene = from.scene;
+  parts.scene.ground = parts.ground.get();
+  parts.car_system.restore(from.cars);
+  parts.rigid_system.coupling().restore(from.links);
+  parts.rigid_system.restore_breaks(from.breaks);
+  parts.triggers = from.triggers;
+  parts.contacts = from.contacts;
+}
+
+World World::copy() const {
+  World other(parts_->ground, parts_->options);
+  other.restore(save());
+  return other;
+}
+
+std::uint64_t World::tick() const { return parts_->scene.tick; }
+int World::tick_rate() const { return parts_->options.tick_rate; }
 std::span<const Contact> World::contacts() const { return parts_->contacts; }
 std::span<const JointBreak> World::joint_breaks() const { return parts_->rigid_system.breaks(); }
 std::span<const TriggerEvent> World::trigger_events() const { return parts_->triggers.events(); }
 
-std::uint32_t World::add_trigger(const Trigger& trigger) { return parts_->triggers.add(trigger); }
+std::uint32_t World::add_trigger(const Trigger& trigger) {
+  return parts_->triggers.add(trigger, parts_->joints);
+}
 std::span<const Trigger> World::triggers() const { return parts_->triggers.all(); }
 bool World::trigger_on(std::uint32_t trigger) const { return parts_->triggers.on(trigger); }
 
@@ -139,6 +179,8 @@ std::uint64_t World::hash() const {
   return hasher.value();
 }
 
-std::string_view World::simd() const { return parts_->car_system.simd(); }
+std::string_view World::simd() const {
+  return parts_->car_system.fleet().environment.kernels->name;
+}
 
 }  // namespace pileup

@@ -9,7 +9,7 @@ namespace pileup::proving {
 using namespace game;
 
 /// Changes only together with kPhysicsVersion or kRulesVersion, or when autopilots drive otherwise.
-inline constexpr std::uint64_t kPinnedGameHash = 0x56f7fa57e1ccb818;
+inline constexpr std::uint64_t kPinnedGameHash = 0xa8b213a542d94c6d;
 
 /// What the game came to. The counts show that the hash covers what it is meant to.
 struct PinnedOutcome {

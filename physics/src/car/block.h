@@ -23,8 +23,12 @@ void for_each_lane(LaneSet lanes, const Visit& visit) {
 
 /// A centre is never farther than this from its origin, along any axis.
 inline constexpr float kOriginLag = 0.6F;
-/// A point stays this far from a wall.
+/// The least height of a bottom point above the road.
 inline constexpr float kSkin = 0.02F;
+/// A point that nothing else has stopped is held this far short of the ground.
+inline constexpr float kLastResort = kSkin / 8;
+/// A wheel that meets its bump stop faster than this, in m/s, has crashed.
+inline constexpr float kHardLandingSpeed = 2;
 /// A wheel that is farther than this beyond its reach no longer trusts the floor that it walked.
 inline constexpr float kHop = 0.25F;
 /// How far a car may stray from its swept bound before it must look around again.
@@ -33,8 +37,15 @@ inline constexpr float kSlack = 0.5F;
 inline constexpr float kEdgeTolerance = 2e-5F;
 /// A wheel rolls on a surface whose normal is within this cosine of the car's up.
 inline constexpr float kRollingCosine = 0.5F;
+/// Drive and brakes are served first from a tyre's grip, but only up to this share, as traction
+/// control and anti-lock brakes would have it. The rest keeps the car steerable.
+inline constexpr float kLengthwiseGrip = 0.92F;
+/// The friction and the restitution between two cars.
+inline constexpr float kPairFriction = 0.25F, kBounce = 0.15F;
 /// The offset of the plane under a wheel that has nothing under it.
 inline constexpr float kNoSurface = -1e4F;
+/// The height of a wheel that has just been put where it is.
+inline constexpr float kUnknownHeight = -1e4F;
 
 /// a x + b z + c
 struct LinearRows {
@@ -91,10 +102,12 @@ struct CarBlock : CarRows {
   LaneVectors forward, up;
   LaneFloats travel;  ///< The longest of the moves.
 
-  // The promise: for a few ticks the centre stays within kSlack of a straight, steady course.
+  // The swept bound: for a few ticks the centre stays within kSlack of a straight, steady course.
   LaneVectors expected, bound_move;
 
   LaneFloats grounded;  ///< Cars::grounded_wheels, as a float.
+  std::array<LaneFloats, 4>
+      heights;  ///< Of each wheel above its surface, when the last tick ended.
   std::array<FloorRows, 4> floors;
   std::array<LaneFloats, kSettingCount> settings;
   std::array<LaneFloats, kLineCount> rest_squared;
@@ -102,10 +115,10 @@ struct CarBlock : CarRows {
 
   LaneSet alive = 0;
   LaneSet clear = 0;      ///< No obstacle is near the swept bound.
-  LaneSet strayed = 0;    ///< Needs a new promise.
+  LaneSet strayed = 0;    ///< Needs a new swept bound.
   LaneSet tall = 0;       ///< Could reach an upper floor that is no obstacle.
-  LaneSet supported = 0;  ///< Has a WheelSupport for the coming tick.
-  LaneSet braced = 0;     ///< The hull touched the ground in the last tick.
+  LaneSet eased = 0;      ///< A wheel is still climbing a step.
+  LaneSet in_island = 0;  ///< Was left to an island in the last tick.
   LaneSet sparse = 0;     ///< Lacks some lines.
   bool stale = false;     ///< The summary is out of date.
 
@@ -121,6 +134,7 @@ inline constexpr std::size_t kBusyBlockBytes = sizeof(CarBlock) - sizeof(CarBloc
 struct KickRows {
   LaneSet lanes = 0;
   LaneVectors move{}, spin{};
+  LaneVectors shift{};  ///< Undoes an overlap, and leaves no speed.
 };
 
 /// What a wheel stands on in this tick: the plane where dot(normal, p) = offset.
@@ -128,30 +142,28 @@ struct WheelRows {
   LaneVectors normal;
   LaneFloats offset;
   LaneFloats grip;
-  LaneVectors surface_move;
-  LaneVectors push;  ///< Out: all that the surface added to the point's move.
-  LaneVectors tyre;  ///< Out: the part of that along the surface.
-};
 
-/// Keeps one spot of the hull from moving more than `gap` against `normal`. A normal of zero
-/// leaves the lane alone.
-struct HullContactRows {
-  std::array<LaneFloats, 8> weights;
-  LaneVectors normal;
-  LaneFloats gap, friction;
-  LaneFloats push;  ///< Out: the move that it gave the spot along the normal.
-  LaneVectors rub;  ///< Out: and across it.
+  void set(unsigned lane, Vec3 to_normal, float to_offset, float to_grip) {
+    normal.set(lane, to_normal), offset[lane] = to_offset, grip[lane] = to_grip;
+  }
 };
-
-inline constexpr unsigned kMaxTouches = 24;
 
 /// What one block meets in one tick. Each thread has one.
 struct BlockContacts {
   std::array<WheelRows, 4> wheels;
-  std::array<HullContactRows, kMaxTouches> touches;
   std::array<LaneVectors, 8> starts;  ///< Out: where the points began the tick.
-  unsigned hull_rows = 0;
-  bool moving_surfaces = false;  ///< Whether surface_move is set, and push and tyre are wanted.
+};
+
+/// As in Tyre.
+struct TyreRows {
+  LaneVectors along, across;
+  LaneFloats swing, drive, brake, friction;
+};
+
+/// What a step would do to a car, but for its lines, springs and grip.
+struct ForceRows {
+  std::array<LaneVectors, 8> pulls;  ///< Added to each point's move.
+  std::array<TyreRows, 4> tyres;
 };
 
 /// Tells which cars of a block need attention after a step.
@@ -161,6 +173,7 @@ struct BlockSummary {
   LaneSet too_fast = 0;
   LaneSet bad = 0;  ///< Not a number, or outside the world.
   float longest_travel = 0;
+  LaneSet in_island = 0;
 };
 
 /// The side of a cell of the grid that finds broad_phase, in metres.

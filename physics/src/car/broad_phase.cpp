@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "car/ground_search.h"
+#include "car/surroundings.h"
 #include "pileup/physics/detail/fastest.h"
 
 namespace pileup::car {
@@ -19,7 +19,7 @@ constexpr float kRounding = 0.15F;
 BroadPhase::BroadPhase(Fleet& fleet, Workers& workers)
     : fleet_(fleet),
       workers_(workers),
-      bound_ticks_(std::bit_floor(static_cast<std::uint32_t>(fleet.tick_rate) / 3)),
+      bound_ticks_(std::bit_floor(static_cast<std::uint32_t>(fleet.environment.tick_rate) / 3)),
       finds_(workers.threads()) {}
 
 /// Blocks take turns, so that every tick has the same share of renewals.
@@ -28,13 +28,13 @@ std::uint32_t BroadPhase::ticks_left(std::uint32_t block) const {
 }
 
 std::span<CarPair> BroadPhase::update() {
+  renewing_.resize(fleet_.blocks.size());
+  paired_.resize(fleet_.blocks.size());
   if (bounds_.size() < fleet_.records.size()) {
     bounds_.resize(fleet_.records.size());
     const std::size_t room = fleet_.room() * kPairsPerCar;
     pairs_.reserve(room);
     merged_.reserve(room);
-    renewing_.resize(fleet_.blocks.size());
-    paired_.resize(fleet_.blocks.size());
     for (FoundPairs& finds : finds_) finds.list.reserve(2 * room);
   }
   workers_.for_each(renewing_.size(), kRenewalsPerRun,
@@ -70,12 +70,12 @@ void BroadPhase::keep_motions() {
   workers_.for_each(
       paired_.size(), 4 * kRenewalsPerRun, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t index = begin; index < end; ++index) {
-          for_each_lane(paired_[index] & ~fleet_.paired[index], [&](unsigned lane) {
-            fleet_.motions[index * kBlockCars + lane].copy(fleet_.blocks[index], lane);
+          for_each_lane(paired_[index] & ~fleet_.paired.lanes[index], [&](unsigned lane) {
+            fleet_.paired.motions[index * kBlockCars + lane].copy(fleet_.blocks[index], lane);
           });
         }
       });
-  fleet_.paired.swap(paired_);
+  fleet_.paired.lanes.swap(paired_);
 }
 
 void BroadPhase::renew_bounds(std::uint32_t index) {
@@ -90,7 +90,7 @@ void BroadPhase::renew_bounds(std::uint32_t index) {
     bounds_[car] = {block.origin.get(lane) + centre, move, radius,
                     static_cast<std::uint32_t>(fleet_.tick)};
     const bool clear =
-        is_clear_course(fleet_.ground_index, fleet_.position(car), move * ticks, radius);
+        is_clear_course(*fleet_.environment.index, fleet_.position(car), move * ticks, radius);
     block.clear = clear ? block.clear | lane_bit(lane) : block.clear & ~lane_bit(lane);
   });
 }
@@ -101,7 +101,7 @@ void BroadPhase::find_pairs(std::uint32_t car, std::vector<FoundPair>& found) co
   const auto ticks = static_cast<float>(own_ticks);
   const Vec3 midway = own.start + own.move * (ticks / 2);
   const float reach =
-      own.radius + fleet_.largest_radius + 2 * kSlack + kRounding +
+      own.radius + fleet_.specs.largest_radius + 2 * kSlack + kRounding +
       (std::max(std::abs(own.move.x), std::abs(own.move.z)) / 2 + fleet_.longest_travel) * ticks;
   fleet_.grid.visit_near(midway.x, midway.z, reach, [&](std::uint32_t other) {
     const SweptBound& theirs = bounds_[other];
@@ -130,8 +130,7 @@ void BroadPhase::merge_finds() {
   auto old = pairs_.begin();
   const auto keep_old_before = [&](std::uint64_t key) {
     for (; old != pairs_.end() && old->key() < key; ++old) {
-      if (old->until > fleet_.tick && fleet_.generations[old->a] != 0 &&
-          fleet_.generations[old->b] != 0)
+      if (old->until > fleet_.tick && fleet_.roster.id(old->a) && fleet_.roster.id(old->b))
         merged_.push_back(*old);
     }
   };

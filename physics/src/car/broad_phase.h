@@ -1,10 +1,13 @@
-// Which cars may touch soon. Each car promises to stay near a straight, steady course for about a
-// quarter of a second, and looks for other cars and for obstacles only when it makes a promise.
+// Which cars may touch soon. A car's swept bound is the tube round a straight, steady course for
+// about a quarter of a second. It looks for other cars and for obstacles only when it gets a new
+// one.
 #pragma once
 
 #include <vector>
 
 #include "car/fleet.h"
+#include "car/hit_memory.h"
+#include "pileup/physics/workers.h"
 
 namespace pileup::car {
 
@@ -14,31 +17,41 @@ inline constexpr std::size_t kPairsPerCar = 16;
 /// Two cars whose swept bounds come close.
 struct CarPair {
   std::uint32_t a = 0, b = 0;  ///< a < b
-  std::uint64_t until = 0;     ///< The tick at which the first of their promises ends.
+  std::uint64_t until = 0;     ///< The tick at which the first of their swept bounds ends.
   float gap = 0;               ///< They are at least this far apart.
-  float impulse = 0;           ///< In the last tick, to start the solver from.
+  float impulse = 0;           ///< In the last tick, to start the solver from, as is the next.
+  float shift_impulse = 0;
   HitMemory hit;
   bool close = false;  ///< Enough to touch in this tick.
 
   std::uint64_t key() const { return std::uint64_t{a} << 32 | b; }
 };
 
+struct SweptBound {
+  Vec3 start;  ///< In world floats: coarse far out, which a margin allows for.
+  Vec3 move;
+  float radius = 0;
+  std::uint32_t tick = 0;
+};
+
 class BroadPhase {
  public:
+  /// What it carries from tick to tick.
+  struct Memory {
+    std::vector<SweptBound> bounds;
+    std::vector<CarPair> pairs;
+  };
+
   BroadPhase(Fleet& fleet, Workers& workers);
 
-  /// Renews the promises that are broken or ending, and returns the pairs by rising key. Each of
+  /// Renews the swept bounds that are left or ending, and returns the pairs by rising key. Each of
   /// their cars has its motion.
   std::span<CarPair> update();
 
- private:
-  struct SweptBound {
-    Vec3 start;  ///< In world floats: coarse far out, which a margin allows for.
-    Vec3 move;
-    float radius = 0;
-    std::uint32_t tick = 0;
-  };
+  Memory memory() const { return {bounds_, pairs_}; }
+  void restore(const Memory& memory) { bounds_ = memory.bounds, pairs_ = memory.pairs; }
 
+ private:
   struct FoundPair {
     std::uint64_t key;
     std::uint64_t until;

@@ -100,6 +100,7 @@ CarParameters::CarParameters(const CarSpec& spec, int tick_rate)
   }
   dent_limit = spec.dents ? narrowest * (spec.dent_depth / 2) : Vec3{};
   settings = settings_for(spec, *this, tick_rate);
+  flex_kept = static_cast<float>(exact::pow(1 - 2.0 * settings[kGain], settings[kIterations]));
   tall = 2 * hull.half.y + wheel.reach + kHop + 1 > ground::kHeadroom;
 }
 

@@ -1,9 +1,21 @@
 #pragma once
 
 #include "car/block.h"
-#include "car/car_body.h"
 
 namespace pileup::car {
+
+/// A wheel touches a surface when its bottom point is within `reach` of it along the normal. It
+/// then pushes with stiffness * (reach - height) plus damping * closing speed, and never lets the
+/// point come nearer than `stop`.
+struct WheelModel {
+  float reach = 0;      ///< m.
+  float stop = 0;       ///< m.
+  float stiffness = 0;  ///< N/m; 0 for a car with no suspension.
+  float damping = 0;    ///< N s/m.
+};
+
+/// The dents of a wreck add up to this share of the most that all eight points could yield.
+inline constexpr float kWreckShare = 0.6F;
 
 /// A CarSpec, worked out for one tick rate.
 struct CarParameters {
@@ -19,6 +31,7 @@ struct CarParameters {
   float radius = 0;   ///< From the centre of mass, round the hull and the wheels' reach.
   Vec3 dent_limit;    ///< Along each of the car's own axes; zero if it does not dent.
   float dent_speed;
+  float flex_kept;  ///< The share of a line's error that a tick leaves.
   bool holds_shape;
   bool tall;
 };

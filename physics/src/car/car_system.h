@@ -1,76 +1,54 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "car/car_body.h"
+#include "car/block_stepper.h"
+#include "car/pair_solver.h"
+#include "car/placement.h"
 #include "hasher.h"
-#include "pileup/physics/events.h"
-#include "pileup/physics/ground.h"
-#include "pileup/physics/workers.h"
 
 namespace pileup {
 
-namespace car {
-struct Fleet;
-}
-
-/// Tells cars that look for a spot about the props. Either may be empty.
-struct PropProbes {
-  /// How far below `from` a fixed prop is, if within `depth`.
-  std::function<std::optional<float>(Position from, float depth)> floor_below;
-  /// Whether a box of this full size overlaps a prop.
-  std::function<bool(const Pose& pose, Vec3 size)> overlaps;
-};
-
-/// Steps the cars of a world, and is the props' way to reach them. Cars are named by CarId::index.
-/// `Cars` is its public face, and instruction_sets() is defined with it.
+/// Steps the cars of a world that need only their wheels and each other, and names the rest for the
+/// islands. Cars go by CarId::index. `Cars` is its public face.
 class CarSystem {
  public:
+  /// All that decides later ticks.
+  struct Saved {
+    car::Fleet fleet;
+    car::BroadPhase::Memory broad_phase;
+  };
+
   /// Starts with no specs. Throws InputError if this machine cannot run `simd`.
-  CarSystem(const Ground& ground, Workers& workers, int tick_rate, std::string_view simd);
-  ~CarSystem();
+  CarSystem(const Ground& ground, const car::PropView& props, Workers& workers, int tick_rate,
+            std::string_view simd);
 
-  /// Adds the hits between cars, and of cars on the ground, to `contacts`.
+  /// Adds the hits between the cars that it steps to `contacts`.
   void step(std::vector<Contact>& contacts);
+  /// Those that the last step left as they were, by rising index.
+  std::span<const std::uint32_t> island_cars() const { return island_cars_; }
 
-  CarId id(std::uint32_t car) const;
-  /// The centre of mass.
-  Position position(std::uint32_t car) const;
-  /// No point or wheel of the car gets farther than this from position() in the next tick.
-  float reach(std::uint32_t car) const;
-  CarBody body(std::uint32_t car) const;
-  /// Replaces `found` with the cars whose reach touches `box`, in a repeatable order.
-  void overlap(const Bounds& box, std::vector<std::uint32_t>& found) const;
-
-  /// Changes the points' velocities, before a step.
-  void push(std::uint32_t car, const CarPoints& velocity_changes);
-  /// Moves the points without changing their velocities, to undo an overlap.
-  void shift(std::uint32_t car, const CarPoints& offsets);
-  /// For the next step, the wheel stands on this if it is nearer than the ground.
-  void support(std::uint32_t car, int wheel, const WheelSupport& surface);
-  /// Dents the car if the hit was hard enough. `normal` points into the car, and `speed` is the
-  /// change in the car's velocity that the hit made.
-  void dent(std::uint32_t car, Position where, Vec3 normal, float speed);
-
-  /// Those that pushed each other in the last step.
-  std::size_t touching_pairs() const;
+  Saved save() const { return {fleet_, broad_phase_.memory()}; }
+  void restore(const Saved& saved);
   void hash(Hasher& hasher) const;
-  std::string_view simd() const;
 
-  void set_prop_probes(PropProbes probes);
-
-  car::Fleet& fleet() { return *fleet_; }
+  car::Fleet& fleet() { return fleet_; }
+  const car::Fleet& fleet() const { return fleet_; }
+  car::SpotFinder& spots() { return spots_; }
 
  private:
-  struct Stages;
-  std::unique_ptr<car::Fleet> fleet_;
-  std::unique_ptr<Stages> stages_;
+  void attend(std::uint32_t block, const car::BlockSummary& summary);
+
+  Workers& workers_;
+  car::Fleet fleet_;
+  car::SpotFinder spots_{fleet_};
+  car::BroadPhase broad_phase_{fleet_, workers_};
+  car::PairSolver pairs_{fleet_, workers_};
+  std::vector<car::BlockStepper> steppers_;   ///< By thread.
+  std::vector<car::BlockSummary> summaries_;  ///< By block.
+  std::vector<std::uint32_t> island_cars_;
 };
 
 }  // namespace pileup

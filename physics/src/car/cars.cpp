@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "car/dents.h"
-#include "car/placement.h"
+
+#include "car/car_system.h"
 #include "pileup/physics/error.h"
 
 namespace pileup {
@@ -19,20 +20,16 @@ constexpr float kFarthestCarPoint = 100;
 
 [[noreturn, gnu::noinline]] void refuse_car_input(const char* why) { throw InputError(why); }
 
-bool is_live(const Fleet& fleet, CarId car) {
-  return car && car.index < fleet.generations.size() &&
-         fleet.generations[car.index] == car.generation;
-}
-
 std::uint32_t index_of(const Fleet& fleet, CarId car) {
-  if (!is_live(fleet, car)) refuse_car_input("car: the handle is null, or its car was removed");
+  if (!fleet.roster.contains(car))
+    refuse_car_input("car: the handle is null, or its car was removed");
   return car.index;
 }
 
 void check_spec(const Fleet& fleet, std::uint32_t spec) {
-  if (spec >= fleet.parameters.size())
-    throw InputError(
-        fmt::format("spec: there is no spec {}; the world has {}", spec, fleet.parameters.size()));
+  if (spec >= fleet.specs.parameters.size())
+    throw InputError(fmt::format("spec: there is no spec {}; the world has {}", spec,
+                                 fleet.specs.parameters.size()));
 }
 
 void check_car_position(Position position) {
@@ -51,7 +48,7 @@ void check_car_velocity(Vec3 velocity) {
 }
 
 std::uint32_t index_or_none(const Fleet& fleet, CarId car) {
-  return is_live(fleet, car) ? car.index : car::kNoCar;
+  return fleet.roster.contains(car) ? car.index : car::kNoCar;
 }
 
 }  // namespace
@@ -59,22 +56,22 @@ std::uint32_t index_or_none(const Fleet& fleet, CarId car) {
 std::uint32_t Cars::add_spec(const CarSpec& spec) {
   Fleet& fleet = system_->fleet();
   validate(spec);
-  if (fleet.specs.size() == kMaxCarSpecs)
+  if (fleet.specs.all.size() == kMaxCarSpecs)
     throw InputError(fmt::format("spec: a world holds at most {} specs", kMaxCarSpecs));
-  fleet.parameters.emplace_back(spec, fleet.tick_rate);
-  fleet.specs.push_back(spec);
-  return static_cast<std::uint32_t>(fleet.specs.size() - 1);
+  fleet.specs.parameters.emplace_back(spec, fleet.environment.tick_rate);
+  fleet.specs.all.push_back(spec);
+  return static_cast<std::uint32_t>(fleet.specs.all.size() - 1);
 }
 
 void Cars::set_spec(std::uint32_t index, const CarSpec& spec) {
   Fleet& fleet = system_->fleet();
   check_spec(fleet, index);
   validate(spec);
-  fleet.specs[index] = spec;
-  const car::CarParameters old =
-      std::exchange(fleet.parameters[index], car::CarParameters(spec, fleet.tick_rate));
-  const car::CarParameters& params = fleet.parameters[index];
-  for (const CarId car : fleet.ids) {
+  fleet.specs.all[index] = spec;
+  const car::CarParameters old = std::exchange(
+      fleet.specs.parameters[index], car::CarParameters(spec, fleet.environment.tick_rate));
+  const car::CarParameters& params = fleet.specs.parameters[index];
+  for (const CarId car : fleet.roster.all()) {
     if (fleet.colliders[car.index].spec != index) continue;
     if (old.rest != params.rest || old.dent_limit != params.dent_limit)
       car::reshape(fleet, car.index, fleet.records[car.index].dents);
@@ -83,7 +80,7 @@ void Cars::set_spec(std::uint32_t index, const CarSpec& spec) {
   }
 }
 
-std::span<const CarSpec> Cars::specs() const { return system_->fleet().specs; }
+std::span<const CarSpec> Cars::specs() const { return system_->fleet().specs.all; }
 
 CarId Cars::add(const CarDef& def) {
   Fleet& fleet = system_->fleet();
@@ -94,22 +91,18 @@ CarId Cars::add(const CarDef& def) {
     throw InputError(fmt::format("name: longer than {} bytes", kLongestCarName));
   if (find(def.name))
     throw InputError(fmt::format("name: there is already a car called '{}'", def.name));
-  if (fleet.ids.size() == kMaxCars)
+  if (fleet.roster.all().size() == kMaxCars)
     throw InputError(fmt::format("car: a world holds at most {} cars", kMaxCars));
-  return fleet.id(fleet.add(def));
+  return fleet.roster.id(fleet.add(def));
 }
 
 void Cars::remove(CarId car) { system_->fleet().remove(index_of(system_->fleet(), car)); }
 
-bool Cars::contains(CarId car) const { return is_live(system_->fleet(), car); }
+bool Cars::contains(CarId car) const { return system_->fleet().roster.contains(car); }
 
-CarId Cars::find(std::string_view name) const {
-  const Fleet& fleet = system_->fleet();
-  const auto found = fleet.names.find(name);
-  return found == fleet.names.end() ? CarId{} : fleet.id(found->second);
-}
+CarId Cars::find(std::string_view name) const { return system_->fleet().roster.find(name); }
 
-std::span<const CarId> Cars::all() const { return system_->fleet().ids; }
+std::span<const CarId> Cars::all() const { return system_->fleet().roster.all(); }
 
 void Cars::set_controls(CarId car, const Controls& controls) {
   Fleet& fleet = system_->fleet();
@@ -119,7 +112,7 @@ void Cars::set_controls(CarId car, const Controls& controls) {
   const unsigned lane = Fleet::lane_of(car.index);
   // Callers tend to go through the cars in order, and blocks are far apart in memory.
   constexpr std::uint32_t kAhead = 4 * kBlockCars;
-  if (lane == 0 && car.index + kAhead < fleet.generations.size()) {
+  if (lane == 0 && car.index + kAhead < fleet.records.size()) {
     const car::CarBlock& later = fleet.block_of(car.index + kAhead);
     for (const LaneFloats* row : {&later.throttle, &later.steer, &later.brake, &later.handbrake})
       __builtin_prefetch(row, 1);
@@ -131,10 +124,27 @@ void Cars::set_controls(CarId car, const Controls& controls) {
 }
 
 Controls Cars::controls(CarId car) const {
-  const Fleet& fleet = system_->fleet();
-  const car::CarBlock& block = fleet.block_of(index_of(fleet, car));
-  const unsigned lane = Fleet::lane_of(car.index);
-  return {block.throttle[lane], block.steer[lane], block.brake[lane], block.handbrake[lane] != 0};
+  return system_->fleet().controls(index_of(system_->fleet(), car));
+}
+
+void Cars::change_spec(CarId car, std::uint32_t spec) {
+  Fleet& fleet = system_->fleet();
+  const std::uint32_t index = index_of(fleet, car);
+  check_spec(fleet, spec);
+  if (spec == fleet.colliders[index].spec) return;
+  const auto centre_height = [&] {
+    return fleet.parameters_of(index).ride_height - fleet.parameters_of(index).rest[0].y;
+  };
+  const float before = centre_height();
+  const Vec3 up = motion(car).up;
+  fleet.colliders[index].spec = static_cast<std::uint16_t>(spec);
+  // Its wheels stay on the road.
+  CarPoints lift;
+  lift.fill(up * (centre_height() - before));
+  fleet.add_to_points(index, lift);
+  fleet.refresh_stale_blocks();
+  car::reshape(fleet, index, fleet.records[index].dents);
+  fleet.tune(index);
 }
 
 void Cars::set_filter(CarId car, Filter filter) {
@@ -162,7 +172,8 @@ CarMotion Cars::motion(CarId car) const {
   const Fleet& fleet = system_->fleet();
   const car::CarBlock& block = fleet.block_of(index_of(fleet, car));
   const unsigned lane = Fleet::lane_of(car.index);
-  return {fleet.position(car.index), block.move.get(lane) * static_cast<float>(fleet.tick_rate),
+  return {fleet.position(car.index),
+          block.move.get(lane) * static_cast<float>(fleet.environment.tick_rate),
           block.forward.get(lane), block.up.get(lane)};
 }
 
@@ -210,13 +221,20 @@ void Cars::apply_impulse(CarId car, Vec3 impulse) {
   if (!(length(change) <= kMaxCarSpeed))
     throw InputError(fmt::format("impulse: must change the speed by at most {} m/s", kMaxCarSpeed));
   CarPoints changes;
-  changes.fill(change * fleet.dt);
+  changes.fill(change * fleet.environment.dt);
   fleet.add_to_moves(car.index, changes);
   fleet.refresh_stale_blocks();
 }
 
 float Cars::damage(CarId car) const {
   return system_->fleet().records[index_of(system_->fleet(), car)].damage;
+}
+
+void Cars::set_damage(CarId car, float damage) {
+  Fleet& fleet = system_->fleet();
+  const std::uint32_t index = index_of(fleet, car);
+  if (!(damage >= 0 && damage <= 1)) refuse_car_input("damage: must be from 0 to 1");
+  car::reshape(fleet, index, car::even_dents(fleet.parameters_of(index), damage));
 }
 
 void Cars::repair(CarId car) {
@@ -243,8 +261,7 @@ std::optional<Spawn> Cars::free_spot(const Spawn& wanted, std::uint32_t spec, Ca
   Fleet& fleet = system_->fleet();
   check_spec(fleet, spec);
   check_car_spawn(wanted);
-  const std::lock_guard lock(fleet.spot_search_mutex);
-  return car::free_spot(fleet, wanted, spec, index_or_none(fleet, ignored));
+  return system_->spots().find(wanted, spec, index_or_none(fleet, ignored));
 }
 
 bool Cars::overlaps_another(CarId car) const {
@@ -253,7 +270,7 @@ bool Cars::overlaps_another(CarId car) const {
   return car::overlaps_a_car(fleet, centre, fleet.hull(car.index, centre), car.index);
 }
 
-std::size_t Cars::touching_pairs() const { return system_->touching_pairs(); }
+std::size_t Cars::touching_pairs() const { return system_->fleet().paired.touching; }
 
 void Cars::near(Position centre, float radius, std::vector<CarId>& found) const {
   const Fleet& fleet = system_->fleet();
@@ -262,7 +279,7 @@ void Cars::near(Position centre, float radius, std::vector<CarId>& found) const 
     refuse_car_input("near: the centre and radius must be numbers");
   fleet.grid.visit_near(centre.x, centre.z, std::max(radius, 0.0F), [&](std::uint32_t car) {
     if (length_squared(fleet.position(car) - centre) <= radius * radius)
-      found.push_back(fleet.id(car));
+      found.push_back(fleet.roster.id(car));
   });
 }
 

@@ -35,29 +35,60 @@ CarPoints bounded_dents(const CarParameters& params, const CarPoints& dents) {
   return bounded;
 }
 
-void dent(Fleet& fleet, std::uint32_t car, Position where, Vec3 normal, float speed) {
-  const float squash = std::min(speed * kSquashShare, kMostSquash);
-  if (!(squash >= kLeastSquash)) return;
+CarPoints even_dents(const CarParameters& params, float damage) {
+  CarPoints dents;
+  for (int i = 0; i < 8; ++i) dents[i] = scaled(-corner_side(i), params.dent_limit);
+  dents = bounded_dents(params, dents);
+  float deepest = 1e-9F;
+  for (const Vec3 dent : dents) deepest += length(dent);
+  for (Vec3& dent : dents) dent *= damage * 8 * kWreckShare * length(params.dent_limit) / deepest;
+  return dents;
+}
+
+/// `normal` points into the car. `speed` is the change in its velocity, and `felt` the part of that
+/// which it has had so far: a squash has energy, which only what the hit has taken can pay for.
+static void strike(Fleet& fleet, std::uint32_t car, Position where, Vec3 normal, float speed,
+                   float felt) {
+  if (!(speed * kSquashShare >= kLeastSquash)) return;
+  const float squash = std::min({speed * kSquashShare, kMostSquash, felt});
   const CarParameters& params = fleet.parameters_of(car);
   const Position centre = fleet.position(car);
   const OrientedBox hull = fleet.hull(car, centre);
   // Taken to the face that was hit, since the car may have moved on since.
   const Weights weights = trilinear_weights(hull, where - centre - normal * 0.3F);
   fleet.add_to_moves(car, squash_moves(params, fleet.state(car).points, hull.axes, weights,
-                                       normal * (squash * fleet.dt)));
-  if (speed <= params.dent_speed || params.dent_limit == Vec3{}) return;
+                                       normal * (squash * fleet.environment.dt)));
+  // What the last tick took of the same hit has already used up some of the car's toughness.
+  CarRecord& record = fleet.records[car];
+  const float toughness = std::max(
+      0.0F, params.dent_speed - (fleet.tick - record.hit_tick <= 1 ? record.hit_speed : 0));
+  record.hit_speed = speed, record.hit_tick = fleet.tick;
+  if (speed <= toughness || params.dent_limit == Vec3{}) return;
 
-  CarPoints& dents = fleet.records[car].dents;
-  const Vec3 deepest = hull.axes.to_own(normal) *
-                       ((speed - params.dent_speed) * kDentPerSpeed / std::ranges::max(weights));
+  CarPoints& dents = record.dents;
+  const Vec3 deepest =
+      hull.axes.to_own(normal) * ((speed - toughness) * kDentPerSpeed / std::ranges::max(weights));
   CarPoints wanted, yielded;
   for (int i = 0; i < 8; ++i) wanted[i] = dents[i] + deepest * weights[i];
   wanted = bounded_dents(params, wanted);
-  // The points yield with their rest shape. Left to the lines, the change would become speed.
-  for (int i = 0; i < 8; ++i) yielded[i] = hull.axes.to_world(wanted[i] - dents[i]);
+  // The points yield with their rest shape. Left to the lines, the change would become speed. The
+  // centre and the axes stay, and with them the car's joints.
+  const CarPoints before = in_own_frame(fleet.dented_shape(car), params.bottom_mass);
   dents = wanted;
+  const CarPoints after = in_own_frame(fleet.dented_shape(car), params.bottom_mass);
+  for (int i = 0; i < 8; ++i) yielded[i] = hull.axes.to_world(after[i] - before[i]);
   fleet.add_to_points(car, yielded);
   fleet.tune(car);
+}
+
+void leave_dents(Fleet& fleet, const Contact& hit, float impulse, float delivered) {
+  const auto strike_car = [&](CarId car, Vec3 normal) {
+    if (!car) return;
+    const float mass = fleet.parameters_of(car.index).mass;
+    strike(fleet, car.index, hit.position, normal, impulse / mass, delivered / mass);
+  };
+  strike_car(hit.a.car, hit.normal);
+  strike_car(hit.b.car, -hit.normal);
 }
 
 void reshape(Fleet& fleet, std::uint32_t car, const CarPoints& dents) {
@@ -73,19 +104,19 @@ void reshape(Fleet& fleet, std::uint32_t car, const CarPoints& dents) {
   const CarFrame axes = frame_of(before);
   const Vec3 middle = mass_mean(rest, params.bottom_mass);
   for (int i = 0; i < 8; ++i) state.points[i] = axes.to_world(rest[i] - middle);
-  state.velocities.fill(mass_mean(moves, params.bottom_mass) / fleet.dt);
+  state.velocities.fill(mass_mean(moves, params.bottom_mass) / fleet.environment.dt);
 
   // Growing must not put a point through the ground, so the car backs away from it.
   for (int pass = 0; pass < 2; ++pass) {
     for (const Vec3 point : state.points) {
-      const auto hit = fleet.ground.cast_ray(state.position, normalised(point), length(point));
+      const auto hit = fleet.cast_ray(car, state.position, normalised(point), length(point));
       if (!hit) continue;
-      const float depth = dot(hit->normal, hit->position - (state.position + point)) + kSkin;
-      const auto behind = fleet.ground.cast_ray(state.position, hit->normal, 2 * depth);
+      const float depth = dot(hit->normal, normalised(point) * hit->distance - point) + kSkin;
+      const auto behind = fleet.cast_ray(car, state.position, hit->normal, 2 * depth);
       state.position += hit->normal * (behind ? behind->distance / 2 : depth);
     }
   }
-  for (Vec3& point : state.points) point = fleet.free_part(state.position, point);
+  for (Vec3& point : state.points) point = fleet.free_part(car, state.position, point, kSkin);
   fleet.set_state(car, state);
 }
 

@@ -7,9 +7,13 @@ namespace pileup::car {
 /// The nearest dents that this spec can have: inward, within its limit, and with the wheels level.
 CarPoints bounded_dents(const CarParameters& params, const CarPoints& dents);
 
-/// Squashes the car and, if the hit was hard enough, dents it. `normal` points into the car, and
-/// `speed` is the change in its velocity. Leaves the block stale.
-void dent(Fleet& fleet, std::uint32_t car, Position where, Vec3 normal, float speed);
+/// Dents of one depth all over that make this damage, from 0 to 1.
+CarPoints even_dents(const CarParameters& params, float damage);
+
+/// Squashes the cars in a hit and, if `impulse` was hard enough, dents them. Leaves their blocks
+/// stale.
+/// `delivered` is the part of `impulse` that has acted; the next tick may bring the rest.
+void leave_dents(Fleet& fleet, const Contact& hit, float impulse, float delivered);
 
 /// Gives the car its rest shape with these dents, where it is and at its present velocity.
 void reshape(Fleet& fleet, std::uint32_t car, const CarPoints& dents);

@@ -28,8 +28,8 @@ void empty_lane(CarBlock& block, unsigned lane) {
                           &block.grounded, &block.travel})
     (*row)[lane] = 0;
   for (int wheel = 0; wheel < 4; ++wheel) lose_floor(block, lane, wheel);
-  for (LaneSet* lanes : {&block.alive, &block.clear, &block.strayed, &block.tall, &block.supported,
-                         &block.braced, &block.sparse}) {
+  for (LaneSet* lanes : {&block.alive, &block.clear, &block.strayed, &block.tall, &block.eased,
+                         &block.in_island, &block.sparse}) {
     *lanes &= ~lane_bit(lane);
   }
 }
@@ -48,8 +48,7 @@ void add_to_lane(Fleet& fleet, std::uint32_t car, std::array<LaneVectors, 8>& ro
                  const CarPoints& more) {
   const unsigned lane = Fleet::lane_of(car);
   for (int i = 0; i < 8; ++i) rows[i].set(lane, rows[i].get(lane) + more[i]);
-  if (!std::exchange(fleet.block_of(car).stale, true))
-    fleet.stale_blocks.push_back(car / kBlockCars);
+  fleet.mark_stale(car);
 }
 
 /// A corner squeezed to this share of its volume is about to turn inside out.
@@ -64,17 +63,13 @@ float crushed_volume(const CarPoints& p) {
   return least > 0 ? least * kCrushedShare : least - 1;
 }
 
-/// The dents of a wreck add up to this share of the most that all eight points could yield.
-constexpr float kWreckShare = 0.6F;
-
 }  // namespace
 
-Fleet::Fleet(const Ground& world_ground, int rate, std::string_view simd)
-    : ground(world_ground),
-      ground_index(GroundIndex::of(world_ground)),
-      kernels(kernels_for(simd)),
-      tick_rate(rate),
-      dt(1.0F / static_cast<float>(rate)) {}
+CarPoints Fleet::dented_shape(std::uint32_t car) const {
+  CarPoints shape = parameters_of(car).rest;
+  for (int i = 0; i < 8; ++i) shape[i] += records[car].dents[i];
+  return shape;
+}
 
 CarPoints Fleet::points(std::uint32_t car) const {
   return lane_values(block_of(car).points, lane_of(car));
@@ -88,52 +83,39 @@ CarState Fleet::state(std::uint32_t car) const {
   const Vec3 centre = block_of(car).centre.get(lane_of(car));
   for (int i = 0; i < 8; ++i) {
     result.points[i] -= centre;
-    result.velocities[i] *= static_cast<float>(tick_rate);
+    result.velocities[i] *= static_cast<float>(environment.tick_rate);
   }
   return result;
 }
 
 std::uint32_t Fleet::add(const CarDef& def) {
-  auto car = static_cast<std::uint32_t>(records.size());
-  if (free_indices.empty()) {
-    records.emplace_back();
-    colliders.emplace_back();
-    motions.emplace_back();
-    generations.push_back(0);
+  const auto [car, generation] = roster.add(def.name);
+  if (car == records.size()) {
+    records.emplace_back(), colliders.emplace_back(), paired.motions.emplace_back();
     if (lane_of(car) == 0) {
-      blocks.emplace_back(), paired.push_back(0), kicked.push_back(0);
+      blocks.emplace_back();
+      for (auto* sets : {&paired.lanes, &paired.kicked, &paired.bound_for_islands})
+        sets->push_back(0);
+      stale_blocks_.reserve(2 * blocks.capacity());
       for (unsigned lane = 0; lane < kBlockCars; ++lane) empty_lane(blocks.back(), lane);
     }
-  } else {
-    // The lowest, so that blocks stay full.
-    std::ranges::pop_heap(free_indices, std::greater{});
-    car = free_indices.back();
-    free_indices.pop_back();
   }
-  generations[car] = std::max(records[car].generation + 1, 1U);
-  records[car] = {.name = def.name, .home = def.spawn, .generation = generations[car]};
+  records[car] = {.name = def.name, .home = def.spawn};
   colliders[car] = {.filter = def.filter, .spec = static_cast<std::uint16_t>(def.spec)};
-  ids.insert(std::ranges::lower_bound(ids, car, {}, &CarId::index), id(car));
-  if (!def.name.empty()) names.emplace(def.name, car);
   block_of(car).alive |= lane_bit(lane_of(car));
-  block_of(car).generations[lane_of(car)] = generations[car];
-
-  std::vector<SpotSearch> searches = std::move(spot_searches);  // A new car frees no spot.
+  block_of(car).generations[lane_of(car)] = generation;
   tune(car);
   set_state(car, standing_state(*this, def.spawn, def.spec, {}, def.velocity));
-  spot_searches = std::move(searches);
+  --moves_by_hand_;  // A new car frees no spot.
   return car;
 }
 
 void Fleet::remove(std::uint32_t car) {
-  names.erase(records[car].name);
-  ids.erase(std::ranges::lower_bound(ids, car, {}, &CarId::index));
-  generations[car] = block_of(car).generations[lane_of(car)] = 0;
+  roster.remove(car, records[car].name);
+  block_of(car).generations[lane_of(car)] = 0;
   grid.remove(car);
   empty_lane(block_of(car), lane_of(car));
-  free_indices.push_back(car);
-  std::ranges::push_heap(free_indices, std::greater{});
-  spot_searches.clear();
+  ++moves_by_hand_;
 }
 
 void Fleet::tune(std::uint32_t car) {
@@ -148,12 +130,9 @@ void Fleet::tune(std::uint32_t car) {
   set_membership(block.sparse, lane, params.lines != kAllLines);
 
   // Rest lengths follow from rest points. Shortened one by one, no shape would fit them all.
-  CarPoints rest = params.rest;
+  const CarPoints rest = dented_shape(car);
   float yielded = 0;
-  for (int i = 0; i < 8; ++i) {
-    rest[i] += record.dents[i];
-    yielded += length(record.dents[i]);
-  }
+  for (const Vec3 dent : record.dents) yielded += length(dent);
   for (int line = 0; line < kLineCount; ++line) {
     const auto [a, b] = kLines[line];
     block.rest_squared[line][lane] = length_squared(rest[a] - rest[b]);
@@ -167,7 +146,7 @@ void Fleet::tune(std::uint32_t car) {
   colliders[car].middle = box.axes.to_own(box.middle - mass_mean(rest, params.bottom_mass));
   colliders[car].half = box.half;
   colliders[car].radius = params.radius;
-  largest_radius = std::max(largest_radius, params.radius);
+  specs.largest_radius = std::max(specs.largest_radius, params.radius);
 }
 
 void Fleet::set_state(std::uint32_t car, const CarState& state) {
@@ -178,30 +157,48 @@ void Fleet::set_state(std::uint32_t car, const CarState& state) {
   block.origin.set(lane, whole - Position{});
   for (int i = 0; i < 8; ++i) {
     block.points[i].set(lane, state.points[i] + (at - whole));
-    block.moves[i].set(lane, state.velocities[i] * dt);
+    block.moves[i].set(lane, state.velocities[i] * environment.dt);
   }
-  for (int wheel = 0; wheel < 4; ++wheel) lose_floor(block, lane, wheel);
+  for (int wheel = 0; wheel < 4; ++wheel) {
+    lose_floor(block, lane, wheel);
+    block.heights[wheel][lane] = kUnknownHeight;
+  }
   block.strayed |= lane_bit(lane);
-  block.braced &= ~lane_bit(lane);
+  records[car].asleep = false;
   if (records[car].dents != state.dents) {
     records[car].dents = state.dents;
     tune(car);
   }
   refresh(car / kBlockCars);
   grid.put(car, block.origin.get(lane));
-  spot_searches.clear();
+  ++moves_by_hand_;
 }
 
-Vec3 Fleet::free_part(Position from, Vec3 offset) const {
+std::optional<collision::ConvexHit> Fleet::cast_ray(std::uint32_t car, Position from,
+                                                    Vec3 direction, float limit) const {
+  const auto ground = environment.ground->cast_ray(from, direction, limit);
+  const auto prop = environment.props->cast_ray(from, direction, ground ? ground->distance : limit,
+                                                colliders[car].filter);
+  if (prop || !ground) return prop;
+  return collision::ConvexHit{ground->distance, ground->normal};
+}
+
+Vec3 Fleet::free_part(std::uint32_t car, Position from, Vec3 offset, float clearance) const {
   const float run = length(offset);
   if (run == 0) return offset;
-  const auto hit = ground.cast_ray(from, offset / run, run + kSkin);
-  return hit ? offset * std::clamp((hit->distance - kSkin) / run, 0.0F, 1.0F) : offset;
+  const auto hit = cast_ray(car, from, offset / run, run + clearance);
+  return hit ? offset * std::clamp((hit->distance - clearance) / run, 0.0F, 1.0F) : offset;
+}
+
+void Fleet::mark_stale(std::uint32_t car) {
+  records[car].asleep = false;
+  if (!std::exchange(block_of(car).stale, true)) stale_blocks_.push_back(car / kBlockCars);
 }
 
 void Fleet::add_to_points(std::uint32_t car, const CarPoints& offsets) {
   CarPoints allowed = points(car);
-  for (int i = 0; i < 8; ++i) allowed[i] = free_part(origin(car) + allowed[i], offsets[i]);
+  for (int i = 0; i < 8; ++i)
+    allowed[i] = free_part(car, origin(car) + allowed[i], offsets[i], kSkin);
   add_to_lane(*this, car, block_of(car).points, allowed);
 }
 
@@ -210,9 +207,10 @@ void Fleet::add_to_moves(std::uint32_t car, const CarPoints& changes) {
 }
 
 BlockSummary Fleet::summarise(std::uint32_t block) {
-  const BlockSummary summary = kernels.summarise(blocks[block], kMaxCarSpeed * dt);
-  for_each_lane(paired[block], [&](unsigned lane) {
-    motions[block * kBlockCars + lane].copy(blocks[block], lane);
+  const BlockSummary summary =
+      environment.kernels->summarise(blocks[block], kMaxCarSpeed * environment.dt);
+  for_each_lane(paired.lanes[block], [&](unsigned lane) {
+    paired.motions[block * kBlockCars + lane].copy(blocks[block], lane);
   });
   return summary;
 }
@@ -227,23 +225,8 @@ void Fleet::refresh(std::uint32_t block) {
 }
 
 void Fleet::refresh_stale_blocks() {
-  for (const std::uint32_t block : stale_blocks) refresh(block);
-  stale_blocks.clear();
-}
-
-void Fleet::support(std::uint32_t car, int wheel, const WheelSupport& surface,
-                    std::uint32_t carrier) {
-  CarBlock& block = block_of(car);
-  const unsigned lane = lane_of(car);
-  if ((block.supported & lane_bit(lane)) == 0) {
-    block.supported |= lane_bit(lane);
-    records[car].stand = static_cast<std::uint32_t>(stands.size());
-    stands.push_back({.car = car});
-  }
-  Stand::SupportedWheel& stand = stands[records[car].stand].wheels[wheel];
-  const Position hub = origin(car) + (block.points[wheel].get(lane) + block.moves[wheel].get(lane));
-  const auto height = [&](const WheelSupport& s) { return dot(s.normal, hub - s.point); };
-  if (!stand.supported || height(surface) < height(stand.surface)) stand = {true, surface, carrier};
+  for (const std::uint32_t block : stale_blocks_) refresh(block);
+  stale_blocks_.clear();
 }
 
 }  // namespace pileup::car

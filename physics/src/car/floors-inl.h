@@ -45,7 +45,8 @@ static LaneSet stand_on_floors(CarBlock& block, BlockContacts& contacts) {
       const V3 hub = at(block.points[i]) + at(block.moves[i]),
                top = at(block.points[i + 4]) + at(block.moves[i + 4]);
       const V wheel = dot(normal, hub) - offset, roof = dot(normal, top) - offset;
-      // A car that is stretched beyond its radius may reach obstacles that its promise left out.
+      // A car that is stretched beyond its radius may reach obstacles that its swept bound left
+      // out.
       margin = Min(margin, radius * radius - Max(dot(hub - centre, hub - centre),
                                                  dot(top - centre, top - centre)));
       margin = Min(margin, Min(Min(wheel - lowest, highest - wheel),

@@ -35,7 +35,7 @@ Kernels kernels() {
                      : HWY_TARGET == HWY_SSE4 ? "sse4"
                      : HWY_TARGET == HWY_NEON ? "neon"
                                               : "vector";
-  return {name, apply_kicks, find_crossings, stand_on_floors, step, summarise};
+  return {name, apply_kicks, find_crossings, stand_on_floors, step, find_forces, summarise};
 }
 
 }  // namespace pileup::car::HWY_NAMESPACE

@@ -4,7 +4,7 @@
 
 namespace pileup::car {
 
-/// A car taken as one rigid body, for the moment of a blow. Left to the points, a blow at 100 m/s
+/// A car taken as one rigid body, for the moment of a hit. Left to the points, a hit at 100 m/s
 /// would fold the car before its lines could answer.
 class MassProperties {
  public:
@@ -27,11 +27,6 @@ class MassProperties {
   Vec3 spin_from(Vec3 twist) const {
     return inverse_inertia_[0] * twist.x + inverse_inertia_[1] * twist.y +
            inverse_inertia_[2] * twist.z;
-  }
-  /// How much a unit impulse along `direction`, at `arm` from the centre, moves that spot along it.
-  float inverse_effective_mass(Vec3 arm, Vec3 direction) const {
-    const Vec3 twist = cross(arm, direction);
-    return inverse_mass_ + dot(twist, spin_from(twist));
   }
 
  private:

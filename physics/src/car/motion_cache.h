@@ -1,6 +1,7 @@
 #pragma once
 
 #include "car/block.h"
+#include "large_vector.h"
 
 namespace pileup::car {
 
@@ -12,9 +13,9 @@ struct alignas(64) MotionCache {
   Vec3 forward, up;
   /// The move of point 0 less that of 3, and of 1 less that of 2.
   Vec3 diagonal, other_diagonal;
-  bool grounded = false, braced = false;
-  /// What other cars add to its move and turn in the coming tick, if it is among Fleet::kicked.
-  Vec3 kick, kick_spin;
+  bool grounded = false;
+  /// As in KickRows, if it is among PairedCars::kicked.
+  Vec3 kick, kick_spin, shift;
 
   void copy(const CarBlock& block, unsigned lane) {
     origin = block.origin.get(lane);
@@ -26,8 +27,17 @@ struct alignas(64) MotionCache {
     diagonal = block.moves[0].get(lane) - block.moves[3].get(lane);
     other_diagonal = block.moves[1].get(lane) - block.moves[2].get(lane);
     grounded = block.grounded[lane] != 0;
-    braced = (block.braced & lane_bit(lane)) != 0;
   }
+};
+
+/// What the stages before the vector step tell each other about cars.
+struct PairedCars {
+  // By block.
+  std::vector<LaneSet> lanes;  ///< Those whose motions are kept up to date.
+  std::vector<LaneSet> kicked, bound_for_islands;
+  LargeVector<MotionCache> motions;  ///< By car.
+  std::size_t touching =
+      0;  ///< The pairs that pushed each other in the last tick, islands included.
 };
 
 }  // namespace pileup::car

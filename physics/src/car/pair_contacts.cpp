@@ -18,17 +18,11 @@ constexpr float kAllowedOverlap = 0.01F;
 /// An overlap is undone at this share a second.
 constexpr float kPartingRate = 12;
 /// Cars that hit faster than this, in m/s, part again at kBounce of that speed.
-constexpr float kBounceSpeed = 3, kBounce = 0.15F;
+constexpr float kBounceSpeed = 3;
 /// They do so once the gap is under this share of a tick's closing.
 constexpr float kBounceWithin = 0.3F;
 /// A car is on top of another when the normal is within this cosine of its up.
-constexpr float kOnTopCosine = 0.8F;
-/// A wheel this far, in metres, beyond the edge of a roof still stands on it.
-constexpr float kRoofOverhang = 0.2F;
-
-/// A wheel that meets a roof faster than this, in m/s, is left to the hulls' contact. The step
-/// takes a roof to be immovable, which in a hard hit would make energy.
-constexpr float kFastestStand = 4;
+constexpr float kOnTopCosine = kRollingCosine;
 
 /// From how the bottom points move: each axis of a turning frame moves by spin x axis.
 Vec3 spin_of(const MotionCache& motion, const CarParameters& params, const CarFrame& axes) {
@@ -51,11 +45,11 @@ void PairContacts::find(std::span<CarPair> pairs) {
   each(pairs.size(), kPairsPerCheck, [&](std::size_t i) {
     if (i + kFetchAhead < pairs.size()) {
       for (const std::uint32_t car : {pairs[i + kFetchAhead].a, pairs[i + kFetchAhead].b})
-        __builtin_prefetch(&fleet_.motions[car]), __builtin_prefetch(&fleet_.colliders[car]);
+        __builtin_prefetch(&fleet_.paired.motions[car]), __builtin_prefetch(&fleet_.colliders[car]);
     }
     CarPair& pair = pairs[i];
     pair.close = may_touch(pair);
-    if (!pair.close) pair.impulse = 0;
+    if (!pair.close) pair.impulse = pair.shift_impulse = 0;
   });
 
   cars_.clear(), candidates_.clear();
@@ -66,19 +60,13 @@ void PairContacts::find(std::span<CarPair> pairs) {
   constraints_.resize(std::max(constraints_.size(), candidates_.size()));
   each(cars_.size(), kBodiesPerRun, [&](std::size_t i) {
     if (i + kFetchAhead < cars_.size()) {
-      prefetch_whole(fleet_.motions[cars_[i + kFetchAhead]]);
+      prefetch_whole(fleet_.paired.motions[cars_[i + kFetchAhead]]);
       prefetch_whole(fleet_.colliders[cars_[i + kFetchAhead]]);
     }
     bodies_[i] = body_of(cars_[i]);
   });
   each(candidates_.size(), kCandidatesPerRun,
        [&](std::size_t i) { collide(candidates_[i], constraints_[i]); });
-
-  for (const PairCandidate& candidate : candidates_) {
-    if (candidate.stands[0]) stand_on(bodies_[candidate.a], bodies_[candidate.b], candidate.normal);
-    if (candidate.stands[1])
-      stand_on(bodies_[candidate.b], bodies_[candidate.a], -candidate.normal);
-  }
 }
 
 void PairContacts::make_room() {
@@ -98,27 +86,23 @@ std::uint32_t PairContacts::body_index(std::uint32_t car) {
 }
 
 PairBody PairContacts::body_of(std::uint32_t car) const {
-  const MotionCache& motion = fleet_.motions[car];
+  const MotionCache& motion = fleet_.paired.motions[car];
   const CarCollider& collider = fleet_.colliders[car];
   const CarParameters& params = fleet_.parameters_of(car);
   const CarFrame axes{cross(motion.up, motion.forward), motion.up, motion.forward};
   const Vec3 spin = spin_of(motion, params, axes);
-  Vec3 move = motion.move;
-  // The step will add gravity, which only a contact can bear for a car that is off its wheels.
-  if (!motion.grounded) move.y -= params.settings[kGravityMove];
   return {car,
           motion.origin,
           motion.centre,
           {motion.centre + axes.to_world(collider.middle), collider.half, axes},
           MassProperties(params, axes),
-          move,
+          motion.move,
           spin,
-          length(spin) * collider.radius,
-          motion.braced};
+          length(spin) * collider.radius};
 }
 
 bool PairContacts::may_touch(CarPair& pair) const {
-  const MotionCache &at_a = fleet_.motions[pair.a], &at_b = fleet_.motions[pair.b];
+  const MotionCache &at_a = fleet_.paired.motions[pair.a], &at_b = fleet_.paired.motions[pair.b];
   const float travel = at_a.travel + at_b.travel;
   pair.gap -= travel;
   if (pair.gap > travel + kPairMargin) return false;
@@ -132,57 +116,49 @@ bool PairContacts::may_touch(CarPair& pair) const {
 
 void PairContacts::collide(PairCandidate& candidate, PairConstraint& constraint) const {
   CarPair& pair = *candidate.pair;
-  const float last_impulse = std::exchange(pair.impulse, 0);
+  const float last_impulse = std::exchange(pair.impulse, 0),
+              last_shift = std::exchange(pair.shift_impulse, 0);
   const std::uint32_t index_a = candidate.a, index_b = candidate.b;
   const PairBody &a = bodies_[index_a], &b = bodies_[index_b];
   const Vec3 shift = b.origin - a.origin, move = a.move - b.move;
   const OrientedBox hull_b{b.hull.middle + shift, b.hull.half, b.hull.axes};
   const SweptSeparation separation = swept_separation(a.hull, hull_b, move);
-  const Vec3 normal = candidate.normal = separation.normal;
+  const Vec3 normal = separation.normal;
 
-  // Under a car are its wheels: the springs are the step's work, and the bump stops are solid.
-  pair.gap = separation.gap;
+  // Under a car are its wheels.
   float wheels = 0;
-  for (const bool a_on_top : {true, false}) {
-    const PairBody& upper = a_on_top ? a : b;
-    const Vec3 up = a_on_top ? normal : -normal;
-    if (dot(up, upper.hull.axes.up) < kOnTopCosine) continue;
-    const WheelModel& wheel = fleet_.parameters_of(upper.car).wheel;
-    pair.gap -= wheel.reach;
-    wheels += wheel.stop + 2 * kAllowedOverlap;
-    candidate.stands[a_on_top ? 0 : 1] = std::min(separation.gap, separation.end_gap) < wheel.reach;
-  }
+  if (dot(normal, a.hull.axes.up) > kOnTopCosine) wheels += fleet_.parameters_of(a.car).wheel.reach;
+  if (dot(normal, b.hull.axes.up) < -kOnTopCosine)
+    wheels += fleet_.parameters_of(b.car).wheel.reach;
+  pair.gap = separation.gap - wheels;
   if (std::min(separation.gap, separation.end_gap) - wheels > kPairMargin + a.turning + b.turning)
     return;
+  candidate.touching = true;
+  candidate.stacked = wheels > 0;
 
   const auto [on_a, on_b] = touch_spots(a.hull, hull_b, move, a.spin - b.spin, separation);
   const Vec3 arm_a = on_a - a.centre, arm_b = on_b - shift - b.centre;
   const Vec3 slip = move + cross(a.spin, arm_a) - cross(b.spin, arm_b);
-  const bool gentle = -dot(slip, normal) < kContactEventSpeed * fleet_.dt;
-  const std::uint32_t bearer = gentle && bears(b, normal)    ? index_b
-                               : gentle && bears(a, -normal) ? index_a
-                                                             : kNoCar;
   const auto axis_along = [&](Vec3 direction) {
     PairConstraint::ConstraintAxis axis{direction, cross(arm_a, direction),
                                         cross(arm_b, direction)};
-    if (bearer != index_a) axis.spin_a = a.rigid.spin_from(axis.twist_a);
-    if (bearer != index_b) axis.spin_b = b.rigid.spin_from(axis.twist_b);
+    axis.spin_a = a.rigid.spin_from(axis.twist_a);
+    axis.spin_b = b.rigid.spin_from(axis.twist_b);
     axis.effective_mass = 1 / (a.rigid.inverse_mass() + b.rigid.inverse_mass() +
                                dot(axis.twist_a, axis.spin_a) + dot(axis.twist_b, axis.spin_b));
     return axis;
   };
 
-  const float gap = separation.gap - wheels, dt = fleet_.dt;
-  float least =
-      gap > 0 ? -gap
-              : std::clamp((-gap - kAllowedOverlap) * kPartingRate, 0.0F, kFastestParting) * dt;
+  const float gap = separation.gap, dt = fleet_.environment.dt;
+  float least = std::min(-gap, 0.0F);
   // From farther off, this tick only closes the gap, and the next one bounces.
   const float closing = -dot(slip, normal);
   if (closing > kBounceSpeed * dt && gap < closing * kBounceWithin) {
-    const float whole = pair.hit.is_recent(fleet_.tick, fleet_.tick_rate) ? pair.hit.speed * dt : 0;
+    const float whole =
+        pair.hit.is_recent(fleet_.tick, fleet_.environment.tick_rate) ? pair.hit.speed * dt : 0;
     least = std::max(least, kBounce * std::clamp(whole, closing, closing / kBounceWithin));
   }
-  candidate.touching = true;
+  candidate.closing = std::max(closing, 0.0F);
   constraint = {index_a,
                 index_b,
                 a.rigid.inverse_mass(),
@@ -192,41 +168,9 @@ void PairContacts::collide(PairCandidate& candidate, PairConstraint& constraint)
                 least,
                 &pair,
                 arm_a,
-                bearer};
+                std::min((-gap - kAllowedOverlap) * kPartingRate, kFastestParting) * dt,
+                last_shift};
   constraint.normal.impulse = last_impulse;
-}
-
-bool PairContacts::bears(const PairBody& body, Vec3 outward) const {
-  return dot(outward, body.hull.axes.up) > kOnTopCosine &&
-         fleet_.block_of(body.car).grounded[Fleet::lane_of(body.car)] != 0;
-}
-
-void PairContacts::stand_on(const PairBody& upper, const PairBody& lower, Vec3 normal) {
-  const OrientedBox& hull = lower.hull;
-  const Vec3 own = hull.axes.to_own(normal), size = absolute(own);
-  const auto axis = size.y >= std::max(size.x, size.z) ? &Vec3::y
-                    : size.x > size.z                  ? &Vec3::x
-                                                       : &Vec3::z;
-  Vec3 face;
-  face.*axis = own.*axis < 0 ? -1 : 1;
-  const CarBlock& block = fleet_.block_of(upper.car);
-  for (int wheel = 0; wheel < 4; ++wheel) {
-    Vec3 spot = hull.axes.to_own((upper.origin - lower.origin) +
-                                 block.points[wheel].get(Fleet::lane_of(upper.car)) - hull.middle);
-    if (dot(spot, face) < hull.half.*axis) continue;
-    spot.*axis = face.*axis * hull.half.*axis;
-    if (length(spot - clamped(spot, hull.half)) > kRoofOverhang) continue;
-    const Vec3 place = hull.middle + hull.axes.to_world(spot);
-    const Vec3 move = fleet_.block_of(lower.car).move.get(Fleet::lane_of(lower.car)) +
-                      cross(lower.spin, place - lower.centre);
-    if (dot(move - block.moves[wheel].get(Fleet::lane_of(upper.car)), hull.axes.to_world(face)) >
-        kFastestStand * fleet_.dt)
-      continue;
-    fleet_.support(upper.car, wheel,
-                   {Position{} + lower.origin + (place + move), hull.axes.to_world(face),
-                    move / fleet_.dt, 0.7F},
-                   lower.car);
-  }
 }
 
 }  // namespace pileup::car

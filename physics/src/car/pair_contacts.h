@@ -17,9 +17,8 @@ struct PairBody {
   Vec3 origin, centre;
   OrientedBox hull;  ///< From `origin`.
   MassProperties rigid;
-  Vec3 move, spin;      ///< Before any constraint.
-  float turning = 0;    ///< The most that its spin moves a corner.
-  bool braced = false;  ///< Its hull touches the ground.
+  Vec3 move, spin;    ///< Before any impulse.
+  float turning = 0;  ///< The most that its spin moves a corner.
 };
 
 /// The one contact between two cars.
@@ -36,9 +35,9 @@ struct PairConstraint {
   float least = 0;               ///< They must part by this much; negative lets them close.
   CarPair* pair = nullptr;
   Vec3 arm_a;
-  /// A body that stands on its wheels with the other resting on it, or kNoCar. Its springs will
-  /// answer the load, so it is turned only after the solve; else the load would creep off it.
-  std::uint32_t bearer = kNoCar;
+  float parting =
+      0;  ///< How far to shift them apart, to undo an overlap; negative if there is room.
+  float shift_impulse = 0;
 };
 
 /// A pair that is close enough for the swept box test.
@@ -46,11 +45,11 @@ struct PairCandidate {
   CarPair* pair = nullptr;
   std::uint32_t a = 0, b = 0;  ///< Bodies.
   bool touching = false;
-  std::array<bool, 2> stands{};  ///< Whether a may stand on b, and b on a.
-  Vec3 normal;
+  bool stacked = false;  ///< One's wheels are toward the other.
+  float closing = 0;     ///< In a tick.
 };
 
-/// FoundPairs which pairs touch in the coming tick, and stands wheels on the roofs under them.
+/// Finds which pairs touch in the coming tick.
 class PairContacts {
  public:
   PairContacts(Fleet& fleet, Workers& workers) : fleet_(fleet), workers_(workers) {}
@@ -58,8 +57,8 @@ class PairContacts {
   void find(std::span<CarPair> pairs);
   std::span<const PairBody> bodies() const { return {bodies_.data(), cars_.size()}; }
   /// In the order of their pairs.
-  std::span<const PairCandidate> candidates() const { return candidates_; }
-  /// Of a candidate that pushes.
+  std::span<PairCandidate> candidates() { return candidates_; }
+  /// Of a candidate that is touching.
   PairConstraint& constraint(std::size_t candidate) { return constraints_[candidate]; }
 
  private:
@@ -68,8 +67,6 @@ class PairContacts {
   std::uint32_t body_index(std::uint32_t car);
   PairBody body_of(std::uint32_t car) const;
   void collide(PairCandidate& candidate, PairConstraint& constraint) const;
-  bool bears(const PairBody& body, Vec3 outward) const;
-  void stand_on(const PairBody& upper, const PairBody& lower, Vec3 normal);
 
   Fleet& fleet_;
   Workers& workers_;

@@ -16,7 +16,7 @@ class PairIslands {
   };
 
   void reserve(std::size_t cars);
-  /// Meetings that do not push are left out.
+  /// Candidates that are not touching are left out.
   void sort(std::size_t bodies, std::span<const PairCandidate> candidates);
   std::size_t batches() const { return batches_; }
   Batch batch(std::size_t index) const { return {bodies_.of(index), candidates_.of(index)}; }

@@ -11,7 +11,8 @@ namespace pileup::car {
 namespace {
 
 constexpr int kPairIterations = 4;
-constexpr float kPairFriction = 0.25F;
+/// The share of a shift that the next tick starts from. It lets a crush of many cars open up.
+constexpr float kShiftKept = 0.9F;
 
 }  // namespace
 
@@ -20,24 +21,23 @@ void PairSolver::make_room() {
   if (velocities_.capacity() >= room) return;
   velocities_.reserve(room);
   islands_.reserve(room);
-  for (PairScratch& scratch : scratch_)
-    scratch.braces.reserve(room), scratch.hits.reserve(4 * room);
+  for (PairScratch& scratch : scratch_) scratch.hits.reserve(4 * room);
 }
 
-void PairSolver::start(Batch batch, PairScratch& scratch) {
+void PairSolver::start(Batch batch) {
   // Other threads may have written them.
   for (const std::uint32_t candidate : batch.candidates)
     prefetch_whole(contacts_.constraint(candidate));
-  scratch.braces.clear();
+
   for (const std::uint32_t index : batch.bodies) {
     const PairBody& body = contacts_.bodies()[index];
-    if (body.braced) scratch.braces.push_back({index, fleet_.records[body.car].brace});
     velocities_[index] = {body.move, body.spin};
   }
   for (const std::uint32_t candidate : batch.candidates) {
     const PairConstraint& constraint = contacts_.constraint(candidate);
     if (constraint.normal.impulse != 0)
       apply(constraint, constraint.normal, constraint.normal.impulse);
+    if (constraint.shift_impulse != 0) shift(constraint, constraint.shift_impulse);
   }
 }
 
@@ -57,14 +57,7 @@ inline float PairSolver::separating_speed(const PairConstraint& constraint,
          dot(axis.twist_b, b.spin);
 }
 
-void PairSolver::iterate(Batch batch, PairScratch& scratch) {
-  // A car against a wall cannot give way. The wall's own push is left to the step.
-  for (Brace& brace : scratch.braces) {
-    Vec3& move = velocities_[brace.body].move;
-    const float needed = std::max(0.0F, brace.move - dot(brace.normal, move));
-    move += brace.normal * (needed - brace.move);
-    brace.move = needed;
-  }
+void PairSolver::iterate(Batch batch) {
   for (const std::uint32_t candidate : batch.candidates) {
     PairConstraint& constraint = contacts_.constraint(candidate);
     PairConstraint::ConstraintAxis &normal = constraint.normal, &slide = constraint.slide;
@@ -82,29 +75,51 @@ void PairSolver::iterate(Batch batch, PairScratch& scratch) {
   }
 }
 
-void PairSolver::report(const PairConstraint& constraint, std::vector<CarHit>& hits) {
+inline void PairSolver::shift(const PairConstraint& constraint, float impulse) {
+  const Vec3 normal = constraint.normal.direction;
+  velocities_[constraint.a].shift += normal * (impulse * constraint.inverse_mass_a);
+  velocities_[constraint.b].shift -= normal * (impulse * constraint.inverse_mass_b);
+}
+
+/// Overlaps are undone by moving the cars, since speed given for it would stay.
+void PairSolver::shift_apart(Batch batch) {
+  for (const std::uint32_t candidate : batch.candidates) {
+    PairConstraint& constraint = contacts_.constraint(candidate);
+    if (constraint.parting <= 0 && constraint.shift_impulse == 0) continue;
+    const float parted = dot(constraint.normal.direction,
+                             velocities_[constraint.a].shift - velocities_[constraint.b].shift);
+    const float change = std::max(
+        -constraint.shift_impulse,
+        (constraint.parting - parted) / (constraint.inverse_mass_a + constraint.inverse_mass_b));
+    constraint.shift_impulse += change;
+    shift(constraint, change);
+  }
+}
+
+void PairSolver::report(const PairConstraint& constraint, std::vector<Contact>& hits) {
   const PairBody &a = contacts_.bodies()[constraint.a], &b = contacts_.bodies()[constraint.b];
   const PairConstraint::ConstraintAxis& normal = constraint.normal;
-  const auto rate = static_cast<float>(fleet_.tick_rate);
+  const auto rate = static_cast<float>(fleet_.environment.tick_rate);
   const float speed_a = -(dot(normal.direction, a.move) + dot(normal.twist_a, a.spin)) * rate;
   const float speed =
       speed_a + (dot(normal.direction, b.move) + dot(normal.twist_b, b.spin)) * rate;
   // Only a steady push is a good guess at the next one.
   constraint.pair->impulse =
-      speed < 2 * kContactEventSpeed && constraint.least * rate <= kFastestParting ? normal.impulse
-                                                                                   : 0;
-  if (!constraint.pair->hit.is_new(speed, fleet_.tick, fleet_.tick_rate)) return;
-  hits.push_back(
-      {{fleet_.id(a.car), fleet_.id(b.car), Position{} + a.origin + (a.centre + constraint.arm_a),
-        normal.direction, speed, std::clamp(speed_a, 0.0F, speed), speed * normal.effective_mass}});
+      speed < 2 * kContactEventSpeed && constraint.least <= 0 ? normal.impulse : 0;
+  if (!constraint.pair->hit.is_new(speed, fleet_.tick, fleet_.environment.tick_rate)) return;
+  hits.push_back({fleet_.roster.id(a.car), fleet_.roster.id(b.car),
+                  Position{} + a.origin + (a.centre + constraint.arm_a), normal.direction, speed,
+                  std::clamp(speed_a, 0.0F, speed), speed * normal.effective_mass});
 }
 
 void PairSolver::kick(const PairBody& body, const BodyVelocity& velocity) {
-  if (velocity.move == body.move && velocity.spin == body.spin) return;
-  MotionCache& motion = fleet_.motions[body.car];
+  if (velocity.move == body.move && velocity.spin == body.spin && velocity.shift == Vec3{}) return;
+  MotionCache& motion = fleet_.paired.motions[body.car];
   motion.kick = velocity.move - body.move;
   motion.kick_spin = velocity.spin - body.spin;
-  std::atomic_ref(fleet_.kicked[body.car / kBlockCars])
+  motion.shift = velocity.shift * std::min(1.0F, kFastestParting * fleet_.environment.dt /
+                                                     (length(velocity.shift) + 1e-9F));
+  std::atomic_ref(fleet_.paired.kicked[body.car / kBlockCars])
       .fetch_or(lane_bit(Fleet::lane_of(body.car)), std::memory_order_relaxed);
 }
 
@@ -112,45 +127,40 @@ void PairSolver::finish(Batch batch, PairScratch& scratch) {
   const std::span<const PairBody> bodies = contacts_.bodies();
   for (const std::uint32_t candidate : batch.candidates) {
     const PairConstraint& constraint = contacts_.constraint(candidate);
+    constraint.pair->shift_impulse = constraint.shift_impulse * kShiftKept;
     if (constraint.normal.impulse == 0) continue;
     ++scratch.touching;
     report(constraint, scratch.hits);
-    if (constraint.bearer == kNoCar) continue;
-    for (const PairConstraint::ConstraintAxis& axis : {constraint.normal, constraint.slide}) {
-      const Vec3 twist = constraint.bearer == constraint.a ? axis.twist_a : -axis.twist_b;
-      velocities_[constraint.bearer].spin +=
-          bodies[constraint.bearer].rigid.spin_from(twist * axis.impulse);
-    }
   }
-  for (const Brace& brace : scratch.braces)
-    velocities_[brace.body].move -= brace.normal * brace.move;
   for (const std::uint32_t index : batch.bodies) kick(bodies[index], velocities_[index]);
 }
 
-void PairSolver::solve(std::span<CarPair> pairs, std::vector<CarHit>& hits) {
+void PairSolver::solve(std::span<CarPair> pairs, std::vector<Contact>& hits) {
   make_room();
   contacts_.find(pairs);
+  selector_.select(contacts_);
   islands_.sort(contacts_.bodies().size(), contacts_.candidates());
   velocities_.resize(std::max(velocities_.size(), contacts_.bodies().size()));
   workers_.for_each(islands_.batches(), 1, [&](std::size_t index, std::size_t, int thread) {
     const Batch batch = islands_.batch(index);
     PairScratch& scratch = scratch_[thread];
     fastest([&] {
-      start(batch, scratch);
-      for (int iteration = 0; iteration < kPairIterations; ++iteration) iterate(batch, scratch);
+      start(batch);
+      for (int iteration = 0; iteration < kPairIterations; ++iteration) iterate(batch);
+      shift_apart(batch), shift_apart(batch);
       finish(batch, scratch);
     });
   });
 
   const auto earlier = static_cast<std::ptrdiff_t>(hits.size());
-  touching_ = 0;
+  fleet_.paired.touching = 0;
   for (PairScratch& scratch : scratch_) {
-    touching_ += std::exchange(scratch.touching, 0);
+    fleet_.paired.touching += std::exchange(scratch.touching, 0);
     hits.insert(hits.end(), scratch.hits.begin(), scratch.hits.end());
     scratch.hits.clear();
   }
-  std::ranges::sort(hits.begin() + earlier, hits.end(), {}, [](const CarHit& hit) {
-    return CarPair{hit.contact.a.car.index, hit.contact.b.car.index}.key();
+  std::ranges::sort(hits.begin() + earlier, hits.end(), {}, [](const Contact& hit) {
+    return CarPair{hit.a.car.index, hit.b.car.index}.key();
   });
 }
 

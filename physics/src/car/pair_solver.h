@@ -2,61 +2,60 @@
 
 #include <vector>
 
+#include "car/island_selector.h"
 #include "car/pair_contacts.h"
 #include "car/pair_islands.h"
 
 namespace pileup::car {
 
-/// Stops cars from entering each other in the coming tick. Each touching pair has one contact,
-/// solved with equal and opposite impulses on the cars as rigid bodies, so momentum holds.
+/// Stops cars on their wheels from entering each other in the coming tick. Each touching pair has
+/// one contact, solved with equal and opposite impulses on the cars as rigid bodies, so momentum
+/// holds.
 class PairSolver {
  public:
   PairSolver(Fleet& fleet, Workers& workers)
-      : fleet_(fleet), workers_(workers), contacts_(fleet, workers), scratch_(workers.threads()) {}
+      : fleet_(fleet),
+        workers_(workers),
+        contacts_(fleet, workers),
+        selector_(fleet, workers),
+        scratch_(workers.threads()) {}
 
   /// Leaves its result in the motions' kicks, and adds new hits to `hits` in the pairs' order.
-  void solve(std::span<CarPair> pairs, std::vector<CarHit>& hits);
-  /// The pairs that pushed each other in the last tick.
-  std::size_t touching() const { return touching_; }
+  void solve(std::span<CarPair> pairs, std::vector<Contact>& hits);
 
  private:
   struct BodyVelocity {
-    Vec3 move, spin;
-  };
-
-  struct Brace {
-    std::uint32_t body;
-    Vec3 normal;
-    float move = 0;
+    Vec3 move, spin, shift;
   };
 
   /// What one thread works with.
   struct alignas(64) PairScratch {
-    std::vector<Brace> braces;
-    std::vector<CarHit> hits;
+    std::vector<Contact> hits;
     std::size_t touching = 0;
   };
 
   using Batch = PairIslands::Batch;
 
   void make_room();
-  void start(Batch batch, PairScratch& scratch);
+  void start(Batch batch);
   void apply(const PairConstraint& constraint, const PairConstraint::ConstraintAxis& axis,
              float impulse);
   float separating_speed(const PairConstraint& constraint,
                          const PairConstraint::ConstraintAxis& axis) const;
-  void iterate(Batch batch, PairScratch& scratch);
+  void iterate(Batch batch);
+  void shift(const PairConstraint& constraint, float impulse);
+  void shift_apart(Batch batch);
   void finish(Batch batch, PairScratch& scratch);
-  void report(const PairConstraint& constraint, std::vector<CarHit>& hits);
+  void report(const PairConstraint& constraint, std::vector<Contact>& hits);
   void kick(const PairBody& body, const BodyVelocity& velocity);
 
   Fleet& fleet_;
   Workers& workers_;
   PairContacts contacts_;
+  IslandSelector selector_;
   PairIslands islands_;
   std::vector<BodyVelocity> velocities_;  ///< By body.
   std::vector<PairScratch> scratch_;      ///< By thread.
-  std::size_t touching_ = 0;
 };
 
 }  // namespace pileup::car

@@ -1,5 +1,7 @@
 #include "car/placement.h"
 
+#include <utility>
+
 #include "car/swept_box.h"
 
 namespace pileup::car {
@@ -18,11 +20,10 @@ constexpr std::size_t kMostSearches = 1024;
 /// The first ground or fixed prop from `above` over `place` to `below` under it.
 std::optional<Position> floor_at(const Fleet& fleet, Position place, float above, float below) {
   const Position from = place + Vec3{0, above, 0};
-  const auto hit = fleet.ground.cast_ray(from, {0, -1, 0}, above + below);
-  const auto prop = fleet.props.floor_below
-                        ? fleet.props.floor_below(from, hit ? hit->distance : above + below)
-                        : std::nullopt;
-  if (prop && *prop > 0) return from - Vec3{0, *prop, 0};
+  const auto hit = fleet.environment.ground->cast_ray(from, {0, -1, 0}, above + below);
+  const auto prop =
+      fleet.environment.props->cast_ray(from, {0, -1, 0}, hit ? hit->distance : above + below, {});
+  if (prop && prop->distance > 0) return from - Vec3{0, prop->distance, 0};
   return hit ? std::optional(hit->position) : std::nullopt;
 }
 
@@ -90,16 +91,16 @@ SpotVerdict judge(const Fleet& fleet, const Spawn& spawn, const CarParameters& p
   const OrientedBox hull{axes.to_world(own.middle), own.half + Vec3{kElbowRoom, 0, kElbowRoom},
                          axes};
   if (overlaps_a_car(fleet, pose.position, hull, ignored)) return SpotVerdict::kTaken;
-  if (fleet.props.overlaps &&
-      fleet.props.overlaps({pose.position + hull.middle, pose.rotation}, hull.half * 2))
+  if (fleet.environment.props->overlaps({pose.position + hull.middle, pose.rotation},
+                                        hull.half * 2))
     return SpotVerdict::kTaken;
 
   const float reach = params.radius + 2 * kElbowRoom;
   const Vec3 pad{reach, reach, reach};
-  const bool blocked = fleet.ground_index.all.overlap(
+  const bool blocked = fleet.environment.index->all.overlap(
       Aabb::enclosing({pose.position - pad, pose.position + pad}), [&](std::uint32_t id) {
-        return cuts_hull(hull, fleet.ground_index.corners(id, pose.position),
-                         fleet.ground_index.faces[id].normal);
+        return cuts_hull(hull, fleet.environment.index->corners(id, pose.position),
+                         fleet.environment.index->faces[id].normal);
       });
   return blocked ? SpotVerdict::kBarren : SpotVerdict::kFree;
 }
@@ -114,7 +115,7 @@ std::optional<Position> reachable_floor(const Fleet& fleet, Position from, Vec3 
     const Vec3 way = *floor - from;
     // A hill in the way is no wall, if it is a hill from both ends: else the spot is under it.
     const auto is_open = [&](Position start, Vec3 direction) {
-      const auto hit = fleet.ground.cast_ray(start + eye, direction, length(way));
+      const auto hit = fleet.environment.ground->cast_ray(start + eye, direction, length(way));
       return !hit || hit->normal.y > 0.8F;
     };
     if (is_open(from, normalised(way)) && is_open(*floor, -normalised(way))) return floor;
@@ -126,11 +127,18 @@ std::optional<Position> reachable_floor(const Fleet& fleet, Position from, Vec3 
 
 CarState standing_state(const Fleet& fleet, const Spawn& spawn, std::uint32_t spec,
                         const CarPoints& dents, Vec3 velocity) {
-  const CarParameters& own = fleet.parameters[spec];
+  const CarParameters& own = fleet.specs.parameters[spec];
   const Pose pose = footprint(fleet, spawn, own).pose;
   CarState state{.position = pose.position, .dents = dents};
   for (int i = 0; i < 8; ++i) state.points[i] = rotate(pose.rotation, own.rest[i] + dents[i]);
   state.velocities.fill(velocity);
+  if (velocity != Vec3{}) return state;
+  if (const auto platform = fleet.environment.props->platform_at(spawn.position, kSnapDown)) {
+    for (int i = 0; i < 8; ++i)
+      state.velocities[i] =
+          platform->velocity +
+          cross(platform->spin, state.position + state.points[i] - platform->pose.position);
+  }
   return state;
 }
 
@@ -138,33 +146,36 @@ bool overlaps_a_car(const Fleet& fleet, Position centre, const OrientedBox& hull
                     std::uint32_t ignored) {
   const float radius = length(hull.half) + length(hull.middle);
   bool found = false;
-  fleet.grid.visit_near(centre.x, centre.z, radius + fleet.largest_radius, [&](std::uint32_t car) {
-    if (found || car == ignored ||
-        distance(fleet.position(car), centre) > radius + fleet.colliders[car].radius)
-      return;
-    found = swept_separation(hull, fleet.hull(car, centre), {}).gap < 0;
-  });
+  fleet.grid.visit_near(
+      centre.x, centre.z, radius + fleet.specs.largest_radius, [&](std::uint32_t car) {
+        if (found || car == ignored ||
+            distance(fleet.position(car), centre) > radius + fleet.colliders[car].radius)
+          return;
+        found = swept_separation(hull, fleet.hull(car, centre), {}).gap < 0;
+      });
   return found;
 }
 
 bool has_room(const Fleet& fleet, const Spawn& spawn, std::uint32_t spec, std::uint32_t ignored) {
-  return judge(fleet, spawn, fleet.parameters[spec], ignored) == SpotVerdict::kFree;
+  return judge(fleet, spawn, fleet.specs.parameters[spec], ignored) == SpotVerdict::kFree;
 }
 
-std::optional<Spawn> free_spot(Fleet& fleet, const Spawn& wanted, std::uint32_t spec,
-                               std::uint32_t ignored) {
-  const CarParameters& own = fleet.parameters[spec];
+std::optional<Spawn> SpotFinder::find(const Spawn& wanted, std::uint32_t spec,
+                                      std::uint32_t ignored) {
+  const Fleet& fleet = fleet_;
+  const CarParameters& own = fleet.specs.parameters[spec];
   if (judge(fleet, wanted, own, ignored) == SpotVerdict::kFree) return wanted;
 
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(layout_, fleet.layout()) != fleet.layout()) forget();
   SpotSearch fresh{wanted, spec}, *search = &fresh;
   if (ignored == kNoCar) {
-    std::vector<SpotSearch>& searches = fleet.spot_searches;
     const auto known = std::ranges::find_if(
-        searches, [&](const SpotSearch& s) { return s.wanted == wanted && s.spec == spec; });
-    if (known != searches.end()) {
+        searches_, [&](const SpotSearch& s) { return s.wanted == wanted && s.spec == spec; });
+    if (known != searches_.end()) {
       search = &*known;
-    } else if (searches.size() < kMostSearches) {
-      search = &searches.emplace_back(fresh);
+    } else if (searches_.size() < kMostSearches) {
+      search = &searches_.emplace_back(fresh);
     }
   }
 

@@ -59,6 +59,14 @@ inline CarFrame frame_of(const CarPoints& p) {
   return {cross(up, forward), up, forward};
 }
 
+/// The points about their own centre of mass, along their own axes.
+inline CarPoints in_own_frame(CarPoints points, float bottom_mass) {
+  const CarFrame axes = frame_of(points);
+  const Vec3 centre = mass_mean(points, bottom_mass);
+  for (Vec3& point : points) point = axes.to_own(point - centre);
+  return points;
+}
+
 /// The box round a car's points, along its own axes.
 struct OrientedBox {
   Vec3 middle;

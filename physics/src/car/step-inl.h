@@ -1,17 +1,14 @@
 // One tick of the cars. Tyres and ground are resolved inside every relaxation iteration: run one
-// after the other, a braked car creeps downhill and a wall turns it inside out.
+// after the other, a braked car creeps downhill.
 
 HWY_BEFORE_NAMESPACE();
 namespace pileup::car::HWY_NAMESPACE {
 
-/// Inertia, gravity and drag.
-HWY_INLINE void coast(Lanes at, const CarBlock& block, const CarAxes& car, V3* points) {
+HWY_INLINE V3 gravity_and_drag(Lanes at, const CarBlock& block, const CarAxes& car) {
   const auto& settings = block.settings;
   V3 pull = car.move * Neg(Min(at(settings[kDrag]) * Sqrt(dot(car.move, car.move)), all(0.5F)));
   pull.y -= at(settings[kGravityMove]);
-  const V inertia = at(settings[kInertia]);
-  for (int i = 0; i < 8; ++i)
-    points[i] = at(block.points[i]) + (at(block.moves[i]) * inertia + pull);
+  return pull;
 }
 
 /// Downforce comes from the air under the car, so there is none in flight. Returns the cars that
@@ -80,39 +77,6 @@ static HWY_NOINLINE void relax_sparse(Lanes at, const CarBlock& block, const V& 
   relax<true>(at, block, gain, points, ahead);
 }
 
-/// One iteration of the hull's touches.
-static HWY_NOINLINE void press_hull(Lanes at, const CarBlock& block, BlockContacts& contacts,
-                                    const Mask& active, V3* points) {
-  const V bottom_share = at(block.settings[kBottomShare]);
-  const V top_lightness = bottom_share / (all(0.25F) - bottom_share);
-  for (unsigned t = 0; t < contacts.hull_rows; ++t) {
-    HullContactRows& touch = contacts.touches[t];
-    const V3 normal = at(touch.normal);
-    const Mask used = And(active, dot(normal, normal) > all(0.5F));
-    if (!any(used)) continue;
-    V3 moved = zero3();
-    V shares[8], give = all(1e-9F);
-    for (int i = 0; i < 8; ++i) {
-      const V weight = at(touch.weights[i]);
-      moved = moved + (points[i] - at(block.points[i])) * weight;
-      shares[i] = i < 4 ? weight : weight * top_lightness;
-      give += shares[i] * weight;
-    }
-    const V approach = dot(normal, moved);
-    const V push = Max(zero(), at(touch.push) - approach - at(touch.gap));
-    const V3 to_stick = at(touch.rub) - (moved - normal * approach);
-    const V3 rub = to_stick * Min(all(1), at(touch.friction) * push /
-                                              Sqrt(dot(to_stick, to_stick) + all(1e-20F)));
-    const V apply = IfThenElseZero(used, all(1));
-    const V more_push = (push - at(touch.push)) * apply;
-    const V3 more_rub = (rub - at(touch.rub)) * apply;
-    at.store(touch.push, at(touch.push) + more_push);
-    at.store(touch.rub, at(touch.rub) + more_rub);
-    const V3 fix = (normal * more_push + more_rub) * (all(1) / give);
-    for (int i = 0; i < 8; ++i) points[i] = points[i] + fix * shares[i];
-  }
-}
-
 /// Relaxation eats spin. Gives a car that touched nothing its angular momentum back.
 static HWY_NOINLINE void restore_spin(Lanes at, const CarBlock& block, const CarAxes& car,
                                       const Mask& flying, const V3* points, V3* moves) {
@@ -130,17 +94,45 @@ static HWY_NOINLINE void restore_spin(Lanes at, const CarBlock& block, const Car
   for (int i = 0; i < 8; ++i) moves[i] = moves[i] + cross(spin, points[i] - centre);
 }
 
-HWY_INLINE LaneSet step_lanes(Lanes at, CarBlock& block, BlockContacts& contacts) {
+HWY_INLINE CarAxes axes_of(Lanes at, const CarBlock& block) {
   CarAxes car{.up = at(block.up), .forward = at(block.forward), .move = at(block.move)};
   car.left = cross(car.up, car.forward);
   car.speed = dot(car.move, car.forward);
+  return car;
+}
 
+static void find_forces(const CarBlock& block, const BlockContacts& contacts, unsigned lane,
+                        bool on_hull, ForceRows& forces) {
+  const Lanes at{lane / kWidth * kWidth};
+  const CarAxes car = axes_of(at, block);
+  V3 pulls[8];
+  Tyre tyres[4];
+  const V3 pull = gravity_and_drag(at, block, car);
+  for (int i = 0; i < 8; ++i)
+    pulls[i] = at(block.moves[i]) * (at(block.settings[kInertia]) - all(1)) + pull;
+  prepare_tyres(at, block, contacts, car, tyres);
+  press_down(at, block, car, tyres, pulls);
+  stabilise(at, block, car, tyres, all(on_hull ? 1 : 0) > zero(), pulls);
+  for (int i = 0; i < 8; ++i) at.store(forces.pulls[i], pulls[i]);
+  for (int i = 0; i < 4; ++i) {
+    TyreRows& rows = forces.tyres[i];
+    at.store(rows.along, tyres[i].along), at.store(rows.across, tyres[i].across);
+    at.store(rows.swing, tyres[i].swing), at.store(rows.drive, tyres[i].drive);
+    at.store(rows.brake, tyres[i].brake), at.store(rows.friction, tyres[i].friction);
+  }
+}
+
+HWY_INLINE LaneSet step_lanes(Lanes at, CarBlock& block, BlockContacts& contacts) {
+  const CarAxes car = axes_of(at, block);
   V3 points[8];
   Tyre tyres[4];
-  coast(at, block, car, points);
-  prepare_tyres(at, block, contacts, car, points, tyres);
+  const V3 pull = gravity_and_drag(at, block, car);
+  for (int i = 0; i < 8; ++i)
+    points[i] = at(block.points[i]) + (at(block.moves[i]) * at(block.settings[kInertia]) + pull);
+  prepare_tyres(at, block, contacts, car, tyres);
+  for (int i = 0; i < 4; ++i) points[i] = points[i] + tyres[i].normal * tyres[i].spring;
   const Mask pressed = press_down(at, block, car, tyres, points);
-  const Mask righted = stabilise(at, block, contacts, car, tyres, points);
+  const Mask righted = stabilise(at, block, car, tyres, zero() > zero(), points);
 
   Prefetcher ahead(block, at);
   const V iterations = at(block.settings[kIterations]);
@@ -153,24 +145,19 @@ HWY_INLINE LaneSet step_lanes(Lanes at, CarBlock& block, BlockContacts& contacts
       relax<false>(at, block, gain, points, ahead);
     }
     for (int i = 0; i < 4; ++i) points[i] = grip(tyres[i], points[i], active);
-    if (contacts.hull_rows > 0) press_hull(at, block, contacts, active, points);
   }
 
-  V grounded = zero(), touched = zero();
+  V grounded = zero();
   for (int i = 0; i < 4; ++i) {
     const Tyre& tyre = tyres[i];
     const V load = tyre.spring + tyre.stop_push;
     grounded += IfThenElseZero(load > zero(), all(static_cast<float>(1 << i)));
-    if (!contacts.moving_surfaces) continue;
-    const V3 friction = tyre.along * tyre.along_push + tyre.across * tyre.across_push;
-    at.store(contacts.wheels[i].tyre, friction);
-    at.store(contacts.wheels[i].push, friction + tyre.normal * load);
+    at.store(block.heights[i], dot(tyre.normal, points[i]) - at(contacts.wheels[i].offset));
   }
-  for (unsigned t = 0; t < contacts.hull_rows; ++t) touched += at(contacts.touches[t].push);
 
   V3 moves[8];
   for (int i = 0; i < 8; ++i) moves[i] = points[i] - at(block.points[i]);
-  const Mask flying = AndNot(Or(pressed, righted), grounded + touched == zero());
+  const Mask flying = AndNot(Or(pressed, righted), grounded == zero());
   if ((at.where(flying) & block.alive) != 0) restore_spin(at, block, car, flying, points, moves);
   at.store(block.grounded, grounded);
   V surprise = zero();
@@ -181,7 +168,8 @@ HWY_INLINE LaneSet step_lanes(Lanes at, CarBlock& block, BlockContacts& contacts
     at.store(block.points[i], points[i]);
     at.store(block.moves[i], moves[i]);
   }
-  const V margin = at(block.settings[kMargin]) - all(kSkin);
+  const V margin =
+      Min(at(block.settings[kMargin]) - all(kSkin), at(block.settings[kStop]) * all(0.5F));
   return at.where(surprise > margin * margin);
 }
 

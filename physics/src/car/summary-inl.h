@@ -22,11 +22,14 @@ HWY_INLINE V shift_toward(V centre) {
 static void apply_kicks(CarBlock& block, const KickRows& kicks) {
   for (Lanes at{0}; at.first < kBlockCars; at.first += kWidth) {
     if (!at.has_any(kicks.lanes)) continue;
-    const V3 kick = at(kicks.move), spin = at(kicks.spin), centre = at(block.centre);
+    const V3 kick = at(kicks.move), spin = at(kicks.spin), centre = at(block.centre),
+             shift = at(kicks.shift);
     for (int i = 0; i < 8; ++i) {
       at.store(block.moves[i],
                at(block.moves[i]) + (kick + cross(spin, at(block.points[i]) - centre)));
+      at.store(block.points[i], at(block.points[i]) + shift);
     }
+    at.store(block.centre, centre + shift);
     at.store(block.move, at(block.move) + kick);
   }
 }

@@ -98,34 +98,4 @@ std::array<Vec3, 2> touch_spots(const OrientedBox& a, const OrientedBox& b, Vec3
   return {spot - travelled, spot};
 }
 
-SweptSeparation swept_separation(const OrientedBox& hull, Vec3 move, Vec3 from, Vec3 to) {
-  const Vec3 half = (to - from) / 2, apart = hull.middle - (from + half), along = normalised(half);
-  AxisChoice choice;
-  for (const Vec3 axis : axes_of(hull)) {
-    choice.offer(axis, dot(axis, apart), dot(axis, move),
-                 extent_along(hull, axis) + std::abs(dot(axis, half)));
-  }
-  for (const Vec3 edge : axes_of(hull)) {
-    const Vec3 across = cross(edge, along);
-    if (length_squared(across) < 1e-4F) continue;
-    const Vec3 axis = normalised(across);
-    choice.offer(axis, dot(axis, apart), dot(axis, move), extent_along(hull, axis));
-  }
-  return choice.best();
-}
-
-std::optional<std::array<Vec3, 2>> clip(const OrientedBox& hull, float margin, Vec3 from, Vec3 to) {
-  const Vec3 start = hull.axes.to_own(from - hull.middle), run = hull.axes.to_own(to - from);
-  float enter = 0, leave = 1;
-  for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
-    const float reach = hull.half.*axis + margin,
-                rate = std::abs(run.*axis) > 1e-12F ? run.*axis : 1e-12F;
-    const float a = (-reach - start.*axis) / rate, b = (reach - start.*axis) / rate;
-    enter = std::max(enter, std::min(a, b));
-    leave = std::min(leave, std::max(a, b));
-  }
-  if (enter > leave) return std::nullopt;
-  return std::array{lerp(from, to, enter), lerp(from, to, leave)};
-}
-
 }  // namespace pileup::car

@@ -1,8 +1,6 @@
 // Separating-axis tests over one tick of straight motion.
 #pragma once
 
-#include <optional>
-
 #include "car/shape.h"
 
 namespace pileup::car {
@@ -24,11 +22,5 @@ SweptSeparation swept_separation(const OrientedBox& a, const OrientedBox& b, Vec
 /// at the start of the tick: on a, and on b.
 std::array<Vec3, 2> touch_spots(const OrientedBox& a, const OrientedBox& b, Vec3 move, Vec3 spin,
                                 const SweptSeparation& separation);
-
-/// A hull that moves by `move`, and a still edge.
-SweptSeparation swept_separation(const OrientedBox& hull, Vec3 move, Vec3 from, Vec3 to);
-
-/// The ends of the part of an edge that is within `margin` of the hull.
-std::optional<std::array<Vec3, 2>> clip(const OrientedBox& hull, float margin, Vec3 from, Vec3 to);
 
 }  // namespace pileup::car

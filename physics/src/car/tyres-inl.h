@@ -3,16 +3,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace pileup::car::HWY_NAMESPACE {
 
-/// Drive and brakes are served first from a tyre's grip, but only up to this share, as traction
-/// control and anti-lock brakes would have it. The rest keeps the car steerable.
-constexpr float kLengthwiseGrip = 0.92F;
 /// How far the front wheels follow a slide by themselves, which lets a driver catch it.
 constexpr float kCaster = 0.7F;
 /// The tangent of the widest angle of a front wheel.
 constexpr float kWidestLock = 1.2F;
-/// A wheel that finds itself below its bump stop, as on a step, rises by this share of a tick's
-/// fall under gravity for each tick. Rising at once would throw the car.
-constexpr float kStepUpFalls = 6;
 
 /// A car's own axes and motion at the start of a tick.
 struct CarAxes {
@@ -27,6 +21,7 @@ struct Tyre {
   V along_anchor;   ///< dot(along, point) if the tyre did not roll.
   V across_anchor;  ///< dot(across, point) if it did not slide.
   V lift;           ///< Above where the wheel would touch, at the start of the tick.
+  V swing;          ///< The sideways move of a wheel that turns the car in place.
   V spring, friction, drive, brake;
   V stop_push, along_push, across_push;
 };
@@ -40,9 +35,8 @@ HWY_INLINE V drive_push(Lanes at, const CarBlock& block, V speed) {
   return throttle * most * IfThenElse(throttle < zero(), room_to_reverse, all(1));
 }
 
-/// Sets up the four tyres, and adds the springs' pushes to the points.
 HWY_INLINE void prepare_tyres(Lanes at, const CarBlock& block, const BlockContacts& contacts,
-                              const CarAxes& car, V3* points, Tyre* tyres) {
+                              const CarAxes& car, Tyre* tyres) {
   const auto& settings = block.settings;
   const V steer = at(block.steer), handbrake = at(block.handbrake), pivot = at(settings[kPivot]);
   const V pivoting = IfThenElseZero(
@@ -72,24 +66,22 @@ HWY_INLINE void prepare_tyres(Lanes at, const CarBlock& block, const BlockContac
     tyre.across = unit(cross(tyre.normal, aim));
     tyre.along = cross(tyre.across, tyre.normal);
 
-    const V3 carried = contacts.moving_surfaces ? at(surface.surface_move) : zero3();
-    const V3 anchor = at(block.points[i]) + carried;
+    const V3 anchor = at(block.points[i]);
     const V offset = at(surface.offset), height = dot(tyre.normal, anchor) - offset;
-    const V swing = steer * pivot * pivoting;
+    tyre.swing = (front ? Neg(steer) : steer) * pivot * pivoting;
     tyre.along_anchor = dot(tyre.along, anchor);
-    tyre.across_anchor = dot(tyre.across, anchor) + (front ? Neg(swing) : swing);
-    // Over a crest, the wheel starts below the plane that it is bound for.
+    tyre.across_anchor = dot(tyre.across, anchor) + tyre.swing;
+    // Over a crest, the wheel starts below the plane that it is bound for. One that is below its
+    // bump stop for another reason creeps up, which leaves no speed to speak of.
     const V bound_for = dot(tyre.normal, at(block.points[i]) + at(block.moves[i])) - offset;
     tyre.lowest =
-        offset + Min(at(settings[kStop]),
-                     Max(bound_for, height + at(settings[kGravityMove]) * all(kStepUpFalls)));
+        offset + Min(at(settings[kStop]), Max(bound_for, height + at(settings[kGravityMove])));
 
     tyre.lift = height - at(settings[kReach]);
     const V squeeze = at(settings[kReach]) - Max(height, at(settings[kStop]));
-    const V rising = dot(tyre.normal, at(block.moves[i]) - carried);
+    const V rising = dot(tyre.normal, at(block.moves[i]));
     tyre.spring = IfThenElseZero(squeeze > zero(), Max(zero(), at(settings[kSpring]) * squeeze -
                                                                    at(settings[kDamper]) * rising));
-    points[i] = points[i] + tyre.normal * tyre.spring;
 
     tyre.friction = at(surface.grip) * at(settings[front ? kFrontGrip : kRearGrip]);
     const V front_drive = drive * at(settings[kFrontDrive]);
@@ -120,20 +112,15 @@ HWY_INLINE V3 grip(Tyre& tyre, V3 point, Mask active) {
 
 /// Rolls a car back toward its wheels while one side of it is off the ground.
 /// Returns the cars that it acted on.
-HWY_INLINE Mask stabilise(Lanes at, const CarBlock& block, const BlockContacts& contacts,
-                          const CarAxes& car, const Tyre* tyres, V3* points) {
+HWY_INLINE Mask stabilise(Lanes at, const CarBlock& block, const CarAxes& car, const Tyre* tyres,
+                          Mask lying, V3* points) {
   /// Sines of the lean at which it starts, and at which it gives its all.
   constexpr float kLeanFrom = 0.2F, kLeanFull = 0.45F;
   const Mask left_down = Min(tyres[0].lift, tyres[2].lift) < all(kSkin),
              right_down = Min(tyres[1].lift, tyres[3].lift) < all(kSkin);
   const Mask on_left = AndNot(right_down, left_down), on_right = AndNot(left_down, right_down);
   // A car on its side stands on its hull, and then the level is the world's.
-  V floor_touch = zero();
-  for (unsigned t = 0; t < contacts.hull_rows; ++t) {
-    const HullContactRows& touch = contacts.touches[t];
-    floor_touch = Max(floor_touch, IfThenElseZero(at(touch.gap) < all(kSkin), at(touch.normal.y)));
-  }
-  const Mask on_hull = And(floor_touch > all(0.8F), car.up.y > all(-0.3F));
+  const Mask on_hull = And(lying, car.up.y > all(-0.3F));
   const Mask leaning = Or(Or(on_left, on_right), on_hull);
   if (!any(leaning)) return leaning;
 

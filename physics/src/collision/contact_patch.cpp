@@ -97,136 +97,97 @@ void keep_widest(std::size_t count, const PointAt& point_at, ContactPatch& conta
   });
 }
 
-/// Two shapes, as b is carried along its sweep.
-class SweptPair {
- public:
-  SweptPair(const Convex& a, Convex& b, const Sweep& sweep) : a_(a), b_(b), sweep_(sweep) {}
+}  // namespace
 
-  /// Carries b on until it is within the margin. Empty if it never is.
-  std::optional<Separation> approach() {
-    for (int step = 0;; ++step) {
-      const Separation gap = find_separation(a_, b_, remaining(), sweep_.margin);
-      if (gap.after(remaining()) > sweep_.margin) return std::nullopt;
-      if (gap.distance <= sweep_.margin || step == kMaxSweepSteps) return gap;
-      const float closing = -dot(gap.normal, remaining());
-      advance(std::min(1.0F, (gap.distance - sweep_.margin / 4) / closing));
-    }
+std::optional<Separation> SweptPair::approach() {
+  for (int step = 0;; ++step) {
+    const Separation gap = find_separation(a_, b_, remaining(), sweep_.margin);
+    if (gap.after(remaining()) > sweep_.margin) return std::nullopt;
+    if (gap.distance <= sweep_.margin || step == kMaxSweepSteps) return gap;
+    const float closing = -dot(gap.normal, remaining());
+    advance(std::min(1.0F, (gap.distance - sweep_.margin / 4) / closing));
   }
+}
 
-  /// The points on a face, but none that starts deeper than `floor`.
-  ContactPatch on_face(const Separation& gap, float floor) {
-    const ContactPatch contact = clip_to_face(gap, floor);
-    if (contact.count != 0 || length_squared(remaining()) < kSlop * kSlop) return contact;
-    // It is about to slide on to the face.
-    advance(1);
-    return clip_to_face(gap, floor);
-  }
+ContactPatch SweptPair::on_face(const Separation& gap, float floor) {
+  const ContactPatch contact = clip_to_face(gap, floor);
+  if (contact.count != 0 || length_squared(remaining()) < kSlop * kSlop) return contact;
+  // It is about to slide on to the face.
+  advance(1);
+  return clip_to_face(gap, floor);
+}
 
-  ContactPatch at(const Separation& gap) {
-    if (gap.feature == Separation::Feature::kPoint) {
-      ContactPatch contact{gap.normal, 1, {point(gap.on_b - gap.normal * gap.distance, gap.on_b)}};
-      if (a_.round() && b_.round()) widen_between_capsules(contact);
-      return contact;
-    }
-    const bool collides = gap.after(remaining()) < -kSlop;
-    if (!collides) return on_face(gap, std::numeric_limits<float>::lowest());
-    ContactPatch contact = clip_to_face(gap, std::numeric_limits<float>::lowest());
-    if (contact.count != 0) return contact;
-    // Corner meets corner, just off the face.
-    const bool on_a = gap.feature == Separation::Feature::kFaceOfA;
-    const Convex& other = on_a ? b_ : a_;
-    const Vec3 up = on_a ? gap.normal : -gap.normal;
-    const Vec3 tip = other.vertices[lowest_vertex(other, up)] - up * other.radius;
-    const Vec3 foot = tip - up * gap.distance;
-    return {gap.normal, 1, {on_a ? point(foot, tip) : point(tip, foot)}};
-  }
-
- private:
-  Vec3 remaining() const { return sweep_.motion - advanced_; }
-  void advance(float share) {
-    const Vec3 step = remaining() * share;
-    b_.translate(step);
-    advanced_ += step;
-  }
-  PatchPoint point(Vec3 on_a, Vec3 on_b) const { return {on_a, on_b - advanced_}; }
-
-  ContactPatch clip_to_face(const Separation& gap, float floor) const {
-    const bool on_a = gap.feature == Separation::Feature::kFaceOfA;
-    const Convex& owner = on_a ? a_ : b_;
-    const Plane& plane = owner.planes[gap.face];
-    std::array<Polygon, 2> polygons;
-    Polygon *polygon = polygons.data(), *spare = &polygons[1];
-    underside(on_a ? b_ : a_, plane.normal, *polygon);
-    const auto& corners = owner.topology->faces[gap.face];
-    Vec3 from = owner.vertices[corners.back()];
-    for (const std::uint8_t corner : corners) {
-      const Vec3 out = normalised(cross(owner.vertices[corner] - from, plane.normal), {});
-      clip(*polygon, out, dot(out, from) + kClipSlack, *spare);
-      std::swap(polygon, spare);
-      from = owner.vertices[corner];
-    }
-    const float ceiling = sweep_.margin + std::max(0.0F, -dot(gap.normal, remaining()));
-    floor += dot(gap.normal, advanced_);
-    spare->count = 0;
-    for (std::size_t i = 0; i < polygon->count; ++i) {
-      const float height = plane.height_of(polygon->corners[i]);
-      if (height <= ceiling && height >= floor) spare->add(polygon->corners[i]);
-    }
-    ContactPatch contact{gap.normal};
-    const auto point_at = [&](std::size_t i) {
-      const Vec3 tip = spare->corners[i], foot = tip - plane.normal * plane.height_of(tip);
-      return on_a ? point(foot, tip) : point(tip, foot);
-    };
-    keep_widest(spare->count, point_at, contact);
+ContactPatch SweptPair::at(const Separation& gap) {
+  if (gap.feature == Separation::Feature::kPoint) {
+    ContactPatch contact{gap.normal, 1, {point(gap.on_b - gap.normal * gap.distance, gap.on_b)}};
+    if (a_.round() && b_.round()) widen_between_capsules(contact);
     return contact;
   }
-
-  /// Capsules that lie side by side touch at both ends of the stretch that they share.
-  void widen_between_capsules(ContactPatch& contact) const {
-    const Vec3 a_from = a_.vertices[0], along_a = a_.vertices[1] - a_from;
-    const Vec3 b_from = b_.vertices[0], along_b = b_.vertices[1] - b_from;
-    const float aa = length_squared(along_a), ab = dot(along_a, along_b);
-    if (ab * ab <= 0.995F * aa * length_squared(along_b)) return;
-    const float start = dot(b_from - a_from, along_a);
-    const std::array<float, 2> ends{std::clamp(start, 0.0F, aa), std::clamp(start + ab, 0.0F, aa)};
-    if (std::abs(ends[1] - ends[0]) < 0.1F * aa) return;
-    contact.count = 0;
-    for (const float end : ends) {
-      contact.points[contact.count++] =
-          point(a_from + along_a * (end / aa) + contact.normal * a_.radius,
-                b_from + along_b * ((end - start) / ab) - contact.normal * b_.radius);
-    }
-  }
-
-  const Convex& a_;
-  Convex& b_;
-  Sweep sweep_;
-  Vec3 advanced_;
-};
-
-/// Whether the ground really faces along `direction` at this triangle's rim. Where it goes on flat
-/// or bends up, the rim is only a seam. `side` is 1 or -1 as the shape is along or against
-/// `normal`.
-bool rim_faces(const GroundTriangle& triangle, const Convex& prism, float side, Vec3 direction) {
-  std::size_t edge = 0;
-  for (std::size_t i = 1; i < 3; ++i) {
-    if (dot(direction, prism.planes[2 + i].normal) >
-        dot(direction, prism.planes[2 + edge].normal)) {
-      edge = i;
-    }
-  }
-  const Vec3 up = triangle.normal * side, beyond = triangle.neighbour_normals[edge] * side;
-  if (dot(direction, up) > 0.9999F) return true;
-  if (beyond == Vec3{}) return dot(direction, up) > -0.9F;
-  return dot(beyond, prism.planes[2 + edge].normal) > 0 &&
-         dot(direction, up) >= dot(beyond, up) - 0.0005F;
+  const bool collides = gap.after(remaining()) < -kSlop;
+  if (!collides) return on_face(gap, std::numeric_limits<float>::lowest());
+  ContactPatch contact = clip_to_face(gap, std::numeric_limits<float>::lowest());
+  if (contact.count != 0) return contact;
+  // Corner meets corner, just off the face.
+  const bool on_a = gap.feature == Separation::Feature::kFaceOfA;
+  const Convex& other = on_a ? b_ : a_;
+  const Vec3 up = on_a ? gap.normal : -gap.normal;
+  const Vec3 tip = other.vertices[lowest_vertex(other, up)] - up * other.radius;
+  const Vec3 foot = tip - up * gap.distance;
+  return {gap.normal, 1, {on_a ? point(foot, tip) : point(tip, foot)}};
 }
 
-float least_distance(const ContactPatch& contact) {
-  return dot(contact.normal, contact.points[0].on_b - contact.points[0].on_a);
+void SweptPair::advance(float share) {
+  const Vec3 step = remaining() * share;
+  b_.translate(step);
+  advanced_ += step;
+}
+ContactPatch SweptPair::clip_to_face(const Separation& gap, float floor) const {
+  const bool on_a = gap.feature == Separation::Feature::kFaceOfA;
+  const Convex& owner = on_a ? a_ : b_;
+  const Plane& plane = owner.planes[gap.face];
+  std::array<Polygon, 2> polygons;
+  Polygon *polygon = polygons.data(), *spare = &polygons[1];
+  underside(on_a ? b_ : a_, plane.normal, *polygon);
+  const auto& corners = owner.topology->faces[gap.face];
+  Vec3 from = owner.vertices[corners.back()];
+  for (const std::uint8_t corner : corners) {
+    const Vec3 out = normalised(cross(owner.vertices[corner] - from, plane.normal), {});
+    clip(*polygon, out, dot(out, from) + kClipSlack, *spare);
+    std::swap(polygon, spare);
+    from = owner.vertices[corner];
+  }
+  const float ceiling = sweep_.margin + std::max(0.0F, -dot(gap.normal, remaining()));
+  floor += dot(gap.normal, advanced_);
+  spare->count = 0;
+  for (std::size_t i = 0; i < polygon->count; ++i) {
+    const float height = plane.height_of(polygon->corners[i]);
+    if (height <= ceiling && height >= floor) spare->add(polygon->corners[i]);
+  }
+  ContactPatch contact{gap.normal};
+  const auto point_at = [&](std::size_t i) {
+    const Vec3 tip = spare->corners[i], foot = tip - plane.normal * plane.height_of(tip);
+    return on_a ? point(foot, tip) : point(tip, foot);
+  };
+  keep_widest(spare->count, point_at, contact);
+  return contact;
 }
 
-}  // namespace
+/// Capsules that lie side by side touch at both ends of the stretch that they share.
+void SweptPair::widen_between_capsules(ContactPatch& contact) const {
+  const Vec3 a_from = a_.vertices[0], along_a = a_.vertices[1] - a_from;
+  const Vec3 b_from = b_.vertices[0], along_b = b_.vertices[1] - b_from;
+  const float aa = length_squared(along_a), ab = dot(along_a, along_b);
+  if (ab * ab <= 0.995F * aa * length_squared(along_b)) return;
+  const float start = dot(b_from - a_from, along_a);
+  const std::array<float, 2> ends{std::clamp(start, 0.0F, aa), std::clamp(start + ab, 0.0F, aa)};
+  if (std::abs(ends[1] - ends[0]) < 0.1F * aa) return;
+  contact.count = 0;
+  for (const float end : ends) {
+    contact.points[contact.count++] =
+        point(a_from + along_a * (end / aa) + contact.normal * a_.radius,
+              b_from + along_b * ((end - start) / ab) - contact.normal * b_.radius);
+  }
+}
 
 ContactPatch find_patch(const Convex& a, Convex& b, const Sweep& sweep) {
   SweptPair swept(a, b, sweep);
@@ -234,49 +195,12 @@ ContactPatch find_patch(const Convex& a, Convex& b, const Sweep& sweep) {
   return gap ? swept.at(*gap) : ContactPatch{};
 }
 
-GroundCollider::GroundCollider() {
-  triangle_.reserve();
-  swept_.reserve();
-}
-
-void GroundCollider::add(const GroundTriangle& triangle, const Convex& shape, const Sweep& sweep) {
-  const float side = dot(triangle.normal, shape.centre - triangle.corners[0]) >= 0 ? 1 : -1;
-  const Vec3 up = triangle.normal * side;
-  const Separation face{up, shape.lowest(up) - dot(up, triangle.corners[0]),
-                        Separation::Feature::kFaceOfA, static_cast<std::uint8_t>(side > 0 ? 0 : 1)};
-  if (face.after(sweep.motion) > sweep.margin) return;
-
-  triangle_.set_triangle(triangle.corners, triangle.normal);
-  swept_ = shape;
-  SweptPair swept(triangle_, swept_, sweep);
-  const std::optional<Separation> gap = swept.approach();
-  if (!gap) return;
-  // Points far deeper than the true overlap belong to a shape that is beside the triangle.
-  const ContactPatch contact = rim_faces(triangle, triangle_, side, gap->normal)
-                                   ? swept.at(*gap)
-                                   : swept.on_face(face, 2 * std::min(gap->distance, 0.0F) - 0.03F);
-  if (contact.count != 0) merge({contact, triangle.grip});
-}
-
-void GroundCollider::merge(const GroundPatch& patch) {
-  const std::span<GroundPatch> kept(patches_.data(), count_);
-  for (GroundPatch& other : kept) {
-    if (dot(other.contact.normal, patch.contact.normal) < 0.9995F) continue;
-    const ContactPatch first = other.contact, &second = patch.contact;
-    const auto point_at = [&](std::size_t i) {
-      return i < first.count ? first.points[i] : second.points[i - first.count];
-    };
-    keep_widest(first.count + second.count, point_at, other.contact);
-    other.grip = std::max(other.grip, patch.grip);
-    return;
-  }
-  if (count_ < patches_.size()) {
-    patches_[count_++] = patch;
-    return;
-  }
-  GroundPatch& farthest = *std::ranges::max_element(
-      kept, {}, [](const GroundPatch& p) { return least_distance(p.contact); });
-  if (least_distance(patch.contact) < least_distance(farthest.contact)) farthest = patch;
+void widen(ContactPatch& contact, const ContactPatch& more) {
+  const ContactPatch first = contact;
+  const auto point_at = [&](std::size_t i) {
+    return i < first.count ? first.points[i] : more.points[i - first.count];
+  };
+  keep_widest(first.count + more.count, point_at, contact);
 }
 
 }  // namespace pileup::collision

@@ -1,17 +1,14 @@
-// Where two convex shapes contact, or will within a tick.
+// Where two convex shapes touch, or will within a tick.
 //
 // A shape that moves is swept to where it first comes near, and the points are found there. The
 // solver then lets the gap close and no more, so nothing tunnels, and a near miss is still a miss.
 #pragma once
 
 #include "collision/separation.h"
-#include "pileup/physics/ground.h"
 
 namespace pileup::collision {
 
 inline constexpr std::size_t kMaxPatchPoints = 4;
-/// Ground that faces one shape in more directions than this holds it by the nearest.
-inline constexpr std::size_t kMaxGroundPatches = 4;
 
 struct PatchPoint {
   Vec3 on_a, on_b;  ///< With the shapes where they were before the sweep.
@@ -31,25 +28,31 @@ struct Sweep {
 /// Has no points if the shapes stay apart. `b` is left somewhere along its sweep.
 ContactPatch find_patch(const Convex& a, Convex& b, const Sweep& sweep);
 
-/// Gathers the touches of one shape, as b, on many triangles, and merges those that face one way.
-class GroundCollider {
- public:
-  struct GroundPatch {
-    ContactPatch contact;
-    float grip = 1;
-  };
+/// Adds the points of `more`, and keeps the deepest and those that span the most with it.
+void widen(ContactPatch& contact, const ContactPatch& more);
 
-  GroundCollider();
-  void clear() { count_ = 0; }
-  void add(const GroundTriangle& triangle, const Convex& shape, const Sweep& sweep);
-  std::span<const GroundPatch> patches() const { return {patches_.data(), count_}; }
+/// Two shapes, as b is carried along its sweep.
+class SweptPair {
+ public:
+  SweptPair(const Convex& a, Convex& b, const Sweep& sweep) : a_(a), b_(b), sweep_(sweep) {}
+
+  /// Carries b on until it is within the margin. Empty if it never is.
+  std::optional<Separation> approach();
+  /// The points on a face, but none that starts deeper than `floor`.
+  ContactPatch on_face(const Separation& gap, float floor);
+  ContactPatch at(const Separation& gap);
 
  private:
-  void merge(const GroundPatch& patch);
+  Vec3 remaining() const { return sweep_.motion - advanced_; }
+  void advance(float share);
+  PatchPoint point(Vec3 on_a, Vec3 on_b) const { return {on_a, on_b - advanced_}; }
+  ContactPatch clip_to_face(const Separation& gap, float floor) const;
+  void widen_between_capsules(ContactPatch& contact) const;
 
-  Convex triangle_, swept_;
-  std::array<GroundPatch, kMaxGroundPatches> patches_;
-  std::size_t count_ = 0;
+  const Convex& a_;
+  Convex& b_;
+  Sweep sweep_;
+  Vec3 advanced_;
 };
 
 }  // namespace pileup::collision

@@ -55,6 +55,15 @@ std::optional<ConvexHit> cast_ray_at_round(const Convex& convex, Vec3 from, Vec3
 
 }  // namespace
 
+bool Convex::holds(Vec3 place, float tolerance) const {
+  if (!round())
+    return std::ranges::all_of(
+        planes, [&](const Plane& plane) { return plane.height_of(place) <= tolerance; });
+  const Vec3 on_core =
+      lerp(vertices[0], vertices[1], closest_fractions(vertices[0], vertices[1], place, place)[0]);
+  return length(place - on_core) <= radius + tolerance;
+}
+
 float Convex::inner_radius() const {
   if (round()) return radius;
   float least = std::numeric_limits<float>::max();
@@ -110,7 +119,8 @@ void Convex::set_hexahedron(const std::array<Vec3, 8>& corners) {
   }
 }
 
-void Convex::set_triangle(const std::array<Vec3, 3>& corners, Vec3 normal) {
+void Convex::set_triangle(const Triangle3& triangle) {
+  const auto& [corners, normal] = triangle;
   static const Topology kTopology = triangle_topology();
   topology = &kTopology;
   radius = 0;

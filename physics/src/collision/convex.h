@@ -37,6 +37,21 @@ struct Plane {
   float height_of(Vec3 point) const { return dot(normal, point) - offset; }
 };
 
+struct Triangle3 {
+  std::array<Vec3, 3> corners;
+  Vec3 normal;  ///< Of the corners' winding.
+
+  /// Whether `place` is over the triangle, or at most `tolerance` beyond its edges.
+  bool covers(Vec3 place, float tolerance) const {
+    for (std::size_t i = 0; i < 3; ++i) {
+      const Vec3 inward = cross(normal, corners[(i + 1) % 3] - corners[i]);
+      const float depth = dot(inward, place - corners[i]);
+      if (depth < 0 && depth * depth > tolerance * tolerance * length_squared(inward)) return false;
+    }
+    return true;
+  }
+};
+
 /// How a polytope's vertices and planes join up.
 struct Topology {
   struct Edge {
@@ -63,6 +78,8 @@ struct Convex {
     for (const Vec3& vertex : vertices) least = std::min(least, dot(direction, vertex));
     return least - radius;
   }
+  /// Whether `place` is inside, or at most `tolerance` out.
+  bool holds(Vec3 place, float tolerance) const;
   /// The distance from `centre` to the nearest point of the surface.
   float inner_radius() const;
   /// The distance from `from` to the farthest point of the surface.
@@ -76,8 +93,8 @@ struct Convex {
 
   /// The corners are numbered as a car's are. Faces that are not flat get a plane that holds all.
   void set_hexahedron(const std::array<Vec3, 8>& corners);
-  /// Planes 0 and 1 are its sides, along and against `normal`; plane 2 + i borders edge i.
-  void set_triangle(const std::array<Vec3, 3>& corners, Vec3 normal);
+  /// Planes 0 and 1 are its sides, along and against its normal; plane 2 + i borders edge i.
+  void set_triangle(const Triangle3& triangle);
 };
 
 /// A Convex that owns its topology.

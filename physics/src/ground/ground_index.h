@@ -37,9 +37,7 @@ struct GroundFace {
   std::array<std::uint32_t, 3> corners{};
   std::uint32_t material = 0;
   Vec3 normal;
-  /// Bit i: the edge from corner i is open or bent, so it can catch a hull. Of two triangles that
-  /// share an edge, only one has the bit.
-  std::uint8_t sharp_edges = 0;
+  bool operator==(const GroundFace&) const = default;
 };
 
 }  // namespace ground
@@ -55,6 +53,9 @@ class GroundIndex {
     const auto& [a, b, c] = faces[id].corners;
     return {vertices[a] - origin, vertices[b] - origin, vertices[c] - origin};
   }
+  bool same_as(const GroundIndex& other) const {
+    return vertices == other.vertices && faces == other.faces && grips == other.grips;
+  }
   /// The normal across an edge, turned to the triangle's own side; zero if there is none.
   Vec3 neighbour_normal(std::uint32_t id, int edge) const;
 
@@ -68,7 +69,7 @@ class GroundIndex {
 
 namespace ground {
 
-/// Sets GroundFace::sharp_edges, and returns the tree of obstacles. Needs the rest of `ground`
+/// Returns the tree of obstacles. Needs the rest of `ground`
 /// complete.
 TriangleTree find_obstacles(GroundIndex& ground);
 

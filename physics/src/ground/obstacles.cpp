@@ -67,9 +67,9 @@ bool shares_its_space(const GroundIndex& ground, const TriangleTree::Item& item)
       });
 }
 
-/// Marks the triangle's sharp edges, and says whether one of them is a crest in gentle floor.
-bool mark_edges(GroundIndex& ground, std::uint32_t id) {
-  GroundFace& face = ground.faces[id];
+/// Whether one of the triangle's edges is a crest in gentle floor.
+bool has_crest(const GroundIndex& ground, std::uint32_t id) {
+  const GroundFace& face = ground.faces[id];
   const Corners own = own_corners(ground, id);
   bool crest = false;
   for (int edge = 0; edge < 3; ++edge) {
@@ -77,7 +77,7 @@ bool mark_edges(GroundIndex& ground, std::uint32_t id) {
     const Vec3 across = ground.neighbour_normal(id, edge);
     const float bend = length(across - face.normal);
     if (bend < kNoticeableBend) continue;
-    if (id < other) face.sharp_edges |= 1U << edge;
+
     if (other == kNoTriangle || !is_gentle(face) || !is_gentle(ground.faces[other])) continue;
 
     const Vec3 along = normalised(own[(edge + 1) % 3] - own[edge]);
@@ -99,8 +99,8 @@ bool mark_edges(GroundIndex& ground, std::uint32_t id) {
 TriangleTree find_obstacles(GroundIndex& ground) {
   LargeVector<TriangleTree::Item> found;
   for (const TriangleTree::Item& item : ground.all.items()) {
-    const bool crest = mark_edges(ground, item.id);
-    if (crest || !is_gentle(ground.faces[item.id]) || shares_its_space(ground, item))
+    if (has_crest(ground, item.id) || !is_gentle(ground.faces[item.id]) ||
+        shares_its_space(ground, item))
       found.push_back(item);
   }
   return TriangleTree(std::move(found));

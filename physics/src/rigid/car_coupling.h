@@ -1,72 +1,78 @@
-// How cars and props meet. Props step first. Each car near one has a rigid stand-in among them,
-// which takes the contacts of its hull and its joints; what happens to the stand-in is then handed
-// to the car's points, and the car takes its own step.
+// Cars in islands. Each is read from its points as a rigid body, solved with all that it touches,
+// and written back.
 #pragma once
 
-#include "car/car_system.h"
-#include "pileup/physics/cars.h"
+#include "car/hit_memory.h"
+#include "pileup/physics/workers.h"
 #include "rigid/scene.h"
 
 namespace pileup::rigid {
 
+/// A car that has a body among the props: while it is in an island, and while it has joints.
+struct CarLink {
+  CarId car;
+  std::uint32_t body = kNone;
+  std::uint32_t resets = 0;
+  std::uint64_t in_island_at = 0;  ///< The last tick that had it in one.
+  bool solved = false;             ///< Whether it is awake in this tick.
+  bool reshaped = false;           ///< Whether its points have just moved within it.
+  float pressed_for = 0;           ///< Seconds for which it still counts as pressed on a wall.
+  float scraping = 0;  ///< The recent force of a wall that it slides along, in its own weights.
+  Controls controls;   ///< When it was last solved.
+  car::RigidCar rigid;
+  std::array<CarWheel, 4> wheels;
+  car::HitMemory hit;
+  BodyId hit_by;
+};
+
 class CarCoupling {
  public:
-  CarCoupling(RigidScene& scene, CarSystem& system, const Cars& cars)
-      : scene_(scene), system_(system), cars_(cars) {}
+  /// What it carries from tick to tick.
+  struct CarLinks {
+    std::vector<CarLink> all;
+    std::vector<std::uint32_t> slots;  ///< In `all`, by the car's index.
+  };
 
-  /// The body of the car's stand-in, which is made if need be and lasts while it has joints.
-  std::uint32_t body_for(CarId car);
-  /// kNone if the car has no stand-in.
+  CarCoupling(RigidScene& scene, car::Fleet& fleet, Workers& workers);
+
+  /// Makes one if need be.
+  std::uint32_t body_for(CarId car) { return link_for(car).body; }
+  /// kNone if the car has none.
   std::uint32_t find_body(CarId car) const;
 
-  /// Before the props step.
-  void gather();
-  std::span<WheelLoad* const> wheel_loads() const { return wheel_loads_; }
-  /// After the props step.
-  void hand_back();
-  /// After the cars step.
-  void observe();
+  /// Before the cars' step: keeps those that are jointed or asleep for islands.
+  void claim_cars();
+  /// After it: gives the cars that it left their bodies.
+  void admit(std::span<const std::uint32_t> cars);
+  /// Stands the wheels of cars that have woken, and wakes what they stand on, and what stands on
+  /// anything that is awake. Call it until no more wake.
+  void stand_wheels();
+  std::span<CarWheel* const> wheels() const { return wheels_; }
+
+  /// After the islands are solved.
+  void report_landings(std::vector<BodyHit>& hits) const;
+  void write_back();
+  /// False for a hit that only goes on from the last.
+  bool is_new(const Contact& hit);
+  /// After all that may dent the cars.
+  void note_sleepers();
+
+  const CarLinks& links() const { return links_; }
+  void restore(const CarLinks& links) { links_ = links; }
 
  private:
-  /// What a wheel stands on.
-  struct Tread {
-    std::uint32_t body = kNone;
-    Vec3 arm, normal;  ///< In that body's frame.
-    float distance = 0;
-    WheelLoad load;
-  };
-
-  struct StandIn {
-    CarId car;
-    std::uint32_t body = kNone;
-    std::uint32_t resets = 0;
-    std::uint64_t near_at = 0;  ///< The last tick that began with it near a prop.
-    bool engaged = false;       ///< Whether its hull touches or it has joints.
-    CarBody source;
-    Quat rotation;
-    Vec3 velocity, spin;  ///< Of the car, as last read or pushed.
-    std::array<Tread, 4> treads;
-  };
-
-  StandIn& stand_in_for(CarId car);
+  CarLink& link_for(CarId car);
   void drop(std::size_t slot);
-  void find_near_cars();
-  void read_car(StandIn& stand_in);
-  void bring_towed(std::uint32_t car_body);
-  void find_neighbours(StandIn& stand_in);
-  void try_tread(const StandIn& stand_in, std::size_t wheel, const Collider& collider,
-                 Tread& best) const;
-  void load_wheel(StandIn& stand_in, std::size_t wheel);
-  void hand_back_hull(StandIn& stand_in);
-  void shift_clear_of_ground(const StandIn& stand_in, CarPoints offsets);
+  void read_car(CarLink& link);
+  void stand(CarLink& link, car::ForceFinder& finder);
 
   RigidScene& scene_;
-  CarSystem& system_;
-  const Cars& cars_;
-  std::vector<StandIn> stand_ins_;
-  std::vector<std::uint32_t> slots_;  ///< Of each car's stand-in, by the car's index.
-  std::vector<std::uint32_t> found_;
-  std::vector<WheelLoad*> wheel_loads_;
+  car::Fleet& fleet_;
+  Workers& workers_;
+  CarLinks links_;
+  std::vector<car::ForceFinder> finders_;  ///< By thread.
+  std::vector<CarLink*> woken_;
+  std::vector<CarWheel*> wheels_;
 };
 
 }  // namespace pileup::rigid

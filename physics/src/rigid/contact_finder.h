@@ -1,41 +1,38 @@
 #pragma once
 
+#include <deque>
+
 #include "pileup/physics/workers.h"
-#include "rigid/scene.h"
+#include "rigid/car_coupling.h"
+#include "rigid/narrow_phase.h"
 
 namespace pileup::rigid {
 
-/// Brings the manifolds of awake bodies up to date, and wakes all that they touch or are joined to.
+/// Brings the manifolds of awake bodies up to date, and wakes all that they touch, stand on or are
+/// joined to.
 class ContactFinder {
  public:
   ContactFinder(RigidScene& scene, Workers& workers);
 
-  void update();
+  void update(CarCoupling& cars);
   /// Those with points, in a repeatable order.
   std::span<Manifold* const> manifolds() const { return manifolds_; }
+  /// Bodies that do not touch yet, but may once one of them has turned.
+  std::span<const std::array<std::uint32_t, 2>> within_swing() const { return within_swing_; }
+  NarrowPhase& narrow_phase(int thread) { return narrow_phases_[static_cast<std::size_t>(thread)]; }
 
  private:
-  /// One thread's working space.
-  struct alignas(64) NarrowPhaseScratch {
-    Convex placed;
-    GroundCollider ground_collider;
-    std::vector<std::uint32_t> triangles;
-  };
-
   void find_pairs();
   void list_work(std::uint32_t body);
   void list_pair(std::uint32_t pair);
-  void update_pair(std::uint32_t pair, NarrowPhaseScratch& scratch) const;
-  void update_ground_contacts(std::uint32_t collider, NarrowPhaseScratch& scratch) const;
   void collect();
-  void wake_moving(std::uint32_t body);
 
   RigidScene& scene_;
   Workers& workers_;
-  std::optional<Aabb> ground_box_;
-  std::vector<NarrowPhaseScratch> scratch_;
-  std::vector<std::uint32_t> pairs_, grounded_;
+  std::deque<NarrowPhase> narrow_phases_;
+  std::vector<std::uint32_t> pairs_, colliders_;
   std::vector<Manifold*> manifolds_;
+  std::vector<std::array<std::uint32_t, 2>> within_swing_;
 };
 
 }  // namespace pileup::rigid

@@ -7,178 +7,226 @@
 namespace pileup::rigid {
 namespace {
 
-/// Sub-steps come at least this often, in Hz, whatever the tick rate.
-constexpr float kSubStepRate = 240;
-/// One sweep in each pass is enough among bodies of like mass. Past this ratio, or with a car,
-/// sweeps go on until the contacts settle, or bodies and manifolds times sweeps pass the budget.
-constexpr float kEasyMassRatio = 20;
-constexpr int kHardSweeps = 4;
-constexpr int kMostSweeps = 32;
-constexpr std::size_t kSweepBudget = 1000;
-/// A pile with this many manifolds needs two sweeps to stand still.
-constexpr std::size_t kDeepPile = 1000;
+/// A long body that spins fast gets up to this many times the sub-steps.
+constexpr int kMostHaste = 4;
 /// An island sleeps when no point of it has moved faster than this, in m/s, for this many seconds.
 constexpr float kRestSpeed = 0.02F;
 constexpr float kRestTime = 0.5F;
 
+float norm(V3 v) { return std::sqrt(dot3(v, v)); }
+
 }  // namespace
 
-IslandSolver::IslandSolver(RigidScene& scene)
-    : scene_(scene), sub_steps_(static_cast<int>(kSubStepRate * scene.dt + 0.999F)) {}
+IslandSolver::IslandSolver(RigidScene& scene, NarrowPhase& narrow_phase)
+    : scene_(scene), narrow_phase_(narrow_phase) {}
 
 void IslandSolver::reserve(const IslandSizes& sizes) {
-  // Each manifold and joint may bring a copy of a kinematic body.
-  bodies_.reserve(sizes.bodies + sizes.manifolds + sizes.joints);
-  contacts_.reserve(sizes.manifolds);
-  joints_.reserve(sizes.joints, sizes.cells);
-  wheels_.reserve(sizes.wheels);
+  sizes_ = sizes;
+  constraints_.reserve(sizes);
+  make_room(manifolds_, sizes.manifolds + kMaxStaticPatches);
+  make_room(paths_, sizes.bodies);
+  make_room(hits, 2 * scene_.colliders.size());
+}
+
+int IslandSolver::sub_steps_for(const Island& island) const {
+  float haste = 0;
+  for (const std::uint32_t body : island.bodies) haste = std::max(haste, scene_.bodies[body].haste);
+  return std::clamp(static_cast<int>(haste * scene_.dt + 0.999F), scene_.sub_steps,
+                    kMostHaste * scene_.sub_steps);
 }
 
 void IslandSolver::solve(Island& island) {
-  const bool free = island.manifolds.empty() && island.groups.empty() && island.wheels.empty();
-  if (free && scene_.bodies[island.bodies[0]].id.car) return;
-  bodies_.load(scene_, island.bodies, scene_.dt / static_cast<float>(sub_steps_));
-  bool busy = !island.wheels.empty();
-  if (free) {
-    bodies_[1].geometric_stiffness = 0;
-    for (int i = 0; i < sub_steps_; ++i) {
-      bodies_.accelerate();
-      bodies_.advance_freely();
-    }
-  } else {
-    fastest([&] { solve_constraints(island); });
-    const JointSolver::JointOutcome outcome = joints_.store();
-    joints_.close_gaps();
-    island.broke = outcome.broke;
-    busy = busy || outcome.driving;
-  }
-
-  island.rested = !busy;
-  std::uint32_t slot = 0;
+  manifolds_.assign(island.manifolds.begin(), island.manifolds.end());
+  paths_.clear();
   for (const std::uint32_t index : island.bodies) {
     RigidBody& body = scene_.bodies[index];
-    const SolverBody& copy = bodies_[++slot];
-    store(copy, body);
-    // A body that is being pushed out of an error moves without having a velocity.
-    const float squared = length_squared(body.velocity) + length_squared(body.spin * body.extent) +
-                          length_squared(narrow(copy.moved) / scene_.dt) +
-                          length_squared(narrow(copy.turned) * (body.extent / scene_.dt));
-    body.rest_time =
-        squared > 2 * kRestSpeed * kRestSpeed || body.id.car ? 0 : body.rest_time + scene_.dt;
-    island.rested = island.rested && body.rest_time >= kRestTime;
+    paths_.push_back({wide(body.velocity), wide(body.spin)});
+    body.sunk = 0;
+  }
+  island.rested = true;
+  const int steps = sub_steps_for(island);
+  const float step = scene_.dt / static_cast<float>(steps);
+  for (int done = 0; done < steps;) {
+    const float elapsed = static_cast<float>(done) * step;
+    if (done > 0) find_contacts_again(island, elapsed);
+    bodies_.load(scene_, island.bodies, step, elapsed);
+    done += run(island, done, steps - done);
+    report_hits(done == steps);
+    for (std::uint32_t i = 0; i < paths_.size(); ++i)
+      store(bodies_[i + 1], scene_.bodies[island.bodies[i]], paths_[i]);
+  }
+
+  float rest_time = kRestTime;
+  for (std::size_t i = 0; i < paths_.size(); ++i) {
+    const RigidBody& body = scene_.bodies[island.bodies[i]];
+    // By how it moved: one that is pushed out of an error has no velocity, and one that is jammed
+    // may keep some.
+    const float squared = length_squared(narrow(paths_[i].moved) / scene_.dt) +
+                          length_squared(narrow(paths_[i].turned) * (body.extent / scene_.dt));
+    rest_time =
+        squared > kRestSpeed * kRestSpeed ? 0 : std::min(rest_time, body.rest_time + scene_.dt);
+  }
+  // They share it, lest one that is let go fall asleep before it has gathered speed.
+  for (const std::uint32_t body : island.bodies) scene_.bodies[body].rest_time = rest_time;
+  island.rested = island.rested && rest_time >= kRestTime;
+}
+
+int IslandSolver::run(Island& island, int first, int steps) {
+  int done = 0;
+  if (manifolds_.empty() && island.groups.empty() && island.wheels.empty()) {
+    do {
+      bodies_.accelerate();
+      bodies_.advance_freely();
+      bodies_.end_step();
+    } while (++done < steps && !mark_strays(island));
+    return done;
+  }
+  fastest([&] {
+    constraints_.load(scene_, island, manifolds_);
+    const std::uint64_t turn =
+        scene_.tick * static_cast<unsigned>(scene_.sub_steps) + static_cast<unsigned>(first);
+    do {
+      constraints_.sub_step((turn + static_cast<unsigned>(done)) % 2 != 0);
+    } while (++done < steps && !mark_strays(island));
+  });
+  const JointSolver::JointOutcome outcome = constraints_.store();
+  island.broke = island.broke || outcome.broke;
+  island.rested = island.rested && !outcome.driving;
+  return done;
+}
+
+bool IslandSolver::mark_strays(const Island& island) {
+  const float time = bodies_.time(), step = bodies_.step();
+  bool any = false;
+  for (std::uint32_t i = 0; i < paths_.size(); ++i) {
+    const SolverBody& copy = bodies_[i + 1];
+    if (copy.leeway == 0) continue;
+    // As it will be after one more sub-step.
+    const BodyPath& path = paths_[i];
+    const V3 drift = path.drift + copy.moved + copy.velocity * step - path.velocity * (time + step);
+    const V3 twist =
+        (path.twist + copy.turned + copy.spin * step - path.spin * (time + step)) * copy.lever;
+    if (sum(drift * drift + twist * twist) < copy.leeway * copy.leeway &&
+        copy.haste * (path.age + time + step) < 1.01F)
+      continue;
+    any = scene_.bodies[island.bodies[i]].strayed = true;
+  }
+  return any;
+}
+
+void IslandSolver::find_contacts_again(const Island& island, float elapsed) {
+  const auto strayed = [&](std::uint32_t body) { return scene_.bodies[body].strayed; };
+  std::erase_if(manifolds_, [&](const Manifold* m) { return strayed(m->a) || strayed(m->b); });
+  for (std::size_t i = 0; i < paths_.size(); ++i) {
+    RigidBody& body = scene_.bodies[island.bodies[i]];
+    if (!body.strayed) continue;
+    paths_[i] = {wide(body.velocity), wide(body.spin), {}, {}, 0,
+                 paths_[i].moved,     paths_[i].turned};
+    body.haste = std::max(body.haste, scene_.haste_of(body));
+    scene_.fit_boxes(body.index, scene_.dt - elapsed);
+  }
+  for (const std::uint32_t index : island.bodies) {
+    if (!strayed(index)) continue;
+    const std::uint32_t own_island = scene_.bodies[index].island;
+    scene_.for_each_collider(index, [&](std::uint32_t at) {
+      narrow_phase_.update_static(at, elapsed);
+      StaticContacts& contacts = scene_.static_contacts[at];
+      for (std::uint32_t i = 0; i < contacts.count; ++i)
+        manifolds_.push_back(&contacts.manifolds[i]);
+
+      for_each_end(
+          scene_.pairs, scene_.colliders[at].first_pair,
+          [&](std::uint32_t pair, std::uint32_t side) {
+            const RigidBody& other =
+                scene_.bodies[scene_.colliders[scene_.pairs[pair].colliders[1 - side]].body];
+            // Another island's body must wait for the next tick.
+            if (other.moves() &&
+                (!other.awake() || other.island != own_island || (side == 1 && other.strayed)))
+              return;
+            narrow_phase_.update_pair(pair, elapsed);
+            Manifold& manifold = scene_.pair_contacts[pair].manifold;
+            scene_.pairs[pair].touching = manifold.count != 0;
+            if (manifold.count != 0) manifolds_.push_back(&manifold);
+          });
+    });
+  }
+  for (const std::uint32_t index : island.bodies) scene_.bodies[index].strayed = false;
+  sizes_.manifolds = std::max(sizes_.manifolds, manifolds_.size());
+  constraints_.reserve(sizes_);
+}
+
+void IslandSolver::report_hits(bool last) {
+  for (const Manifold* manifold : manifolds_) {
+    const ManifoldHit& hit = manifold->hit;
+    if (!(hit.impulse > 0)) continue;
+    if (last && bodies_.has_car() && scene_.bodies[manifold->a].id.car &&
+        scene_.bodies[manifold->b].id.car)
+      ++touching_cars;
+    if (hit.speed < kContactEventSpeed) continue;
+    const std::uint32_t a = manifold->a == kWorldBody ? manifold->fixed_prop : manifold->a;
+    hits.push_back({a, manifold->b,
+                    scene_.bodies[manifold->b].pose_after(bodies_.elapsed()).position + hit.arm,
+                    hit, hit.impulse});
   }
 }
 
-void IslandSolver::solve_constraints(const Island& island) {
-  contacts_.load(scene_, island.manifolds);
-  joints_.load(scene_, island.groups);
-  wheels_.load(scene_, island.wheels);
-  // One group alone is solved exactly in one sweep.
-  const bool exact = island.manifolds.empty() && island.wheels.empty() && island.groups.size() == 1;
-  const Sweeps sweeps = exact ? Sweeps{} : sweeps_for(island);
-  for (int step = 0; step < sub_steps_; ++step) {
-    contacts_.watch_approach();
-    bodies_.accelerate();
-    const bool strained = joints_.linearise();
-    contacts_.warm_start();
-    wheels_.warm_start();
-    joints_.warm_start();
-    // Sweeps that all run one way lean a pile that way, and a large one then shakes itself along.
-    const bool backward =
-        (scene_.tick * static_cast<unsigned>(sub_steps_) + static_cast<unsigned>(step)) % 2 != 0;
-    sweep(Pass::kPush, sweeps, backward);
-    wheels_.advance();
-    joints_.advance();
-    bodies_.advance();
-    contacts_.measure_gaps();
-    if (exact && !strained) continue;
-    sweep(Pass::kRelax, sweeps, !backward);
-    contacts_.bounce();
-  }
-  contacts_.store();
-  wheels_.store();
-}
-
-IslandSolver::Sweeps IslandSolver::sweeps_for(const Island& island) {
-  const auto [least, most] =
-      std::ranges::minmax_element(bodies_.moving(), {}, &SolverBody::inverse_mass);
-  const auto is_car = [&](std::uint32_t body) {
-    return static_cast<bool>(scene_.bodies[body].id.car);
-  };
-  const bool hard = most->inverse_mass > kEasyMassRatio * least->inverse_mass ||
-                    !island.wheels.empty() || std::ranges::any_of(island.bodies, is_car);
-  if (!hard) return island.manifolds.size() < kDeepPile ? Sweeps{} : Sweeps{2, 2};
-  const auto affordable =
-      static_cast<int>(kSweepBudget / (island.bodies.size() + island.manifolds.size()));
-  return {island.wheels.empty() ? 2 : kHardSweeps,
-          std::clamp(affordable, kHardSweeps, kMostSweeps)};
-}
-
-void IslandSolver::sweep(Pass pass, Sweeps sweeps, bool backward) {
-  for (int done = 1; done <= sweeps.most; ++done, backward = !backward) {
-    if (pass == Pass::kPush) wheels_.solve();
-    const float changed = contacts_.solve(pass, backward);
-    joints_.solve(pass);
-    if (done >= sweeps.least && changed < kSettledSpeed) return;
-  }
-}
-
-void IslandSolver::store(const SolverBody& copy, RigidBody& body) const {
+void IslandSolver::store(const SolverBody& copy, RigidBody& body, BodyPath& path) const {
   const Pose before{body.centre, body.rotation};
-  const Vec3 expected = body.velocity * scene_.dt;
+  const float time = bodies_.time();
+  path.drift += copy.moved - path.velocity * time, path.twist += copy.turned - path.spin * time;
+  path.moved += copy.moved, path.turned += copy.turned;
+  path.age += time;
+
   body.centre += narrow(copy.moved);
   body.rotation = narrow(copy.rotation * reversed(wide(body.distribution.axes)));
   body.velocity = narrow(capped(copy.velocity, kMaxPropSpeed));
   body.spin = narrow(capped(copy.spin, kMaxPropSpin));
-  body.geometric_stiffness = copy.geometric_stiffness;
-  const float all = sum(copy.velocity + copy.spin + copy.rotation.axis) + copy.geometric_stiffness;
+  body.geometric_stiffness = narrow(greater(copy.tension, copy.geometric_stiffness * 0.5F));
+  body.energy_credit = copy.energy_credit;
+  body.sunk = std::max(body.sunk, copy.sunk);
+  const float all = sum(copy.velocity + copy.spin + copy.rotation.axis + copy.tension);
   if (!std::isfinite(all) || !in_world(body.centre + Vec3{0, -body.extent, 0})) {
     // It has gone bad or reached the end of the world, and stops where it was.
     body.centre = before.position;
     body.rotation = before.rotation;
-    body.velocity = body.spin = {};
-    body.geometric_stiffness = 0;
-  } else if (body.tangible() && !body.id.car) {
-    keep_outside(body, before, expected, copy.sunk);
+    body.velocity = body.spin = body.geometric_stiffness = {};
+    body.energy_credit = 0;
+  } else if (body.tangible()) {
+    // Contacts were found along the path, and hold unless they are overpowered.
+    const float off_path = std::max(norm(path.drift) + norm(path.twist) * body.lever, copy.sunk);
+    if (off_path > body.inner_radius / 2) keep_outside(body, before);
+    if (body.id.car) body.sunk = std::max(body.sunk, off_path - kLeastMargin);
   }
 }
 
-void IslandSolver::keep_outside(RigidBody& body, const Pose& before, Vec3 expected,
-                                float sunk) const {
-  scene_.for_each_collider(body.index, [&](std::uint32_t at) {
-    const Collider& collider = scene_.colliders[at];
-    const Position from = before.position + rotate(before.rotation, collider.solid.centre);
-    const Vec3 move = body.centre + rotate(body.rotation, collider.solid.centre) - from;
-    // Contacts were found along the expected path, and hold unless they are overpowered.
-    const float leeway = collider.inner_radius / 2;
-    if (length_squared(move - expected) < leeway * leeway && sunk < leeway) return;
-    const std::optional<ConvexHit> hit = first_fixed_hit(body, from, move);
-    if (!hit) return;
-    body.centre += hit->normal * (leeway / 2) - normalised(move) * (length(move) - hit->distance);
-    body.velocity -= hit->normal * std::min(dot(hit->normal, body.velocity), 0.0F);
-  });
-}
-
-std::optional<ConvexHit> IslandSolver::first_fixed_hit(const RigidBody& body, Position from,
-                                                       Vec3 move) const {
-  const Vec3 direction = normalised(move);
-  float limit = length(move);
-  std::optional<ConvexHit> first;
-  if (const auto hit = scene_.ground.cast_ray(from, direction, limit)) {
-    first = {hit->distance, hit->normal};
-    limit = hit->distance;
+void IslandSolver::keep_outside(RigidBody& body, const Pose& before) const {
+  // Backing off for one shape may take another through, as in a corner.
+  for (int attempt = 0;; ++attempt) {
+    bool crossed = false;
+    scene_.for_each_collider(body.index, [&](std::uint32_t at) {
+      const Collider& collider = scene_.colliders[at];
+      const Position from = before.position + rotate(before.rotation, collider.solid.centre);
+      const Vec3 move = body.centre + rotate(body.rotation, collider.solid.centre) - from;
+      const Vec3 direction = normalised(move);
+      float limit = length(move);
+      std::optional<ConvexHit> first;
+      if (const auto hit = scene_.ground->cast_ray(from, direction, limit))
+        first = {limit = hit->distance, hit->normal};
+      if (const auto hit = scene_.cast_at_fixed(
+              from, direction, limit,
+              [&](const RigidBody& fixed) { return scene_.may_collide(body.index, fixed.index); }))
+        first = hit;
+      if (!first) return;
+      crossed = true;
+      body.centre += first->normal * (collider.inner_radius / 4) -
+                     direction * (length(move) - first->distance);
+      body.velocity -= first->normal * std::min(dot(first->normal, body.velocity), 0.0F);
+    });
+    if (!crossed) return;
+    if (attempt == 2) break;
   }
-  scene_.tree.overlap(Aabb::around(from, 0).swept(move), [&](std::uint32_t at) {
-    const Collider& collider = scene_.colliders[at];
-    const RigidBody& other = scene_.bodies[collider.body];
-    if (other.motion != Motion::kFixed || !scene_.may_collide(body.index, collider.body)) return;
-    if (const auto hit =
-            cast_ray(collider.solid, {other.centre, other.rotation}, from, direction, limit)) {
-      first = hit;
-      limit = hit->distance;
-    }
-  });
-  return first;
+  body.centre = before.position;
+  body.rotation = before.rotation;
 }
 
 }  // namespace pileup::rigid

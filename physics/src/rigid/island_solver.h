@@ -1,42 +1,54 @@
 #pragma once
 
-#include "rigid/contact_solver.h"
-#include "rigid/islands.h"
-#include "rigid/joints/joint_solver.h"
-#include "rigid/wheel_solver.h"
+#include "rigid/constraint_solver.h"
+#include "rigid/narrow_phase.h"
 
 namespace pileup::rigid {
 
 /// Takes islands through a tick, one at a time. It writes only to the island's own bodies,
-/// manifolds and joints, so each thread can have one.
+/// manifolds, wheels and joints, so each thread can have one.
+///
+/// Contacts are found for the paths that bodies start the tick on. When one is knocked off its
+/// path, or has turned far, its contacts are found again between two sub-steps.
 class alignas(64) IslandSolver {
  public:
-  explicit IslandSolver(RigidScene& scene);
+  IslandSolver(RigidScene& scene, NarrowPhase& narrow_phase);
   IslandSolver(const IslandSolver&) = delete;
   IslandSolver& operator=(const IslandSolver&) = delete;
 
   void reserve(const IslandSizes& sizes);
   void solve(Island& island);
 
+  /// Since the caller last cleared these.
+  std::vector<BodyHit> hits;
+  std::size_t touching_cars = 0;
+
  private:
-  struct Sweeps {
-    int least = 1, most = 1;
+  /// The motion that a body's contacts were found for.
+  struct BodyPath {
+    V3 velocity{}, spin{};
+    V3 drift{}, twist{};   ///< How far it had strayed from that when the bodies were last loaded.
+    float age = 0;         ///< Seconds, likewise.
+    V3 moved{}, turned{};  ///< In the whole tick.
   };
 
-  void solve_constraints(const Island& island);
-  Sweeps sweeps_for(const Island& island);
-  void sweep(Pass pass, Sweeps sweeps, bool backward);
-  void store(const SolverBody& copy, RigidBody& body) const;
+  int sub_steps_for(const Island& island) const;
+  /// Returns how many of `steps` it took before a body strayed.
+  int run(Island& island, int first, int steps);
+  bool mark_strays(const Island& island);
+  void find_contacts_again(const Island& island, float elapsed);
+  void report_hits(bool last);
+  void store(const SolverBody& copy, RigidBody& body, BodyPath& path) const;
   /// Takes back a move that put the middle of one of its shapes through something fixed.
-  void keep_outside(RigidBody& body, const Pose& before, Vec3 expected, float sunk) const;
-  std::optional<ConvexHit> first_fixed_hit(const RigidBody& body, Position from, Vec3 move) const;
+  void keep_outside(RigidBody& body, const Pose& before) const;
 
   RigidScene& scene_;
-  int sub_steps_;
+  NarrowPhase& narrow_phase_;
   SolverBodies bodies_;
-  ContactSolver contacts_{bodies_};
-  JointSolver joints_{bodies_};
-  WheelSolver wheels_{bodies_};
+  ConstraintSolver constraints_{bodies_};
+  IslandSizes sizes_;
+  std::vector<Manifold*> manifolds_;
+  std::vector<BodyPath> paths_;  ///< In the order of the island's bodies.
 };
 
 }  // namespace pileup::rigid

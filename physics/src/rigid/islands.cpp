@@ -1,6 +1,7 @@
 #include "rigid/islands.h"
 
 #include <numeric>
+#include <utility>
 
 #include "disjoint_sets.h"
 #include "pileup/physics/detail/counting_sort.h"
@@ -8,16 +9,20 @@
 namespace pileup::rigid {
 
 void Islands::build(RigidScene& scene, std::span<Manifold* const> manifolds,
-                    std::span<WheelLoad* const> wheels) {
+                    std::span<CarWheel* const> wheels,
+                    std::span<const std::array<std::uint32_t, 2>> other_links) {
   for (auto* list : {&parents_, &numbers_, &starts_, &moving_, &bodies_})
     make_room(*list, scene.bodies.size());
   for (auto* list : {&gathered_, &groups_}) make_room(*list, scene.joints.all().size());
+  make_room(wheels_, 4 * kCarsExpected);
   make_room(islands_, scene.bodies.size());
   make_room(manifolds_, scene.pairs.capacity() + scene.colliders.size());
 
   parents_.resize(scene.awake.size());
   std::iota(parents_.begin(), parents_.end(), 0U);
   for (const Manifold* manifold : manifolds) link(scene, manifold->a, manifold->b);
+  for (const CarWheel* wheel : wheels) link(scene, wheel->contact.body, wheel->car);
+  for (const auto& [a, b] : other_links) link(scene, a, b);
   gather_joints(scene);
 
   islands_.clear();
@@ -28,6 +33,7 @@ void Islands::build(RigidScene& scene, std::span<Manifold* const> manifolds,
     moving_.push_back(scene.awake[slot]);
     const std::uint32_t root = disjoint_sets::root_of(parents_, slot);
     numbers_[slot] = root == slot ? static_cast<std::uint32_t>(islands_.size()) : numbers_[root];
+    scene.bodies[scene.awake[slot]].island = numbers_[slot];
     if (root == slot) islands_.emplace_back();
   }
 
@@ -40,7 +46,7 @@ void Islands::build(RigidScene& scene, std::span<Manifold* const> manifolds,
       scene, manifolds, [&](const Manifold* m) { return mover(m->a, m->b); }, manifolds_,
       &Island::manifolds);
   sort_by_island(
-      scene, wheels, [](const WheelLoad* wheel) { return wheel->body; }, wheels_, &Island::wheels);
+      scene, wheels, [](const CarWheel* wheel) { return wheel->car; }, wheels_, &Island::wheels);
   const auto body_of_group = [&](std::uint32_t group) {
     const JointRecord& joint = scene.joints[scene.groups[group].joints[0]];
     return mover(joint.bodies[0], joint.bodies[1]);
@@ -77,7 +83,7 @@ void Islands::sort_by_island(const RigidScene& scene, std::span<const Item> item
   sorted.resize(items.size());
   counting_sort(
       items.size(), islands_.size(), starts_,
-      [&](std::size_t i) { return numbers_[scene.bodies[body_of(items[i])].awake_slot]; },
+      [&](std::size_t i) { return scene.bodies[body_of(items[i])].island; },
       [&](std::uint32_t i, std::uint32_t at) { sorted[at] = items[i]; });
   for (std::size_t i = 0; i < islands_.size(); ++i)
     islands_[i].*part = std::span(sorted).subspan(starts_[i], starts_[i + 1] - starts_[i]);

@@ -9,21 +9,22 @@ struct Island {
   std::span<const std::uint32_t> bodies;
   std::span<Manifold* const> manifolds;
   std::span<const std::uint32_t> groups;
-  std::span<WheelLoad* const> wheels;
+  std::span<CarWheel* const> wheels;
   bool rested = false;  ///< Set by the solver, as is `broke`.
   bool broke = false;
 };
 
-/// The most that any one island has had of each thing.
+/// The most that any one island has had of each thing, and room for a pile-up from the start.
 struct IslandSizes {
-  std::size_t bodies = 0, manifolds = 0, joints = 0, cells = 0, wheels = 0;
+  std::size_t bodies = 32, manifolds = 128, joints = 0, cells = 0, wheels = 128;
 };
 
 /// Sorts the awake bodies into islands.
 class Islands {
  public:
   void build(RigidScene& scene, std::span<Manifold* const> manifolds,
-             std::span<WheelLoad* const> wheels);
+             std::span<CarWheel* const> wheels,
+             std::span<const std::array<std::uint32_t, 2>> other_links);
   std::span<Island> all() { return islands_; }
   const IslandSizes& largest() const { return largest_; }
 
@@ -43,7 +44,7 @@ class Islands {
   std::vector<std::uint32_t> starts_;             ///< By island.
   std::vector<std::uint32_t> moving_, gathered_, bodies_, groups_;
   std::vector<Manifold*> manifolds_;
-  std::vector<WheelLoad*> wheels_;
+  std::vector<CarWheel*> wheels_;
 };
 
 }  // namespace pileup::rigid

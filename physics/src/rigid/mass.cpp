@@ -19,16 +19,19 @@ Quat diagonalise(Matrix& m) {
   for (int turn = 0; turn < 24; ++turn) {
     const std::size_t r = static_cast<std::size_t>(turn) % 3, p = (r + 1) % 3, q = (r + 2) % 3;
     if (std::abs(m[p][q]) <= 1e-6 * (m[0][0] + m[1][1] + m[2][2])) continue;
-    const double angle = exact::atan2(2 * m[p][q], m[p][p] - m[q][q]) / 2;
-    const double c = exact::cos(angle), s = exact::sin(angle);
+    const double cotangent = (m[p][p] - m[q][q]) / (2 * m[p][q]);
+    const double tangent = std::copysign(1.0, cotangent) /
+                           (std::abs(cotangent) + std::sqrt(cotangent * cotangent + 1));
+    const double c = 1 / std::sqrt(tangent * tangent + 1), s = tangent * c;
     const Matrix old = m;
     m[p][p] = c * c * old[p][p] + 2 * c * s * old[p][q] + s * s * old[q][q];
     m[q][q] = old[p][p] + old[q][q] - m[p][p];
     m[p][q] = m[q][p] = 0;
     m[p][r] = m[r][p] = c * old[p][r] + s * old[q][r];
     m[q][r] = m[r][q] = c * old[q][r] - s * old[p][r];
-    const Vec3 axis{r == 0 ? 1.0F : 0, r == 1 ? 1.0F : 0, r == 2 ? 1.0F : 0};
-    axes = normalised(axes * rotation_about(axis, static_cast<float>(angle)));
+    const auto sine = static_cast<float>(s);
+    axes = normalised(axes * Quat{r == 0 ? sine : 0, r == 1 ? sine : 0, r == 2 ? sine : 0,
+                                  static_cast<float>(1 + c)});
   }
   return axes;
 }
@@ -43,6 +46,13 @@ void MassSum::add(const Convex& convex) {
       add_tetrahedron({convex.centre, vertices[face[0]], vertices[face[i - 1]], vertices[face[i]]});
     }
   }
+}
+
+void MassSum::add_point(Vec3 point, double weight) {
+  const Triple place = in_doubles(point);
+  volume_ += weight;
+  for (std::size_t i = 0; i < 3; ++i) moment_[i] += weight * place[i];
+  add_products(place, weight);
 }
 
 void MassSum::add_products(const Triple& point, double weight) {

@@ -18,6 +18,8 @@ struct MassDistribution {
 class MassSum {
  public:
   void add(const Convex& convex);
+  /// `weight` stands for its volume.
+  void add_point(Vec3 point, double weight);
   MassDistribution distribution() const;
 
  private:

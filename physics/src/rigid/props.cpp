@@ -119,12 +119,13 @@ void Props::near(Position centre, float radius, std::vector<PropId>& found) cons
            radius * radius;
   };
   found.clear();
-  scene.tree.search(within, [&](std::uint32_t at) {
-    const rigid::RigidBody& body = scene.bodies[scene.colliders[at].body];
+  scene.search(within, [&](const rigid::Collider& collider) {
+    const rigid::RigidBody& body = scene.bodies[collider.body];
+    if (body.id.car || !within(collider.box)) return;
     // A compound is listed by the first of its shapes that is near.
     std::uint32_t first = body.first_collider;
-    while (first != at && !within(scene.colliders[first].box)) first = scene.colliders[first].next;
-    if (first == at && within(scene.colliders[at].box)) found.push_back(body.id.prop);
+    while (!within(scene.colliders[first].box)) first = scene.colliders[first].next;
+    if (&scene.colliders[first] == &collider) found.push_back(body.id.prop);
   });
 }
 

@@ -1,6 +1,9 @@
 #include "rigid/rigid_system.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "car/dents.h"
 
 namespace pileup {
 namespace {
@@ -8,45 +11,46 @@ namespace {
 /// Fewer awake bodies than this are not worth waking a thread for.
 constexpr std::size_t kLeastSharedBodies = 64;
 
-Contact contact_of(const rigid::RigidScene& scene, const rigid::Manifold& manifold) {
-  const rigid::ManifoldHit& hit = manifold.hit;
-  const rigid::RigidBody &a = scene.bodies[manifold.a], &b = scene.bodies[manifold.b];
-  const Position position = b.centre + hit.arm;
-  // A car comes first, and otherwise the body that can move.
-  if (a.id.car || (!b.id.car && !b.moves())) {
-    return {a.id, b.id, position, -hit.normal, hit.speed, hit.speed - hit.speed_b, hit.impulse};
-  }
-  return {b.id, a.id, position, hit.normal, hit.speed, hit.speed_b, hit.impulse};
+Contact contact_of(const rigid::RigidScene& scene, const rigid::BodyHit& between) {
+  const rigid::ManifoldHit& hit = between.hit;
+  const rigid::RigidBody &a = scene.bodies[between.a], &b = scene.bodies[between.b];
+  // A car comes first, the lower of two, and otherwise the body that can move.
+  const bool a_first =
+      a.id.car ? !b.id.car || a.id.car.index < b.id.car.index : !b.id.car && !b.moves();
+  const float own_speed =
+      std::clamp(a_first ? hit.speed - hit.speed_b : hit.speed_b, 0.0F, hit.speed);
+  if (a_first)
+    return {a.id, b.id, between.position, -hit.normal, hit.speed, own_speed, hit.impulse};
+  return {b.id, a.id, between.position, hit.normal, hit.speed, own_speed, hit.impulse};
 }
 
 }  // namespace
 
-RigidSystem::RigidSystem(const Ground& ground, Workers& workers, CarSystem& car_system,
-                         const Cars& cars, int tick_rate, bool sleep)
-    : workers_(workers),
-      cars_(cars),
+RigidSystem::RigidSystem(rigid::RigidScene& scene, car::Fleet& fleet, Workers& workers, bool sleep)
+    : scene_(scene),
+      fleet_(fleet),
+      workers_(workers),
       sleep_(sleep),
-      scene_(ground, tick_rate),
-      coupling_(scene_, car_system, cars),
-      finder_(scene_, workers) {
-  for (int thread = 0; thread < workers.threads(); ++thread) solvers_.emplace_back(scene_);
+      coupling_(scene, fleet, workers),
+      finder_(scene, workers) {
+  for (int thread = 0; thread < workers.threads(); ++thread)
+    solvers_.emplace_back(scene_, finder_.narrow_phase(thread));
 }
 
-void RigidSystem::step(std::vector<Contact>& contacts) {
+void RigidSystem::step(std::span<const std::uint32_t> cars, std::vector<Contact>& contacts) {
   ++scene_.tick;
   breaks_.clear();
-  coupling_.gather();
-  finder_.update();
-  if (!scene_.awake.empty()) {
-    islands_.build(scene_, finder_.manifolds(), coupling_.wheel_loads());
-    solve_islands();
-    report_hits(contacts);
-    for (const std::uint32_t index : scene_.awake) {
-      if (!scene_.bodies[index].moves()) move_kinematic(scene_.bodies[index]);
-    }
-    coupling_.hand_back();
-    finish();
-  }
+  coupling_.admit(cars);
+  finder_.update(coupling_);
+  islands_.build(scene_, finder_.manifolds(), coupling_.wheels(), finder_.within_swing());
+  solve_islands();
+  gather_hits();
+  finish();
+  coupling_.write_back();
+  fleet_.refresh_stale_blocks();
+  report_hits(contacts);
+  fleet_.refresh_stale_blocks();
+  coupling_.note_sleepers();
   scene_.props.publish_changes();
   scene_.joints.publish_changes();
 }
@@ -62,35 +66,55 @@ void RigidSystem::solve_islands() {
                     });
 }
 
-void RigidSystem::report_hits(std::vector<Contact>& contacts) {
-  const std::span<rigid::Manifold* const> manifolds = finder_.manifolds();
+/// Leaves one for each pair: its hardest hit, with the impulses of all.
+void RigidSystem::gather_hits() {
   hits_.clear();
-  rigid::make_room(hits_, scene_.colliders.size());
-  rigid::make_room(contacts, scene_.colliders.size());
-  for (std::uint32_t i = 0; i < manifolds.size(); ++i) {
-    const rigid::Manifold& manifold = *manifolds[i];
-    if (manifold.hit.speed < kContactEventSpeed || !(manifold.hit.impulse > 0)) continue;
-    hits_.push_back({std::min(manifold.a, manifold.b), std::max(manifold.a, manifold.b), i});
+  rigid::make_room(hits_, 2 * scene_.colliders.size());
+
+  for (rigid::IslandSolver& solver : solvers_) {
+    hits_.insert(hits_.end(), solver.hits.begin(), solver.hits.end());
+    solver.hits.clear();
+    fleet_.paired.touching += std::exchange(solver.touching_cars, 0);
   }
-  std::ranges::sort(hits_);
-  for (std::size_t i = 0; i < hits_.size(); ++i) {
-    Contact contact = contact_of(scene_, *manifolds[hits_[i][2]]);
-    if (i == 0 || hits_[i][0] != hits_[i - 1][0] || hits_[i][1] != hits_[i - 1][1]) {
-      contacts.push_back(contact);
+  coupling_.report_landings(hits_);
+  // One thread finds all of a pair's hits, so their order does not depend on the threads.
+  for (std::uint32_t i = 0; i < hits_.size(); ++i) hits_[i].order = i;
+  const auto pair_of = [](const rigid::BodyHit& hit) {
+    return std::pair(std::min(hit.a, hit.b), std::max(hit.a, hit.b));
+  };
+  std::ranges::sort(hits_, {},
+                    [&](const rigid::BodyHit& hit) { return std::pair(pair_of(hit), hit.order); });
+
+  std::size_t pairs = 0;
+  for (rigid::BodyHit hit : hits_) {
+    if (pairs == 0 || pair_of(hit) != pair_of(hits_[pairs - 1])) {
+      hits_[pairs++] = hit;
       continue;
     }
-    if (contact.speed > contacts.back().speed) std::swap(contact, contacts.back());
-    contacts.back().impulse += contact.impulse;
+    rigid::BodyHit& hardest = hits_[pairs - 1];
+    if (hit.denting_impulse > hardest.denting_impulse) std::swap(hit, hardest);
+    const float alike = std::max(
+        0.0F, dot(hit.hit.normal, hardest.hit.normal) * (hit.a == hardest.a ? 1.0F : -1.0F));
+    hardest.hit.speed = std::max(hardest.hit.speed, hit.hit.speed);
+    hardest.hit.impulse += hit.hit.impulse * alike;
+    hardest.denting_impulse += hit.denting_impulse * alike;
   }
+  hits_.resize(pairs);
 }
 
-void RigidSystem::move_kinematic(rigid::RigidBody& body) const {
-  body.centre += body.velocity * scene_.dt;
-  if (body.spin != Vec3{}) {
-    body.rotation = normalised(
-        rotation_about(normalised(body.spin), length(body.spin) * scene_.dt) * body.rotation);
+void RigidSystem::report_hits(std::vector<Contact>& contacts) {
+  const std::size_t earlier = contacts.size();
+  rigid::make_room(contacts, 4 * fleet_.room() + scene_.colliders.size());
+  for (const rigid::BodyHit& hit : hits_) {
+    const Contact contact = contact_of(scene_, hit);
+    if (contact.a.car) car::leave_dents(fleet_, contact, hit.denting_impulse, hit.denting_impulse);
+    // Two cars that went to an island late may have hit each other already.
+    const auto same = [&](const Contact& other) {
+      return other.a == contact.a && other.b == contact.b;
+    };
+    if (contact.b.car && std::ranges::any_of(std::span(contacts).first(earlier), same)) continue;
+    if (coupling_.is_new(contact)) contacts.push_back(contact);
   }
-  if (!in_world(body.centre + body.velocity)) body.velocity = {};
 }
 
 void RigidSystem::break_joints(const rigid::Island& island) {
@@ -109,8 +133,13 @@ void RigidSystem::break_joints(const rigid::Island& island) {
 
 void RigidSystem::finish() {
   for (std::size_t slot = scene_.awake.size(); slot-- > 0;) {
-    const rigid::RigidBody& body = scene_.bodies[scene_.awake[slot]];
+    rigid::RigidBody& body = scene_.bodies[scene_.awake[slot]];
     if (body.id.car) continue;
+    if (!body.moves()) {
+      const Pose pose = body.pose_after(scene_.dt);
+      body.centre = pose.position, body.rotation = pose.rotation;
+      if (!in_world(body.centre + body.velocity)) body.velocity = {};
+    }
     scene_.props.note_change(body.id.prop.index);
     scene_.update_boxes(body.index);
     if (!body.moves() && body.velocity == Vec3{} && body.spin == Vec3{})

@@ -2,46 +2,48 @@
 
 #include <deque>
 
-#include "rigid/car_coupling.h"
+#include "car/car_system.h"
 #include "rigid/contact_finder.h"
 #include "rigid/island_solver.h"
 
 namespace pileup {
 
-/// Steps the props and joints of a world. `Props` and `Joints` are its public faces.
+/// Steps the islands of a world: its props and joints, and the cars that meet them or crash.
+/// `Props` and `Joints` are its public faces.
 class RigidSystem {
  public:
-  RigidSystem(const Ground& ground, Workers& workers, CarSystem& car_system, const Cars& cars,
-              int tick_rate, bool sleep);
+  RigidSystem(rigid::RigidScene& scene, car::Fleet& fleet, Workers& workers, bool sleep);
 
-  /// Comes before the cars' step. Adds the hits on props to `contacts`.
-  void step(std::vector<Contact>& contacts);
-  void after_cars() { coupling_.observe(); }
+  /// Follows the cars' step, which left `cars` to it. Adds its hits to `contacts`.
+  void step(std::span<const std::uint32_t> cars, std::vector<Contact>& contacts);
   std::span<const JointBreak> breaks() const { return breaks_; }
+  void restore_breaks(std::span<const JointBreak> breaks) {
+    breaks_.assign(breaks.begin(), breaks.end());
+  }
   void hash(Hasher& hasher) const;
 
   rigid::RigidScene& scene() { return scene_; }
   rigid::CarCoupling& coupling() { return coupling_; }
-  const Cars& cars() const { return cars_; }
+  const car::Fleet& fleet() const { return fleet_; }
 
  private:
   void solve_islands();
+  void gather_hits();
+  /// Dents the cars too.
   void report_hits(std::vector<Contact>& contacts);
-  void move_kinematic(rigid::RigidBody& body) const;
   void break_joints(const rigid::Island& island);
   void finish();
 
+  rigid::RigidScene& scene_;
+  car::Fleet& fleet_;
   Workers& workers_;
-  const Cars& cars_;
   bool sleep_;
-  rigid::RigidScene scene_;
   rigid::CarCoupling coupling_;
   rigid::ContactFinder finder_;
   rigid::Islands islands_;
   std::deque<rigid::IslandSolver> solvers_;  ///< One for each thread.
   std::vector<JointBreak> breaks_;
-  /// The two bodies of a hit, and its place among the manifolds.
-  std::vector<std::array<std::uint32_t, 3>> hits_;
+  std::vector<rigid::BodyHit> hits_;
 };
 
 }  // namespace pileup

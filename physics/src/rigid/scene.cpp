@@ -1,6 +1,7 @@
 #include "rigid/scene.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace pileup::rigid {
 namespace {
@@ -8,13 +9,17 @@ namespace {
 /// A leaf is this much larger than its collider, in metres, and reaches this many ticks ahead.
 constexpr float kLeafSlack = 0.03F;
 constexpr float kLeafTicks = 2;
-/// Shapes whose margins meet get contact points even when they are not closing.
-constexpr float kLeastMargin = 0.01F;
-constexpr float kMaxTurnMargin = 0.5F;
+/// Sub-steps come at least this often, in Hz, whatever the tick rate.
+constexpr float kSubStepRate = 240;
 /// Room is made for this many pairs for each collider, before any is needed.
 constexpr std::size_t kPairsExpected = 2;
 
 Vec3 magnitudes(Vec3 v) { return {std::abs(v.x), std::abs(v.y), std::abs(v.z)}; }
+
+/// Contact points hold while a body turns by 0.25 rad, or moves its surface by 0.6 m that way.
+float widest_turn(const RigidBody& body) {
+  return std::min(0.25F, 0.6F / std::max(body.lever, 1.0F));
+}
 
 /// Leaves a rotation of unit length bit for bit as it is.
 Quat unit_rotation(Quat q) { return std::abs(dot(q, q) - 1) < 1e-6F ? q : normalised(q); }
@@ -22,7 +27,9 @@ Quat unit_rotation(Quat q) { return std::abs(dot(q, q) - 1) < 1e-6F ? q : normal
 }  // namespace
 
 RigidScene::RigidScene(const Ground& world_ground, int tick_rate)
-    : ground(world_ground), dt(1 / static_cast<float>(tick_rate)) {
+    : ground(&world_ground),
+      dt(1 / static_cast<float>(tick_rate)),
+      sub_steps(static_cast<int>(kSubStepRate * dt + 0.999F)) {
   add_body();
 }
 
@@ -48,11 +55,9 @@ PropId RigidScene::add_prop(const PropDef& wanted) {
   body.friction = def.friction;
   body.restitution = def.restitution;
   body.damping = def.damping;
-  for_each_collider(index, [&](std::uint32_t at) {
-    colliders[at].solid.translate(-body.distribution.centre);
-    measure(at);
-    body.extent = std::max(body.extent, colliders[at].solid.outer_radius({}));
-  });
+  for_each_collider(
+      index, [&](std::uint32_t at) { colliders[at].solid.translate(-body.distribution.centre); });
+  measure(index);
   set_state(index, {def.pose, def.velocity, def.spin});
   return id;
 }
@@ -65,6 +70,7 @@ void RigidScene::remove_prop(std::uint32_t prop) {
 void RigidScene::set_state(std::uint32_t index, const PropState& state) {
   RigidBody& body = bodies[index];
   const bool fixed = body.motion == Motion::kFixed;
+  if (fixed) disturb_neighbours(index);
   body.rotation = unit_rotation(state.pose.rotation);
   body.centre = state.pose.position + rotate(body.rotation, body.distribution.centre);
   body.velocity = fixed ? Vec3{} : state.velocity;
@@ -73,7 +79,7 @@ void RigidScene::set_state(std::uint32_t index, const PropState& state) {
   wake(index);
   update_boxes(index);
   if (!fixed) return;
-  forget_pairs(index);
+  disturb_neighbours(index);
   for_each_joint(index, [&](std::uint32_t, std::uint32_t other) { wake(other); });
 }
 
@@ -81,16 +87,21 @@ void RigidScene::set_motion(std::uint32_t index, Motion motion) {
   RigidBody& body = bodies[index];
   if (body.motion == motion) return;
   for_each_joint(index, [&](std::uint32_t joint, std::uint32_t) { joint_changed(joint); });
+  const PropState moving{{}, body.velocity, body.spin};
+  withdraw(index);
   body.motion = motion;
+  if (motion != Motion::kFixed) body.velocity = moving.velocity, body.spin = moving.spin;
   for_each_joint(index, [&](std::uint32_t joint, std::uint32_t) { joint_changed(joint); });
-  forget_pairs(index);
-  if (motion == Motion::kFixed) put_to_sleep(index);
+  update_boxes(index);
+  disturb_neighbours(index);
   wake(index);
 }
 
-void RigidScene::set_filter(std::uint32_t index, Filter filter) {
-  if (bodies[index].filter == filter) return;
+void RigidScene::set_filter(std::uint32_t index, Filter filter, bool ghost) {
+  if (bodies[index].filter == filter && bodies[index].ghost == ghost) return;
   bodies[index].filter = filter;
+  bodies[index].ghost = ghost;
+  disturb_neighbours(index);
   forget_pairs(index);
   wake(index);
 }
@@ -104,9 +115,10 @@ std::uint32_t RigidScene::add_body() {
 
 std::uint32_t RigidScene::add_collider(std::uint32_t body) {
   const std::uint32_t index = colliders.take();
-  ground_contacts.resize(colliders.size());
-  ground_contacts[index] = {};
+  static_contacts.resize(colliders.size());
+  static_contacts[index].count = 0, static_contacts[index].pose = {};
   pairs.expect(kPairsExpected * colliders.size());
+  pair_contacts.reserve(pairs.capacity());
   make_room(move_buffer, colliders.size());
   Collider& collider = colliders[index];
   collider.body = body;
@@ -117,13 +129,54 @@ std::uint32_t RigidScene::add_collider(std::uint32_t body) {
 void RigidScene::remove_body(std::uint32_t body) {
   for_each_end(joints, bodies[body].first_joint,
                [&](std::uint32_t joint, std::uint32_t) { remove_joint(joint); });
-  forget_pairs(body);
-  for_each_collider(body, [&](std::uint32_t at) {
-    if (colliders[at].leaf != kNone) tree.remove(std::exchange(colliders[at].leaf, kNone));
-    colliders.release(at);
-  });
-  put_to_sleep(body);
+  withdraw(body);
+  for_each_collider(body, [&](std::uint32_t at) { colliders.release(at); });
   bodies.release(body);
+}
+
+void RigidScene::withdraw(std::uint32_t body) {
+  if (colliders[bodies[body].first_collider].leaf != kNone) {
+    if (!bodies[body].id.car || !bodies[body].awake()) disturb_neighbours(body);
+    forget_pairs(body);
+    for_each_collider(body, [&](std::uint32_t at) {
+      tree_of(bodies[body]).remove(std::exchange(colliders[at].leaf, kNone));
+      static_contacts[at].count = 0;
+    });
+  }
+  put_to_sleep(body);
+}
+
+void RigidScene::expect_cars(std::size_t count) {
+  std::vector<std::uint32_t> spares;
+  for (std::size_t i = 0; i < count; ++i) {
+    spares.push_back(add_body());
+    Collider& collider = colliders[add_collider(spares.back())];
+    collider.solid.set_hexahedron({});
+    collider.leaf = moving_tree.add({}, 0);
+  }
+  for (const std::uint32_t spare : spares) {
+    const std::uint32_t at = bodies[spare].first_collider;
+    moving_tree.remove(std::exchange(colliders[at].leaf, kNone));
+    colliders.release(at);
+    bodies.release(spare);
+  }
+}
+
+void RigidScene::disturb_neighbours(std::uint32_t index) {
+  // A car's wheels reach this far, in metres, beyond its boxes.
+  constexpr float kWheelReach = 3;
+  const bool fixed = bodies[index].motion == Motion::kFixed;
+  for_each_collider(index, [&](std::uint32_t at) {
+    if (colliders[at].leaf == kNone) return;
+    const Aabb& box = colliders[at].box;
+    moving_tree.overlap(box.grown(kWheelReach), [&](std::uint32_t other) {
+      const std::uint32_t neighbour = colliders[other].body;
+      // What touches a body that is not fixed is woken by its pairs.
+      if (!bodies[neighbour].id.car && !(fixed && box.touches(colliders[other].box))) return;
+      static_contacts[other].pose.valid = false;
+      wake_moving(neighbour);
+    });
+  });
 }
 
 void RigidScene::wake(std::uint32_t index) {
@@ -145,41 +198,68 @@ void RigidScene::put_to_sleep(std::uint32_t index) {
 }
 
 void RigidScene::measure(std::uint32_t index) {
-  Collider& collider = colliders[index];
-  const Solid& solid = collider.solid;
-  Vec3 low = solid.vertices[0], high = low;
-  for (const Vec3& vertex : solid.vertices) low = min(low, vertex), high = max(high, vertex);
-  collider.middle = (low + high) / 2;
-  collider.half = (high - low) / 2;
-  collider.inner_radius = solid.inner_radius();
-  collider.lever = solid.outer_radius({}) - solid.radius;
+  RigidBody& body = bodies[index];
+  body.extent = body.lever = 0;
+  body.inner_radius = kMaxShapeSize;
+  for_each_collider(index, [&](std::uint32_t at) {
+    Collider& collider = colliders[at];
+    const Solid& solid = collider.solid;
+    Vec3 low = solid.vertices[0], high = low;
+    for (const Vec3& vertex : solid.vertices) low = min(low, vertex), high = max(high, vertex);
+    collider.middle = (low + high) / 2;
+    collider.half = (high - low) / 2;
+    collider.inner_radius = solid.inner_radius();
+    collider.lever = solid.outer_radius({}) - solid.radius;
+    body.extent = std::max(body.extent, collider.lever + solid.radius);
+    body.lever = std::max(body.lever, collider.lever);
+    body.inner_radius = std::min(body.inner_radius, collider.inner_radius);
+  });
 }
 
-void RigidScene::update_boxes(std::uint32_t index) {
+float RigidScene::haste_of(const RigidBody& body) const {
+  // Turning hardly moves the surface of a ball, and a small body earns no more sub-steps.
+  if (body.lever < 0.03F || !body.tangible()) return 0;
+  const float haste = length(body.spin) / widest_turn(body);
+  return body.lever < 0.5F ? std::min(haste, static_cast<float>(sub_steps) / dt - 1) : haste;
+}
+
+void RigidScene::fit_boxes(std::uint32_t index, float seconds) {
   const RigidBody& body = bodies[index];
   const Basis basis(body.rotation);
-  const Vec3 motion = body.velocity * dt;
+  const Vec3 motion = body.velocity * seconds;
   // At low tick rates, gravity alone moves a body farther than the usual margin.
-  const float margin = std::max(kLeastMargin, 0.6F * kGravity * dt * dt),
-              turn = length(body.spin) * dt;
+  const float margin = std::max(kLeastMargin, 0.6F * kGravity * dt * dt), spin = length(body.spin);
+  // The box holds the whole turn; the margin, only what comes before contacts are found again.
+  const float turn = std::min(spin * seconds, 2.0F);
+  const float first_turn =
+      std::min(turn, std::max(widest_turn(body), spin * dt / static_cast<float>(sub_steps)));
   for_each_collider(index, [&](std::uint32_t at) {
     Collider& collider = colliders[at];
     const Vec3 middle = basis * collider.middle;
     const Vec3 half = magnitudes(basis.x) * collider.half.x +
                       magnitudes(basis.y) * collider.half.y + magnitudes(basis.z) * collider.half.z;
-    collider.margin = margin + std::min(turn * collider.lever, kMaxTurnMargin);
-    collider.box = Aabb::around(body.centre, middle - half, middle + half)
-                       .grown(collider.solid.radius + collider.margin)
-                       .swept(motion);
+    const float reach = collider.solid.radius + margin + turn * collider.lever;
+    collider.margin = margin + first_turn * collider.lever;
+    collider.box =
+        Aabb::around(body.centre, middle - half, middle + half).grown(reach).swept(motion);
     collider.core_reach = 0;
     if (const Solid& solid = collider.solid; solid.round()) {
       collider.core_start = body.centre + basis * solid.vertices[0];
       collider.core = basis * (solid.vertices[1] - solid.vertices[0]);
-      collider.core_reach = solid.radius + collider.margin + length(motion);
+      collider.core_reach = reach + length(motion);
     }
-    if (body.id.car || (collider.leaf != kNone && tree.box(collider.leaf).holds(collider.box)))
-      return;
-    const Aabb loose = collider.box.grown(kLeafSlack).swept(motion * kLeafTicks);
+  });
+}
+
+void RigidScene::update_boxes(std::uint32_t index) {
+  RigidBody& body = bodies[index];
+  AabbTree& tree = tree_of(body);
+  body.haste = haste_of(body);
+  fit_boxes(index, dt);
+  for_each_collider(index, [&](std::uint32_t at) {
+    Collider& collider = colliders[at];
+    if (collider.leaf != kNone && tree.box(collider.leaf).holds(collider.box)) return;
+    const Aabb loose = collider.box.grown(kLeafSlack).swept(body.velocity * (dt * kLeafTicks));
     if (collider.leaf == kNone) {
       collider.leaf = tree.add(loose, at);
     } else {
@@ -195,7 +275,8 @@ void RigidScene::buffer_move(std::uint32_t collider) {
 
 bool RigidScene::may_collide(std::uint32_t a, std::uint32_t b) const {
   const RigidBody &one = bodies[a], &other = bodies[b];
-  if (a == b || !(one.moves() || other.moves()) || !collides(one.filter, other.filter))
+  if (a == b || !(one.moves() || other.moves()) || !collides(one.filter, other.filter) ||
+      (one.id.car && other.id.car && (one.ghost || other.ghost)))
     return false;
   if (!one.first_joint || !other.first_joint) return true;
   bool allowed = true;
@@ -221,7 +302,12 @@ void RigidScene::pair_up(std::uint32_t collider, std::uint32_t other) {
   pair_contacts.reserve(pairs.capacity());
   pair_contacts.resize(pairs.size());
   pair_contacts[index] = {
-      .manifold = {.a = a.index, .b = b.index, .friction = std::sqrt(a.friction * b.friction)}};
+      .manifold = {.a = a.index,
+                   .b = b.index,
+                   .friction = a.id.car && b.id.car ? car::kPairFriction
+                                                    : std::sqrt(a.friction * b.friction),
+                   .restitution = a.id.car && b.id.car ? car::kBounce
+                                                       : std::max(a.restitution, b.restitution)}};
   for (const std::uint32_t side : {0U, 1U}) {
     link_end(pairs, colliders[pair.colliders[side]].first_pair, End::of(index, side));
   }
@@ -241,7 +327,7 @@ void RigidScene::forget_pairs(std::uint32_t body) {
   for_each_collider(body, [&](std::uint32_t at) {
     for_each_end(pairs, colliders[at].first_pair,
                  [&](std::uint32_t pair, std::uint32_t) { remove_pair(pair); });
-    ground_contacts[at] = {};
+    static_contacts[at].pose.valid = false;
     buffer_move(at);
   });
 }
@@ -275,7 +361,7 @@ void RigidScene::set_broken(std::uint32_t index, bool broken) {
   joint_changed(index);
   joint.broken = broken;
   joint.parted = true;
-  joint.impulses = {};
+  joint.forces = {};
   joint.load = {};
   restart_joint(index);
   // Whether the two collide has changed. The one that moves finds or loses the other.
@@ -285,6 +371,7 @@ void RigidScene::set_broken(std::uint32_t index, bool broken) {
       if (!may_collide(pair_contacts[pair].manifold.a, pair_contacts[pair].manifold.b))
         remove_pair(pair);
     });
+    static_contacts[at].pose.valid = false;
     buffer_move(at);
   });
 }

@@ -5,14 +5,17 @@
 namespace pileup::rigid {
 namespace {
 
-thread_local struct {
+thread_local struct QueryScratch {
+  QueryScratch() { placed.reserve(); }
+
   Solid probe;
   Convex placed;
   std::vector<std::uint32_t> found;
 } query_scratch;
 
 bool passes(const RigidBody& prop, const QueryFilter& filter) {
-  return (prop.motion == Motion::kFixed ? filter.fixed_props : filter.moving_props) &&
+  return prop.id.prop &&
+         (prop.motion == Motion::kFixed ? filter.fixed_props : filter.moving_props) &&
          (prop.filter.self & filter.target) != 0 && prop.id != filter.ignored;
 }
 
@@ -47,15 +50,22 @@ bool intersect(const Convex& a, const Convex& b) {
 template <class Visit>
 void SceneQueries::for_each_car(const Aabb& box, const QueryFilter& filter,
                                 const Visit& visit) const {
-  if (!filter.cars || cars_.all().empty()) return;
-  make_room(query_scratch.found, cars_.all().size());
-  system_.overlap(box.bounds(), query_scratch.found);
-  for (const std::uint32_t index : query_scratch.found) {
-    const CarId car = system_.id(index);
-    if (BodyId(car) == filter.ignored || (cars_.filter(car).self & filter.target) == 0) continue;
-    query_scratch.placed.set_hexahedron(cars_.points(car));
-    visit(car, system_.position(index));
-  }
+  if (!filter.cars || fleet_->roster.all().empty()) return;
+  const Bounds bounds = box.bounds();
+  const Position middle = lerp(bounds.min, bounds.max, 0.5);
+  const Vec3 half = bounds.max - middle;
+  fleet_->grid.visit_near(
+      middle.x, middle.z,
+      std::max(half.x, half.z) + fleet_->specs.largest_radius + fleet_->longest_travel,
+      [&](std::uint32_t index) {
+        const CarId car = fleet_->roster.id(index);
+        if (!box.touches(fleet_->reach_box(index)) || BodyId(car) == filter.ignored ||
+            (fleet_->colliders[index].filter.self & filter.target) == 0)
+          return;
+        const CarState state = fleet_->state(index);
+        query_scratch.placed.set_hexahedron(state.points);
+        visit(car, state.position);
+      });
 }
 
 std::optional<RayHit> SceneQueries::cast_ray(Position from, Vec3 direction, float limit,
@@ -66,16 +76,14 @@ std::optional<RayHit> SceneQueries::cast_ray(Position from, Vec3 direction, floa
     limit = hit->distance;
     nearest = {body, limit, from + direction * limit, hit->normal};
   };
-  if (filter.ground) keep({}, scene_.ground.cast_ray(from, direction, limit));
-  scene_.tree.search([&](const Aabb& box) { return ray_touches(box, from, direction, limit); },
-                     [&](std::uint32_t at) {
-                       const Collider& collider = scene_.colliders[at];
-                       const RigidBody& prop = scene_.bodies[collider.body];
-                       if (!passes(prop, filter)) return;
-                       keep(prop.id,
-                            collision::cast_ray(collider.solid, {prop.centre, prop.rotation}, from,
-                                                direction, limit));
-                     });
+  if (filter.ground) keep({}, scene_.ground->cast_ray(from, direction, limit));
+  scene_.search([&](const Aabb& box) { return ray_touches(box, from, direction, limit); },
+                [&](const Collider& collider) {
+                  const RigidBody& prop = scene_.bodies[collider.body];
+                  if (!passes(prop, filter)) return;
+                  keep(prop.id, collision::cast_ray(collider.solid, {prop.centre, prop.rotation},
+                                                    from, direction, limit));
+                });
   for_each_car(
       Aabb::around(from, 0).swept(direction * limit), filter, [&](CarId car, Position centre) {
         keep(car, collision::cast_ray(query_scratch.placed, from - centre, direction, limit));
@@ -90,8 +98,7 @@ void SceneQueries::overlap(const Shape& shape, const Pose& pose, const QueryFilt
   query_scratch.probe.place(query_scratch.probe, normalised(pose.rotation), {});
   const Aabb box = box_of(query_scratch.probe, pose.position);
   if (filter.ground && overlaps_ground(box, pose.position)) found.emplace_back();
-  scene_.tree.overlap(box, [&](std::uint32_t at) {
-    const Collider& collider = scene_.colliders[at];
+  scene_.overlap(box, [&](const Collider& collider) {
     const RigidBody& prop = scene_.bodies[collider.body];
     if (!passes(prop, filter) || !box.touches(collider.box)) return;
     const bool compound = scene_.colliders[prop.first_collider].next != kNone;
@@ -106,10 +113,10 @@ void SceneQueries::overlap(const Shape& shape, const Pose& pose, const QueryFilt
 }
 
 bool SceneQueries::overlaps_ground(const Aabb& box, Position origin) const {
-  scene_.ground.overlap(box.bounds(), query_scratch.found);
+  scene_.ground->overlap(box.bounds(), query_scratch.found);
   return std::ranges::any_of(query_scratch.found, [&](std::uint32_t id) {
-    const GroundTriangle triangle = scene_.ground.triangle(id, origin);
-    query_scratch.placed.set_triangle(triangle.corners, triangle.normal);
+    const GroundTriangle triangle = scene_.ground->triangle(id, origin);
+    query_scratch.placed.set_triangle({triangle.corners, triangle.normal});
     return intersect(query_scratch.placed, query_scratch.probe);
   });
 }

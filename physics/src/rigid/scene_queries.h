@@ -1,7 +1,5 @@
 #pragma once
 
-#include "car/car_system.h"
-#include "pileup/physics/cars.h"
 #include "pileup/physics/queries.h"
 #include "rigid/scene.h"
 
@@ -11,8 +9,8 @@ namespace pileup::rigid {
 /// Many threads may ask at once.
 class SceneQueries {
  public:
-  SceneQueries(const RigidScene& scene, const CarSystem& system, const Cars& cars)
-      : scene_(scene), system_(system), cars_(cars) {}
+  /// `fleet` may be null if no query asks for cars.
+  SceneQueries(const RigidScene& scene, const car::Fleet* fleet) : scene_(scene), fleet_(fleet) {}
 
   /// `direction` has unit length.
   std::optional<RayHit> cast_ray(Position from, Vec3 direction, float limit,
@@ -28,8 +26,7 @@ class SceneQueries {
   bool overlaps_ground(const Aabb& box, Position origin) const;
 
   const RigidScene& scene_;
-  const CarSystem& system_;
-  const Cars& cars_;
+  const car::Fleet* fleet_;
 };
 
 }  // namespace pileup::rigid

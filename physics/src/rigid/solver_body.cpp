@@ -1,13 +1,20 @@
 #include "rigid/solver_body.h"
 
+#include <algorithm>
+
 namespace pileup::rigid {
 namespace {
 
-void start_from(const RigidBody& body, SolverBody& copy) {
+void start_from(const RigidBody& body, const Pose& pose, SolverBody& copy) {
   copy.velocity = wide(body.velocity);
   copy.spin = wide(body.spin);
-  copy.rotation = wide(body.rotation) * wide(body.distribution.axes);
-  copy.centre = body.centre;
+  copy.rotation = wide(pose.rotation) * wide(body.distribution.axes);
+  copy.centre = pose.position;
+}
+
+float twice_turning_energy(const SolverBody& body) {
+  const V3 spin = reversed(body.rotation) * body.spin;
+  return dot3(spin * spin, body.inertia);
 }
 
 /// Scales `momentum` down, if need be, to have no more than `twice_energy`.
@@ -18,8 +25,10 @@ V3 within_energy(V3 momentum, V3 inverse_inertia, float twice_energy) {
 
 }  // namespace
 
-void SolverBodies::load(RigidScene& scene, std::span<const std::uint32_t> moving, float step) {
-  step_ = step;
+void SolverBodies::load(RigidScene& scene, std::span<const std::uint32_t> moving, float step,
+                        float elapsed) {
+  step_ = step, elapsed_ = elapsed, time_ = 0;
+  has_car_ = anchored_ = false;
   moving_ = moving.size();
   bodies_.resize(moving_ + 1);
   bodies_[0] = {};
@@ -28,16 +37,21 @@ void SolverBodies::load(RigidScene& scene, std::span<const std::uint32_t> moving
     RigidBody& body = scene.bodies[index];
     body.solver_slot = ++slot;
     SolverBody& copy = bodies_[slot];
-    start_from(body, copy);
-    copy.moved = copy.turned = V3{};
+    has_car_ = has_car_ || body.id.car;
+    start_from(body, {body.centre, body.rotation}, copy);
+    copy.moved = copy.turned = copy.tension = V3{};
     copy.inverse_mass = 1 / body.mass;
     copy.keep = 1 / (1 + body.damping * step);
     copy.sunk = 0;
-    copy.geometric_stiffness = body.geometric_stiffness;
+    // It halves in each tick that does not need it, and must not dwindle into denormal numbers.
+    copy.geometric_stiffness =
+        length_squared(body.geometric_stiffness) > 1e-8F ? wide(body.geometric_stiffness) : V3{};
+    copy.lever = body.lever, copy.haste = body.haste, copy.energy_credit = body.energy_credit;
+    copy.leeway =
+        body.tangible() ? std::clamp(body.inner_radius / 2, 0.025F, body.id.car ? 0.05F : 0.1F) : 0;
     const Vec3 inertia = body.distribution.inertia;
-    // A car's own step turns its spin.
+
     copy.uneven =
-        !body.id.car &&
         std::abs(inertia.x - inertia.y) + std::abs(inertia.x - inertia.z) > 1e-4F * inertia.x;
     copy.inertia = wide(inertia) * body.mass;
     copy.external_velocity = wide(body.acceleration) * step;
@@ -48,19 +62,17 @@ void SolverBodies::load(RigidScene& scene, std::span<const std::uint32_t> moving
 
 std::uint32_t SolverBodies::slot_of(const RigidBody& body) {
   if (body.moves()) return body.solver_slot;
+  anchored_ = true;
   if (!body.awake()) return 0;
   SolverBody& copy = bodies_.emplace_back();
-  start_from(body, copy);
+  start_from(body, body.pose_after(elapsed_), copy);
   copy.basis = matrix_of(copy.rotation);
   return static_cast<std::uint32_t>(bodies_.size() - 1);
 }
 
 void SolverBodies::orient(SolverBody& body) const {
   const M3& basis = body.basis = matrix_of(body.rotation);
-  // A light link under great tension would quiver faster than the sub-steps can follow. More
-  // inertia slows it to a rate that they can, and changes no balance of forces.
-  const float least = body.geometric_stiffness * step_ * step_;
-  const V3 inverse_moments = reciprocal(greater(body.inertia, V3{least, least, least, 0}));
+  const V3 inverse_moments = reciprocal(solved_inertia(body));
   body.inverse_inertia =
       times_transposed({basis.x * splat<0>(inverse_moments), basis.y * splat<1>(inverse_moments),
                         basis.z * splat<2>(inverse_moments)},
@@ -95,11 +107,11 @@ void SolverBodies::advance() {
   }
 }
 
-void SolverBodies::advance_freely() {
-  SolverBody& body = bodies_[1];
-  body.moved += body.velocity * step_;
+static void fly(SolverBody& body, float step) {
+  body.moved += body.velocity * step;
+  body.turned += body.spin * step;
   if (!body.uneven) {
-    body.rotation = turned_by(body.rotation, body.spin * step_);
+    body.rotation = turned_by(body.rotation, body.spin * step);
     return;
   }
   // The implicit midpoint rule, in the body's frame.
@@ -108,10 +120,10 @@ void SolverBodies::advance_freely() {
   const float twice_energy = dot3(momentum, spin);
   V3 middle = momentum;
   for (int i = 0; i < 3; ++i) {
-    middle = within_energy(momentum + cross3(middle, middle * inverse_moments) * (step_ / 2),
+    middle = within_energy(momentum + cross3(middle, middle * inverse_moments) * (step / 2),
                            inverse_moments, twice_energy);
   }
-  const WideQuat turn = turned_by({}, middle * inverse_moments * step_);
+  const WideQuat turn = turned_by({}, middle * inverse_moments * step);
   body.rotation = turned_by(body.rotation * turn, V3{});
   // The slack is for rounding, which must not wear the momentum away.
   const V3 next =
@@ -119,11 +131,90 @@ void SolverBodies::advance_freely() {
   body.spin = body.rotation * (next * inverse_moments);
 }
 
+void SolverBodies::advance_freely() {
+  for (SolverBody& body : moving()) fly(body, step_);
+}
+
 void SolverBodies::nudge(SolverBody& body, V3 offset, V3 angle) const {
   body.moved += offset;
   body.turned += angle;
   body.rotation = turned_by(body.rotation, angle);
   orient(body);
+}
+
+void SolverBodies::spread_spin() {
+  for (SolverBody& body : moving()) {
+    const V3 inertia = solved_inertia(body);
+    if (sum(inertia - body.inertia) == 0) continue;
+    body.spin =
+        body.basis * (transposed(body.basis) * body.spin * body.inertia * reciprocal(inertia));
+  }
+}
+
+bool SolverBodies::stiffen() {
+  const auto has_outgrown = [&](const SolverBody& body) {
+    return sum(greater(body.tension * (step_ * step_) - solved_inertia(body) * 2.0F, V3{})) > 0;
+  };
+  if (std::ranges::none_of(moving(), has_outgrown)) return false;
+  for (SolverBody& body : moving()) {
+    body.geometric_stiffness = greater(body.geometric_stiffness, body.tension);
+    orient(body);
+  }
+  return true;
+}
+
+void SolverBodies::remember_velocities() {
+  for (SolverBody& body : moving()) body.remembered = {body.velocity, body.spin};
+}
+
+void SolverBodies::recall_velocities() {
+  for (SolverBody& body : moving())
+    body.velocity = body.remembered[0], body.spin = body.remembered[1];
+}
+
+double SolverBodies::energy() const {
+  double total = 0;
+  for (const SolverBody& body : moving()) {
+    // Velocities run half a sub-step behind positions.
+    const V3 fall = body.moved / step_ - body.velocity * 0.5F;
+    total += (double{dot3(body.velocity, body.velocity)} / 2 - dot3(body.external_velocity, fall)) /
+                 body.inverse_mass +
+             twice_turning_energy(body) / 2;
+    if (!has_car_) continue;
+    const WideQuat to_own = reversed(body.rotation);
+    total -= dot3((to_own * body.external_spin) * body.inertia,
+                  to_own * (body.turned / step_ - body.spin * 0.5F));
+  }
+  return total;
+}
+
+void SolverBodies::damp_if_anchored(float rate) {
+  if (!anchored_) return;
+  for (SolverBody& body : moving())
+    body.velocity *= 1 - rate * time_, body.spin *= 1 - rate * time_;
+}
+
+void SolverBodies::hold_energy_to(double allowed) {
+  double mass = 0, spare = allowed - energy();
+  V3 momentum{};
+  for (const SolverBody& body : moving()) {
+    mass += 1 / body.inverse_mass;
+    spare += kGravity * body.energy_credit / body.inverse_mass;
+    momentum += body.velocity / body.inverse_mass;
+  }
+  const auto credit = static_cast<float>(spare / (mass * kGravity));
+  for (SolverBody& body : moving()) body.energy_credit = std::clamp(credit, 0.0F, kEnergyCredit);
+  if (spare >= 0) return;
+
+  // What is tied to nothing keeps its momentum.
+  const V3 drift = anchored_ ? V3{} : momentum / static_cast<float>(mass);
+  double twice_kinetic = 1e-30;
+  for (const SolverBody& body : moving())
+    twice_kinetic += dot3(body.velocity - drift, body.velocity - drift) / body.inverse_mass +
+                     twice_turning_energy(body);
+  const auto share = static_cast<float>(std::sqrt(std::max(0.0, 1 + 2 * spare / twice_kinetic)));
+  for (SolverBody& body : moving())
+    body.velocity = drift + (body.velocity - drift) * share, body.spin *= share;
 }
 
 }  // namespace pileup::rigid

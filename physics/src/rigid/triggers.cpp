@@ -1,13 +1,23 @@
 #include "rigid/triggers.h"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "rigid/checks.h"
 
 namespace pileup::rigid {
 
-std::uint32_t Triggers::add(const Trigger& trigger) {
-  const JointId joint = joints_.find(trigger.joint);
+static bool in_range(const Joints& joints, JointId joint, JointLimits range) {
+  if (!joints.contains(joint) || joints.broken(joint)) return false;
+  // A joint may rest a hair past a limit that is also the end of the range.
+  constexpr float kSlack = 0.002F;
+  const float position = joints.position(joint);
+  return position >= range.lower - kSlack && position <= range.upper + kSlack;
+}
+
+std::uint32_t Triggers::add(const Trigger& trigger, const Joints& joints) {
+  const JointId joint = joints.find(trigger.joint);
   if (triggers_.size() >= kMaxTriggers)
     refuse("triggers", fmt::format("a world holds at most {}", kMaxTriggers));
   if (trigger.joint.empty()) {
@@ -25,17 +35,17 @@ std::uint32_t Triggers::add(const Trigger& trigger) {
   return static_cast<std::uint32_t>(triggers_.size() - 1);
 }
 
-void Triggers::update() {
+void Triggers::update(const SceneQueries& queries, const Joints& joints) {
   events_.clear();
   for (std::uint32_t i = 0; i < triggers_.size(); ++i) {
     const Trigger& trigger = triggers_[i];
     TriggerState& watch = watches_[i];
     inside_.clear();
     if (!watch.joint) {
-      queries_.overlap({.size = trigger.size}, trigger.pose,
-                       {.ground = false, .fixed_props = false}, inside_);
+      queries.overlap({.size = trigger.size}, trigger.pose, {.ground = false, .fixed_props = false},
+                      inside_);
     }
-    const bool on = watch.joint ? in_range(watch, trigger.range) : !inside_.empty();
+    const bool on = watch.joint ? in_range(joints, watch.joint, trigger.range) : !inside_.empty();
     if (std::exchange(watch.on, on) != on)
       events_.push_back({i, on, inside_.empty() ? BodyId{} : inside_.back()});
   }
@@ -45,14 +55,6 @@ bool Triggers::on(std::uint32_t trigger) const {
   if (trigger >= watches_.size())
     refuse("trigger", fmt::format("there is none with index {}", trigger));
   return watches_[trigger].on;
-}
-
-bool Triggers::in_range(const TriggerState& watch, JointLimits range) const {
-  if (!joints_.contains(watch.joint) || joints_.broken(watch.joint)) return false;
-  // A joint may rest a hair past a limit that is also the end of the range.
-  constexpr float kSlack = 0.002F;
-  const float position = joints_.position(watch.joint);
-  return position >= range.lower - kSlack && position <= range.upper + kSlack;
 }
 
 }  // namespace pileup::rigid

@@ -9,10 +9,8 @@ namespace pileup::rigid {
 /// Watches boxes and joint positions, and reports when they come on or go off.
 class Triggers {
  public:
-  Triggers(SceneQueries& queries, const Joints& joints) : queries_(queries), joints_(joints) {}
-
-  std::uint32_t add(const Trigger& trigger);
-  void update();
+  std::uint32_t add(const Trigger& trigger, const Joints& joints);
+  void update(const SceneQueries& queries, const Joints& joints);
 
   std::span<const Trigger> all() const { return triggers_; }
   bool on(std::uint32_t trigger) const;
@@ -24,10 +22,6 @@ class Triggers {
     bool on = false;
   };
 
-  bool in_range(const TriggerState& watch, JointLimits range) const;
-
-  SceneQueries& queries_;
-  const Joints& joints_;
   std::vector<Trigger> triggers_;
   std::vector<TriggerState> watches_;
   std::vector<TriggerEvent> events_;

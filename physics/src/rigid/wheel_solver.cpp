@@ -3,89 +3,179 @@
 #include <algorithm>
 
 namespace pileup::rigid {
+namespace {
 
-void WheelSolver::load(const RigidScene& scene, std::span<WheelLoad* const> loads) {
-  const float step = bodies_.step();
+/// A wheel that is past its bump stop comes back at this speed, in m/s.
+constexpr float kStopPushSpeed = 0.2F;
+/// An engine spins a wheel up no faster than this, in m/s². A wheel has no inertia here, and would
+/// otherwise fire a light prop out from under it.
+constexpr float kFastestSpinUp = 4 * kGravity;
+
+/// A tyre holds its line exactly, so the least angle toward a wall would press the hull on it with
+/// all of the tyre's grip. While the hull is pressed, it needs this slip angle, in radians, for
+/// that.
+constexpr float kPeakSlip = 0.1F;
+
+}  // namespace
+
+void WheelSolver::load(const RigidScene& scene, std::span<CarWheel* const> wheels) {
   wheels_.clear();
-  for (WheelLoad* load : loads) {
-    const std::uint32_t slot = scene.bodies[load->body].solver_slot;
-    wheels_.push_back({.arm = wide(load->arm),
-                       .normal = wide(load->normal),
-                       .first_velocity = bodies_[slot].velocity_at(wide(load->arm)),
-                       .tyre_kick = wide(load->tyre_impulse) * (step / scene.dt),
-                       .speed = load->speed,
-                       .spring_impulse = std::max(load->squash, 0.0F) * load->stiffness * step,
-                       .stop_impulse = load->stop_impulse,
-                       .slot = slot,
-                       .load = load});
+  for (CarWheel* wheel : wheels) {
+    const RigidBody &surface = scene.bodies[wheel->contact.body], &car = scene.bodies[wheel->car];
+    const M3 basis = matrix_of(wide(surface.pose_after(bodies_.elapsed()).rotation));
+    const V3 patch = basis * wide(wheel->contact.patch),
+             hub = wide(rotate(car.rotation, wheel->contact.hub));
+    WheelConstraint constraint{.impulses = wheel->impulses,
+                               .height = wheel->contact.height,
+                               .surface = bodies_.slot_of(surface),
+                               .car = car.solver_slot,
+                               .wheel = wheel};
+    const BodyPair pair = pair_of(constraint);
+    const V3 carried = pair.carried_acceleration();
+    const auto row_along = [&](Vec3 own) {
+      const V3 direction = basis * wide(own);
+      return WheelRow{direction,
+                      {cross3(patch, direction), cross3(hub, direction)},
+                      0,
+                      dot3(carried, direction)};
+    };
+    constraint.normal = row_along(wheel->contact.normal);
+    constraint.along = row_along(wheel->contact.along);
+    constraint.across = row_along(wheel->contact.across);
+    for (float& impulse : constraint.impulses) impulse *= bodies_.step();
+    if (bodies_.elapsed() == 0) {
+      wheel->rolling_speed = pair.speed(constraint.along.direction, constraint.along.jacobian);
+      wheel->landing_speed = -pair.speed(constraint.normal.direction, constraint.normal.jacobian);
+      wheel->stop_impulse = 0;
+    }
+    wheels_.push_back(constraint);
   }
+  weigh();
 }
 
-void WheelSolver::push_prop(const WheelConstraint& wheel, V3 impulse) {
-  SolverBody& prop = bodies_[wheel.slot];
-  prop.velocity += impulse * prop.inverse_mass;
-  prop.spin += prop.inverse_inertia * cross3(wheel.arm, impulse);
-}
-
-void WheelSolver::press(WheelConstraint& wheel, float impulse) {
-  wheel.speed += impulse / wheel.load->mass;
-  push_prop(wheel, wheel.normal * -impulse);
-}
-
-float WheelSolver::parting_speed(const WheelConstraint& wheel) {
-  return wheel.speed - dot3(wheel.normal, bodies_[wheel.slot].velocity_at(wheel.arm));
-}
-
-float WheelSolver::inverse_mass_along(const WheelConstraint& wheel, V3 direction) {
-  const V3 torque = cross3(wheel.arm, direction);
-  return bodies_[wheel.slot].inverse_mass +
-         dot3(torque, bodies_[wheel.slot].inverse_inertia * torque);
+void WheelSolver::weigh() {
+  for (WheelConstraint& wheel : wheels_) {
+    const BodyPair pair = pair_of(wheel);
+    for (WheelRow* row : {&wheel.normal, &wheel.along, &wheel.across})
+      row->inverse_mass = pair.weigh(row->jacobian);
+  }
 }
 
 void WheelSolver::warm_start() {
   for (WheelConstraint& wheel : wheels_) {
-    wheel.speed -= kGravity * wheel.normal[1] * bodies_.step();
-    press(wheel, wheel.spring_impulse + wheel.stop_impulse);
-    push_prop(wheel, wheel.tyre_kick);
-    wheel.drag = V3{};
+    const auto [spring, stop, along, across] = wheel.impulses;
+    wheel.squash = wheel.wheel->model.reach - std::max(wheel.height, wheel.wheel->model.stop);
+    BodyPair pair = pair_of(wheel);
+    pair.push(wheel.normal.direction, wheel.normal.jacobian, spring + stop);
+    pair.push(wheel.along.direction, wheel.along.jacobian, along);
+    pair.push(wheel.across.direction, wheel.across.jacobian, across);
+    pair.store();
   }
 }
 
-void WheelSolver::solve() {
+float WheelSolver::solve(Pass pass) {
   const float step = bodies_.step();
+  float worst = 0;
   for (WheelConstraint& wheel : wheels_) {
-    const WheelLoad& load = *wheel.load;
-    const float inverse_mass = inverse_mass_along(wheel, wheel.normal) + 1 / load.mass;
-    const float squash = load.squash - wheel.rise;
-    const float slope = step * (step * load.stiffness + (squash > 0 ? load.damping : 0));
-    const float wanted = step * load.stiffness * squash - slope * parting_speed(wheel);
-    const float spring = std::max(
-        wheel.spring_impulse + (wanted - wheel.spring_impulse) / (1 + slope * inverse_mass), 0.0F);
-    press(wheel, spring - std::exchange(wheel.spring_impulse, spring));
+    const car::WheelModel& model = wheel.wheel->model;
+    const WheelRow& row = wheel.normal;
+    auto& [spring, stop, along, across] = wheel.impulses;
+    BodyPair pair = pair_of(wheel);
+    const float load = spring + stop, rising = pair.speed(row.direction, row.jacobian);
 
-    const float allowed = std::max(load.clearance + wheel.rise, 0.0F) / step;
-    const float stop =
-        std::max(wheel.stop_impulse - (parting_speed(wheel) + allowed) / inverse_mass, 0.0F);
-    press(wheel, stop - std::exchange(wheel.stop_impulse, stop));
+    // The spring and the stop share a row, and are solved as one.
+    const float slope = step * (step * model.stiffness + (wheel.squash > 0 ? model.damping : 0));
+    const auto spring_at = [&](float speed) {
+      return step * model.stiffness * wheel.squash - slope * speed;
+    };
+    const float unloaded = rising - load * row.inverse_mass;
+    const float gap = wheel.height - model.stop;
+    const float slowest = gap > 0               ? -gap / step
+                          : pass == Pass::kPush ? std::min(-gap / (4 * step), kStopPushSpeed)
+                                                : 0;
+    spring = std::max(spring_at(unloaded) / (1 + slope * row.inverse_mass), 0.0F);
+    stop = 0;
+    if (const float needed = (slowest - unloaded) / row.inverse_mass; needed > spring) {
+      spring = std::clamp(spring_at(slowest), 0.0F, needed);
+      stop = needed - spring;
+    }
+    pair.push(row.direction, row.jacobian, spring + stop - load);
+    worst = std::max(
+        {worst, std::abs(spring + stop - load) * row.inverse_mass, solve_tyre(wheel, pair)});
+    pair.store();
+  }
+  return worst;
+}
 
-    // The tyre's impulse is a tick old. It would shake a light prop, but that the tyre also
-    // holds the patch to the velocity that it had, as far as its grip allows.
-    const V3 change = bodies_[wheel.slot].velocity_at(wheel.arm) - wheel.first_velocity;
-    const V3 slip = change - wheel.normal * dot3(change, wheel.normal) + wheel.drag / load.mass;
-    const V3 across = wide(perpendicular(load.normal));
-    const float slip_inverse_mass =
-        inverse_mass_along(wheel, across) + inverse_mass_along(wheel, cross3(across, wheel.normal));
-    const V3 drag = capped(wheel.drag - slip / (slip_inverse_mass + 1 / load.mass), spring + stop);
-    push_prop(wheel, drag - std::exchange(wheel.drag, drag));
+float WheelSolver::solve_tyre(WheelConstraint& wheel, BodyPair& pair) const {
+  const car::WheelContact& contact = wheel.wheel->contact;
+  auto& [spring, stop, along, across] = wheel.impulses;
+  const float limit = contact.friction * (spring + stop), brake = contact.brake * (spring + stop);
+  const auto impulse_for = [&](const WheelRow& row, float impulse, float speed) {
+    return impulse + (speed + row.carried * bodies_.middle_of_step() -
+                      pair.speed(row.direction, row.jacobian)) /
+                         row.inverse_mass;
+  };
+  const auto change_to = [&](const WheelRow& row, float& impulse, float wanted, float most) {
+    const float change = std::clamp(wanted, -most, most) - impulse;
+    pair.push(row.direction, row.jacobian, change);
+    impulse += change;
+    return std::abs(change) * row.inverse_mass;
+  };
+
+  float drive = contact.drive * bodies_.step();
+  if (drive != 0 && wheel.surface != 0) {
+    const float gain =
+        std::copysign(kFastestSpinUp * (bodies_.elapsed() + bodies_.middle_of_step()), drive);
+    drive = std::clamp(impulse_for(wheel.along, along, wheel.wheel->rolling_speed + gain),
+                       std::min(drive, 0.0F), std::max(drive, 0.0F));
+  }
+  const float lengthwise =
+      change_to(wheel.along, along,
+                std::clamp(impulse_for(wheel.along, along, 0), drive - brake, drive + brake),
+                limit * car::kLengthwiseGrip);
+  const float compliance =
+      wheel.wheel->yields ? kPeakSlip * std::abs(wheel.wheel->rolling_speed) / (limit + 1e-9F) : 0;
+  const float holding = impulse_for(wheel.across, across, contact.swing) /
+                        (1 + compliance / wheel.across.inverse_mass);
+  return std::max(
+      lengthwise,
+      change_to(wheel.across, across, holding,
+                wheel.wheel->side_grip * std::sqrt(std::max(limit * limit - along * along, 0.0F))));
+}
+
+void WheelSolver::measure_gaps() {
+  for (WheelConstraint& wheel : wheels_) {
+    wheel.height = wheel.wheel->contact.height +
+                   pair_of(wheel).travel(wheel.normal.direction, wheel.normal.jacobian);
   }
 }
 
-void WheelSolver::advance() {
-  for (WheelConstraint& wheel : wheels_) wheel.rise += parting_speed(wheel) * bodies_.step();
+float WheelSolver::finish() {
+  float work = 0;
+  for (const WheelConstraint& wheel : wheels_) {
+    const BodyPair pair = pair_of(wheel);
+    const auto speed = [&](const WheelRow& row) { return pair.speed(row.direction, row.jacobian); };
+    const auto [spring, stop, along, across] = wheel.impulses;
+    work += spring * speed(wheel.normal) + std::max(along * speed(wheel.along), 0.0F) +
+            std::max(across * speed(wheel.across), 0.0F);
+    wheel.wheel->stop_impulse += stop;
+  }
+  return work;
 }
 
 void WheelSolver::store() const {
-  for (const WheelConstraint& wheel : wheels_) wheel.load->stop_impulse = wheel.stop_impulse;
+  for (const WheelConstraint& wheel : wheels_) {
+    wheel.wheel->contact.height = wheel.height;
+    wheel.wheel->impulses = wheel.impulses;
+    for (float& impulse : wheel.wheel->impulses) impulse /= bodies_.step();
+  }
+}
+
+void WheelSolver::list_impulses(std::vector<float*>& impulses) {
+  for (WheelConstraint& wheel : wheels_) {
+    for (float& impulse : wheel.impulses) impulses.push_back(&impulse);
+  }
 }
 
 }  // namespace pileup::rigid

@@ -1,43 +1,50 @@
 #pragma once
 
-#include "rigid/solver_body.h"
+#include "rigid/body_pair.h"
 
 namespace pileup::rigid {
 
-/// What cars' wheels do to the props of one island.
-///
-/// The car works out its own springs and tyres afterwards. Here each wheel is a falling share of
-/// the car on a spring, solved implicitly, so that a plank a hundred times lighter stays calm.
+/// The wheels of one island's cars. Each has a spring, a bump stop and a tyre, between the car and
+/// whatever it stands on. They follow the vector code in car/tyres-inl.h, but the spring is
+/// implicit, so that a plank a hundred times lighter than the car stays calm.
 class WheelSolver {
  public:
   explicit WheelSolver(SolverBodies& bodies) : bodies_(bodies) {}
 
   void reserve(std::size_t wheels) { make_room(wheels_, wheels); }
-  void load(const RigidScene& scene, std::span<WheelLoad* const> loads);
+  void load(const RigidScene& scene, std::span<CarWheel* const> wheels);
+  /// After the bodies' inertias have changed.
+  void weigh();
   void warm_start();
-  void solve();
-  /// Just before the bodies move.
-  void advance();
+  /// Returns the most that it changed the speed between any two bodies.
+  float solve(Pass pass);
+  /// After the bodies have moved.
+  void measure_gaps();
+  /// Ends a sub-step. Returns the work that springs and engines did in it, in J.
+  float finish();
   void store() const;
+  void list_impulses(std::vector<float*>& impulses);
 
  private:
+  struct WheelRow {
+    V3 direction;
+    AngularJacobian jacobian;
+    float inverse_mass = 0;
+    float carried = 0;  ///< See BodyPair::carried_acceleration().
+  };
   struct WheelConstraint {
-    V3 arm, normal;
-    V3 first_velocity;  ///< Of the patch.
-    V3 tyre_kick;       ///< The tyre's own impulse in each sub-step.
-    V3 drag{};          ///< What the tyre does against the patch's change of velocity.
-    float speed = 0;    ///< Of the car's share, along the normal.
-    float rise = 0;     ///< Of that share above the patch, since the tick began.
-    float spring_impulse = 0, stop_impulse = 0;
-    std::uint32_t slot = 0;
-    WheelLoad* load = nullptr;
+    WheelRow normal, along, across;
+    CarWheel::Impulses impulses;
+    float squash = 0;  ///< Of the spring, when the sub-step began.
+    float height = 0;
+    std::uint32_t surface = 0, car = 0;  ///< Slots.
+    CarWheel* wheel = nullptr;
   };
 
-  void push_prop(const WheelConstraint& wheel, V3 impulse);
-  void press(WheelConstraint& wheel, float impulse);
-  float parting_speed(const WheelConstraint& wheel);
-  /// One over the prop's mass as the patch feels it.
-  float inverse_mass_along(const WheelConstraint& wheel, V3 direction);
+  BodyPair pair_of(const WheelConstraint& wheel) {
+    return {bodies_[wheel.surface], bodies_[wheel.car]};
+  }
+  float solve_tyre(WheelConstraint& wheel, BodyPair& pair) const;
 
   SolverBodies& bodies_;
   std::vector<WheelConstraint> wheels_;

@@ -200,6 +200,22 @@ TEST(Crash, DerbyOverlapsDoNotLast) {
   EXPECT_GT(cars.touching_pairs(), 200U);
 }
 
+TEST(Crash, DamageAndSpecCanBeSetOnTheMove) {
+  Rig rig(flat(), {.speed = 20});
+  for (const float damage : {0.3F, 1.0F, 0.0F}) {
+    rig.cars.set_damage(rig.car, damage);
+    EXPECT_NEAR(rig.cars.damage(rig.car), damage, 0.01);
+    rig.run({}, 0.2F, [&] { ASSERT_LT(std::abs(rig.motion().velocity.y), 0.5); });
+  }
+  for (std::uint32_t spec = 0; spec < rig.cars.specs().size(); ++spec) {
+    const float speed = rig.speed();
+    rig.cars.change_spec(rig.car, spec);
+    EXPECT_EQ(rig.cars.spec_index(rig.car), spec);
+    EXPECT_NEAR(rig.speed(), speed, 0.01);
+    rig.run({}, 0.2F, [&] { ASSERT_LT(std::abs(rig.motion().velocity.y), 1) << spec; });
+  }
+}
+
 TEST(Crash, DentsAddUpWithinABoundAndCanBeRepaired) {
   Mesh mesh = flat();
   add_wall(mesh, -50, 5, 50, 5);

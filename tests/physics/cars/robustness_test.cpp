@@ -1,24 +1,12 @@
 #include <limits>
-#include <random>
 
+#include "dice.h"
 #include "pileup/physics/error.h"
 #include "pinned_scene.h"
 #include "rig.h"
 
 namespace pileup::proving {
 namespace {
-
-class Dice {
- public:
-  explicit Dice(unsigned seed) : engine_(seed) {}
-  float between(float low, float high) {
-    return low + (high - low) * static_cast<float>(engine_() >> 8) / (1 << 24);
-  }
-  bool chance(float share) { return between(0, 1) < share; }
-
- private:
-  std::mt19937 engine_;
-};
 
 /// Mostly near the default, with some numbers anywhere in their range.
 CarSpec random_kind(Dice& dice) {

@@ -1,4 +1,6 @@
 // The same bits on any number of threads, and no way to break a world.
+#include <future>
+
 #include "busy_world.h"
 
 namespace pileup::yard {
@@ -11,11 +13,35 @@ TEST(Repeatability, OneHashOnAnyThreadsAndInstructionSet) {
   EXPECT_EQ(one.hash(), other.hash());
 }
 
+TEST(Repeatability, ManyThreadsMayQueryOneWorld) {
+  World busy = busy_world({});
+  run(busy, 2);
+  const World& world = busy;
+  const auto survey = [&] {
+    std::vector<double> answers;
+    std::vector<BodyId> found;
+    std::vector<CarId> cars;
+    for (int x = -30; x < 30; ++x) {
+      const Position at{1.0 * x, 0.5, 0};
+      if (const auto hit = world.cast_ray(at + kY * 9, -kY, 20)) answers.push_back(hit->distance);
+      world.overlap({.size = {2, 2, 9}}, {at}, found);
+      world.cars().near(at, 9, cars);
+      answers.push_back(static_cast<double>(found.size() + 100 * cars.size()));
+      answers.push_back(world.cars().free_spot({at}, 0).value_or(Spawn{}).position.z);
+    }
+    answers.push_back(static_cast<double>(world.copy().hash()));
+    return answers;
+  };
+  auto other = std::async(std::launch::async, survey);
+  const std::vector<double> own = survey();
+  EXPECT_EQ(other.get(), own);
+}
+
 TEST(Repeatability, PropsAloneGiveThePinnedHash) {
   World world = busy_world({.threads = 2});
   while (!world.cars().all().empty()) world.cars().remove(world.cars().all().back());
   run(world, 3);
-  EXPECT_EQ(world.hash(), 0x7bc2367d991cfec0U)
+  EXPECT_EQ(world.hash(), 0xe40c4ac5936fea5dU)
       << "If the change is meant, raise kPhysicsVersion: " << std::hex << world.hash();
 }
 

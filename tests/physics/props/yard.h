@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "../cars/dice.h"
 #include "../cars/grounds.h"
 #include "pileup/physics/error.h"
 #include "pileup/physics/world.h"
@@ -82,7 +83,7 @@ void run(World& world, double seconds, const Each& each) {
   for (long i = std::lround(seconds * world.tick_rate()); i > 0; --i) {
     world.step();
     each();
-    if (testing::Test::HasFatalFailure()) return;
+    if (::testing::Test::HasFatalFailure()) return;
   }
 }
 inline void run(World& world, double seconds) {
@@ -117,25 +118,7 @@ inline PropId add_chain(World& world, Position from, int links, float end_mass) 
   return last;
 }
 
-/// Repeats on every machine, unlike the standard distributions.
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : state_(seed) {}
-  float between(float low, float high) {
-    state_ = state_ * 6364136223846793005 + 1442695040888963407;
-    return low + (high - low) * static_cast<float>(state_ >> 40) / (1 << 24);
-  }
-  Vec3 vector(float most) {
-    return {between(-most, most), between(-most, most), between(-most, most)};
-  }
-  Quat rotation() {
-    const Vec3 axis = normalised(vector(1));
-    return rotation_about(axis, between(0, 2 * kPi));
-  }
-
- private:
-  std::uint64_t state_;
-};
+using proving::Dice;
 
 /// The message of the InputError that `action` throws.
 template <class Action>

@@ -45,6 +45,8 @@ class Cars {
   void set_ghost(CarId car, bool ghost);
   bool ghost(CarId car) const;
   std::uint32_t spec_index(CarId car) const;
+  /// The car keeps its handle, place and velocity.
+  void change_spec(CarId car, std::uint32_t spec);
   std::string_view name(CarId car) const;
 
   CarMotion motion(CarId car) const;
@@ -60,6 +62,8 @@ class Cars {
 
   /// 0 for no dents, to 1 for a wreck.
   float damage(CarId car) const;
+  /// Replaces its dents with even ones. A car that does not dent stays at 0.
+  void set_damage(CarId car, float damage);
   void repair(CarId car);
 
   /// Stands the car, at rest, at `spawn`. It keeps its dents.

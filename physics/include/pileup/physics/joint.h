@@ -10,15 +10,25 @@
 
 namespace pileup {
 
-enum class JointType : std::uint8_t { kBall, kSwingTwist, kHinge, kSlider, kFixed, kUniversal };
+enum class JointType : std::uint8_t {
+  kBall,
+  kSwingTwist,
+  kHinge,
+  kSlider,
+  kFixed,
+  kUniversal,
+  kRope,
+  kDistance
+};
 
 /// Describes one JointType, so that files, the wire and viewers need no list of their own.
 struct JointTypeInfo {
   std::string_view name;  ///< As level files spell it.
   bool limits = false;    ///< Whether it takes JointDef::limits, and likewise `swing`.
   bool swing = false;
-  bool drives = false;  ///< Whether it takes a motor and a spring.
-  bool linear = false;  ///< Whether its position is in metres, not radians.
+  bool drives = false;       ///< Whether it takes a motor and a spring.
+  bool linear = false;       ///< Whether its position is in metres, not radians.
+  bool two_anchors = false;  ///< Whether it takes `anchor_b` and `length`.
 };
 /// Indexed by JointType. Later releases only append to this.
 std::span<const JointTypeInfo> joint_types();
@@ -55,6 +65,8 @@ struct JointDef {
   std::optional<float> break_force;   ///< N.
   std::optional<float> break_torque;  ///< N m.
   bool collide = false;               ///< Whether the two bodies collide with each other.
+  std::optional<Position> anchor_b;   ///< Ropes and distances: on b, if not at `anchor`.
+  std::optional<float> length;        ///< Ropes and distances: m. Unset, that between the anchors.
   bool operator==(const JointDef&) const = default;
 };
 

@@ -14,7 +14,11 @@ class RigidSystem;
 
 inline constexpr std::size_t kMaxJoints = 1 << 18;
 
-/// Where a joint holds one of its bodies. The two ends' frames coincide in the starting pose.
+/// Joints hold to 2 cm while no body that bears on them outweighs a jointed one by more than this.
+inline constexpr float kMaxJointMassRatio = 200;
+
+/// Where a joint holds one of its bodies. The two ends' frames start with one rotation, and
+/// at the two anchors.
 /// A frame's +Z is the joint's axis, and a universal joint swings about its +X and +Y.
 struct JointEnd {
   BodyId body;  ///< Null for the world.
@@ -33,10 +37,10 @@ struct JointLoad {
 /// nothing. A joint goes when one of its props does, or at the next step when its car does.
 class Joints {
  public:
-  /// Joins two bodies as they now stand. At least one is a prop.
+  /// Joins two bodies as they now stand. Each is a prop, a car or the world.
   JointId add(const JointDef& def, BodyId a, BodyId b);
   /// Joins two bodies by the ends() of a joint in another world, wherever they now stand.
-  /// The anchor and axis of `def` are not used.
+  /// The anchors and axis of `def` give only a length that is unset.
   JointId add(const JointDef& def, const std::array<JointEnd, 2>& ends);
   void remove(JointId joint);
   bool contains(JointId joint) const;
@@ -53,7 +57,7 @@ class Joints {
   std::array<JointEnd, 2> ends(JointId joint) const;
   /// The ends' frames in the world, as the bodies now stand.
   std::array<Pose, 2> frames(JointId joint) const;
-  /// A slider's metres, or else the angle of b about the axis, from -pi to pi.
+  /// A slider's or rope's metres, or else the angle of b about the axis, from -pi to pi.
   float position(JointId joint) const;
   JointLoad load(JointId joint) const;
 

@@ -20,7 +20,7 @@
 namespace pileup {
 
 /// Rises whenever the same inputs may give other results.
-inline constexpr std::uint32_t kPhysicsVersion = 1;
+inline constexpr std::uint32_t kPhysicsVersion = 2;
 
 inline constexpr int kMinTickRate = 20;
 inline constexpr int kMaxTickRate = 240;
@@ -34,6 +34,16 @@ struct WorldOptions {
   int threads = 1;
   std::string simd = "best";  ///< Or one of instruction_sets().
   bool sleep = true;          ///< Whether props at rest stop being simulated.
+};
+
+/// All that decides a world's later ticks, from World::save(). It lives in memory and never
+/// changes; copies share it.
+class SavedWorld {
+ private:
+  friend class World;
+  struct Contents;
+  explicit SavedWorld(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+  std::shared_ptr<const Contents> contents_;
 };
 
 /// Cars, props and joints on one ground. The same calls give the same bits on every machine.
@@ -83,6 +93,13 @@ class World {
   /// order. A null one is the ground.
   void overlap(const Shape& shape, const Pose& pose, std::vector<BodyId>& found,
                const QueryFilter& filter = {}) const;
+
+  SavedWorld save() const;
+  /// From then on, the same calls give the same bits as in the world that was saved, and its
+  /// handles are good here. Throws InputError if that had another Ground, `tick_rate` or `sleep`.
+  void restore(const SavedWorld& saved);
+  /// A new world, with these options and this ground, that is restored from this one.
+  World copy() const;
 
   /// Covers every bit of every body's state.
   std::uint64_t hash() const;

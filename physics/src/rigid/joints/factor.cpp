@@ -88,16 +88,18 @@ void factor(const JointGroup& group, RowBlock* blocks, M3* cells) {
   }
 }
 
-void solve_rows(const JointGroup& group, RowBlock* blocks, const M3* cells, Pass pass,
-                V3* scratch) {
+float solve_rows(const JointGroup& group, RowBlock* blocks, const M3* cells, Pass pass,
+                 V3* scratch) {
   const std::size_t count = group.blocks();
   const std::uint16_t *columns = group.columns.data(), *rows = group.rows.data();
+  V3 worst{};
   for (std::size_t i = 0; i < count; ++i) {
     const RowBlock& block = blocks[i];
     scratch[i] = V3{};
     if (block.idle) continue;
     scratch[i] = block.target - block.speeds() - block.compliance * block.impulse;
     if (pass == Pass::kPush) scratch[i] += block.bias - block.slack * block.impulse;
+    worst = greater(worst, scratch[i] * scratch[i] * block.active);
   }
   for (std::size_t i = 0; i < count; ++i) {
     if (blocks[i].idle) continue;
@@ -120,6 +122,7 @@ void solve_rows(const JointGroup& group, RowBlock* blocks, const M3* cells, Pass
     block.impulse += change;
     block.apply(change);
   }
+  return std::sqrt(sum(worst));
 }
 
 }  // namespace pileup::rigid

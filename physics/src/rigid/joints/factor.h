@@ -9,7 +9,8 @@ namespace pileup::rigid {
 void factor(const JointGroup& group, RowBlock* blocks, M3* cells);
 
 /// Changes the blocks' impulses, and their bodies' velocities, to satisfy every active row.
-/// `scratch` has a place for each block.
-void solve_rows(const JointGroup& group, RowBlock* blocks, const M3* cells, Pass pass, V3* scratch);
+/// `scratch` has a place for each block. Returns the greatest error in a speed that it found.
+float solve_rows(const JointGroup& group, RowBlock* blocks, const M3* cells, Pass pass,
+                 V3* scratch);
 
 }  // namespace pileup::rigid

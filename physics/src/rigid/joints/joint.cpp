@@ -58,11 +58,24 @@ void check_joint_drives(const JointDef& def) {
   }
 }
 
+void check_joint_anchors(const JointDef& def) {
+  rigid::check_position("anchor", def.anchor);
+  if (def.anchor_b) {
+    check_type_takes(def, "anchor_b", &JointTypeInfo::two_anchors);
+    rigid::check_position("anchor_b", *def.anchor_b);
+  }
+  if (def.length) check_type_takes(def, "length", &JointTypeInfo::two_anchors);
+  if (!rigid::model_of(def.type)->info.two_anchors) return;
+  if (!def.length && rigid::length_of(def) < kMinShapeSize)
+    rigid::refuse("length", "the two anchors are in one place; give anchor_b or length");
+  rigid::check_range("length", rigid::length_of(def), kMinShapeSize, kMaxShapeSize);
+}
+
 }  // namespace
 
 void validate(const JointDef& def) {
   if (rigid::model_of(def.type) == nullptr) rigid::refuse("type", "is no type of joint");
-  rigid::check_position("anchor", def.anchor);
+  check_joint_anchors(def);
   rigid::check_length("axis", def.axis, 1e9F);
   if (length(def.axis) < 1e-9F) rigid::refuse("axis", "is zero, so it has no direction");
   check_joint_limits(def);

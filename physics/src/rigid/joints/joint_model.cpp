@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "collision/convex.h"
+
 namespace pileup::rigid {
 
 const JointModel* model_of(JointType type) {
@@ -15,6 +17,8 @@ const JointModel* model_of(JointType type) {
     case JointType::kSlider: return &kSliderJoint;
     case JointType::kFixed: return &kFixedJoint;
     case JointType::kUniversal: return &kUniversalJoint;
+    case JointType::kRope: return &kRopeJoint;
+    case JointType::kDistance: return &kDistanceJoint;
   }
   return nullptr;
 }
@@ -44,6 +48,48 @@ void AngularRows::measure(int lane, const WideQuat& turn) {
 V3 swing_of(const WideQuat& turn) {
   const V3 tip = turn * V3{0, 0, 1, 0};
   return V3{-tip[1], tip[0], 0, 0};
+}
+
+M3 toward_other_anchor(const M3& frame, V3 apart) {
+  const Vec3 along = normalised(narrow(apart), narrow(frame.z));
+  const V3 across = wide(collision::perpendicular(along));
+  return {across, cross3(wide(along), across), wide(along)};
+}
+
+static float anchors_apart(const JointDef& def) {
+  return length(def.anchor_b.value_or(def.anchor) - def.anchor);
+}
+
+float length_of(const JointDef& def) { return def.length.value_or(anchors_apart(def)); }
+
+Pose in_world_frame(const JointEnd& end, const Pose& body) {
+  if (!end.body) return end.frame;
+  return {body.position + rotate(body.rotation, end.frame.position - Position{}),
+          body.rotation * end.frame.rotation};
+}
+
+V3 joint_gap(const JointDef& def, const M3& frame, V3 apart) {
+  const JointModel& model = *model_of(def.type);
+  if (model.slide_directions == nullptr) return apart;
+  V3 gap = transposed(model.slide_directions(frame, apart)) * apart;
+  const FreeAxis axis = model.free_axes(def)[0];
+  gap[2] -= std::clamp(float{gap[2]}, axis.lower, axis.upper);
+  return gap;
+}
+
+float starting_reach(const JointDef& def) {
+  const float reach = anchors_apart(def);
+  return reach - joint_gap(def, identity(), V3{0, 0, reach, 0})[2];
+}
+
+float unwrapped(float angle, float last, float lower, float upper) {
+  const auto nearest_to = [&](float middle) {
+    return angle - middle > kPi ? angle - 2 * kPi : angle - middle < -kPi ? angle + 2 * kPi : angle;
+  };
+  if (lower == -kUnlimited) return nearest_to(0);
+  const float followed = nearest_to(last);
+  return followed > lower - 0.5F && followed < upper + 0.5F ? followed
+                                                            : nearest_to((lower + upper) / 2);
 }
 
 FreeAxis FreeAxis::main(const JointDef& def, bool angular) {

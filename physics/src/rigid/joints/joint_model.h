@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "pileup/physics/joint.h"
+#include "pileup/physics/joints.h"
 #include "rigid/wide_math.h"
 
 namespace pileup::rigid {
@@ -28,6 +28,11 @@ struct AngularRows {
 
 /// The sine of the angle between the two frames' axes, times the direction that it is about.
 V3 swing_of(const WideQuat& turn);
+
+/// Directions of which the third is that of `apart`.
+M3 toward_other_anchor(const M3& frame, V3 apart);
+/// Of a joint with two anchors.
+float length_of(const JointDef& def);
 
 /// A row along which the joint may move, from `lower` to `upper`.
 struct FreeAxis {
@@ -54,7 +59,17 @@ struct JointModel {
 };
 
 extern const JointModel kBallJoint, kSwingTwistJoint, kHingeJoint, kSliderJoint, kFixedJoint,
-    kUniversalJoint;
+    kUniversalJoint, kRopeJoint, kDistanceJoint;
+
+/// `body` is the pose of the end's body.
+Pose in_world_frame(const JointEnd& end, const Pose& body);
+/// How far b's anchor is from where the joint allows, along each linear row.
+V3 joint_gap(const JointDef& def, const M3& frame, V3 apart);
+/// How far along the axis b's anchor started, or the nearest to that which the joint allows.
+float starting_reach(const JointDef& def);
+/// The angle that differs from `angle` by whole turns and is nearest to `last`, unless that is far
+/// beyond its limits. Limits a whole turn apart would otherwise be one place.
+float unwrapped(float angle, float last, float lower, float upper);
 
 /// Null for a number that is no type.
 const JointModel* model_of(JointType type);

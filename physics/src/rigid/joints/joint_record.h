@@ -26,7 +26,8 @@ struct JointRecord {
   bool parted = false;    ///< Its ends have not met since it was added or restored.
   bool breaking = false;  ///< It gave way in this tick.
   std::array<AxisState, 3> states{};
-  std::array<Vec3, 2> impulses;  ///< Of its linear and angular rows, in the last sub-step.
+  std::array<float, 3> angles{};  ///< Of its free angular rows.
+  std::array<Vec3, 2> forces;     ///< Of its linear and angular rows, in the last sub-step.
   /// The ends' frames from each body's centre of mass, in its own frame. Unused for the world.
   std::array<Vec3, 2> arms;
   JointLoad load;
@@ -52,6 +53,8 @@ struct JointGroup {
   std::vector<Coupling> couplings;
   /// For each column and each two cells in it, the cell that their product is taken from.
   std::vector<std::uint16_t> updates;
+  bool split = false;          ///< Whether it is only a part of the joints that are linked.
+  bool dense = false;          ///< Whether it is dear to factor.
   std::uint64_t gathered = 0;  ///< The last tick that put it in an island.
 
   std::size_t blocks() const { return columns.size() - 1; }

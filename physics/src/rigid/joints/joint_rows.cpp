@@ -8,12 +8,6 @@ namespace {
 /// A restored joint is whole once its error is below this, in m or rad.
 constexpr float kRejoined = 0.01F;
 
-/// The angle that differs from `angle` by whole turns and is nearest to `middle`.
-float nearest_turn(float angle, float middle) {
-  if (angle - middle > kPi) return angle - 2 * kPi;
-  return angle - middle < -kPi ? angle + 2 * kPi : angle;
-}
-
 V3 correction(V3 error, float step) {
   return capped(error * (-kJointPushShare / step), kMaxJointPushSpeed);
 }
@@ -46,23 +40,27 @@ void JointRows::load(const RigidScene& scene, JointRecord& joint, SolverBodies& 
     const WideQuat to_solver =
         slot == 0 ? wide(body.rotation) : reversed(wide(body.distribution.axes));
     arms_[side] = to_solver * wide(joint.arms[side]);
-    if (model_->angular_rows != nullptr)
+    if (model_->free_axes != nullptr || model_->angular_rows != nullptr)
       frames_[side] = to_solver * wide(joint.ends[side].frame.rotation);
-    starts[side] = body.centre;
+    starts[side] = ends[side]->centre;
     if (slot == 0) {
       starts[side] = joint.bodies[side] == kWorldBody ? joint.ends[side].frame.position
                                                       : body.centre + narrow(arms_[side]);
       arms_[side] = V3{};
     }
-    arm_lengths_[side] = std::sqrt(dot3(arms_[side], arms_[side]));
+    const V3 squared = arms_[side] * arms_[side];
+    bending_[side] = V3{std::sqrt(squared[1] + squared[2]), std::sqrt(squared[0] + squared[2]),
+                        std::sqrt(squared[0] + squared[1]), 0};
   }
   between_ = wide(starts[1] - starts[0]);
   for (std::uint32_t i = 0; i < model_->blocks(); ++i) {
     RowBlock& block = blocks[i];
     block.bodies = ends;
-    block.impulse = wide(joint.impulses[i]);
+    block.impulse = wide(joint.forces[i]) * bodies.step();
     block.compliance = block.target = V3{};
-    block.active = V3{1, 1, 1, 0};
+    block.active = joint.breaking             ? V3{}
+                   : model_->info.two_anchors ? V3{0, 0, 1, 0}
+                                              : V3{1, 1, 1, 0};
     block.form = i == 1                                ? RowBlock::Form::kTurn
                  : model_->slide_directions != nullptr ? RowBlock::Form::kSlide
                                                        : RowBlock::Form::kPoint;
@@ -82,6 +80,7 @@ void JointRows::load_axes(const RigidScene& scene, std::vector<JointAxis>& axes,
                                     .state = joint_->states[static_cast<std::size_t>(free.lane)],
                                     .lower = free.lower,
                                     .upper = free.upper});
+    axis.position = joint_->angles[static_cast<std::size_t>(free.lane)];
     if (def.motor)
       axis.motor_speed = def.motor->speed, axis.motor_impulse = def.motor->max_force * step;
     if (def.spring) {
@@ -106,14 +105,15 @@ float JointRows::linearise(float step) {
     return 0;
   }
   float squared = 0;
-  if (model_->angular_rows == nullptr) {
+  if (model_->angular_rows == nullptr && axes_.empty()) {
     squared = linearise_point(step);
   } else {
     const WideQuat frame = blocks_->bodies[0]->rotation * frames_[0];
     const M3 basis = matrix_of(frame);
     squared =
         model_->slide_directions != nullptr ? linearise_slide(basis, step) : linearise_point(step);
-    squared = std::max(squared, linearise_turn(frame, basis, step));
+    if (model_->angular_rows != nullptr)
+      squared = std::max(squared, linearise_turn(frame, basis, step));
     for (JointAxis& axis : axes_) {
       axis.begin(step);
       const float beyond = std::max({axis.lower - axis.position, axis.position - axis.upper, 0.0F});
@@ -163,8 +163,9 @@ float JointRows::linearise_turn(const WideQuat& frame_a, const M3& basis_a, floa
   for (JointAxis& axis : axes_) {
     if (axis.block != &block) continue;
     const bool limited = axis.lower > -kUnlimited;
-    axis.position = nearest_turn(angles[axis.lane], limited ? (axis.lower + axis.upper) / 2 : 0);
-    axis.stretch = limited ? axis.position - axis.rest : nearest_turn(axis.position - axis.rest, 0);
+    axis.position = unwrapped(angles[axis.lane], axis.position, axis.lower, axis.upper);
+    axis.stretch = limited ? axis.position - axis.rest
+                           : unwrapped(axis.position - axis.rest, 0, -kUnlimited, kUnlimited);
     angles[axis.lane] = 0;
   }
   const M3 torques = basis_a * rows, angular = transposed(torques);
@@ -175,19 +176,19 @@ float JointRows::linearise_turn(const WideQuat& frame_a, const M3& basis_a, floa
   return dot3(angles, angles);
 }
 
-float JointRows::gap_squared() const {
-  if (model_->slide_directions != nullptr || joint_->breaking) return 0;
-  const V3 error =
-      offset(blocks_->bodies[0]->basis * arms_[0], blocks_->bodies[1]->basis * arms_[1]);
-  return dot3(error, error);
+V3 JointRows::gap() const {
+  if (joint_->breaking || joint_->parted) return V3{};
+  const SolverBody &a = *blocks_->bodies[0], &b = *blocks_->bodies[1];
+  const V3 apart = offset(a.basis * arms_[0], b.basis * arms_[1]);
+  if (model_->slide_directions == nullptr) return apart;
+  return joint_gap(joint_->def, matrix_of(a.rotation * frames_[0]), apart);
 }
 
 void JointRows::aim_to_close() const {
   for (std::uint32_t i = 0; i < model_->blocks(); ++i)
     blocks_[i].target = blocks_[i].impulse = V3{};
-  if (model_->slide_directions != nullptr) return;
-  blocks_->target =
-      -offset(blocks_->bodies[0]->basis * arms_[0], blocks_->bodies[1]->basis * arms_[1]);
+  blocks_->target = -gap();
+  if (blocks_->target[2] != 0) blocks_->active[2] = 1, blocks_->compliance[2] = 0;
 }
 
 JointLoad JointRows::load_at(float step) const {
@@ -214,19 +215,20 @@ void JointRows::give_way(float step) {
   }
 }
 
-void JointRows::add_geometric_stiffness(float step) const {
+void JointRows::add_tension(float step) const {
   const float force = std::sqrt(dot3(blocks_->impulse, blocks_->impulse)) / step;
-  blocks_->bodies[0]->geometric_stiffness += force * arm_lengths_[0];
-  blocks_->bodies[1]->geometric_stiffness += force * arm_lengths_[1];
+  blocks_->bodies[0]->tension += bending_[0] * force;
+  blocks_->bodies[1]->tension += bending_[1] * force;
 }
 
 void JointRows::store(float step) const {
   if (joint_->breaking) return;
   for (std::uint32_t i = 0; i < model_->blocks(); ++i)
-    joint_->impulses[i] = narrow(blocks_[i].impulse);
+    joint_->forces[i] = narrow(blocks_[i].impulse / step);
   joint_->load = load_at(step);
   for (const JointAxis& axis : axes_) {
     joint_->states[static_cast<std::size_t>(axis.lane)] = axis.state;
+    joint_->angles[static_cast<std::size_t>(axis.lane)] = axis.position;
   }
 }
 

@@ -14,15 +14,15 @@ class JointRows {
 
   /// Sets the rows up for the bodies' present poses. Returns the square of the greatest error.
   float linearise(float step);
-  /// How far the anchors are from where the joint holds them.
-  float gap_squared() const;
+  /// As joint_gap().
+  V3 gap() const;
   /// After linearise(), makes the rows ask for the move that closes the gap, and for no other.
   void aim_to_close() const;
   /// Its load over the most that it can bear; 0 if it cannot break.
   float strain(float step) const;
   /// Lets go, having given what it could bear in this sub-step.
   void give_way(float step);
-  void add_geometric_stiffness(float step) const;
+  void add_tension(float step) const;
   void store(float step) const;
 
   std::span<JointAxis> axes() const { return joint_->breaking ? std::span<JointAxis>{} : axes_; }
@@ -46,7 +46,7 @@ class JointRows {
   const JointModel* model_ = nullptr;
   bool breakable_ = false;
 
-  std::array<float, 2> arm_lengths_{};
+  std::array<V3, 2> bending_;  ///< The geometric stiffness that a newton gives each body.
   std::array<WideQuat, 2> frames_;
 };
 

@@ -1,6 +1,7 @@
 #include "rigid/joints/joint_solver.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "rigid/joints/factor.h"
 
@@ -11,10 +12,10 @@ namespace {
 constexpr int kMaxAttempts = 3;
 /// Pushing out an error below this, in m or rad, adds too little energy to be worth taking back.
 constexpr float kSlightError = 0.002F;
-/// Gaps wider than this, in metres, are closed by moving the bodies, up to a width that only a
-/// joint that is being drawn back together has.
+/// Gaps wider than this, in metres, are closed by moving the bodies.
 constexpr float kWideGap = 0.004F;
-constexpr float kPartedGap = 0.25F;
+/// A factor that is dear serves until a body has turned by this many radians.
+constexpr float kStaleTurn = 0.001F;
 constexpr int kMaxClosings = 4;
 
 }  // namespace
@@ -35,6 +36,8 @@ void JointSolver::load(RigidScene& scene, std::span<const std::uint32_t> groups)
     const JointGroup& plan = scene.groups[index];
     joints += plan.joints.size(), blocks += plan.blocks(), cells += plan.rows.size();
   }
+  split_ = false;
+  turn_since_factors_ = 0;
   groups_.clear();
   axes_.clear();
   joints_.resize(joints);
@@ -52,6 +55,7 @@ void JointSolver::load(RigidScene& scene, std::span<const std::uint32_t> groups)
       blocks += model_of(scene.joints[joint].def.type)->blocks();
       group.breakable = group.breakable || rows.breakable();
     }
+    split_ = split_ || plan.split;
     group.has_axes = axes_.size() > axes_before;
     cells += plan.rows.size();
     groups_.push_back(group);
@@ -61,7 +65,9 @@ void JointSolver::load(RigidScene& scene, std::span<const std::uint32_t> groups)
 bool JointSolver::linearise() {
   float squared = 0;
   for (JointRows& joint : joints_) squared = std::max(squared, joint.linearise(bodies_.step()));
-  for (Group& group : groups_) group.factored = false;
+  const bool stale = turn_since_factors_ > kStaleTurn;
+  if (stale) turn_since_factors_ = 0;
+  for (Group& group : groups_) group.factored &= group.plan->dense && !group.has_axes && !stale;
   return squared > kSlightError * kSlightError;
 }
 
@@ -69,15 +75,41 @@ void JointSolver::warm_start() {
   for (const RowBlock& block : blocks_) block.apply(block.impulse);
 }
 
-void JointSolver::solve(Pass pass) {
+JointSolver::JointSweep JointSolver::solve(Pass pass) {
+  JointSweep sweep;
   for (Group& group : groups_) {
     for (int attempt = 1;; ++attempt) {
       if (!std::exchange(group.factored, true)) factor(*group.plan, group.blocks, group.cells);
-      solve_rows(*group.plan, group.blocks, group.cells, pass, scratch_.data());
+      const float error = solve_rows(*group.plan, group.blocks, group.cells, pass, scratch_.data());
+      if (group.plan->split) sweep.changed = std::max(sweep.changed, error);
       if (attempt == kMaxAttempts || !review(group, pass)) break;
       group.factored = false;
+      sweep.switched = true;
     }
   }
+  return sweep;
+}
+
+void JointSolver::measure_tension() {
+  for (SolverBody& body : bodies_.all()) body.tension = V3{};
+  for (const JointRows& joint : joints_) joint.add_tension(bodies_.step());
+}
+
+void JointSolver::forget_factors() {
+  for (Group& group : groups_) group.factored = false;
+}
+
+float JointSolver::work() const {
+  float work = 0;
+  for (const JointAxis& axis : axes_) {
+    if (axis.motor_impulse > 0 || axis.stiffness > 0)
+      work += axis.block->impulse[axis.lane] * axis.block->speeds()[axis.lane];
+  }
+  return work;
+}
+
+void JointSolver::list_impulses(std::vector<float*>& impulses) {
+  for (RowBlock& block : blocks_) list_lanes(block.impulse, impulses);
 }
 
 bool JointSolver::review(const Group& group, Pass pass) {
@@ -101,6 +133,12 @@ bool JointSolver::review(const Group& group, Pass pass) {
 }
 
 void JointSolver::advance() {
+  if (std::ranges::any_of(groups_, [](const Group& group) { return group.plan->dense; })) {
+    float squared = 0;
+    for (const SolverBody& body : bodies_.all())
+      squared = std::max(squared, dot3(body.spin, body.spin));
+    turn_since_factors_ += std::sqrt(squared) * bodies_.step();
+  }
   if (axes_.empty()) return;
   for (const JointRows& joint : joints_) {
     for (JointAxis& axis : joint.axes()) axis.advance(bodies_.step());
@@ -112,10 +150,10 @@ void JointSolver::close_gaps() {
   for (int round = 0; round < kMaxClosings; ++round) {
     float widest = 0;
     for (const JointRows& joint : joints_) {
-      if (joint.parted()) return;
-      widest = std::max(widest, joint.gap_squared());
+      const V3 gap = joint.gap();
+      widest = std::max(widest, dot3(gap, gap));
     }
-    if (widest < kWideGap * kWideGap || widest > kPartedGap * kPartedGap) return;
+    if (widest < kWideGap * kWideGap) return;
 
     // One Newton step, using the velocities to hold the moves.
     saved_.clear();
@@ -139,14 +177,15 @@ void JointSolver::close_gaps() {
 
 JointSolver::JointOutcome JointSolver::store() {
   JointOutcome outcome;
-  for (SolverBody& body : bodies_.all()) body.geometric_stiffness = 0;
+
   for (const JointRows& joint : joints_) {
     joint.store(bodies_.step());
-    joint.add_geometric_stiffness(bodies_.step());
+    outcome.rejoining = outcome.rejoining || joint.parted();
     outcome.broke = outcome.broke || joint.breaking();
     for (const JointAxis& axis : joint.axes()) {
       outcome.driving =
           outcome.driving || (axis.state == AxisState::kAtMotor && axis.motor_speed != 0);
+      outcome.motorised = outcome.motorised || axis.motor_impulse > 0;
     }
   }
   return outcome;

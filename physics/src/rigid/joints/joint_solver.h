@@ -16,13 +16,28 @@ class JointSolver {
   bool linearise();
   /// Applies the last sub-step's impulses.
   void warm_start();
-  void solve(Pass pass);
+  struct JointSweep {
+    float changed = 0;      ///< As for contacts, among split groups; others are solved exactly.
+    bool switched = false;  ///< Whether a row changed what it does.
+  };
+  JointSweep solve(Pass pass);
+  /// Sets each body's `tension`.
+  void measure_tension();
+  /// After the bodies' inertias have changed.
+  void forget_factors();
+  /// What motors and springs did in this sub-step, in J.
+  float work() const;
+  void list_impulses(std::vector<float*>& impulses);
+  bool empty() const { return joints_.empty(); }
+  bool has_split_group() const { return split_; }
   /// Just before the bodies move.
   void advance();
 
   struct JointOutcome {
+    bool motorised = false;
     bool broke = false;
-    bool driving = false;  ///< Whether a motor is turning its joint, however slowly.
+    bool driving = false;    ///< Whether a motor is turning its joint, however slowly.
+    bool rejoining = false;  ///< Whether a joint is drawing its bodies together.
   };
   JointOutcome store();
   /// After store(), moves the bodies to close any gap that a violent tick has left.
@@ -42,6 +57,8 @@ class JointSolver {
   bool review(const Group& group, Pass pass);
 
   SolverBodies& bodies_;
+  bool split_ = false;
+  float turn_since_factors_ = 0;  ///< The most that any body has made, in radians.
   std::vector<Group> groups_;
   std::vector<JointRows> joints_;
   std::vector<JointAxis> axes_;

@@ -18,7 +18,7 @@ rigid::JointRecord& joint_at(RigidSystem* system, JointId joint) {
 
 void check_joined(RigidSystem* system, std::string_view key, BodyId body) {
   if (body.car && body.prop) rigid::refuse(key, "names both a car and a prop");
-  if (body.car && !system->cars().contains(body.car))
+  if (body.car && !system->fleet().roster.contains(body.car))
     rigid::refuse(key, "the car's handle is stale");
   if (body.prop && !system->scene().props.contains(body.prop))
     rigid::refuse(key, "the prop's handle is stale");
@@ -29,19 +29,25 @@ Pose pose_of_joined(RigidSystem* system, BodyId body) {
   const rigid::RigidScene& scene = system->scene();
   if (body.prop) return scene.bodies[scene.props[body.prop.index].body].pose();
   if (!body.car) return {};
-  const Cars& cars = system->cars();
-  if (cars.contains(body.car))
-    return {cars.motion(body.car).position, car_rotation(cars.points(body.car))};
+  if (system->fleet().roster.contains(body.car)) {
+    const CarState state = system->fleet().state(body.car.index);
+    return {state.position, car_rotation(state.points)};
+  }
   // The car has gone, and its joints go at the next step.
-  const rigid::RigidBody& stand_in = scene.bodies[system->coupling().find_body(body.car)];
-  return {stand_in.centre, stand_in.rotation};
+  const rigid::RigidBody& last = scene.bodies[system->coupling().find_body(body.car)];
+  return {last.centre, last.rotation};
 }
 
 void set_drives(RigidSystem* system, JointId id, const std::optional<JointMotor>& motor,
                 const std::optional<JointSpring>& spring) {
   JointDef& def = joint_at(system, id).def;
   if (def.motor == motor && def.spring == spring) return;
-  validate(JointDef{.type = def.type, .motor = motor, .spring = spring});
+  validate(JointDef{.type = def.type,
+                    .anchor = def.anchor,
+                    .motor = motor,
+                    .spring = spring,
+                    .anchor_b = def.anchor_b,
+                    .length = def.length});
   def.motor = motor;
   def.spring = spring;
   system->scene().restart_joint(id.index);
@@ -53,22 +59,22 @@ JointId Joints::add(const JointDef& def, BodyId a, BodyId b) {
   validate(def);
   check_joined(system_, "a", a);
   check_joined(system_, "b", b);
-  const Quat facing = rotation_facing(def.axis, {0, 1, 0});
-  const auto end_on = [&](BodyId body) -> JointEnd {
-    if (!body) return {body, {def.anchor, facing}};
+  const Position anchor_b = def.anchor_b.value_or(def.anchor);
+  const Quat facing =
+      rotation_facing(anchor_b != def.anchor ? anchor_b - def.anchor : def.axis, {0, 1, 0});
+  const auto end_on = [&](BodyId body, Position anchor) -> JointEnd {
+    if (!body) return {body, {anchor, facing}};
     const Pose pose = pose_of_joined(system_, body);
     const Quat to_own = inverse(pose.rotation);
-    return {body, {Position{} + rotate(to_own, def.anchor - pose.position), to_own * facing}};
+    return {body, {Position{} + rotate(to_own, anchor - pose.position), to_own * facing}};
   };
-  return add(def, {end_on(a), end_on(b)});
+  return add(def, {end_on(a, def.anchor), end_on(b, anchor_b)});
 }
 
 JointId Joints::add(const JointDef& def, const std::array<JointEnd, 2>& ends) {
   validate(def);
   check_joined(system_, "a", ends[0].body);
   check_joined(system_, "b", ends[1].body);
-  if (!ends[0].body.prop && !ends[1].body.prop)
-    rigid::refuse("b", "one of a joint's bodies must be a prop");
   if (ends[0].body == ends[1].body) rigid::refuse("b", "is the same body as a");
   for (const JointEnd& end : ends) rigid::check_pose(end.frame);
   if (all().size() >= kMaxJoints)
@@ -112,22 +118,22 @@ const JointDef& Joints::def(JointId joint) const { return joint_at(system_, join
 std::array<JointEnd, 2> Joints::ends(JointId joint) const { return joint_at(system_, joint).ends; }
 
 std::array<Pose, 2> Joints::frames(JointId joint) const {
-  const auto in_world_frame = [&](const JointEnd& end) -> Pose {
-    if (!end.body) return end.frame;
-    const Pose pose = pose_of_joined(system_, end.body);
-    return {pose.position + rotate(pose.rotation, end.frame.position - Position{}),
-            pose.rotation * end.frame.rotation};
-  };
-  const rigid::JointRecord& record = joint_at(system_, joint);
-  return {in_world_frame(record.ends[0]), in_world_frame(record.ends[1])};
+  const auto& [a, b] = joint_at(system_, joint).ends;
+  return {rigid::in_world_frame(a, pose_of_joined(system_, a.body)),
+          rigid::in_world_frame(b, pose_of_joined(system_, b.body))};
 }
 
 float Joints::position(JointId joint) const {
   const auto [a, b] = frames(joint);
-  if (rigid::model_of(def(joint).type)->info.linear)
-    return rotate(inverse(a.rotation), b.position - a.position).z;
+  const rigid::JointRecord& record = joint_at(system_, joint);
+  const JointTypeInfo& type = rigid::model_of(record.def.type)->info;
+  if (type.two_anchors) return length(b.position - a.position);
+  if (type.linear) return rotate(inverse(a.rotation), b.position - a.position).z;
   const Quat turn = inverse(a.rotation) * b.rotation;
-  return rigid::angle_about(turn.z, turn.w);
+  const rigid::FreeAxis axis = rigid::FreeAxis::main(record.def, true);
+  return std::clamp(rigid::unwrapped(rigid::angle_about(turn.z, turn.w), record.angles[2],
+                                     axis.lower, axis.upper),
+                    -kPi, kPi);
 }
 
 JointLoad Joints::load(JointId joint) const { return joint_at(system_, joint).load; }

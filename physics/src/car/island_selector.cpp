@@ -1,0 +1,74 @@
+#include "car/island_selector.h"
+
+#include <numeric>
+
+#include "disjoint_sets.h"
+
+namespace pileup::car {
+
+IslandSelector::IslandSelector(Fleet& fleet, Workers& workers) : fleet_(fleet), workers_(workers) {
+  surroundings_.reserve(workers.threads());
+  for (int thread = 0; thread < workers.threads(); ++thread)
+    surroundings_.emplace_back(fleet.environment);
+}
+
+void IslandSelector::select(PairContacts& contacts) {
+  constexpr std::size_t kBodiesPerSearch = 256;
+  const std::span<const PairBody> bodies = contacts.bodies();
+  closings_.reserve(fleet_.room()), selected_.reserve(fleet_.room()),
+      parents_.reserve(fleet_.room());
+  closings_.assign(bodies.size(), -1);
+  selected_.assign(bodies.size(), 0);
+  for (const PairCandidate& candidate : contacts.candidates()) {
+    if (!candidate.touching) continue;
+    for (const std::uint32_t body : {candidate.a, candidate.b}) {
+      closings_[body] = std::max(closings_[body], candidate.closing);
+      selected_[body] |= candidate.stacked ? 1 : 0;
+    }
+  }
+  workers_.for_each(
+      bodies.size(), kBodiesPerSearch, [&](std::size_t begin, std::size_t end, int thread) {
+        for (std::size_t i = begin; i < end; ++i) {
+          if (closings_[i] >= 0 && needs_island(bodies[i], closings_[i], surroundings_[thread]))
+            selected_[i] = 1;
+        }
+      });
+  if (std::ranges::count(selected_, 1) == 0) return;
+
+  parents_.resize(bodies.size());
+  std::iota(parents_.begin(), parents_.end(), 0);
+  for (const PairCandidate& candidate : contacts.candidates()) {
+    if (candidate.touching) disjoint_sets::unite(parents_, candidate.a, candidate.b);
+  }
+  for (std::uint32_t i = 0; i < bodies.size(); ++i)
+    selected_[disjoint_sets::root_of(parents_, i)] |= selected_[i];
+  for (std::uint32_t i = 0; i < bodies.size(); ++i) {
+    selected_[i] = selected_[disjoint_sets::root_of(parents_, i)];
+    if (selected_[i] != 0) fleet_.send_to_island(bodies[i].car);
+  }
+  for (PairCandidate& candidate : contacts.candidates())
+    candidate.touching &= selected_[candidate.a] == 0;
+}
+
+bool IslandSelector::needs_island(const PairBody& body, float closing,
+                                  Surroundings& surroundings) const {
+  const MotionCache& motion = fleet_.paired.motions[body.car];
+  const LaneSet lane = lane_bit(Fleet::lane_of(body.car));
+  if (!motion.grounded || (fleet_.paired.bound_for_islands[body.car / kBlockCars] & lane) != 0)
+    return true;
+  const CarBlock& block = fleet_.block_of(body.car);
+  const PropView& props = *fleet_.environment.props;
+  const float pushed = closing + kFastestParting * fleet_.environment.dt;
+  if (((block.in_island | ~block.clear) & lane) == 0 &&
+      (props.empty() || !props.any_near(fleet_.reach_box(body.car).grown(pushed))))
+    return false;
+  CarSweep sweep(fleet_, body.car);
+  // Other cars push it along the road, so the road itself comes no nearer.
+  const Vec3 ahead = sweep.axes.forward * pushed, aside = sweep.axes.left * pushed;
+  for (int i = 0; i < 8; ++i)
+    sweep.points[i] += aside * corner_side(i).x + ahead * corner_side(i).z;
+  surroundings.gather(sweep);
+  return surroundings.hull_meets_anything(sweep);
+}
+
+}  // namespace pileup::car

@@ -1,0 +1,290 @@
+#include "car/surroundings.h"
+
+#include <utility>
+
+#include "collision/contact_patch.h"
+
+namespace pileup::car {
+namespace {
+
+/// A wheel reaches this far, in metres, beyond the edge of a piece, so that seams are no holes.
+constexpr float kSeam = 0.005F;
+/// Where it would otherwise drop, it reaches this far, as a tyre rolls over the gap between planks.
+constexpr float kOverhang = 0.06F;
+/// A drop of less than this, in metres, is a bump.
+constexpr float kEasedDrop = 0.03F;
+/// A tyre rolls over bumps as over their mean slope within this many metres.
+constexpr float kFootprint = 0.2F;
+
+/// Whether all of the sweep stays this far to one side of a plane; the wheels `wheel_room` more.
+bool stays_off(const CarSweep& sweep, Vec3 normal, float offset, float margin, float wheel_room) {
+  if (dot(normal, sweep.centre) < offset) normal = -normal, offset = -offset;
+  if (dot(normal, sweep.axes.up) <= kRollingCosine) wheel_room = 0;
+  for (int i = 0; i < 8; ++i) {
+    const float nearest =
+        dot(normal, sweep.points[i]) - offset + std::min(dot(normal, sweep.moves[i]), 0.0F);
+    if (nearest < margin + (i < 4 ? wheel_room : 0)) return false;
+  }
+  return true;
+}
+
+/// Makes the shape's face under the wheel `best`, if it is less than `nearest` below it.
+void try_shape(const CarSweep& sweep, int wheel, const NearShape& shape, float dt, float seam,
+               WheelSurface& best, float& nearest) {
+  const Quat to_own = inverse(shape.pose.rotation);
+  const Vec3 middle = shape.pose.position - sweep.origin, arm = sweep.points[wheel] - middle;
+  const Vec3 move = sweep.moves[wheel] - (shape.velocity + cross(shape.spin, arm)) * dt;
+  const Vec3 start = rotate(to_own, arm), end = rotate(to_own, arm + move),
+             up = rotate(to_own, sweep.axes.up);
+  const auto offer = [&](Vec3 normal, float drop) {
+    nearest = drop;
+    best = {.body = shape.body,
+            .normal = rotate(shape.pose.rotation, normal),
+            .grip = shape.grip,
+            .move = move};
+    best.offset = dot(normal, end - up * drop) + dot(best.normal, middle);
+  };
+  const collision::Convex& convex = *shape.convex;
+  if (convex.round()) {
+    const float rise = std::max(0.0F, dot(up, start - end));
+    const auto hit = collision::cast_ray(convex, end + up * rise, -up, nearest + rise);
+    if (hit && dot(hit->normal, up) >= kRollingCosine) offer(hit->normal, hit->distance - rise);
+    return;
+  }
+  for (const collision::Plane& face : convex.planes) {
+    const float upright = dot(face.normal, up);
+    if (upright < kRollingCosine || face.height_of(start) < 0) continue;
+    const float drop = face.height_of(end) / upright;
+    if (drop < nearest && convex.holds(end - up * drop, seam)) offer(face.normal, drop);
+  }
+}
+
+/// A surface that jumps up under a wheel, as at a kerb, would load its spring for free. So the
+/// plane stays where the wheel had it, and slopes up toward the true one: the car pays for the
+/// climb with its speed, and is not thrown. Small drops are eased alike, which smooths bumps.
+void ease_step(const CarSweep& sweep, int wheel, float last_height, float dt,
+               WheelSurface& surface) {
+  constexpr float kEasingLength = 0.3F, kLeastStep = 1e-4F;  // m
+  constexpr float kSteepestSlope = 0.35F;
+  constexpr float kFastestClimb = 1.5F, kCrawl = 0.5F, kFreeClimb = 0.1F;  // m/s
+  const Vec3 start = sweep.points[wheel];
+  const float height = surface.height_of(start), reach = sweep.params.wheel.reach + kSkin;
+  if (last_height == kUnknownHeight) return;
+  if (last_height > reach) last_height = std::max(reach, height);
+  // A hull that is about to drag is let up, lest it take the tyres' load and strand the car.
+  if (height < 3 * kSkin && last_height > height) last_height -= kFreeClimb * dt;
+  const float drop = std::min(height - last_height, kEasedDrop);
+  if (std::abs(drop) < kLeastStep) return;
+
+  const Vec3 roll = surface.move - surface.normal * dot(surface.normal, surface.move);
+  const float run = length(roll);
+  const float steepest = std::min(kSteepestSlope, kFastestClimb * dt / (run + 1e-9F));
+  // It fades out at a crawl, where the direction of travel flickers.
+  const float slope = std::max(drop / (run + kEasingLength), -steepest);
+  surface.normal = normalised(surface.normal + roll * (slope / std::max(run, kCrawl * dt)));
+  surface.offset = dot(surface.normal, start) - (height - drop);
+  surface.eased = std::abs(drop) > 0.002F;
+}
+
+}  // namespace
+
+CarSweep::CarSweep(const Fleet& fleet, std::uint32_t car)
+    : params(fleet.parameters_of(car)),
+      filter(fleet.colliders[car].filter),
+      origin(fleet.origin(car)),
+      centre(fleet.block_of(car).centre.get(Fleet::lane_of(car))),
+      axes(fleet.frame(car)),
+      points(fleet.points(car)),
+      moves(fleet.moves(car)),
+      margin(params.settings[kMargin]) {}
+
+Aabb CarSweep::hull_box() const {
+  Vec3 low = centre, high = centre;
+  for (int i = 0; i < 8; ++i) {
+    low = min(low, points[i] + min(moves[i], {}));
+    high = max(high, points[i] + max(moves[i], {}));
+  }
+  return Aabb::around(origin, low, high).grown(margin);
+}
+
+Aabb CarSweep::wheel_box(int wheel) const {
+  const Vec3 end = points[wheel] + moves[wheel],
+             under = end - axes.up * (params.wheel.reach + kHop);
+  return Aabb::around(origin, min(end, under), max(end, under)).grown(std::max(margin, kFootprint));
+}
+
+Aabb CarSweep::box() const {
+  Aabb all = hull_box();
+  for (int wheel = 0; wheel < 4; ++wheel) all = all.joined(wheel_box(wheel));
+  return all;
+}
+
+bool meets_obstacle(const GroundIndex& ground, const CarSweep& sweep) {
+  return ground.obstacles.overlap(sweep.box(), [&](std::uint32_t id) {
+    const ground::GroundFace& face = ground.faces[id];
+    return !stays_off(sweep, face.normal,
+                      dot(face.normal, ground.vertices[face.corners[0]] - sweep.origin),
+                      sweep.margin, sweep.params.wheel.reach + kHop);
+  });
+}
+
+bool is_clear_course(const GroundIndex& ground, Position from, Vec3 run, float radius) {
+  return !ground.obstacles.overlap(Aabb::around(from, radius).swept(run), [&](std::uint32_t id) {
+    const ground::GroundFace& face = ground.faces[id];
+    const float start = dot(face.normal, from - ground.vertices[face.corners[0]]),
+                end = start + dot(face.normal, run);
+    return std::min(start, end) < radius && std::max(start, end) > -radius;
+  });
+}
+
+CarPoints hull_corners(const CarParameters& params, const CarPoints& points, const CarFrame& axes) {
+  if (params.holds_shape) return points;
+  // One that folds is not convex.
+  const OrientedBox box = box_round(points, axes);
+  CarPoints corners;
+  for (int i = 0; i < 8; ++i)
+    corners[i] = box.middle + axes.to_world(scaled(corner_side(i), box.half));
+  return corners;
+}
+
+Surroundings::Surroundings(const Environment& environment) : environment_(environment) {
+  triangles_.reserve(1024);
+  shapes_.reserve(256);
+  hull_.reserve(), other_.reserve();
+}
+
+void Surroundings::gather(const CarSweep& sweep, std::uint32_t body) {
+  const GroundIndex& ground = *environment_.index;
+  const std::array<Aabb, 5> parts{sweep.wheel_box(0), sweep.wheel_box(1), sweep.wheel_box(2),
+                                  sweep.wheel_box(3), sweep.hull_box()};
+  Aabb all = parts[0];
+  for (const Aabb& part : parts) all = all.joined(part);
+  triangles_.clear();
+  // On a fine mesh, most of what is under the car is near neither the hull nor a wheel.
+  ground.all.search(
+      [&](const Aabb& box) {
+        return all.touches(box) &&
+               std::ranges::any_of(parts, [&](const Aabb& part) { return part.touches(box); });
+      },
+      [&](std::uint32_t id) {
+        const collision::Triangle3 shape{ground.corners(id, sweep.origin), ground.faces[id].normal};
+        triangles_.push_back({id, shape, dot(shape.normal, shape.corners[0])});
+        return false;
+      });
+  shapes_.clear();
+  environment_.props->find(all, sweep.filter, body, shapes_);
+}
+
+WheelSurface Surroundings::surface_under(const CarSweep& sweep, int wheel,
+                                         float last_height) const {
+  WheelSurface best;
+  float nearest = sweep.params.wheel.reach + kHop + sweep.margin;
+  for (const float seam : {kSeam, kOverhang}) {
+    try_triangles(sweep, wheel, seam, best, nearest);
+    for (const NearShape& shape : shapes_)
+      try_shape(sweep, wheel, shape, environment_.dt, seam, best, nearest);
+    const bool was_rolling =
+        last_height != kUnknownHeight && last_height <= sweep.params.wheel.reach;
+    if (!was_rolling ||
+        (best.found() && best.height_of(sweep.points[wheel]) < last_height + kEasedDrop))
+      break;
+  }
+  if (best.triangle != ground::kNoTriangle)
+    smooth_over_bumps(sweep, sweep.points[wheel] + best.move - sweep.axes.up * nearest, best);
+  if (best.found()) ease_step(sweep, wheel, last_height, environment_.dt, best);
+  return best;
+}
+
+void Surroundings::try_triangles(const CarSweep& sweep, int wheel, float seam, WheelSurface& best,
+                                 float& nearest) const {
+  const Vec3 start = sweep.points[wheel], end = start + sweep.moves[wheel];
+  const GroundIndex& ground = *environment_.index;
+  for (const auto& [id, shape, offset] : triangles_) {
+    const float side = dot(shape.normal, start) < offset ? -1.0F : 1.0F;
+    const float upright = dot(shape.normal, sweep.axes.up) * side;
+    if (upright < kRollingCosine) continue;
+    const float drop = (dot(shape.normal, end) - offset) * side / upright;
+    if (drop >= nearest || !shape.covers(end - sweep.axes.up * drop, seam)) continue;
+    nearest = drop;
+    best = {id,
+            0,
+            shape.normal * side,
+            offset * side,
+            ground.grips[ground.faces[id].material],
+            sweep.moves[wheel]};
+  }
+}
+
+void Surroundings::smooth_over_bumps(const CarSweep& sweep, Vec3 place,
+                                     WheelSurface& surface) const {
+  Vec3 sum;
+  bool is_bump = false;
+  for (const auto& [id, shape, offset] : triangles_) {
+    const auto& [a, b, c] = shape.corners;
+    const auto is_under = [&](Vec3 corner) {
+      return length_squared(corner - place) < 2 * kFootprint * kFootprint;
+    };
+    if (!is_under(a) || !is_under(b) || !is_under(c)) continue;
+    const float upright = dot(shape.normal, sweep.axes.up);
+    if (std::abs(upright) < kRollingCosine) continue;
+    sum += cross(b - a, c - a) * (upright < 0 ? -1.0F : 1.0F);
+    is_bump |= id == surface.triangle;
+  }
+  if (!is_bump) return;
+  surface.normal = normalised(sum);
+  surface.offset = dot(surface.normal, place);
+}
+
+bool Surroundings::hull_meets_anything(const CarSweep& sweep) {
+  if (std::ranges::any_of(shapes_, [](const NearShape& shape) { return shape.body != 0; }))
+    return true;
+  // The smallest wheels hold the hull nearer to the road than the usual margin.
+  const float margin =
+      sweep.margin - std::max(0.0F, sweep.params.settings[kMargin] - sweep.params.wheel.stop / 2);
+  collision::Sweep path;
+  bool has_hull = false;
+  const auto meets_other = [&] {
+    if (!std::exchange(has_hull, true)) {
+      hull_.set_hexahedron(hull_corners(sweep.params, sweep.points, sweep.axes));
+      path.motion = mass_mean(sweep.moves, sweep.params.bottom_mass);
+      for (const Vec3 move : sweep.moves)
+        path.margin = std::max(path.margin, length_squared(move - path.motion));
+      path.margin = margin + std::sqrt(path.margin);
+    }
+    return collision::find_separation(other_, hull_, path.motion, path.margin).after(path.motion) <=
+           path.margin;
+  };
+  for (const auto& [id, shape, offset] : triangles_) {
+    if (stays_off(sweep, shape.normal, offset, margin, 0)) continue;
+    other_.set_triangle(shape);
+    if (meets_other()) return true;
+  }
+  for (const NearShape& shape : shapes_) {
+    other_.place(*shape.convex, shape.pose.rotation, shape.pose.position - sweep.origin);
+    const auto parts = [&](const collision::Plane& plane) {
+      return plane.height_of(sweep.centre) > 0 &&
+             stays_off(sweep, plane.normal, plane.offset, margin, 0);
+    };
+    if (std::ranges::none_of(other_.planes, parts) && meets_other()) return true;
+  }
+  return false;
+}
+
+float Surroundings::free_share(const CarSweep& sweep, int point) const {
+  const Vec3 start = sweep.points[point], move = sweep.moves[point];
+  float share = 1;
+  for (const auto& [id, shape, offset] : triangles_) {
+    const float before = dot(shape.normal, start) - offset,
+                after = before + dot(shape.normal, move);
+    // A point that went the way of its centre has come back, and is left to.
+    if (before * after >= 0 ||
+        (std::abs(before) <= 0.001F && after * (dot(shape.normal, sweep.centre) - offset) > 0))
+      continue;
+    if (!shape.covers(start + move * (before / (before - after)), kLastResort)) continue;
+    share =
+        std::min(share, std::max(0.0F, std::abs(before) - kLastResort) / std::abs(before - after));
+  }
+  return share;
+}
+
+}  // namespace pileup::car

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "collision/static_collider.h"
+#include "rigid/scene.h"
+
+namespace pileup::rigid {
+
+/// Brings manifolds up to date for the rest of the tick, of which `elapsed` seconds have passed. It
+/// writes only to the pair or collider in hand, so each thread can have one.
+class alignas(64) NarrowPhase {
+ public:
+  explicit NarrowPhase(RigidScene& scene) : scene_(scene) {
+    placed_.reserve(), old_.reserve(kMaxStaticPatches);
+  }
+
+  void update_pair(std::uint32_t pair, float elapsed);
+  /// Those with the ground and with fixed props.
+  void update_static(std::uint32_t collider, float elapsed);
+
+ private:
+  void gather_static(const Collider& collider, const RigidBody& body);
+
+  RigidScene& scene_;
+  Convex placed_;
+  std::vector<Manifold> old_;
+  StaticCollider static_collider_;
+};
+
+}  // namespace pileup::rigid
