@@ -204,6 +204,22 @@ TEST_F(Playground, TheWreckingBallShovesACar) {
   EXPECT_LT(motion().position.x, 45.8);
 }
 
+TEST_F(Playground, TheTowTruckKeepsItsWreck) {
+  car = world.cars().find("tow-truck");
+  const CarId wreck = world.cars().find("wreck");
+  const std::vector<ScriptStep>& script = loaded().level.cars[car.index].script;
+  world.cars().set_controls(wreck, {0, *loaded().level.cars[wreck.index].script[0].steer});
+  world.cars().set_controls(car, {*script[0].throttle, *script[0].steer});
+  run(world, script[1].at);
+  world.cars().set_controls(car, {*script[1].throttle, *script[0].steer});
+  run(world, 120, [&] {
+    const Position at = motion().position;
+    ASSERT_TRUE(at.x > 55 && at.x < 116 && at.z > 60 && at.z < 145) << at.x << ", " << at.z;
+    ASSERT_LT(distance(world.cars().motion(wreck).position, at), 9.3);
+  });
+  EXPECT_GT(length(world.cars().motion(wreck).velocity), 3);
+}
+
 TEST_F(Playground, TheTractorKeepsItsTrailerAndItsLoad) {
   car = world.cars().find("tractor");
   const std::vector<ScriptStep>& script = loaded().level.cars[0].script;

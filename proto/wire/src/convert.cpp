@@ -116,8 +116,15 @@ void put(const LevelProp& prop, pb::Prop* to) {
 }
 
 void put(const JointDef& joint, pb::Joint* to) {
+  constexpr JointType kLastReleasedType = JointType::kUniversal;
   to->set_name(joint.name);
-  to->set_type(static_cast<std::uint32_t>(joint.type));
+  if (joint.type <= kLastReleasedType) {
+    to->set_type(static_cast<std::uint32_t>(joint.type));
+  } else {
+    to->set_later_type(static_cast<std::uint32_t>(joint.type));
+  }
+  if (joint.anchor_b) put(*joint.anchor_b, to->mutable_anchor_b());
+  if (joint.length) to->set_length(*joint.length);
   put(joint.anchor, to->mutable_anchor());
   put(joint.axis, to->mutable_axis());
   if (joint.limits) put({joint.limits->lower, joint.limits->upper}, to->mutable_limits());
@@ -199,10 +206,12 @@ LevelProp get(const pb::Prop& from) {
 JointDef get(const pb::Joint& from) {
   JointDef joint;
   joint.name = text(from.name(), kMaxLevelNameBytes, "a joint's name");
-  joint.type =
-      choice(from.type(), static_cast<JointType>(joint_types().size() - 1), "a joint's type");
+  joint.type = choice(from.has_later_type() ? from.later_type() : from.type(),
+                      static_cast<JointType>(joint_types().size() - 1), "a joint's type");
   joint.anchor = position(from.anchor());
   joint.axis = vector(from.axis());
+  if (from.anchor_b_size() != 0) joint.anchor_b = position(from.anchor_b());
+  if (from.has_length()) joint.length = from.length();
   if (from.limits_size() != 0) {
     const std::span<const float> limits = numbers(from.limits(), 2);
     joint.limits = JointLimits{limits[0], limits[1]};

@@ -8,7 +8,9 @@
 #include <sodium/crypto_hash_sha256.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <memory>
+#include <set>
 
 #include "convert.h"
 #include "pileup/physics/cars.h"
@@ -47,9 +49,9 @@ class LevelEncoder {
     message.SerializeToArray(begin_field(field, size), static_cast<int>(size));
   }
 
-  template <class Message, class Item, class Fill>
-  void records(int field, const std::vector<Item>& items, const Fill& fill) {
-    for (const Item& item : items) {
+  template <class Message, class Items, class Fill>
+  void records(int field, const Items& items, const Fill& fill) {
+    for (const auto& item : items) {
       Message message;
       fill(item, &message);
       record(field, message);
@@ -202,6 +204,22 @@ ScriptedCar get_scripted_car(const pb::ScriptedCar& from) {
   return car;
 }
 
+/// See `later_joints` in level.proto.
+void write_joints_and_triggers(const Level& level, LevelEncoder& out) {
+  std::set<std::string_view> not_props{""};
+  for (const ScriptedCar& car : level.cars) not_props.insert(car.name);
+  const auto later = std::ranges::find_if(level.joints, [&](const LevelJoint& joint) {
+    return not_props.contains(joint.a) && not_props.contains(joint.b);
+  });
+  out.records<pb::Joint>(pb::Level::kJointsFieldNumber, std::span(level.joints.begin(), later),
+                         put_level_joint);
+  out.records<pb::Joint>(pb::Level::kLaterJointsFieldNumber, std::span(later, level.joints.end()),
+                         put_level_joint);
+  out.records<pb::Trigger>(later == level.joints.end() ? pb::Level::kTriggersFieldNumber
+                                                       : pb::Level::kLaterTriggersFieldNumber,
+                           level.triggers, put_trigger);
+}
+
 void write_level(const Level& level, LevelEncoder& out) {
   const auto put_shared = [](const auto& item, auto* to) { convert::put(item, to); };
   pb::Level::Header header;
@@ -224,8 +242,7 @@ void write_level(const Level& level, LevelEncoder& out) {
   out.records<pb::Spawn>(pb::Level::kSpawnsFieldNumber, level.spawns, put_spawn);
   out.records<pb::CarSpec>(pb::Level::kSpecsFieldNumber, level.specs, put_shared);
   out.records<pb::Prop>(pb::Level::kPropsFieldNumber, level.props, put_shared);
-  out.records<pb::Joint>(pb::Level::kJointsFieldNumber, level.joints, put_level_joint);
-  out.records<pb::Trigger>(pb::Level::kTriggersFieldNumber, level.triggers, put_trigger);
+  write_joints_and_triggers(level, out);
   out.records<pb::ScriptedCar>(pb::Level::kCarsFieldNumber, level.cars, put_scripted_car);
 }
 
@@ -260,8 +277,10 @@ class LevelDecoder {
       case pb::Level::kPropsFieldNumber:
         return record<pb::Prop>(level_.props, kMaxLevelProps, shared);
       case pb::Level::kJointsFieldNumber:
+      case pb::Level::kLaterJointsFieldNumber:
         return record<pb::Joint>(level_.joints, kMaxLevelJoints, get_level_joint);
       case pb::Level::kTriggersFieldNumber:
+      case pb::Level::kLaterTriggersFieldNumber:
         return record<pb::Trigger>(level_.triggers, kMaxTriggers, get_trigger);
       case pb::Level::kCarsFieldNumber: return scripted_car();
       default: return;

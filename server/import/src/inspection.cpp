@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "clearance.h"
+#include "pileup/physics/joints.h"
 
 namespace pileup::import {
 namespace {
 
 constexpr float kFarthestRay = 10'000;
 constexpr float kNoticeableOverlap = 0.02F;
+/// A prop sinks under 1 cm beneath this many times its mass.
+constexpr float kMaxRestingMassRatio = 100;
 constexpr std::size_t kMostSpotsInspected = 2000;
 
 std::string prop_label(const Draft& draft, std::size_t index) {
@@ -80,6 +84,18 @@ std::set<std::pair<std::string, std::string>> pairs_kept_apart(const Level& leve
   return pairs;
 }
 
+/// Whether `upper` is about to rest on `lower`, and is too heavy for it.
+bool is_crushed(const PropDef& lower, const PropDef& upper) {
+  if (lower.motion != Motion::kMoving || upper.motion != Motion::kMoving ||
+      upper.mass <= kMaxRestingMassRatio * lower.mass ||
+      upper.pose.position.y <= lower.pose.position.y) {
+    return false;
+  }
+  PropDef settled = upper;
+  settled.pose.position.y -= 0.1;
+  return overlap_depth(lower, settled) > std::max(overlap_depth(lower, upper), 0.0F) + 0.001F;
+}
+
 void inspect_prop_pairs(Draft& draft) {
   constexpr std::size_t kMostPairs = 50'000'000, kMostShapePairs = 2'000'000, kMostReported = 20;
   const std::vector<LevelProp>& props = draft.level.props;
@@ -105,12 +121,62 @@ void inspect_prop_pairs(Draft& draft) {
         continue;
       }
       shape_pairs += a.shapes.size() * b.shapes.size();
+      if (is_crushed(a, b) || is_crushed(b, a)) {
+        ++reported;
+        const auto [light, heavy] = a.mass < b.mass ? std::pair(i, j) : std::pair(j, i);
+        draft.warn("{} bears {}, of {:.0f} times its mass; past {:g} times it may sink or slip out",
+                   prop_label(draft, light), prop_label(draft, heavy),
+                   props[heavy].def.mass / props[light].def.mass, kMaxRestingMassRatio);
+      }
       const float depth = overlap_depth(a, b);
       if (depth <= kNoticeableOverlap) continue;
       ++reported;
       draft.warn("{} overlaps {} by {:.2f} m, so they will spring apart; move one, or set filters",
                  prop_label(draft, j), prop_label(draft, i), depth);
     }
+  }
+}
+
+/// Compares the lightest and the heaviest of each set of bodies that joints link.
+void inspect_joint_masses(Draft& draft) {
+  struct JoinedBody {
+    float mass = 0;
+    std::string label;
+    std::vector<JoinedBody*> neighbours;
+    bool seen = false;
+  };
+  const Level& level = draft.level;
+  if (level.joints.empty()) return;
+  std::map<std::string_view, JoinedBody> bodies;
+  for (std::size_t i = 0; i < level.props.size(); ++i) {
+    const PropDef& prop = level.props[i].def;
+    if (prop.motion == Motion::kMoving) bodies[prop.name] = {prop.mass, prop_label(draft, i)};
+  }
+  for (std::size_t i = 0; i < level.cars.size(); ++i) {
+    const ScriptedCar& car = level.cars[i];
+    bodies[car.name] = {level.specs[car.spec].mass,
+                        fmt::format("the car {} ({})", in_quotes(car.name), draft.car_lines[i])};
+  }
+  bodies.erase("");
+  for (const LevelJoint& joint : level.joints) {
+    if (!bodies.contains(joint.a) || !bodies.contains(joint.b)) continue;
+    bodies[joint.a].neighbours.push_back(&bodies[joint.b]);
+    bodies[joint.b].neighbours.push_back(&bodies[joint.a]);
+  }
+  for (auto& [name, first] : bodies) {
+    if (std::exchange(first.seen, true)) continue;
+    std::vector<JoinedBody*> linked{&first};
+    for (std::size_t next = 0; next < linked.size(); ++next) {
+      for (JoinedBody* other : linked[next]->neighbours) {
+        if (!std::exchange(other->seen, true)) linked.push_back(other);
+      }
+    }
+    const auto [light, heavy] = std::ranges::minmax(linked, {}, &JoinedBody::mass);
+    if (heavy->mass <= kMaxJointMassRatio * light->mass) continue;
+    draft.warn(
+        "joints link {} to {}, of {:.0f} times its mass; past {:g} times they may open, so make "
+        "the lighter heavier",
+        light->label, heavy->label, heavy->mass / light->mass, kMaxJointMassRatio);
   }
 }
 
@@ -159,6 +225,7 @@ void inspect_route(const Ground& ground, Draft& draft) {
 void inspect(const Ground& ground, Draft& draft) {
   inspect_spots(ground, draft);
   inspect_prop_pairs(draft);
+  inspect_joint_masses(draft);
   inspect_props_in_ground(ground, draft);
   inspect_route(ground, draft);
 }

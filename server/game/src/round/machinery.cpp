@@ -51,7 +51,7 @@ void TriggerActions::after_step() {
 }
 
 Restorer::Restorer(const Level& level, World& world)
-    : world_(world), wait_ticks_(world_ticks(world, level.restore_after_s)) {
+    : scripted_(level.cars), world_(world), wait_ticks_(world_ticks(world, level.restore_after_s)) {
   if (!(level.restore_after_s > 0)) return;
   assembly_of_.assign(level.joints.size(), kNoAssembly);
   for (const JointId joint : world.joints().all()) {
@@ -84,6 +84,9 @@ void Restorer::gather(JointId first) {
       }
     }
   }
+  for (const JointEnd& end : world_.joints().ends(first)) {
+    if (end.body.car && assembly.props.empty()) assembly.tied_cars.push_back(end.body.car);
+  }
   assemblies_.push_back(std::move(assembly));
 }
 
@@ -104,6 +107,11 @@ Pose Restorer::home(const Assembly& assembly, PropId prop) const {
 bool Restorer::in_use(const Assembly& assembly, const Shooting& shooting) {
   const QueryFilter cars_only{
       .ground = false, .fixed_props = false, .moving_props = false, .ignored = assembly.car};
+  const Cars& cars = world_.cars();
+  for (const CarId car : assembly.tied_cars) {
+    if (cars.contains(car) && !cars.has_room(scripted_[car.index].spawn, cars.spec_index(car), car))
+      return true;
+  }
   return std::ranges::any_of(assembly.props, [&](PropId prop) {
     if (shooting.pulled(prop)) return true;
     return std::ranges::any_of(world_.props().def(prop).shapes, [&](const Shape& shape) {
@@ -128,6 +136,9 @@ void Restorer::after_step(Shooting& shooting, std::vector<JointId>& restored) {
     for (const PropId prop : assembly.props) {
       world_.props().set_state(prop, {home(assembly, prop), velocity});
       shooting.release(prop);
+    }
+    for (const CarId car : assembly.tied_cars) {
+      if (world_.cars().contains(car)) world_.cars().reset(car, scripted_[car.index].spawn);
     }
     for (const JointId joint : assembly.joints) {
       if (!world_.joints().contains(joint) || !world_.joints().broken(joint)) continue;

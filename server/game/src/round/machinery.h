@@ -41,12 +41,15 @@ class Restorer {
     std::vector<JointId> joints;
     CarId car;  ///< That it is hitched to, and returns to wherever that now is.
     Pose car_start;
+    std::vector<CarId>
+        tied_cars;  ///< Those of a joint that holds no prop. They go to their spawns.
   };
 
   void gather(JointId first);
   Pose home(const Assembly& assembly, PropId prop) const;
   bool in_use(const Assembly& assembly, const Shooting& shooting);
 
+  std::span<const ScriptedCar> scripted_;
   World& world_;
   std::uint64_t wait_ticks_;
   std::vector<Assembly> assemblies_;

@@ -151,7 +151,7 @@ void BodyReader::read_car(const TomlField& table, const Site& site) {
 
 void BodyReader::read_joint(const TomlField& table, const Site& site) {
   table.only({"name", "type", "a", "b", "anchor", "axis", "limits", "swing", "motor", "spring",
-              "break_force", "break_torque", "collide"});
+              "break_force", "break_torque", "collide", "anchor_b", "length"});
   check_room(table, draft_.level.joints.size(), kMaxLevelJoints);
   JointDef def{.name = site.name(table)};
   Keys types;
@@ -159,11 +159,16 @@ void BodyReader::read_joint(const TomlField& table, const Site& site) {
   def.type = static_cast<JointType>(table.need("type").choice(types));
   const std::optional<TomlField> anchor = table.find("anchor");
   if (anchor) def.anchor = site.place(*anchor, anchor->position());
+  if (const auto field = table.find("anchor_b"))
+    def.anchor_b = site.place(*field, field->position());
+  if (const auto field = table.find("length")) def.length = field->real();
+  if (def.anchor_b && !anchor) table.need("anchor_b").fail("needs anchor too, for the end on a");
   table.read("axis", def.axis);
   def.axis = rotate(site.pose.rotation, def.axis);
   if (const auto field = table.find("limits")) def.limits = read_range(*field);
   if (const auto field = table.find("swing")) def.swing = field->real();
   read_joint_forces(table, def);
+  def.collide = joint_types()[static_cast<std::size_t>(def.type)].two_anchors;
   table.read("collide", def.collide);
   table.check([&] { validate(def); });
 
