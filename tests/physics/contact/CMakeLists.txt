@@ -1,0 +1,1 @@
+pileup_tests(contact LINK pileup::hunter pileup::import INSIDE tests/physics/props)

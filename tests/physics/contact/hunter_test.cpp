@@ -1,0 +1,62 @@
+#include "pileup/hunter/hunter.h"
+
+#include "trial.h"
+
+namespace pileup::hunter {
+namespace {
+
+TEST(Hunter, FindsNothingInThreeHundredScenes) {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    const std::optional<Foul> foul = play(random_scene(seed));
+    EXPECT_FALSE(foul) << "seed " << seed << ", tick " << foul->tick << ": " << foul->what;
+  }
+}
+
+TEST(Hunter, ItsRefereeSeesEnergyFromNowhereAndAPropInsideAFixedOne) {
+  const Level level{.mesh = yard::plane(),
+                    .props = {{yard::box({1, 1, 1}, {0, 0.5, 0})},
+                              {yard::fixed(yard::box({9, 9, 9}, {20, 0, 0}))}}};
+  for (const Rule rule : {Rule::kEnergy, Rule::kSide}) {
+    Referee referee(level);
+    ASSERT_FALSE(referee.step());
+    Props& props = referee.world().props();
+    props.set_state(props.all()[0],
+                    {{rule == Rule::kEnergy ? Position{0, 0.7, 0} : Position{20, 0.5, 0}}});
+    const std::optional<Foul> foul = referee.step();
+    ASSERT_TRUE(foul);
+    EXPECT_EQ(foul->rule, rule);
+  }
+}
+
+TEST(Hunter, ShrinksAFoulToItsCause) {
+  HuntScene scene = random_scene(4);
+  PropDef stray = yard::box({1, 1, 1}, {0, 30, 0});
+  stray.name = "stray";
+  scene.level.props.push_back({stray});
+  const HuntScene least = shrink(scene, Rule::kSide);
+  EXPECT_GT(scene.level.props.size(), least.level.props.size());
+  ASSERT_EQ(least.level.props.size(), least.arena_props + 1);
+  EXPECT_EQ(least.level.props.back().def.name, "stray");
+  EXPECT_TRUE(least.level.cars.empty() && least.level.joints.empty() && least.pieces.empty());
+}
+
+TEST(Hunter, WritesScenesAsLevelFiles) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const Level level = random_scene(seed).whole_level();
+    const Level read = load_level_from_memory("hunt.toml", level_text(level)).level;
+    ASSERT_EQ(read.cars.size(), level.cars.size());
+    ASSERT_EQ(read.props.size(), level.props.size());
+    ASSERT_EQ(read.joints.size(), level.joints.size());
+    World made(level), loaded(read);
+    yard::run(made, 0.1), yard::run(loaded, 0.1);
+    for (const PropId prop : made.props().all())
+      EXPECT_LT(distance(yard::where(made, prop), yard::where(loaded, prop)), 0.01) << seed;
+    for (const CarId car : made.cars().all())
+      EXPECT_LT(distance(made.cars().motion(car).position, loaded.cars().motion(car).position),
+                0.01)
+          << seed;
+  }
+}
+
+}  // namespace
+}  // namespace pileup::hunter
