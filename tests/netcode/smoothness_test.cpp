@@ -245,6 +245,23 @@ TEST(Prediction, BothEndsOfAHeadOnCrashAgreeWithTheServerAfterward) {
   }
 }
 
+TEST(Inputs, AButtonTappedInASlowFrameFiresOneBall) {
+  NetcodeRig rig(open_ground());
+  TestPlayer& player = rig.join();
+  rig.run(2);
+  const auto slow_frame = [&] {
+    player.stalled = true;
+    rig.run(0.3);
+    player.stalled = false;
+    player.client->update();
+  };
+  slow_frame();
+  player.client->set_input({.buttons = kButtonFire});
+  player.client->set_input({});
+  for (int frame = 0; frame < 4; ++frame) slow_frame();
+  EXPECT_EQ(rig.server().world().props().all().size(), 1U);
+}
+
 TEST(Drawing, AResetIsNotDrawnAsASlide) {
   bool reset = false;
   NetcodeRig rig(open_ground(), scripted_mode({{}, {{10, 0, 0}}}, [&](Match& match) {

@@ -63,7 +63,7 @@ void InputStream::note_snapshot(double now, const wire::SnapshotHeader& header, 
   keep_last(inputs_, tick_ > header.tick ? tick_ - header.tick : 1);
 }
 
-bool InputStream::advance(double now, const Input& input) {
+bool InputStream::advance(double now, const Input& input, std::uint32_t tapped) {
   if (!target_offset_) return false;
   const double time = clock_.advance(now, now + *target_offset_, limit_);
   const std::uint64_t tick = static_cast<std::uint64_t>(std::clamp(time / tick_s_, 0.0, 1e18)) + 1;
@@ -74,7 +74,7 @@ bool InputStream::advance(double now, const Input& input) {
     sent_.clear();
     sent_tick_ = acked_tick_ = tick_ = tick - 1;
   }
-  inputs_.insert(inputs_.end(), tick - tick_, wire::quantised(input));
+  inputs_.insert(inputs_.end(), tick - tick_, wire::quantised(input))->buttons |= tapped;
   keep_last(inputs_, kMaxKeptInputs);
   tick_ = tick;
   return true;

@@ -18,8 +18,9 @@ class InputStream {
 
   /// Learns from a snapshot. `loss` is the share of them that is lost.
   void note_snapshot(double now, const wire::SnapshotHeader& header, double loss);
-  /// Gives `input` to every tick that is now due. Returns false if none was.
-  bool advance(double now, const Input& input);
+  /// Gives `input` to every tick that is now due. The `tapped` buttons are down in the first of
+  /// them at least. Returns false if none was due.
+  bool advance(double now, const Input& input, std::uint32_t tapped = 0);
   /// Replaces `message`, if it is time to send one.
   bool encode(double now, std::optional<wire::SnapshotAck> ack, std::string& message);
 

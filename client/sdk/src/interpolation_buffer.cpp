@@ -9,8 +9,6 @@ namespace {
 /// Enough for the longest drawing delay at the highest snapshot rate.
 constexpr std::size_t kMaxKeyframes = 48;
 
-/// A far body comes twice a second, so this outlasts three losses in a row. It then stands.
-constexpr double kMostExtrapolationS = 2;
 /// Acceleration and spin are carried on for only this many times the gap that they were measured
 /// over: across a short one they are mostly rounding.
 constexpr double kCurvingGaps = 3;
@@ -23,6 +21,9 @@ constexpr float kMaxSteadyAcceleration = 15;
 constexpr double kWakeS = 0.1;
 
 constexpr float kMaxHiddenJumpM = 8;
+/// In m/s: a faster slide is seen as a jump. Only an error too large to put right in about
+/// kLongestSlideS goes faster.
+constexpr float kMaxSlideSpeed = 4, kLongestSlideS = 0.5F;
 constexpr double kErrorHalfLifeS = 0.12;
 
 /// The cubic that meets both keyframes' positions and velocities.
@@ -75,7 +76,10 @@ void ErrorSmoother::absorb(const Pose& before, const Pose& after) {
 void ErrorSmoother::fade(double elapsed_s, double half_life_s) {
   if (shift_ == Vec3{} && turn_ == Quat{}) return;
   const auto kept = static_cast<float>(std::exp2(-elapsed_s / half_life_s));
-  shift_ *= kept;
+  const float hidden = length(shift_);
+  const float most =
+      std::max(kMaxSlideSpeed, hidden / kLongestSlideS) * static_cast<float>(elapsed_s);
+  shift_ *= hidden * (1 - kept) > most ? 1 - most / hidden : kept;
   const float side = turn_.w < 0 ? -kept : kept;
   const Vec3 axis = Vec3{turn_.x, turn_.y, turn_.z} * side;
   turn_ = {axis.x, axis.y, axis.z, std::sqrt(std::max(0.0F, 1 - length_squared(axis)))};

@@ -8,6 +8,12 @@
 
 namespace pileup::sdk {
 
+/// A far body comes twice a second, so this outlasts three losses in a row. It then stands.
+inline constexpr double kMostExtrapolationS = 2;
+
+/// For the bodies that are drawn at the player's time.
+inline constexpr double kCorrectionHalfLifeS = 0.05;
+
 /// A body at one instant.
 struct Keyframe {
   double time = 0;  ///< Server time.
@@ -33,7 +39,8 @@ class ErrorSmoother {
  public:
   /// The body was at `before`, and turns out to be at `after`. A jump too large to hide is shown.
   void absorb(const Pose& before, const Pose& after);
-  /// After each `half_life_s`, half of what is hidden has been shown.
+  /// After each `half_life_s`, half of what is hidden has been shown, unless the body would
+  /// slide visibly fast.
   void fade(double elapsed_s, double half_life_s);
   void clear() { *this = {}; }
   Pose apply(const Pose& pose) const;
@@ -60,11 +67,11 @@ class InterpolationBuffer {
 
   bool empty() const { return keyframes_.empty(); }
   const Keyframe& newest() const { return keyframes_.back(); }
+  /// The keyframe before the newest, if the two tell of one unbroken motion.
+  const Keyframe* previous() const;
 
  private:
   Keyframe extrapolate(double time) const;
-  /// The keyframe before the newest, if the two tell of one unbroken motion.
-  const Keyframe* previous() const;
 
   std::vector<Keyframe> keyframes_;  ///< By rising time.
   ErrorSmoother smoother_;

@@ -11,7 +11,7 @@ namespace pileup::sdk {
 /// The two server times that one picture shows.
 struct DrawTimes {
   double interpolated = 0;  ///< For bodies that are drawn from snapshots.
-  double predicted = 0;     ///< For the own car and its neighbours.
+  double predicted = 0;     ///< For the cars, and the props near them.
 };
 
 /// Sets the specs, cars, props and joints.

@@ -5,10 +5,12 @@
 namespace pileup::sdk {
 namespace {
 
-/// Between centres. It is wide, so that a car has been brought forward by the time it is close.
+/// Between centres. A car that comes this close is simulated, whether or not its props can be.
 constexpr float kCarReachM = 20;
 /// From the car's centre to the prop's bounding sphere.
 constexpr float kPropReachM = 6;
+/// The same for one that moves, so that what the car scatters is not drawn late.
+constexpr float kMovingPropReachM = 20;
 
 struct Candidate {
   float distance;
@@ -35,42 +37,77 @@ void append_nearest(std::vector<Candidate>& candidates, std::size_t most,
   candidates.clear();
 }
 
-void append_jointed(const Replica& replica, std::size_t most, std::vector<BodyId>& bodies) {
+/// Appends what joints tie to the bodies from index `first` on, until there are `most`. Returns
+/// whether that was all.
+bool append_jointed(const Replica& replica, std::size_t first, std::size_t most,
+                    std::vector<BodyId>& bodies) {
   std::vector<const ReplicaJoint*> joints;
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
+  for (std::size_t i = first; i < bodies.size(); ++i) {
     const ReplicaProp* prop = replica.find(bodies[i].prop);
     if (prop != nullptr && prop->look->def.motion != Motion::kMoving) continue;
     replica.joints_of(bodies[i], joints);
     for (const ReplicaJoint* joint : joints) {
       const BodyId other = joint->ends[joint->ends[0].body == bodies[i] ? 1 : 0].body;
-      if (joint->broken || replica.find(other.prop) == nullptr) continue;
-      if (bodies.size() == most) return;
-      if (std::find(bodies.begin(), bodies.end(), other) == bodies.end()) bodies.push_back(other);
+      const bool known = replica.find(other.prop) != nullptr || replica.find(other.car) != nullptr;
+      if (joint->broken || !known || std::ranges::count(bodies, other) != 0) continue;
+      if (bodies.size() >= most) return false;
+      bodies.push_back(other);
     }
   }
+  return true;
+}
+
+void find_props_near(const Replica& replica, const Keyframe& car, float horizon_s,
+                     std::vector<Candidate>& candidates) {
+  for (const auto& [index, prop] : replica.props) {
+    const float distance = closest_approach(car, prop.buffer.newest(), horizon_s) - prop.radius;
+    if (distance < (prop.asleep ? kPropReachM : kMovingPropReachM))
+      candidates.push_back({distance, prop.id});
+  }
+}
+
+/// Appends a car with all that it may touch or tow. Returns false if that makes more than `most`.
+bool append_with_props(const Replica& replica, CarId car, float horizon_s, std::size_t most,
+                       std::vector<BodyId>& bodies) {
+  const std::size_t first = bodies.size();
+  std::vector<Candidate> candidates{{0, car}};
+  find_props_near(replica, replica.find(car)->buffer.newest(), horizon_s, candidates);
+  for (const Candidate& candidate : candidates) {
+    if (std::ranges::count(bodies, candidate.body) != 0) continue;
+    if (bodies.size() >= most) return false;
+    bodies.push_back(candidate.body);
+  }
+  return append_jointed(replica, first, most, bodies);
 }
 
 }  // namespace
 
 std::vector<BodyId> find_neighbours(const Replica& replica, double time, float horizon_s) {
   const Keyframe own = replica.find(replica.own_car)->buffer.at(time);
-  std::vector<BodyId> bodies{replica.own_car};
   std::vector<Candidate> candidates;
+  std::size_t within_reach = 0;
   for (const auto& [index, car] : replica.cars) {
     const float distance = closest_approach(own, car.buffer.newest(), horizon_s);
-    if (distance < kCarReachM && car.traits.id != replica.own_car) {
-      candidates.push_back({distance, car.traits.id});
-    }
+    if (car.traits.id == replica.own_car || (distance >= kCarReachM && !car.near)) continue;
+    candidates.push_back({distance, car.traits.id});
+    within_reach += distance < kCarReachM ? 1 : 0;
   }
-  append_nearest(candidates, kMaxNeighbourCars, bodies);
+  std::vector<BodyId> rivals;
+  append_nearest(candidates, kMaxNeighbourCars, rivals);
+  std::vector<BodyId> bodies{replica.own_car};
+  bodies.insert(bodies.end(), rivals.begin(),
+                rivals.begin() + std::min(within_reach, rivals.size()));
 
-  const std::size_t cars = bodies.size();
-  for (const auto& [index, prop] : replica.props) {
-    const float distance = closest_approach(own, prop.buffer.newest(), horizon_s) - prop.radius;
-    if (distance < kPropReachM) candidates.push_back({distance, prop.id});
-  }
+  find_props_near(replica, own, horizon_s, candidates);
   append_nearest(candidates, kMaxReachableProps, bodies);
-  append_jointed(replica, cars + kMaxNeighbourProps, bodies);
+  append_jointed(replica, 0, kMaxNeighbours, bodies);
+
+  // Without its props, a rival would fall through a bridge. It is better off dead-reckoned.
+  for (const BodyId rival : rivals) {
+    const std::size_t size = bodies.size();
+    if (!append_with_props(replica, rival.car, horizon_s, kMaxNeighbours, bodies))
+      bodies.resize(size);
+  }
   return bodies;
 }
 

@@ -1,4 +1,5 @@
-// Choosing what the own car might touch before the server's word on it arrives.
+// Choosing what to simulate: the closest cars, and what they might touch before the server's word
+// on it arrives.
 #pragma once
 
 #include <vector>
@@ -8,11 +9,10 @@
 namespace pileup::sdk {
 
 inline constexpr std::size_t kMaxNeighbourCars = 15;
-/// Those that can be reached, and then those that joints tie to them.
-inline constexpr std::size_t kMaxReachableProps = 96;
-inline constexpr std::size_t kMaxNeighbourProps = 160;
+inline constexpr std::size_t kMaxReachableProps = 96;  ///< Of the own car's.
+inline constexpr std::size_t kMaxNeighbours = 176;     ///< Cars and props together.
 
-/// The own car, which the replica must have, and then the bodies near its path from server time
+/// The own car, which the replica must have, and then the bodies to simulate from server time
 /// `time` until `horizon_s` later.
 std::vector<BodyId> find_neighbours(const Replica& replica, double time, float horizon_s);
 

@@ -13,9 +13,8 @@ namespace {
 /// Bounds the work that a server can cause by holding snapshots back.
 constexpr double kMaxPredictionS = 1.5;
 constexpr std::size_t kMaxUntakenContacts = 64;
-constexpr double kCorrectionHalfLifeS = 0.07;
 
-/// Bringing a body forward takes this many times the gap between the two times.
+/// Bringing a prop forward takes this many times the gap between the two times.
 constexpr double kFadeGaps = 2;
 /// How far past the player's own time neighbours are looked for.
 constexpr float kLookAheadS = 0.6F;
@@ -27,7 +26,10 @@ constexpr double kJustFiredS = 0.06;
 }  // namespace
 
 Predictor::Predictor(std::shared_ptr<const Ground> ground, int tick_rate)
-    : ground_(std::move(ground)), tick_rate_(tick_rate), tick_s_(1.0 / tick_rate) {}
+    : ground_(std::move(ground)),
+      tick_rate_(tick_rate),
+      tick_s_(1.0 / tick_rate),
+      reckoner_(ground_) {}
 
 void Predictor::note_snapshot(const wire::Snapshot& snapshot, const Replica& replica,
                               const Round& round) {
@@ -45,6 +47,7 @@ std::optional<float> Predictor::update(const Replica& replica, const wire::Match
   const double elapsed_s = now - std::exchange(updated_at_, now);
   try {
     std::optional<float> correction_m;
+    if (world_ || unreconciled_) reckoner_.update(replica, inputs.time(), elapsed_s);
     if (std::exchange(unreconciled_, false)) correction_m = reconcile(replica, match, inputs);
     if (world_) advance(match, inputs, elapsed_s, gap_s);
     return correction_m;
@@ -59,6 +62,7 @@ std::optional<float> Predictor::update(const Replica& replica, const wire::Match
 void Predictor::stop() {
   world_.reset();
   bodies_.clear();
+  reckoner_.clear();
   contacts_.clear();
   tick_ = 0;
   unreconciled_ = false;
@@ -73,8 +77,13 @@ std::vector<BodyId> Predictor::choose_bodies(const Replica& replica, double time
   }
   std::erase_if(bodies_, [&](const auto& entry) {
     const PredictedBody& body = entry.second;
-    if (body.id.car)
-      return replica.find(body.id.car) == nullptr || (!body.near && body.presence == 0);
+    if (const CarId id = body.id.car) {
+      const ReplicaCar* car = replica.find(id);
+      if (!body.near && car != nullptr && car->traits.resets == body.resets)
+        reckoner_.take_over(id, body.smoother.apply(body.after.pose),
+                            static_cast<double>(tick_) * tick_s_);
+      return !body.near;
+    }
     const ReplicaProp* prop = replica.find(body.id.prop);
     if (prop == nullptr) return true;
     const bool in_place =
@@ -113,12 +122,18 @@ float Predictor::reconcile(const Replica& replica, const wire::MatchReplica& mat
     const ReplicaCar* car = replica.find(body.id.car);
     const std::uint32_t resets = car != nullptr ? car->traits.resets : 0;
     const bool jumped = std::exchange(body.resets, resets) != resets || target != reached;
-    if (std::exchange(body.fresh, false)) {
-      const ReplicaProp* prop = replica.find(body.id.prop);
-      const InterpolationBuffer& buffer = car != nullptr ? car->buffer : prop->buffer;
-      const bool standing = length(buffer.newest().velocity) * lead_s < kSamePlaceM;
-      const bool just_fired = prop != nullptr && prop->ball && time - prop->born < kJustFiredS;
-      body.presence = body.id.car == own_ || standing || just_fired ? 1 : 0;
+    const bool fresh = std::exchange(body.fresh, false);
+    if (fresh && car != nullptr) {
+      body.presence = 1;
+      if (target == reached)
+        body.smoother.absorb(
+            reckoner_.draw(body.id.car, static_cast<double>(tick_) * tick_s_).value().pose,
+            body.after.pose);
+    } else if (fresh) {
+      const ReplicaProp& prop = *replica.find(body.id.prop);
+      const bool standing = length(prop.buffer.newest().velocity) * lead_s < kSamePlaceM;
+      const bool just_fired = prop.ball && time - prop.born < kJustFiredS;
+      body.presence = standing || just_fired ? 1 : 0;
     } else if (jumped) {
       body.smoother.clear();
     } else {
@@ -160,7 +175,7 @@ void Predictor::capture(Keyframe PredictedBody::*keyframe) {
 
 Keyframe Predictor::draw(BodyId id, const Keyframe& interpolated, double time) const {
   const auto found = bodies_.find(key_of(id));
-  if (found == bodies_.end()) return interpolated;
+  if (found == bodies_.end()) return reckoner_.draw(id.car, time).value_or(interpolated);
   const PredictedBody& body = found->second;
   const double share = std::clamp(time / tick_s_ - static_cast<double>(tick_) + 1, 0.0, 1.0);
   Keyframe present = blend(body.before, body.after, static_cast<float>(share));

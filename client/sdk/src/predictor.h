@@ -1,4 +1,4 @@
-// Runs the own car, and what is near it, ahead of the snapshots to the player's own time.
+// Runs the cars, and the props near them, ahead of the snapshots to the player's own time.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "dead_reckoning.h"
 #include "input_stream.h"
 #include "prediction_world.h"
 
@@ -47,8 +48,8 @@ class Predictor {
     ErrorSmoother smoother;
     std::uint32_t resets = 0;
     bool near = true;
-    /// Runs from 0, drawn in the past, to 1, drawn at the player's time. At speed those are metres
-    /// apart, so it changes slowly enough that the body never seems to go backward.
+    /// Of a prop. Runs from 0, drawn in the past, to 1, drawn at the player's time. At speed those
+    /// are metres apart, so it changes slowly enough that the body never seems to go backward.
     float presence = 0;
     bool fresh = true;
   };
@@ -68,6 +69,7 @@ class Predictor {
   int tick_rate_;
   double tick_s_;
   std::optional<PredictionWorld> world_;
+  DeadReckoner reckoner_;
   AuthoritativeState authority_;
   bool unreconciled_ = false;
   double updated_at_ = 0;

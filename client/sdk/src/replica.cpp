@@ -92,6 +92,7 @@ void Replica::update_car(const wire::CarUpdate& update, double time) {
   }
   car.traits = traits;
   car.slot = update.slot;
+  car.near = update.near;
 
   Keyframe keyframe{time,         update.pose, update.velocity, car.dented_shape, update.controls,
                     traits.resets};

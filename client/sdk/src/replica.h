@@ -25,6 +25,7 @@ BodyKey key_of(BodyId body);
 struct ReplicaCar {
   wire::CarTraits traits;
   std::uint16_t slot = 0;
+  bool near = false;  ///< Its last update was as one of the closest, with all its detail.
   CarPoints dented_shape{};
   Vec3 spin;
   InterpolationBuffer buffer;

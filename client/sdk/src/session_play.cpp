@@ -18,9 +18,7 @@ void Client::Session::receive_snapshot(std::string_view message) {
 
 void Client::Session::play(double now) {
   snapshots_->steer_clocks(now, *inputs_);
-  Input input = input_;
-  input.buttons |= unsent_buttons_;
-  const bool used = in_world_ && inputs_->advance(now, input);
+  const bool used = in_world_ && inputs_->advance(now, input_, unsent_buttons_);
   if (used || state_ != ClientState::kPlaying) unsent_buttons_ = 0;
   if (!in_world_) return;
   if (inputs_->encode(now, snapshots_->ack(), hub_.message))
@@ -64,7 +62,7 @@ const Scene& Client::Session::draw() {
     stats_.delay_ms = clock.delay_s() * 1000;
     scene_.tick = (predictor_->own_car() ? times.predicted : times.interpolated) * info_.tick_rate;
     if (replica_) sdk::show_live_bodies(*replica_, *predictor_, times, scene_);
-    impacts_.take_due(times.interpolated, scene_.impacts);
+    impacts_.take_due(scene_.tick / info_.tick_rate, scene_.impacts);
   }
   scene_.own_player = info_.player;
   match_.set_time(now);

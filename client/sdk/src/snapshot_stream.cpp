@@ -1,6 +1,7 @@
 #include "snapshot_stream.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "pileup/transport/connection.h"
 

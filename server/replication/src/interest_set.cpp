@@ -24,6 +24,9 @@ constexpr float kNearPropRadius = 60;
 
 /// A little over the two a second that are promised, so that a full snapshot can put one off.
 constexpr float kSlowestUpdateHz = 2.2F;
+/// A client that predicts carries far cars forward, so they have to be fresher. The cars in its
+/// view share this many updates a second, which in a large field adds nothing.
+constexpr float kPredictedUpdatesPerS = 300;
 /// The wait of what is new to the view or has just stopped being near: ahead of most.
 constexpr std::uint16_t kUrgent = 1;
 
@@ -99,7 +102,7 @@ class InterestSet::SnapshotBuilder {
  private:
   void place_own_car() {
     own_ = cars_.find(request_.own);
-    const PackedCars::Car* focus = own_ ? own_ : cars_.find(request_.followed);
+    const PackedCars::Car* focus = request_.followed ? cars_.find(request_.followed) : own_;
     focus_ = focus ? focus->packed.motion : wire::pack(Pose{request_.place, {}}, {});
     centre_ = wire::position_of(focus_);
     focus_velocity_ = wire::velocity_of(focus_);
@@ -291,6 +294,7 @@ class InterestSet::SnapshotBuilder {
       due = due.first(fit);
       std::ranges::sort(due, {}, &DueBody::index);
     }
+    if (request_.predicts && own_) shared_hz_ = kPredictedUpdatesPerS / view_.cars_.size();
     scratch_.far_cars.clear();
     scratch_.props.clear();
     for (const DueBody& body : due) {
@@ -331,7 +335,7 @@ class InterestSet::SnapshotBuilder {
     if (!car || length_squared(offset) > reach * reach) return view_.cars_.drop(index);
 
     const wire::PackedMotion& motion = car->packed.motion;
-    timing.wait = wait_at(std::min(update_hz(motion, offset, 100), 10.0F));
+    timing.wait = wait_at(std::min(std::max(update_hz(motion, offset, 100), shared_hz_), 10.0F));
     const bool resting = (motion.velocity[0] | motion.velocity[1] | motion.velocity[2]) == 0;
     if (resting) {
       const wire::Baseline* known = baselines_.find(BodyKind::kCar, index);
@@ -395,6 +399,7 @@ class InterestSet::SnapshotBuilder {
   wire::PackedMotion focus_;
   Position centre_;
   Vec3 focus_velocity_;
+  float shared_hz_ = 0;
 };
 
 [[gnu::flatten]] std::string_view InterestSet::snapshot(PackedWorld& packed,

@@ -135,7 +135,8 @@ class Client {
   void choose_car(std::string_view spec_name);
   void choose_colour(Colour colour);
   void set_spectating(bool spectate);
-  /// While watching: have the server send what is around this player, or this place.
+  /// While watching: have the server send what is around this player, or this place. One who is
+  /// out or has finished may watch a player too.
   void watch(PlayerId player);
   void watch(Position place);
 

@@ -37,7 +37,7 @@ struct SnapshotScratch {
 struct SnapshotRequest {
   wire::SnapshotHeader header;
   CarId own;       ///< Null while watching.
-  CarId followed;  ///< Without `own`: the car to look at. Without either, `place`.
+  CarId followed;  ///< The car to look at, if not `own`. Without either, `place`.
   Position place;
   bool predicts = false;
   bool impacts = false;
