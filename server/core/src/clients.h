@@ -96,7 +96,10 @@ class Clients {
   void handle(ClientConnection& client, const wire::LevelRequest& request);
   void handle(ClientConnection& client, const wire::Ready& ready);
   void handle(ClientConnection& client, const wire::Choose& choice);
-  void handle(ClientConnection& client, const wire::Focus& focus) { client.focus = focus; }
+  void handle(ClientConnection& client, const wire::Focus& focus) {
+    client.focus = focus;
+    client.focus_is_new = true;
+  }
   void handle(ClientConnection& c, const wire::Say& say) {
     apply(game::SayCommand{c.player, say.text});
   }

@@ -103,7 +103,14 @@ void SnapshotSender::aim(ClientConnection& client, replication::SnapshotRequest&
   const game::Game& game = context_.game;
   request.own = game.car(client.player);
   request.followed = {};
-  if (request.own) return;
+  if (request.own) {
+    if (!client.focus_is_new) return;
+    // One who is wrecked or has finished keeps their car, and may look at another.
+    const Standing* row = game.standing(client.player);
+    client.focus_is_new = row != nullptr && (row->out || row->finished);
+    if (client.focus_is_new) request.followed = game.car(client.focus.player);
+    return;
+  }
   if (client.focus.place) {
     request.place = *client.focus.place;
     return;

@@ -1,3 +1,3 @@
 if(PILEUP_VIEWER)
-  pileup_tests(viewer LINK pileup::viewer pileup::import INSIDE client/viewer/src)
+  pileup_tests(viewer LINK pileup::viewer pileup::import pileup::game INSIDE client/viewer/src)
 endif()

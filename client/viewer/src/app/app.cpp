@@ -94,6 +94,9 @@ class App {
                                  replay_ ? &*replay_ : nullptr, seconds,
                                  clock_.frames_per_second());
     }
+    const bool at_the_wheel = playing() && !in_menus() && play_screen_->driving();
+    devices_.play(at_the_wheel ? feedback_.feel(scene, draw_lists_.skid(scene.own_car), seconds)
+                               : Feedback{});
     // A newcomer's car may take a moment to appear.
     const bool settled = !client_ || (playing() && (play_screen_->subject() || playing_s_ > 2));
     act_on(draw_menus(scene, seconds));
@@ -258,7 +261,8 @@ class App {
   }
 
   ui::MenuChoice draw_menus(const Scene& scene, float seconds) {
-    if (menu_ == Menu::kSettings) return settings_screen_.draw(settings_);
+    if (menu_ == Menu::kSettings)
+      return settings_screen_.draw(settings_, devices_.steering_wheel());
     if (!play_screen_) {
       if (!search_) search_.emplace(settings_.recent, options_.search_lan);
       return ui::connect_screen(form_, settings_, search_->update(seconds));
@@ -333,7 +337,8 @@ class App {
   Profile profile_{options_};
   ViewerSettings& settings_ = profile_.settings();
   ui::Gui gui_{window_};
-  Devices devices_{settings_.bindings};
+  Devices devices_{settings_.bindings, settings_.devices};
+  FeedbackModel feedback_;
   std::optional<Renderer> renderer_;
   std::optional<Speaker> speaker_;
   DrawListBuilder draw_lists_;

@@ -6,7 +6,8 @@
 
 namespace pileup::viewer {
 
-/// Chooses the car that the camera follows: the player's own, or else the one being watched.
+/// Chooses the car that the camera follows: the player's own while they drive, or else the one
+/// being watched. It leaves a car that has just been wrecked for a survivor.
 class Follower {
  public:
   /// Watches the player of that name once there is one; until then, the leader.
@@ -25,8 +26,12 @@ class Follower {
     bool operator==(const FollowedCar&) const = default;
   };
 
+  bool wreck_is_stale(const Scene& scene);
+
   std::string wanted_name_;
   FollowedCar chosen_;
+  bool watched_running_ = false;  ///< The chosen car was seen before it was out, last at this tick.
+  double running_tick_ = 0;
 };
 
 }  // namespace pileup::viewer

@@ -7,11 +7,15 @@
 #include "input/playback.h"
 #include "pileup/base/log.h"
 #include "ui/hud.h"
+#include "ui/race_display.h"
+#include "ui/words.h"
 
 namespace pileup::viewer {
 namespace {
 
 constexpr float kFirstGuideSeconds = 12, kWatchInterval = 0.5F;
+/// A spin is not worth a warning.
+constexpr float kWrongWayPatienceS = 0.8F;
 constexpr double kSeekStep = 5;
 /// Where shots go without a mouse: a little over the car's roof.
 constexpr ScreenPoint kFixedAim{0, 0.12F};
@@ -48,11 +52,15 @@ const Scene& PlayScreen::play(Client& client, float seconds) {
   Input input{.controls = {.brake = 1}};
   if (driving()) {
     input = input_mapper_.drive(devices_, *own_car_, seconds);
-    if (shot_) input.buttons |= kButtonFire;
-    input.aim = shot_.value_or(Vec3{});
+    input.aim = aim_;
+    Input firing = input;
+    firing.buttons |= kButtonFire;
+    // A button that is let go before the update is down for one tick.
+    if (shot_ == FireButton::Shot::kSingle) client.set_input(firing);
+    if (shot_ == FireButton::Shot::kAutomatic) input = firing;
   }
   client.set_input(input);
-  if (!own_car_) ask_to_watch(client, seconds);
+  if (!own_car_ || (watched_ != 0 && watched_ != follower_.player())) ask_to_watch(client, seconds);
   if (const Choice* choice = client.choice()) {
     if (const auto option = choice_.take_input(*choice, devices_)) client.answer(*option);
   }
@@ -108,8 +116,11 @@ void PlayScreen::take_toggles() {
 
 const CameraView& PlayScreen::look(const Scene& scene, PixelSize window, float seconds) {
   take_toggles();
-  const SceneCar* car = follower_.follow(
-      scene, devices_.pressed(Action::kNextCar) - devices_.pressed(Action::kPreviousCar));
+  const bool asked = devices_.held(Action::kScoreboard);
+  const bool paging = scoreboard_.open() && !scene.tables.empty();
+  scoreboard_.update(scene, asked, paging ? car_step() : 0, seconds);
+  const SceneCar* car = follower_.follow(scene, paging ? 0 : car_step());
+  splits_.update(scene, follower_.player());
   subject_ = car ? std::optional(*car) : std::nullopt;
   subject_spec_ = car ? std::optional(scene.specs[car->spec]) : std::nullopt;
   own_car_ = car && car->id == scene.own_car ? subject_ : std::nullopt;
@@ -124,9 +135,9 @@ const CameraView& PlayScreen::look(const Scene& scene, PixelSize window, float s
                                      1 - (2.0F * pointer->y + 1) / height}
                        : kFixedAim;
   shooting_mode_ = scene.round.mode == "sandbox";
-  shot_.reset();
-  if (driving() && devices_.held(Action::kFire))
-    shot_ = aim_at(scene, *car, camera_.view(), crosshair_);
+  shot_ = fire_button_.update(devices_, seconds);
+  if (driving() && shot_ != FireButton::Shot::kNone)
+    aim_ = aim_at(scene, *car, camera_.view(), crosshair_);
   return camera_.view();
 }
 
@@ -136,8 +147,7 @@ void PlayScreen::draw_display(const Scene& scene, Client* client, ReplayPlayer* 
   camera_named_s_ -= seconds;
   const bool graph = client && shown_.net_graph && !tuning_open_;
   const Choice* choice = client ? client->choice() : nullptr;
-  const bool scoreboard =
-      devices_.held(Action::kScoreboard) || (shown_.hud && scene.round.phase == Phase::kResults);
+  const bool scoreboard = scoreboard_.open() && (shown_.hud || devices_.held(Action::kScoreboard));
   if (shown_.hud) {
     ui::draw_marker_labels(scene, camera_.view(), subject());
     if (settings_.name_tags) ui::draw_name_tags(scene, camera_.view(), subject());
@@ -145,19 +155,45 @@ void PlayScreen::draw_display(const Scene& scene, Client* client, ReplayPlayer* 
       ui::draw_dial(length(subject_->velocity), damage_to_show(*subject_, client, replay),
                     settings_.miles);
     }
-    ui::draw_standing(scene, follower_.player());
+    ui::draw_standing(scene, follower_.player(), splits_.split());
+    draw_race_aids(scene, seconds);
     ui::draw_announcements(scene, follower_.player());
     minimap_.draw(scene, subject());
     draw_captions(scene, replay);
-    if (guide_left_s_ > 0 && !graph && !tuning_open_ && !scoreboard && !choice)
-      draw_guide(replay != nullptr);
+    // These share the top right corner. The first guide gives way once a contest has begun.
+    const bool contest = !shooting_mode_ && scene.round.phase == Phase::kRunning;
+    if (contest && guide_left_s_ < kFirstGuideSeconds)
+      guide_left_s_ = std::min(guide_left_s_, 3.0F);
+    if (!graph && !tuning_open_ && !scoreboard) {
+      if (guide_left_s_ > 0 && !choice) {
+        draw_guide(replay != nullptr);
+      } else if (!choice || choice->options.size() <= 4) {
+        ui::draw_order(scene, follower_.player());
+      }
+    }
     if (driving() && shooting_mode_) ui::draw_crosshair(crosshair_);
     if (replay) jumped_ |= ui::replay_bar(*replay);
   }
   if (shown_.hud || chat_.typing()) chat_.draw(scene, seconds);
   if (graph) ui::draw_net_graph(client->stats(), client->history(), fps);
-  if (scoreboard) ui::draw_scoreboard(scene, follower_.player());
+  if (scoreboard) {
+    scoreboard_.draw(
+        scene, scene.standing(scene.own_player) ? scene.own_player : follower_.player(),
+        settings_.bindings.hint(Action::kNextCar, devices_.pad_in_use()), choice != nullptr);
+  }
   if (choice) choice_.draw(*choice, settings_.bindings, devices_.pad_in_use());
+}
+
+void PlayScreen::draw_race_aids(const Scene& scene, float seconds) {
+  const Standing* row = scene.standing(scene.own_player);
+  const bool running = driving() && scene.round.phase == Phase::kRunning && ui::counts_laps(scene);
+  const bool racing = running && !shooting_mode_ && row != nullptr && !row->finished && !row->out;
+  wrong_way_s_ = racing && ui::goes_wrong_way(scene, *own_car_) ? wrong_way_s_ + seconds : 0;
+  if (wrong_way_s_ > kWrongWayPatienceS) ui::draw_wrong_way();
+  const bool faces_ahead =
+      camera_.mode() != CameraMode::kSpectator && !devices_.held(Action::kLookBack);
+  if (driving() && faces_ahead && settings_.arrows && scene.round.phase == Phase::kRunning)
+    ui::draw_arrows(scene, *own_car_);
 }
 
 void PlayScreen::draw_tuning(Client& client, const std::filesystem::path& folder, float seconds) {
@@ -188,6 +224,9 @@ void PlayScreen::draw_captions(const Scene& scene, const ReplayPlayer* replay) c
   if (!own_car_ && watched && camera_.mode() != CameraMode::kFree) {
     ui::draw_caption("Watching " + watched->name, row++);
   }
+  const Standing* own = scene.standing(scene.own_player);
+  if (own != nullptr && (own->out || own->finished) && scene.round.phase == Phase::kRunning)
+    ui::draw_caption(fmt::format("{} watches the next car", hint(Action::kNextCar)), row++);
   if (driving() && rotate(own_car_->pose.rotation, {0, 1, 0}).y < 0.3F &&
       length(own_car_->velocity) < 2) {
     ui::draw_caption(fmt::format("{} puts you back on your wheels", hint(Action::kReset)), row++);

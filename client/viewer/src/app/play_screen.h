@@ -12,6 +12,8 @@
 #include "ui/chat.h"
 #include "ui/minimap.h"
 #include "ui/mode_display.h"
+#include "ui/race_aids.h"
+#include "ui/scoreboard.h"
 #include "ui/tuning_panel.h"
 
 namespace pileup::viewer {
@@ -37,13 +39,17 @@ class PlayScreen {
   ui::ChatBox& chat() { return chat_; }
   CarId subject() const { return subject_ ? subject_->id : CarId{}; }
   DebugViews debug_views() const { return shown_.debug; }
+  bool driving() const { return own_car_ && camera_.mode() != CameraMode::kFree; }
   /// Whether a replay has jumped since the last call.
   bool take_jump() { return std::exchange(jumped_, false); }
 
  private:
-  bool driving() const { return own_car_ && camera_.mode() != CameraMode::kFree; }
   void take_toggles();
   void ask_to_watch(Client& client, float seconds);
+  int car_step() const {
+    return devices_.pressed(Action::kNextCar) - devices_.pressed(Action::kPreviousCar);
+  }
+  void draw_race_aids(const Scene& scene, float seconds);
   void draw_guide(bool replaying);
   void draw_captions(const Scene& scene, const ReplayPlayer* replay) const;
 
@@ -53,20 +59,25 @@ class PlayScreen {
   Follower follower_;
   Camera camera_;
   InputMapper input_mapper_;
+  FireButton fire_button_;
   ui::ChatBox chat_;
   ui::ChoicePanel choice_;
   ui::Minimap minimap_;
   ui::TuningPanel tuning_;
+  ui::Scoreboard scoreboard_;
+  ui::SplitTimer splits_;
 
   // As they were in the last scene.
   std::optional<SceneCar> own_car_, subject_;
   std::optional<CarSpec> subject_spec_;
-  std::optional<Vec3> shot_;  ///< The aim, while the fire button is down.
+  FireButton::Shot shot_ = FireButton::Shot::kNone;
+  Vec3 aim_;  ///< Of the last shot. It stays, since the server may take a late shot with a later
+              ///< aim.
   ScreenPoint crosshair_;
   bool shooting_mode_ = false;
 
   PlayerId watched_ = 0;
-  float since_watch_s_ = 0, guide_left_s_, camera_named_s_ = 0;
+  float since_watch_s_ = 0, guide_left_s_, camera_named_s_ = 0, wrong_way_s_ = 0;
   bool tuning_open_ = false, jumped_ = false;
 };
 

@@ -51,6 +51,10 @@ class SettingsReader {
         s.ui_scale = number(node, s.kLeastUiScale, s.kMostUiScale);
       else if (key_ == "field_of_view")
         s.field_of_view = number(node, s.kLeastFieldOfView, s.kMostFieldOfView);
+      else if (key_ == "arrows")
+        s.arrows = flag(node);
+      else if (key_ == "pad" || key_ == "wheel")
+        read_device(node, s.devices);
       else if (key_ == "bindings")
         read_bindings(node, s.bindings);
       else if (key_ != "format")
@@ -107,6 +111,41 @@ class SettingsReader {
     settings.recent.resize(std::min(settings.recent.size(), ViewerSettings::kMostRecent));
   }
 
+  AxisTravel travel(const toml::node& node) const {
+    const auto whole = [&](std::string_view key, int low, int high) {
+      const int value = node.at_path(key).value_or(low - 1);
+      expect(value >= low && value <= high, node,
+             fmt::format("`{}` to be a whole number from {} to {}", key, low, high));
+      return value;
+    };
+    const AxisTravel axis{plain_text(node.at_path("device").value_or(""), 32),
+                          whole("axis", 0, 255), whole("rest", -32768, 32767),
+                          whole("full", -32768, 32767)};
+    expect(!axis.device.empty() && axis.rest != axis.full, node,
+           "a `device`, and `rest` and `full` to differ");
+    return axis;
+  }
+
+  void read_device(const toml::node& table, DeviceSettings& devices) {
+    expect(table.is_table(), table, "a table");
+    const bool wheel = key_ == "wheel";
+    AxisResponse& response = wheel ? devices.wheel : devices.pad;
+    for (const auto& [key, node] : *table.as_table()) {
+      key_ = key.str();
+      const auto* const control = std::ranges::find(kWheelControlKeys, key_);
+      if (key_ == "dead_zone")
+        response.dead_zone = number(node, 0, AxisResponse::kMostDeadZone);
+      else if (key_ == "curve")
+        response.curve = number(node, 0, 1);
+      else if (key_ == (wheel ? "force_feedback" : "rumble"))
+        (wheel ? devices.force_feedback : devices.rumble) = number(node, 0, 1);
+      else if (wheel && control != kWheelControlKeys.end())
+        devices.calibration[control - kWheelControlKeys.begin()] = travel(node);
+      else
+        refuse(node, fmt::format("{}: there is no such setting", key_));
+    }
+  }
+
   void read_bindings(const toml::node& node, Bindings& bindings) {
     expect(node.is_table(), node, "a table");
     std::vector<std::string> keys;
@@ -135,6 +174,21 @@ class SettingsReader {
   std::string file_, key_;
 };
 
+std::string devices_toml(const DeviceSettings& d) {
+  std::string out = fmt::format(
+      "\n[pad]\ndead_zone = {}\ncurve = {}\nrumble = {}\n"
+      "\n[wheel]\ndead_zone = {}\ncurve = {}\nforce_feedback = {}\n",
+      d.pad.dead_zone, d.pad.curve, d.rumble, d.wheel.dead_zone, d.wheel.curve, d.force_feedback);
+  for (std::size_t i = 0; i < d.calibration.size(); ++i) {
+    const AxisTravel& axis = d.calibration[i];
+    if (axis.device.empty()) continue;
+    out += fmt::format("{} = {{ device = {}, axis = {}, rest = {}, full = {} }}\n",
+                       kWheelControlKeys[i], toml_string(axis.device), axis.axis, axis.rest,
+                       axis.full);
+  }
+  return out;
+}
+
 }  // namespace
 
 void ViewerSettings::remember_server(const std::string& address) {
@@ -162,10 +216,10 @@ std::string settings_toml(const ViewerSettings& s) {
   }
   out += fmt::format(
       "car = {}\nrecent = {}\nquality = \"{}\"\nfull_screen = {}\nname_tags = {}\nmiles = {}\n"
-      "field_of_view = {}\nui_scale = {}\nvolume = {}\n\n[bindings]\n",
+      "field_of_view = {}\nui_scale = {}\nvolume = {}\narrows = {}\n{}\n[bindings]\n",
       toml_string(s.car), toml_list(s.recent, toml_string),
       kQualityNames[static_cast<std::size_t>(s.quality)], s.full_screen, s.name_tags, s.miles,
-      s.field_of_view, s.ui_scale, s.volume);
+      s.field_of_view, s.ui_scale, s.volume, s.arrows, devices_toml(s.devices));
   for (std::size_t i = 0; i < kActionCount; ++i) {
     const auto action = static_cast<Action>(i);
     out += fmt::format("{} = {}\n", action_key(action),

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "input/bindings.h"
+#include "input/device_settings.h"
 #include "pileup/physics/mesh.h"
 #include "render/quality.h"
 
@@ -30,6 +31,8 @@ struct ViewerSettings {
   float field_of_view = 58;  ///< Degrees, from top to bottom.
   float ui_scale = 1;
   float volume = 0.7F;
+  bool arrows = true;  ///< For cars alongside.
+  DeviceSettings devices;
   Bindings bindings;
 
   void remember_server(const std::string& address);

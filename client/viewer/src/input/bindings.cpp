@@ -66,6 +66,9 @@ constexpr std::array<ActionInfo, kActionCount> kActions{{
 constexpr std::array<std::string_view, 5> kMouseButtons{"Mouse Left", "Mouse Middle", "Mouse Right",
                                                         "Mouse 4", "Mouse 5"};
 
+constexpr std::array<std::string_view, 4> kHatWays{"Wheel up", "Wheel right", "Wheel down",
+                                                   "Wheel left"};
+
 std::optional<DeviceControl> parse_pad_control(std::string name) {
   if (const int button = SDL_GameControllerGetButtonFromString(name.c_str()); button >= 0) {
     return DeviceControl{kPadButton, button};
@@ -89,6 +92,10 @@ std::string control_name(DeviceControl control) {
     case kMouse:
       if (control.code < 1 || control.code > static_cast<int>(kMouseButtons.size())) break;
       return std::string(kMouseButtons[control.code - 1]);
+    case kWheelButton:
+      if (control.code < DeviceControl::kFirstHatCode)
+        return "Wheel " + std::to_string(control.code + 1);
+      return std::string(kHatWays.at(control.code - DeviceControl::kFirstHatCode));
     case kPadButton:
       return on_pad(
           SDL_GameControllerGetStringForButton(static_cast<SDL_GameControllerButton>(control.code)),
@@ -105,6 +112,11 @@ std::string control_name(DeviceControl control) {
 std::optional<DeviceControl> parse_control(std::string_view name) {
   if (name.empty()) return DeviceControl{};
   if (name.starts_with("Pad ")) return parse_pad_control(std::string(name.substr(4)));
+  for (int code = 0;
+       name.starts_with("Wheel ") && code < DeviceControl::kFirstHatCode + std::ssize(kHatWays);
+       ++code) {
+    if (control_name({kWheelButton, code}) == name) return DeviceControl{kWheelButton, code};
+  }
   const auto* const button = std::find(kMouseButtons.begin(), kMouseButtons.end(), name);
   if (button != kMouseButtons.end()) {
     return DeviceControl{kMouse, static_cast<int>(button - kMouseButtons.begin()) + 1};

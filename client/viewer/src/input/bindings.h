@@ -55,7 +55,18 @@ inline constexpr std::size_t kActionCount = static_cast<std::size_t>(Action::kTu
 
 /// A key, a button or half of an axis.
 struct DeviceControl {
-  enum class Hardware : std::uint8_t { kNone, kKey, kMouse, kPadButton, kPadAxisUp, kPadAxisDown };
+  enum class Hardware : std::uint8_t {
+    kNone,
+    kKey,
+    kMouse,
+    kWheelButton,
+    kPadButton,
+    kPadAxisUp,
+    kPadAxisDown
+  };
+  /// The ways of a steering wheel's hat count as buttons from this on: up, right, down and left.
+  static constexpr int kFirstHatCode = 256;
+
   Hardware kind = Hardware::kNone;
   int code = 0;  ///< SDL's number for it. Keys go by their place, whatever the layout.
 
@@ -63,7 +74,7 @@ struct DeviceControl {
   bool operator==(const DeviceControl&) const = default;
 };
 
-/// Such as "W", "Mouse Left", "Pad a" or "Pad leftx-"; empty for no control.
+/// Such as "W", "Mouse Left", "Pad a", "Pad leftx-" or "Wheel 5"; empty for no control.
 std::string control_name(DeviceControl control);
 std::optional<DeviceControl> parse_control(std::string_view name);
 

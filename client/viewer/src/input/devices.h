@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "input/bindings.h"
+#include "input/feedback.h"
+#include "input/steering_wheel.h"
 
 union SDL_Event;
 
@@ -16,11 +18,12 @@ struct Pointer {
   int x = 0, y = 0;
 };
 
-/// The keyboard, the mouse and all gamepads, as their events leave them.
+/// The keyboard, the mouse, all gamepads and a steering wheel, as their events leave them.
 class Devices {
  public:
-  /// `bindings` must outlive this.
-  explicit Devices(const Bindings& bindings) : bindings_(bindings) {}
+  /// Both must outlive this.
+  explicit Devices(const Bindings& bindings, const DeviceSettings& settings = kDefaultSettings)
+      : bindings_(bindings), settings_(settings), steering_wheel_(settings) {}
 
   /// Forgets the last frame's presses and mouse movement.
   void begin_frame();
@@ -40,19 +43,31 @@ class Devices {
   /// Empty until the mouse moves, and while a gamepad is in use.
   std::optional<Pointer> pointer() const { return pad_in_use_ ? std::nullopt : pointer_; }
   Pointer motion() const { return motion_; }
-  int wheel() const { return wheel_; }
+  int scroll() const { return scroll_; }
+
+  const DeviceSettings& settings() const { return settings_; }
+  const SteeringWheel& steering_wheel() const { return steering_wheel_; }
+  /// Whether release_all() was called in this frame.
+  bool released() const { return released_; }
+  /// Call it every frame. It goes to the gamepad in use, or else to the steering wheel.
+  void play(const Feedback& feedback);
 
  private:
   static constexpr int kNoPad = -1;
+  static inline const DeviceSettings kDefaultSettings;
+  std::optional<DeviceControl> handle_wheel_buttons(const SDL_Event& event);
   std::optional<DeviceControl> set(int pad, DeviceControl control, float amount);
 
   const Bindings& bindings_;
+  const DeviceSettings& settings_;
+  SteeringWheel steering_wheel_;
   std::map<std::tuple<int, DeviceControl::Hardware, int>, float> down_;  ///< By pad, then control.
   std::vector<DeviceControl> pressed_;
   std::optional<Pointer> pointer_;
   Pointer motion_;
-  int wheel_ = 0;
-  bool pad_in_use_ = false;
+  int scroll_ = 0;
+  int last_pad_ = kNoPad;
+  bool pad_in_use_ = false, released_ = false;
 };
 
 }  // namespace pileup::viewer

@@ -16,6 +16,17 @@ class InputMapper {
   float steer_ = 0;
 };
 
+/// One click is one shot, however slow the click or the frames. Held, it goes on firing.
+class FireButton {
+ public:
+  enum class Shot : std::uint8_t { kNone, kSingle, kAutomatic };
+  Shot update(const Devices& devices, float seconds);
+
+ private:
+  bool clicked_ = false;
+  float held_s_ = 0, since_shot_s_ = 1;
+};
+
 /// `flying` gives the driving keys and the pull button to the camera.
 CameraInput camera_input(const Devices& devices, bool flying, float seconds);
 

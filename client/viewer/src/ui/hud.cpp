@@ -63,7 +63,7 @@ void draw_dial(float speed, float damage, bool miles) {
         {Typeface::kText, 13, kDim, 0.5F});
 }
 
-void draw_standing(const Scene& scene, PlayerId player) {
+void draw_standing(const Scene& scene, PlayerId player, std::optional<double> split) {
   const Standing* standing = scene.standing(player);
   if (!standing) return;
   const bool ranked = scene.round.mode != "sandbox" && standing->place > 0;
@@ -74,6 +74,7 @@ void draw_standing(const Scene& scene, PlayerId player) {
     rows.emplace_back("LAP", laps > 0 ? fmt::format("{} / {}", std::min(lap, laps), laps)
                                       : fmt::format("{}", lap));
     if (player == scene.own_player) rows.emplace_back("TIME", lap_time_text(scene.lap_s));
+    if (split) rows.emplace_back("SPLIT", fmt::format("{:+.3f}", *split));
     rows.emplace_back("LAST", lap_time_text(standing->last_lap_s));
     rows.emplace_back("BEST", lap_time_text(standing->best_lap_s));
   } else if (ranked) {
@@ -96,7 +97,7 @@ void draw_standing(const Scene& scene, PlayerId player) {
     at.y += 58;
   }
   for (const auto& [name, value] : rows) {
-    draw_figure_row(at, kWidth, name, value);
+    draw_figure_row(at, kWidth, name, value, name != "SPLIT" ? kWhite : split < 0.0 ? kGood : kBad);
     at.y += kRow;
   }
 }
@@ -106,16 +107,13 @@ void draw_announcements(const Scene& scene, PlayerId player) {
   const float middle = screen_size().x / 2;
   const double left = phase_time_left(scene);
   const double since = (scene.tick - static_cast<double>(round.phase_start_tick)) / scene.tick_rate;
-  if (round.phase == Phase::kWaiting) {
-    draw_pill({middle, kMargin},
-              left < 0 ? "Waiting for players" : fmt::format("Starting in {:.0f}", std::ceil(left)),
-              {Typeface::kBold, 17});
-  } else if (round.phase == Phase::kCountdown) {
+  if (const std::string text = round_caption(scene); !text.empty())
+    draw_pill({middle, kMargin}, text, {Typeface::kBold, 17});
+  if (round.phase == Phase::kCountdown) {
     const int count = std::max(static_cast<int>(std::ceil(left)), 1);
     draw_start_lights(4 - count, kBad, 1);
     write({middle, 152}, fmt::format("{}", count), {Typeface::kFigures, 72, kWhite, 0.5F});
   } else if (round.phase == Phase::kRunning) {
-    if (left >= 0) draw_pill({middle, kMargin}, clock_text(left), {Typeface::kBold, 17});
     if (since < 1.2 && round.number > 0 && round.mode != "sandbox") {
       const auto opacity = static_cast<float>((1.2 - since) * 3);
       draw_start_lights(3, kGood, opacity);

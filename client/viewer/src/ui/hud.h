@@ -1,6 +1,7 @@
 // What is drawn over the world while playing or watching.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -15,7 +16,7 @@ namespace pileup::viewer::ui {
 /// `speed` is in m/s, and `damage` from 0 to 1.
 void draw_dial(float speed, float damage, bool miles);
 /// Position, lap and times, or score: whichever the round has.
-void draw_standing(const Scene& scene, PlayerId player);
+void draw_standing(const Scene& scene, PlayerId player, std::optional<double> split);
 /// The countdown, the time left, the teams' scores, and the game's own texts.
 void draw_announcements(const Scene& scene, PlayerId player);
 void draw_name_tags(const Scene& scene, const CameraView& view, CarId subject);
@@ -29,7 +30,6 @@ void draw_key_guide(const Bindings& bindings, std::span<const Action> actions, b
 /// Returns whether it was moved to another time.
 bool replay_bar(ReplayPlayer& replay);
 
-void draw_scoreboard(const Scene& scene, PlayerId player);
 void draw_net_graph(const NetStats& stats, std::span<const NetSample> history, float fps);
 
 }  // namespace pileup::viewer::ui

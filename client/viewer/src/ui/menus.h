@@ -9,6 +9,7 @@
 #include "app/settings.h"
 #include "pileup/sdk/client.h"
 #include "pileup/sdk/finder.h"
+#include "ui/wheel_page.h"
 
 namespace pileup::viewer::ui {
 
@@ -46,7 +47,7 @@ MenuChoice pause_menu(const Client* client, const Scene& scene, bool spectating,
 
 class SettingsScreen {
  public:
-  MenuChoice draw(ViewerSettings& settings);
+  MenuChoice draw(ViewerSettings& settings, const SteeringWheel& wheel);
   /// Whether the next control to go down is wanted for a binding.
   bool listening() const { return listening_.has_value(); }
   /// Escape cancels, and Delete clears the binding.
@@ -56,6 +57,7 @@ class SettingsScreen {
   void draw_controls(ViewerSettings& settings);
 
   std::optional<std::pair<Action, std::size_t>> listening_;
+  WheelPage wheel_page_;
 };
 
 }  // namespace pileup::viewer::ui

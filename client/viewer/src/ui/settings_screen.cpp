@@ -28,24 +28,29 @@ void draw_general_settings(ViewerSettings& settings) {
   ImGui::PopItemWidth();
   ImGui::Checkbox("Full screen", &settings.full_screen);
   ImGui::Checkbox("Name tags", &settings.name_tags);
+  ImGui::Checkbox("Arrows for cars alongside", &settings.arrows);
   ImGui::Checkbox("Miles per hour", &settings.miles);
 }
 
 }  // namespace
 
-MenuChoice SettingsScreen::draw(ViewerSettings& settings) {
+MenuChoice SettingsScreen::draw(ViewerSettings& settings, const SteeringWheel& wheel) {
   begin_dialog("Settings", {800, 620});
   if (ImGui::BeginTabBar("pages")) {
-    for (const bool controls : {false, true}) {
-      if (!ImGui::BeginTabItem(controls ? "Controls" : "Picture and sound")) continue;
+    const auto page = [](const char* title, const auto& draw_page) {
+      if (!ImGui::BeginTabItem(title)) return;
       ImGui::BeginChild("page", {0, -46}, false, ImGuiWindowFlags_NavFlattened);
-      controls ? draw_controls(settings) : draw_general_settings(settings);
+      draw_page();
       ImGui::EndChild();
       ImGui::EndTabItem();
-    }
+    };
+    page("Picture and sound", [&] { draw_general_settings(settings); });
+    page("Controls", [&] { draw_controls(settings); });
+    page("Gamepad and wheel", [&] { wheel_page_.draw(settings.devices, wheel); });
     ImGui::EndTabBar();
   }
   const bool done = main_button("Done", {160, 36});
+  if (done) wheel_page_ = {};
   if (listening_) {
     ImGui::SameLine(0, 20);
     label("Press a key or button. Delete clears it, and Escape cancels.", kAccent);

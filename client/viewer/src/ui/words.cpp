@@ -53,8 +53,10 @@ std::string spec_summary(const CarSpec& spec) {
 }
 
 bool counts_laps(const Scene& scene) {
-  return !scene.level->checkpoints.empty() && scene.round.mode != "derby" &&
-         (scene.teams.empty() || scene.round.laps > 0);
+  if (scene.level->checkpoints.empty() || scene.round.mode == "derby") return false;
+  const auto scored = [](const Standing& row) { return row.score != 0; };
+  return scene.round.laps > 0 ||
+         (scene.teams.empty() && std::ranges::none_of(scene.standings, scored));
 }
 
 bool counts_wrecks(const Scene& scene) {
@@ -65,6 +67,27 @@ double phase_time_left(const Scene& scene) {
   if (scene.round.phase_end_tick == 0) return -1;
   const double ticks = static_cast<double>(scene.round.phase_end_tick) - scene.tick;
   return std::clamp(ticks / scene.tick_rate, 0.0, kLongestShownTime);
+}
+
+std::string round_caption(const Scene& scene) {
+  constexpr double kNearS = 60;
+  const Round& round = scene.round;
+  if (round.phase == Phase::kResults) return "";
+  const double left = phase_time_left(scene);
+  const bool decided = !scene.standings.empty() && scene.standings[0].finished;
+  std::string state;
+  if (round.phase == Phase::kWaiting) {
+    state = left < 0 ? "Waiting for players" : fmt::format("Starting in {:.0f}", std::ceil(left));
+  } else if (round.phase == Phase::kRunning && left >= 0 &&
+             (round.laps == 0 || left <= kNearS || decided)) {
+    state = clock_text(left);
+  }
+  return round.title + (round.title.empty() || state.empty() ? "" : "   ") + state;
+}
+
+std::string_view driver_name(const Scene& scene, const Standing& row) {
+  const PlayerInfo* driver = scene.player(row.player);
+  return driver != nullptr ? driver->name : row.name;
 }
 
 std::vector<const Standing*> scoreboard_rows(const Scene& scene, PlayerId player,
@@ -82,9 +105,11 @@ std::string result_title(const Scene& scene) {
   const std::vector<Team>& teams = scene.teams;
   if (teams.size() > 1 && teams[0].place == teams[1].place) return "A draw";
   if (!teams.empty()) return teams[0].name + " wins";
-  const PlayerInfo* winner =
-      scene.standings.empty() ? nullptr : scene.player(scene.standings[0].player);
-  return winner ? winner->name + " wins" : "";
+  if (scene.standings.empty() || scene.standings[0].dnf) return "";
+  const std::string winner(driver_name(scene, scene.standings[0]));
+  if (scene.round.laps == 0 && counts_laps(scene))
+    return winner.empty() || scene.standings[0].best_lap_s == 0 ? "" : winner + " is fastest";
+  return winner.empty() ? "" : winner + " wins";
 }
 
 }  // namespace pileup::viewer::ui

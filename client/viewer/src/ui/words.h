@@ -25,6 +25,12 @@ bool counts_wrecks(const Scene& scene);
 /// Seconds until the round's phase ends; negative if no end is set.
 double phase_time_left(const Scene& scene);
 
+/// The round's title, and the time left. A race's limit is left out until it is near or someone has
+/// finished.
+std::string round_caption(const Scene& scene);
+/// Also of one who has left.
+std::string_view driver_name(const Scene& scene, const Standing& row);
+
 /// At most `count` rows: the leaders, and `player`'s in place of the last if it is not among them.
 std::vector<const Standing*> scoreboard_rows(const Scene& scene, PlayerId player,
                                              std::size_t count);
