@@ -26,7 +26,7 @@ set(parts
   proto/base proto/transport proto/wire proto/replay
   server/import server/game server/recording server/replication server/core
   server/store server/http server/admin server/app
-  client/sdk client/bots)
+  client/sdk client/bots capi)
 if(PILEUP_VIEWER)
   list(APPEND parts client/viewer)
 endif()

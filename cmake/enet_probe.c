@@ -9,7 +9,9 @@ int enet_socket_bind(ENetSocket socket, const ENetAddress* address) { return 0; 
 int enet_socket_get_address(ENetSocket socket, ENetAddress* address) { return 0; }
 int enet_socket_set_option(ENetSocket socket, ENetSocketOption option, int value) { return 0; }
 int enet_socket_wait(ENetSocket socket, enet_uint32* condition, enet_uint32 timeout) { return 0; }
-int enet_socket_send(ENetSocket s, const ENetAddress* a, const ENetBuffer* b, size_t n) { return 0; }
+int enet_socket_send(ENetSocket s, const ENetAddress* a, const ENetBuffer* b, size_t n) {
+  return 0;
+}
 int enet_socket_receive(ENetSocket s, ENetAddress* a, ENetBuffer* b, size_t n) { return 0; }
 enet_uint32 enet_time_get(void) { return 0; }
 enet_uint32 enet_host_random_seed(void) { return 0; }

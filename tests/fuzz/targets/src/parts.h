@@ -18,6 +18,7 @@ std::vector<Target> transport_targets();
 std::vector<Target> session_targets();
 std::vector<Target> level_targets();
 std::vector<Target> replay_targets();
+std::vector<Target> c_targets();
 
 /// An input that stands for several messages is a row of steps: an action, a 2-byte size, and data.
 struct Step {
