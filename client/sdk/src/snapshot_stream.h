@@ -31,7 +31,7 @@ class SnapshotStream {
             Surroundings& seen) const;
 
  private:
-  struct Sighting {
+  struct SeenCar {
     Pose pose;
     Vec3 velocity;
   };
@@ -50,10 +50,10 @@ class SnapshotStream {
   std::optional<std::uint16_t> sequence_;
   double loss_ = 0;
 
-  std::optional<Sighting> own_;
+  std::optional<SeenCar> own_;
   std::uint32_t own_spec_ = 0;
   std::size_t sighting_count_ = 0;
-  std::array<Sighting, kMaxSightings> sightings_;
+  std::array<SeenCar, kMaxSightings> sightings_;
 };
 
 }  // namespace pileup::sdk

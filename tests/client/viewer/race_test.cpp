@@ -108,10 +108,10 @@ TEST(RaceAids, ARacesTimeLimitShowsOnlyWhenItMatters) {
   EXPECT_EQ(round_caption(scene), "Qualifying   5:00");
 }
 
-TEST(Scoreboard, TurnsItsPagesInTheResultsAndOpensForATable) {
+TEST(ScoreboardPanel, TurnsItsPagesInTheResultsAndOpensForATable) {
   Scene scene = race_of(2);
   scene.tables = {{.name = "points"}, {.name = "records", .seconds = 3}};
-  Scoreboard board;
+  ScoreboardPanel board;
   const auto page_after = [&](int step, float seconds) {
     board.update(scene, false, step, seconds);
     return board.open() ? static_cast<int>(board.page()) : -1;

@@ -86,9 +86,9 @@ struct FlyingCar {
   PackedCar packed;
 };
 
-class SnapshotStream : public ::testing::Test {
+class SnapshotPipe : public ::testing::Test {
  protected:
-  SnapshotStream() {
+  SnapshotPipe() {
     for (std::uint32_t i = 0; i < 20; ++i) cars_.emplace_back(i, random_);
     decoder_.start_world(1);
   }
@@ -134,7 +134,7 @@ class SnapshotStream : public ::testing::Test {
   Snapshot snapshot_;
 };
 
-TEST_F(SnapshotStream, StaysTrueThroughLossOutagesAndTheWrapOfBothCounters) {
+TEST_F(SnapshotPipe, StaysTrueThroughLossOutagesAndTheWrapOfBothCounters) {
   std::deque<SnapshotAck> acks;
   int decoded = 0;
   for (int i = 0; i < 600; ++i) {
@@ -154,7 +154,7 @@ TEST_F(SnapshotStream, StaysTrueThroughLossOutagesAndTheWrapOfBothCounters) {
   }
 }
 
-TEST_F(SnapshotStream, AnAcknowledgedBaselineMakesItSmallAndTellsOfLosses) {
+TEST_F(SnapshotPipe, AnAcknowledgedBaselineMakesItSmallAndTellsOfLosses) {
   const std::string first = next();
   ASSERT_TRUE(decoder_.decode(first, snapshot_));
   next();
@@ -167,7 +167,7 @@ TEST_F(SnapshotStream, AnAcknowledgedBaselineMakesItSmallAndTellsOfLosses) {
   EXPECT_FALSE(encoder_.acknowledge({encoder_.next_sequence(), 0}));
 }
 
-TEST_F(SnapshotStream, WhatIsOvertakenOrOfAnotherWorldIsSkipped) {
+TEST_F(SnapshotPipe, WhatIsOvertakenOrOfAnotherWorldIsSkipped) {
   const std::string older = next(), newer = next();
   EXPECT_TRUE(decoder_.decode(newer, snapshot_));
   EXPECT_FALSE(decoder_.decode(older, snapshot_));
@@ -185,7 +185,7 @@ TEST_F(SnapshotStream, WhatIsOvertakenOrOfAnotherWorldIsSkipped) {
   expect_true_to_life();
 }
 
-TEST_F(SnapshotStream, FarCarsGiveWayToTheBudget) {
+TEST_F(SnapshotPipe, FarCarsGiveWayToTheBudget) {
   SnapshotPlan plan;
   plan.budget = 350;
   const std::string message = next(plan);
@@ -196,7 +196,7 @@ TEST_F(SnapshotStream, FarCarsGiveWayToTheBudget) {
   expect_true_to_life();
 }
 
-TEST_F(SnapshotStream, CarriesTheOwnCarPropsAndImpacts) {
+TEST_F(SnapshotPipe, CarriesTheOwnCarPropsAndImpacts) {
   const OwnCar own{rigid_car_state({}, cars_[0].pose, {41.3F, -2, 7}, {1, 2, 3}), {1, -1, 0, true}};
   const Pose pose{cars_[9].pose.position, rotation_about({1, 0, 0}, kPi / 2)};
   PropEntry prop{5, {70, 3}, true, false, true, false, pack(pose, {1, 2, 3}), {0, 0, 4}};
@@ -234,7 +234,7 @@ TEST_F(SnapshotStream, CarriesTheOwnCarPropsAndImpacts) {
   }
 }
 
-TEST_F(SnapshotStream, DamagedBytesAreRefusedOrGiveSaneCars) {
+TEST_F(SnapshotPipe, DamagedBytesAreRefusedOrGiveSaneCars) {
   const std::string good = next();
   int refused = 0;
   for (int i = 0; i < 3000; ++i) {

@@ -64,7 +64,7 @@ class PlayScreen {
   ui::ChoicePanel choice_;
   ui::Minimap minimap_;
   ui::TuningPanel tuning_;
-  ui::Scoreboard scoreboard_;
+  ui::ScoreboardPanel scoreboard_;
   ui::SplitTimer splits_;
 
   // As they were in the last scene.

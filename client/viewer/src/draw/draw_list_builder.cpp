@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "draw/markers.h"
+#include "draw/ropes.h"
 
 namespace pileup::viewer {
 namespace {
@@ -29,6 +30,7 @@ const DrawList& DrawListBuilder::build(const Scene& scene, const CameraView& vie
   cars_.add_instances(scene, seconds, options.detail, effects_, list_);
   const SceneCar* subject = scene.find(options.subject);
   props_.add_instances(scene, subject ? subject->selected : PropId{}, list_);
+  add_ropes(scene, view.eye, list_.shapes[kTubeModel].instances);
   effects_.draw(view, list_.overlay);
   draw_pulls(scene);
   draw_markers(scene, view, list_.overlay);

@@ -172,7 +172,7 @@ void draw_head(ImVec2 at, const Scene& scene, const ScoreTable* table) {
 
 }  // namespace
 
-void Scoreboard::update(const Scene& scene, bool asked, int step, float seconds) {
+void ScoreboardPanel::update(const Scene& scene, bool asked, int step, float seconds) {
   const bool over = scene.round.phase == Phase::kResults;
   const auto put_up = std::ranges::max_element(scene.tables, {}, &ScoreTable::seconds);
   const bool pressing = put_up != scene.tables.end() && put_up->seconds > 0;
@@ -193,8 +193,8 @@ void Scoreboard::update(const Scene& scene, bool asked, int step, float seconds)
   page_ = static_cast<std::size_t>((static_cast<std::ptrdiff_t>(page_) + step + pages) % pages);
 }
 
-void Scoreboard::draw(const Scene& scene, PlayerId player, std::string_view turn_key,
-                      bool beside_choice) const {
+void ScoreboardPanel::draw(const Scene& scene, PlayerId player, std::string_view turn_key,
+                           bool beside_choice) const {
   const ScoreTable* table = page_ > 0 ? &scene.tables.at(page_ - 1) : nullptr;
   const std::size_t team_lines =
       table != nullptr ? 0 : (scene.teams.size() + kTeamsInALine - 1) / kTeamsInALine;

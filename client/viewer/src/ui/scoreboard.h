@@ -7,7 +7,7 @@
 namespace pileup::viewer::ui {
 
 /// The standings, and a further page for each of the mode's tables.
-class Scoreboard {
+class ScoreboardPanel {
  public:
   /// It opens while `asked`, in the results, and for a table that the mode puts up. `step` turns
   /// that many pages; until the player does, the results turn them by themselves.
