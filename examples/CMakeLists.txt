@@ -15,4 +15,4 @@ endfunction()
 
 add_example(world pileup::physics)
 add_example(bot pileup::sdk)
-add_example(football pileup::server)
+add_example(football pileup::app)

@@ -48,6 +48,8 @@ serve "listening on" prefix/bin/pileup-server --bind 127.0.0.1 --port 0 --admin-
 build/example-bot "127.0.0.1:$port" 3 | grep '^drove [1-9]' || fail "the bot did not drive"
 stop
 
-serve "football on" build/example-football 0 100000 # The stop must not wait for it.
+serve "listening on" build/example-football football --bind 127.0.0.1 --port 0 --admin-port 0 \
+  --data data
+build/example-football admin --data data status | grep -q football || fail "its admin port is missing"
 build/example-bot "127.0.0.1:$port" 1 || fail "the bot could not join the football server"
 stop

@@ -1,3 +1,4 @@
 pileup_tests(netcode
-  LINK pileup::bots pileup::server pileup::game pileup::import pileup::transport pileup::wire
+  LINK pileup::bots pileup::server pileup::game pileup::import pileup::recording
+       pileup::transport pileup::wire
   INSIDE client/sdk/src)

@@ -21,10 +21,11 @@ BotDriver::BotDriver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed)
 void BotDriver::start_autopilot(const Client& client, std::uint32_t spec) {
   autopilot_.reset();
   map_ = maps_->of(client);
+  const bool roams = client.round().mode == "sandbox" || client.round().mode == "derby";
   // A derby in which everyone keeps clear would never end.
   const bool derby = style_ == DrivingStyle::kRace && client.round().mode == "derby";
-  autopilot_.emplace(client.round().mode == "race" ? *map_ : map_->outside_races(),
-                     client.level()->specs.at(spec), seed_, derby ? DrivingStyle::kRam : style_);
+  autopilot_.emplace(roams ? map_->outside_races() : *map_, client.level()->specs.at(spec), seed_,
+                     derby ? DrivingStyle::kRam : style_);
   spec_ = spec;
   round_ = client.round().number;
 }

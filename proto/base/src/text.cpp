@@ -1,8 +1,8 @@
 #include "pileup/base/text.h"
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace pileup {
@@ -32,16 +32,17 @@ Character first_character(std::string_view text) {
   return {bytes, valid && !steers_layout};
 }
 
+/// Swapping two neighbours counts as one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
-  const auto folded = [](char c) { return std::tolower(static_cast<unsigned char>(c)); };
-  std::vector<std::size_t> row(b.size() + 1);
+  std::vector<std::size_t> older, old, row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (std::size_t i = 0; i < a.size(); ++i) {
-    std::size_t diagonal = row[0]++;
+    older = std::exchange(old, row);
+    row[0] = i + 1;
     for (std::size_t j = 0; j < b.size(); ++j) {
-      const std::size_t replace = diagonal + (folded(a[i]) == folded(b[j]) ? 0 : 1);
-      diagonal = row[j + 1];
-      row[j + 1] = std::min({replace, row[j] + 1, row[j + 1] + 1});
+      row[j + 1] = std::min({old[j] + (a[i] == b[j] ? 0 : 1), row[j] + 1, old[j + 1] + 1});
+      if (i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j])
+        row[j + 1] = std::min(row[j + 1], older[j - 1] + 1);
     }
   }
   return row.back();
@@ -85,11 +86,15 @@ std::string_view trimmed(std::string_view text, std::string_view blanks) {
 
 std::string nearest_name(std::string_view word, std::span<const std::string> names) {
   constexpr std::size_t kCompared = 64;  // Bounds the quadratic cost on absurd input.
+  const std::string typed = lower_case(word.substr(0, kCompared));
   std::string_view best;
   std::size_t fewest = std::string::npos;
   for (const std::string_view name : names) {
-    const std::size_t edits = edit_distance(word.substr(0, kCompared), name.substr(0, kCompared));
-    if (edits < fewest) {
+    const std::string known = lower_case(name.substr(0, kCompared));
+    const std::size_t edits = edit_distance(typed, known);
+    const auto [shorter, longer] = std::minmax({typed.size(), known.size()});
+    const bool begins_alike = shorter >= 3 && typed.compare(0, shorter, known, 0, shorter) == 0;
+    if (edits < fewest && (edits <= std::max<std::size_t>(1, longer / 3) || begins_alike)) {
       fewest = edits;
       best = name;
     }

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <cstring>
+#include <nlohmann/json.hpp>
 
 #include "pileup/app/commands.h"
 #include "pileup/app/daemon.h"
@@ -16,6 +17,7 @@
 #include "pileup/import/check.h"
 #include "pileup/physics/error.h"
 #include "pileup/recording/verify.h"
+#include "script_files.h"
 
 namespace pileup::app {
 namespace {
@@ -78,13 +80,13 @@ class CommandLine {
 
  private:
   DaemonSettings settings() const {
-    DaemonSettings resolved = resolve_settings({flags_, process_environment()});
+    DaemonSettings resolved = resolve_settings({flags_, process_environment(), modes_});
     for (const std::string& warning : resolved.warnings) log::warn("{}", warning);
     return resolved;
   }
 
   /// For commands whose result must not depend on a server's variables or file.
-  DaemonSettings flags_alone() const { return resolve_settings({flags_, {}}); }
+  DaemonSettings flags_alone() const { return resolve_settings({flags_, {}, modes_}); }
 
   std::string explain(const CLI::ParseError& error) const {
     const CLI::App* command = &root_;
@@ -161,13 +163,31 @@ class CommandLine {
 
   void add_json(CLI::App& app) { app.add_flag("--json", json_, "Print one JSON object"); }
 
+  std::string run_check() {
+    const bool bare_script = level_.ends_with(".lua");
+    if (bare_script) flags_["mode"] = std::exchange(level_, "tag");
+    const DaemonSettings given = flags_alone();
+    const game::GameOptions trial{
+        .rules = given.server.rules, .modes = modes_, .scripts = ScriptFiles().load(given)};
+    const auto try_scripts_on = [&](const LoadedLevel& loaded) {
+      if (!loaded.scripts.empty() || given.is_set("mode") || given.is_set("script"))
+        try_level(loaded, trial);
+    };
+    if (!bare_script)
+      return import::check_level({level_, given.load_options(), json_, file_, try_scripts_on});
+    try_scripts_on(load_level(level_));
+    const std::string& file = trial.rules.mode;
+    return json_ ? nlohmann::json{{"script", plain_text(file)}}.dump() + "\n"
+                 : plain_text(file) + ": four cars played it for 2 s with no error\n";
+  }
+
   void add_check() {
-    CLI::App& check =
-        add_command(root_, "check", "Report what a level holds and what looks wrong", [this] {
-          return import::check_level({level_, flags_alone().load_options(), json_, file_});
-        });
-    check.add_option("LEVEL", level_, "A built-in level or a file")->required()->type_name("");
-    add_settings(check, {"scale", "up"});
+    CLI::App& check = add_command(root_, "check", "Report what a level holds and what looks wrong",
+                                  [this] { return run_check(); });
+    check.add_option("LEVEL", level_, "A built-in level, a level's file, or a mode's Lua file")
+        ->required()
+        ->type_name("");
+    add_settings(check, {"scale", "up", "mode", "script"});
     check.add_option("--preview", file_, "Draw a map of it")->type_name("FILE.png");
     add_json(check);
   }
@@ -180,7 +200,10 @@ class CommandLine {
     sim_.game.world.threads = std::max(1, given.threads);
     LoadedLevel loaded = load_level(level_, given.load_options());
     for (const std::string& warning : loaded.report.warnings) log::warn("{}", warning);
+    sim_.game.scripts = ScriptFiles().load(given);
+    sim_.level_scripts = load_level_scripts(loaded);
     const SimReport report = simulate(std::make_shared<Level>(std::move(loaded.level)), sim_);
+    status_ = report.script_error.empty() ? 0 : 1;
     return json_ ? to_json(report) : to_text(report);
   }
 
@@ -198,7 +221,8 @@ class CommandLine {
         ->required()
         ->type_name("N")
         ->check(whole);
-    add_settings(sim, {"scale", "up", "mode", "cars", "seats", "laps", "round_s", "tick_rate"});
+    add_settings(
+        sim, {"scale", "up", "mode", "script", "cars", "seats", "laps", "round_s", "tick_rate"});
     add_setting_flag(sim, "threads", "N", "They do not change the result (default: 1)");
     sim.add_option("--simd", sim_.game.world.simd, "Or an instruction set's name (default: best)")
         ->type_name("scalar|best");
@@ -310,7 +334,7 @@ class CommandLine {
   const std::vector<CustomMode> modes_;
   CLI::App root_{"Runs a world of cars that players join over UDP.", "pileup-server"};
   std::function<std::string()> action_ = [this] {
-    serve({flags_, process_environment()}, modes_);
+    serve({flags_, process_environment(), modes_});
     return std::string();
   };
 

@@ -6,6 +6,7 @@
 #include "pileup/base/log.h"
 #include "pileup/base/text.h"
 #include "pileup/physics/error.h"
+#include "script_files.h"
 
 namespace pileup::app {
 
@@ -14,7 +15,10 @@ void LevelSource::load() {
   watching.on_file = [&](const std::filesystem::path& file) { files.add(file); };
   LoadedLevel loaded = load_level(name, watching);
   std::string new_title = loaded.level.name, new_mode = loaded.level.mode;
-  prepared = prepare_level(std::move(loaded.level), std::move(loaded.ground));
+  std::vector<Script> scripts = load_level_scripts(loaded);
+  if (prepared && !scripts.empty())
+    try_level(loaded, {.rules = {.mode = new_mode.ends_with(".lua") ? "" : "sandbox"}});
+  prepared = prepare_level(std::move(loaded.level), std::move(loaded.ground), std::move(scripts));
   title = std::move(new_title);
   own_mode = std::move(new_mode);
   warnings = std::move(loaded.report.warnings);

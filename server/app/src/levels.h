@@ -24,7 +24,8 @@ struct LevelSource {
   std::vector<std::string> warnings;
   std::vector<PlacedGroup> groups;
 
-  /// If it throws, what was loaded stays, and `files` has those that were tried.
+  /// If it throws, what was loaded stays, and `files` has those that were tried. Scripts replace
+  /// those that were loaded only if they pass a trial.
   void load();
   /// Takes all but `mode`, which is each entry's own.
   void copy_level_of(const LevelSource& other);

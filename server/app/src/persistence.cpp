@@ -46,6 +46,9 @@ void Persistence::connect(ServerHooks& hooks, std::optional<Server>& server) {
       log::info("{} banned {} ({})", by.empty() ? "a vote" : by, ban.target, ban.name);
     });
   };
+  hooks.value_stored = [this](const std::string& key, const std::string& value) {
+    values_.write(key, value, disk_);
+  };
   hooks.best_lap = [this](const BestLap& lap) {
     disk_.add([this, lap] { store_.add_lap(lap, store::unix_now()); });
   };

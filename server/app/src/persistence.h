@@ -6,17 +6,18 @@
 #include "pileup/admin/webhook.h"
 #include "pileup/app/data_folder.h"
 #include "pileup/store/ban_registry.h"
+#include "value_writer.h"
 
 namespace pileup::app {
 
-/// All that outlasts a round: bans, records and results, and where they go.
+/// All that outlasts a round: bans, records, results and modes' values, and where they go.
 class Persistence {
  public:
   /// Throws InputError for a bad database, bans file or webhook.
   Persistence(const DataFolder& folder, const DaemonSettings& settings);
 
-  /// Sets the hooks for bans, laps and results. They hand their work to other threads, and use
-  /// `server`, which must hold one by the time that it runs.
+  /// Sets the hooks for bans, laps, results and values. They hand their work to other threads, and
+  /// use `server`, which must hold one by the time that it runs.
   void connect(ServerHooks& hooks, std::optional<Server>& server);
   /// Waits for the disk to take what the hooks were given. False if `limit` passes first.
   bool finish_writing(std::chrono::milliseconds limit) { return disk_.finish(limit); }
@@ -36,6 +37,7 @@ class Persistence {
   std::string bans_file_;
   FileWatch bans_watch_;
   std::optional<admin::Webhook> webhook_;
+  ValueWriter values_{store_};
   store::JobQueue disk_{"storage", 8192};
 };
 

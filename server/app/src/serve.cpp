@@ -16,6 +16,7 @@
 #include "pileup/base/log.h"
 #include "pileup/base/version.h"
 #include "pileup/physics/error.h"
+#include "script_files.h"
 #include "signal_thread.h"
 
 namespace pileup::app {
@@ -46,17 +47,18 @@ void keep_fixed_settings(DaemonSettings& wanted, DaemonSettings old) {
 /// HTTP, the disk and Agones each have others.
 class Daemon {
  public:
-  Daemon(const SettingSources& sources, const std::vector<CustomMode>& modes,
-         DaemonSettings settings, SignalThread& signals, DaemonLog& log)
+  Daemon(const SettingSources& sources, DaemonSettings settings, SignalThread& signals,
+         DaemonLog& log)
       : sources_(sources),
         settings_(std::move(settings)),
         signals_(signals),
         log_(log),
         folder_(settings_) {
     std::vector<LevelSource> playlist = load_playlist(settings_);
+    const ScriptSet& scripts = scripts_.load(settings_);
     folder_.create(settings_);
     persistence_.emplace(folder_, settings_);
-    server_.emplace(playlist.front().prepared, server_options(modes));
+    server_.emplace(playlist.front().prepared, server_options(scripts));
     server_->set_rotation(rotation_from(playlist, playlist.front().title));
     if (!playlist.front().mode.empty()) server_->change_mode(playlist.front().mode);
     handle_.emplace(*server_, to_milliseconds(settings_.stuck_s));
@@ -105,9 +107,11 @@ class Daemon {
                                   : std::min(usable_processors(), kMaxAutomaticThreads);
   }
 
-  ServerOptions server_options(const std::vector<CustomMode>& modes) {
+  ServerOptions server_options(const ScriptSet& scripts) {
     ServerOptions options;
-    options.modes = modes;
+    options.modes = sources_.modes;
+    options.scripts = scripts;
+    options.stored_values = persistence_->store().values();
     options.bind = settings_.bind;
     options.port = static_cast<std::uint16_t>(settings_.port);
     options.key = transport::key_file_text(folder_.server_key(settings_));
@@ -219,7 +223,10 @@ class Daemon {
     if (reload_wanted_.exchange(false)) reload();
     editor_->record();
     const std::lock_guard lock(settings_mutex_);
-    if (settings_.watch) levels_->reload_saved();
+    if (settings_.watch) {
+      levels_->reload_saved();
+      scripts_.reload_saved(settings_, *handle_);
+    }
     if (persistence_->catch_up_on_bans()) enforce_bans();
   }
 
@@ -260,10 +267,16 @@ class Daemon {
       return std::tie(s.level, s.rotation, s.scale, s.up, s.server.rules.mode);
     };
     const auto configure = [&](Server& server) { server.configure(wanted.server); };
-    if (levels_of(wanted) == levels_of(settings_)) {
-      handle_->call(configure);
-    } else {
-      levels_->replace_playlist(load_playlist(wanted), configure);
+    std::vector<LevelSource> playlist;
+    if (levels_of(wanted) != levels_of(settings_)) playlist = load_playlist(wanted);
+    const ScriptSet old_scripts = scripts_.in_use();
+    scripts_.replace(wanted, *handle_);
+    try {
+      playlist.empty() ? handle_->call(configure)
+                       : levels_->replace_playlist(std::move(playlist), configure);
+    } catch (const InputError&) {
+      scripts_.use(old_scripts, *handle_);
+      throw;
     }
   }
 
@@ -298,6 +311,7 @@ class Daemon {
   bool stopping_ = false;
 
   // Each uses those above it.
+  ScriptFiles scripts_;
   DataFolder folder_;
   std::optional<Persistence> persistence_;
   std::optional<Server> server_;
@@ -310,12 +324,12 @@ class Daemon {
 
 }  // namespace
 
-void serve(const SettingSources& sources, const std::vector<CustomMode>& modes) {
+void serve(const SettingSources& sources) {
   SignalThread signals;
   DaemonSettings settings = resolve_settings(sources);
   DaemonLog daemon_log(STDERR_FILENO);
   daemon_log.configure(settings.log_level, settings.log_format);
-  Daemon(sources, modes, std::move(settings), signals, daemon_log).run();
+  Daemon(sources, std::move(settings), signals, daemon_log).run();
   log::info("stopped");
 }
 

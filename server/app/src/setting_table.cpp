@@ -15,17 +15,22 @@ std::vector<Setting> level_settings(DaemonSettings& s) {
        "Levels that follow in turn, a round each"},
       {"scale", &s.scale, "X", kLive, "Multiplies the size of meshes and circuits", 1e-6, 1e6},
       {"up", &s.up, "y|z", kLive, "The axis that points up. Unset: y in meshes, z in circuits"},
-      {"watch", &s.watch, "", kLive, "Reload a level when one of its files is saved"},
+      {"watch", &s.watch, "", kLive, "Reload a level or a script when one of its files is saved"},
   };
 }
 
-std::vector<Setting> game_settings(Rules& r) {
+std::vector<Setting> game_settings(DaemonSettings& s) {
+  Rules& r = s.server.rules;
   return {
-      {"mode", &r.mode, "sandbox|race|derby", kLive,
-       "The game. Unset: the level's own, or else sandbox"},
+      {"mode", &r.mode, "MODE", kLive | Setting::kMode,
+       "The game: sandbox, race, derby, football, tag, capture or FILE.lua. Unset: the level's "
+       "own, "
+       "or else sandbox"},
+      {"script", &s.scripts, "FILE.lua,...", kLive | Setting::kPath,
+       "Scripts that run beside any game"},
       {"cars", &r.cars, "N", kLive, "Cars that the autopilot drives inside the server", 0, 200'000},
-      {"seats", &r.seats, "N", kLive, "Autopilot cars make up a race or derby to this many", 0,
-       1000},
+      {"seats", &r.seats, "N", kLive,
+       "Autopilot cars make up the field of any game but the sandbox to this many", 0, 1000},
       {"laps", &r.laps, "N", kLive, "Laps in a race", 1, 1000},
       {"countdown_s", &r.countdown_s, "SECONDS", kLive, "The wait before a round starts", 0, 600},
       {"results_s", &r.results_s, "SECONDS", kLive, "How long results are shown", 0, 600},
@@ -139,7 +144,7 @@ std::vector<Setting> setting_table(DaemonSettings& settings) {
     for (Setting& entry : entries) table.emplace_back(std::move(entry)).group = group;
   };
   add("Level", level_settings(settings));
-  add("Game", game_settings(settings.server.rules));
+  add("Game", game_settings(settings));
   add("Network", network_settings(settings));
   add("Access", access_settings(settings));
   add("Admin", admin_settings(settings));

@@ -1,6 +1,7 @@
 #include "pileup/app/settings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 
 #include "pileup/base/files.h"
 #include "pileup/base/text.h"
+#include "pileup/game/game.h"
 #include "pileup/physics/error.h"
 #include "toml_file.h"
 
@@ -83,6 +85,13 @@ void assign(const Setting& setting, const SourcedValue& given, Number& value) {
   value = static_cast<Number>(number);
 }
 
+std::string anchored_entry(const std::string& entry, const fs::path& folder) {
+  auto [level, mode] = split_level_and_mode(entry);
+  if (fs::path(level).has_extension()) level = folder / level;
+  if (mode.ends_with(".lua")) mode = folder / mode;
+  return mode.empty() ? level : level + ":" + mode;
+}
+
 class Resolver {
  public:
   explicit Resolver(const SettingSources& sources)
@@ -104,6 +113,7 @@ class Resolver {
     }
     for (const auto& [name, given] : layer) apply(setting_for(name), given);
     if (settings_.data.empty()) settings_.data = default_data_folder();
+    check("mode: ", [&] { settle_mode(settings_.server.rules.mode); });
     check_together();
     return settings_;
   }
@@ -199,10 +209,14 @@ class Resolver {
     return items;
   }
 
-  static bool is_path(const Setting& setting, const std::string& key, const std::string& item) {
-    if (item.empty()) return false;
-    if (!setting.has(Setting::kLevel)) return setting.has(Setting::kPath) || key != setting.name;
-    return fs::path(split_level_and_mode(item).first).has_extension();
+  /// `item`, with each file that it names taken from `folder`.
+  static std::string anchored(const Setting& setting, const std::string& key,
+                              const std::string& item, const fs::path& folder) {
+    if (setting.has(Setting::kLevel)) return anchored_entry(item, folder);
+    const bool file = setting.has(Setting::kMode)
+                          ? item.ends_with(".lua")
+                          : setting.has(Setting::kPath) || key != setting.name;
+    return file && !item.empty() ? (folder / item).string() : item;
   }
 
   Layer from_file(const fs::path& file) const {
@@ -225,9 +239,8 @@ class Resolver {
       } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}: {}", place, key, error.what()));
       }
-      for (std::string& item : given.items) {
-        if (is_path(setting_for(key), key, item)) item = file.parent_path() / item;
-      }
+      for (std::string& item : given.items)
+        item = anchored(setting_for(key), key, item, file.parent_path());
       add(layer, key, std::move(given));
     }
     return layer;
@@ -255,6 +268,19 @@ class Resolver {
     settings_.origins[setting.name] = given.origin;
     check(setting.name + ": ",
           [&] { std::visit([&](auto* value) { assign(setting, given, *value); }, setting.value); });
+  }
+
+  /// A built-in mode's name may be in either case.
+  void settle_mode(std::string& mode) const {
+    std::vector<std::string> known = game::built_in_mode_names();
+    for (const CustomMode& own : sources_.modes) {
+      if (std::ranges::count(known, own.name) == 0) known.push_back(own.name);
+    }
+    if (mode.empty() || mode.ends_with(".lua") || std::ranges::count(known, mode) != 0) return;
+    mode = lower_case(mode);
+    if (std::ranges::count(known, mode) != 0) return;
+    throw InputError(
+        fmt::format("expected {}|FILE.lua, not '{}'", fmt::join(known, "|"), plain_text(mode, 40)));
   }
 
   void check_together() const {
@@ -322,8 +348,8 @@ DaemonSettings resolve_settings(const SettingSources& sources) {
 }
 
 std::pair<std::string, std::string> split_level_and_mode(const std::string& entry) {
-  // A file's name ends in an extension, which a mode's does not.
-  const std::size_t last = entry.find_last_of(":./");
+  // A level's file ends in an extension, which a mode's name does not unless it is a script's.
+  const std::size_t last = entry.find_last_of(entry.ends_with(".lua") ? ":" : ":./");
   if (last == std::string::npos || entry[last] != ':') return {entry, ""};
   return {entry.substr(0, last), entry.substr(last + 1)};
 }

@@ -151,6 +151,7 @@ void Clients::handle(ClientConnection& client, const wire::Hello& hello) {
                      static_cast<std::uint32_t>(options.tick_rate),
                      static_cast<std::uint32_t>((options.tick_rate + interval - 1) / interval),
                      static_cast<float>(options.settings.grace_s)});
+  send(client, wire::ServerLoad{.late_ticks = context_.ticks.late_ticks()});
   offer_world(client);
 }
 
@@ -221,8 +222,14 @@ void Clients::enter(ClientConnection& client) {
     if (const auto reason = ban_reason(seat.key, who)) {
       return close(client, transport::Reason::kBanned, *reason);
     }
-    const game::Reply reply = context_.game.apply(client.join);
-    if (reply.player == 0) return close(client, transport::Reason::kServerFull, reply.refusal);
+    game::Reply reply;
+    try {
+      reply = context_.game.apply(client.join);
+    } catch (...) {
+      close(client, transport::Reason::kKicked, "the game failed as you joined");
+      throw;
+    }
+    if (reply.player == 0) return close(client, transport::Reason::kKicked, reply.refusal);
     seats_.enter(seat, reply.player);
   }
   const Visitor who = describe(seat);

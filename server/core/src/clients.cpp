@@ -149,7 +149,7 @@ void Clients::expire() {
 }
 
 template <class Content>
-void Clients::post(const game::Addressed<Content>& addressed) {
+void Clients::post(const game::Addressed<Content>& addressed, TeamId team) {
   bytes_.clear();
   wire::append(addressed.content, bytes_);
   if (addressed.to != kEveryone) {
@@ -157,16 +157,19 @@ void Clients::post(const game::Addressed<Content>& addressed) {
     return;
   }
   for (const std::unique_ptr<ClientConnection>& client : clients_) {
-    if (client && client->player != 0) client->subscriber.enqueue(bytes_);
+    if (!client || client->player == 0) continue;
+    const PlayerInfo* player = team == 0 ? nullptr : context_.game.player(client->player);
+    if (team == 0 || (player && player->team == team)) client->subscriber.enqueue(bytes_);
   }
 }
 
 void Clients::deliver(const game::TickEvents& events) {
   for (const game::Addressed<ChatLine>& line : events.chat) {
-    if (line.to != kEveryone) post(line);
+    if (line.to != kEveryone || line.content.team != 0) post(line, line.content.team);
   }
   for (const game::Addressed<ScreenText>& text : events.texts) post(text);
   for (const game::Addressed<GameMessage>& message : events.messages) post(message);
+  for (const game::Addressed<Choice>& choice : events.choices) post(choice);
 }
 
 void Clients::tell(PlayerId player, std::string_view text) {

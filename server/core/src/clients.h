@@ -14,6 +14,7 @@
 #include "pileup/server/stats.h"
 #include "prepared_level.h"
 #include "seats.h"
+#include "tick_clock.h"
 
 namespace pileup::core {
 
@@ -24,6 +25,7 @@ struct ServerContext {
   game::Game& game;
   replication::ReliableState& reliable;
   const ServerOptions& options;
+  const TickClock& ticks;
   transport::PublicKey key;
   std::shared_ptr<const PreparedLevel> level;  ///< The one being played.
   std::uint32_t world = 0;
@@ -103,13 +105,14 @@ class Clients {
   void handle(ClientConnection& c, const wire::Say& say) {
     apply(game::SayCommand{c.player, say.text});
   }
-  /// No mode has put a choice, so there is nothing to answer.
-  void handle(ClientConnection& /*client*/, const wire::Answer& /*answer*/) {}
   void handle(ClientConnection& c, const wire::Tune& to) {
     apply(game::TuneCommand{c.player, to.spec});
   }
   void handle(ClientConnection& c, const GameMessage& sent) {
     apply(game::SendCommand{c.player, sent});
+  }
+  void handle(ClientConnection& client, const wire::Answer& answer) {
+    apply(game::AnswerCommand{client.player, answer.choice, answer.option});
   }
   /// Drops what comes from a client that is not in the game: player 0 would be taken for the host.
   void apply(const auto& command) {
@@ -121,7 +124,7 @@ class Clients {
   void enter(ClientConnection& client);
   void send(const ClientConnection& client, const wire::ServerEvent& event);
   template <class Content>
-  void post(const game::Addressed<Content>& addressed);
+  void post(const game::Addressed<Content>& addressed, TeamId team = 0);
 
   const ServerContext& context_;
   AccessPolicy access_;

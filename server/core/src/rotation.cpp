@@ -1,9 +1,6 @@
 #include "rotation.h"
 
-#include <algorithm>
-
 #include "pileup/base/log.h"
-#include "pileup/base/text.h"
 #include "pileup/physics/error.h"
 
 namespace pileup::core {
@@ -17,13 +14,13 @@ void Rotation::change(std::shared_ptr<const PreparedLevel> level, std::string_vi
 }
 
 void Rotation::set(std::vector<RotationEntry> entries) {
-  const std::vector<std::string> modes = game_.mode_names();
   for (const RotationEntry& entry : entries) {
     if (!entry.level) throw InputError("rotation: an entry has no level");
-    if (entry.mode.empty() || std::ranges::find(modes, entry.mode) != modes.end()) continue;
-    throw InputError(fmt::format(R"(rotation: there is no mode "{}"; the nearest is "{}")",
-                                 plain_text(entry.mode, kMaxLabelBytes),
-                                 nearest_name(entry.mode, modes)));
+    try {
+      if (!entry.mode.empty()) game_.check_mode_name(entry.level->venue, entry.mode);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("rotation: {}", error.what()));
+    }
   }
   entries_ = std::move(entries);
   current_ = 0;

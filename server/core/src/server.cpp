@@ -16,10 +16,17 @@ std::unique_ptr<transport::Socket> bind_port(const ServerOptions& options) {
 
 std::shared_ptr<const PreparedLevel> prepare_level(Level level,
                                                    std::shared_ptr<const Ground> ground) {
+  return prepare_level(std::move(level), std::move(ground), {});
+}
+
+std::shared_ptr<const PreparedLevel> prepare_level(Level level,
+                                                   std::shared_ptr<const Ground> ground,
+                                                   std::vector<Script> scripts) {
   validate(level);
   auto packed = std::make_shared<const std::string>(wire::pack_level(level));
   const wire::LevelHash hash = wire::hash_level(*packed);
   game::Venue venue(std::make_shared<const Level>(std::move(level)), std::move(ground));
+  venue.scripts = game::scripts_of_level(*venue.level, std::move(scripts));
   return std::make_shared<const PreparedLevel>(
       PreparedLevel{std::move(venue), std::move(packed), hash});
 }
@@ -61,6 +68,8 @@ void Server::change_mode(std::string_view mode) { change_level(loop_->rotation.l
 void Server::set_rotation(std::vector<RotationEntry> rotation) {
   loop_->rotation.set(std::move(rotation));
 }
+
+void Server::set_scripts(ScriptSet scripts) { loop_->game.set_scripts(std::move(scripts)); }
 
 bool Server::kick(PlayerId player, std::string_view reason) {
   return loop_->clients.dismiss(player, transport::Reason::kKicked, plain_text(reason));

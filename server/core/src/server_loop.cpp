@@ -32,6 +32,8 @@ game::Game start_game(const std::shared_ptr<const PreparedLevel>& level,
   game.world.tick_rate = options.tick_rate;
   game.world.threads = options.threads;
   game.modes = options.modes;
+  game.scripts = options.scripts;
+  game.stored_values = options.stored_values;
   game.rotates = true;
   game.journal = !options.replay_dir.empty();
   return {level->venue, std::move(game)};
@@ -42,17 +44,17 @@ game::Game start_game(const std::shared_ptr<const PreparedLevel>& level,
 ServerLoop::ServerLoop(std::shared_ptr<const PreparedLevel> level, ServerOptions given,
                        std::unique_ptr<transport::Socket> socket, const transport::Clock& clock)
     : options(std::move(given)),
+      ticks(clock, options.tick_rate),
       keys(options.key.empty() ? transport::KeyPair::generate()
                                : transport::parse_key_file(options.key, "key")),
       game(start_game(level, options)),
       listener(std::move(socket), clock, keys, listener_limits(options.settings)),
       reliable(game),
-      context{clock, listener, game, reliable, options, keys.public_key, level},
+      context{clock, listener, game, reliable, options, ticks, keys.public_key, level},
       clients(context),
       rotation(game, std::move(level)),
       waiter(options.stop_on_signals),
-      ticks_(clock, options.tick_rate),
-      snapshots_(context, ticks_),
+      snapshots_(context, ticks),
       downloads_(context) {
   if (!options.replay_dir.empty())
     recorder_.emplace(options.replay_dir, options.replay_quota_bytes);
@@ -61,7 +63,7 @@ ServerLoop::ServerLoop(std::shared_ptr<const PreparedLevel> level, ServerOptions
 
 void ServerLoop::run() {
   while (poll()) {
-    const transport::Time deadline = idle() ? context.clock.now() + kIdleWait : ticks_.due();
+    const transport::Time deadline = idle() ? context.clock.now() + kIdleWait : ticks.due();
     if (waiter.wait_until(deadline, &listener.socket()) == transport::Wake::kStop) stop({});
   }
 }
@@ -75,18 +77,18 @@ bool ServerLoop::poll() {
   tasks.run();
   if (finish_if_stopping()) return false;
   const bool resting = idle();
-  if (std::exchange(was_idle_, resting) || resting) ticks_.resume();
+  if (std::exchange(was_idle_, resting) || resting) ticks.resume();
   const transport::Time now = context.clock.now();
-  if (resting || now < ticks_.due()) between_ticks();
+  if (resting || now < ticks.due()) between_ticks();
   // Ticks that fall due meanwhile wait for the next call, so that overload holds up no task.
-  while (!resting && ticks_.due() <= now && !stopping_) tick();
+  while (!resting && ticks.due() <= now && !stopping_) tick();
   return true;
 }
 
 void ServerLoop::between_ticks() {
-  ticks_.begin_work();
+  ticks.begin_work();
   if (clients.connections() <= kPromptlyHeardClients) {
-    clients.receive(ticks_.due() - context.clock.now());
+    clients.receive(ticks.due() - context.clock.now());
     if (was_idle_) {
       if (context.clock.now() >= next_second_) each_second();
       listener.flush();
@@ -94,23 +96,29 @@ void ServerLoop::between_ticks() {
   } else {
     listener.read();
   }
-  ticks_.end_stage(TickStage::kReceive);
+  report_stored(game.take_stored_values());  // The last to leave is followed by no step.
+  ticks.end_stage(TickStage::kReceive);
+}
+
+void ServerLoop::report_stored(std::span<const game::StoredValue> values) const {
+  if (!options.hooks.value_stored) return;
+  for (const auto& [key, value] : values) options.hooks.value_stored(key, value);
 }
 
 void ServerLoop::tick() {
-  ticks_.begin_tick();
+  ticks.begin_tick();
   clients.receive({});
   if (context.clock.now() >= next_second_) each_second();
-  ticks_.end_stage(TickStage::kReceive);
+  ticks.end_stage(TickStage::kReceive);
 
   step();
-  ticks_.end_stage(TickStage::kGame);
+  ticks.end_stage(TickStage::kGame);
 
   snapshots_.broadcast(clients.all());
   downloads_.send(clients.all());
   listener.flush();
-  ticks_.end_stage(TickStage::kSend);
-  ticks_.end_tick();
+  ticks.end_stage(TickStage::kSend);
+  ticks.end_tick();
 }
 
 void ServerLoop::step() {
@@ -131,6 +139,9 @@ void ServerLoop::step() {
   clients.deliver(events);
 
   const ServerHooks& hooks = options.hooks;
+  for (const game::ScriptLogLine& line : events.script_log)
+    log::write(line.level, "{}", fmt::make_format_args(line.text));
+  report_stored(events.values_stored);
   for (const BestLap& lap : events.best_laps) {
     if (hooks.best_lap) hooks.best_lap(lap);
   }
@@ -180,10 +191,10 @@ void ServerLoop::each_second() {
   update_status();
   if (clients.empty()) return;
   ServerStats times;
-  ticks_.report(times);
+  ticks.report(times);
   wire::ServerLoad load{static_cast<float>(times.tick_p50_ms),
                         static_cast<float>(times.tick_p99_ms), times.late_ticks};
-  ticks_.take_times(load.tick_ms);
+  ticks.take_times(load.tick_ms);
   reliable.post(load);
 }
 
@@ -208,6 +219,7 @@ bool ServerLoop::finish_if_stopping() {
   if (!stopping_) return false;
   tasks.close();
   tasks.run();
+  report_stored(game.take_stored_values());
   const std::lock_guard lock(stop_mutex_);
   listener.shut_down(transport::Reason::kShutdown, plain_text(stop_reason_));
   recorder_.reset();
@@ -230,7 +242,7 @@ void ServerLoop::configure(const ServerSettings& settings) {
 
 ServerStats ServerLoop::stats() const {
   ServerStats stats;
-  ticks_.report(stats);
+  ticks.report(stats);
   clients.report(stats);
   stats.cars = static_cast<std::uint32_t>(game.world().cars().all().size());
   const transport::ListenerStats& network = listener.stats();

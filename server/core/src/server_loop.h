@@ -28,6 +28,7 @@ class ServerLoop {
   ServerStats stats() const;
 
   ServerOptions options;
+  TickClock ticks;
   transport::KeyPair keys;
   game::Game game;
   transport::Listener listener;
@@ -45,11 +46,11 @@ class ServerLoop {
   void tick();
   void step();
   void act_on(const game::ServerRequest& request);
+  void report_stored(std::span<const game::StoredValue> values) const;
   void each_second();
   void update_status();
   bool finish_if_stopping();
 
-  TickClock ticks_;
   SnapshotSender snapshots_;
   Downloads downloads_;
   std::optional<recording::RoundRecorder> recorder_;

@@ -32,6 +32,7 @@ class TickClock {
 
   /// How many times rarer snapshots should be.
   int slowdown() const { return slowdown_; }
+  std::uint64_t late_ticks() const { return totals_.late_ticks; }
   /// Fills in all that concerns ticks.
   void report(ServerStats& stats) const;
   /// Replaces `ms` with the times of the ticks since the last call.

@@ -27,6 +27,13 @@ std::optional<Number> parse_whole_word(std::string_view word, Base... base) {
   return number;
 }
 
+/// " Did you mean X?", or nothing if no name is close.
+std::string hint(std::string_view word, std::span<const std::string> names, const char* before,
+                 const char* after) {
+  const std::string nearest = nearest_name(word, names);
+  return nearest.empty() ? "" : fmt::format(" Did you mean {}{}{}?", before, nearest, after);
+}
+
 /// One chat command being run: who gave it, and the words that are still to be read.
 class ChatCall {
  public:
@@ -165,6 +172,19 @@ void chat_reset(ChatCall& call) {
   }
 }
 
+void pass_on(LiveMatch& match, const Player& speaker, std::string_view text, TeamId team) {
+  RoundState& state = match.state();
+  if (is_muted(state.lobby, speaker)) throw InputError("You are muted.");
+  if (!match.allows_chat(speaker.info.id, text)) return;
+  state.events.chat.push_back(
+      {kEveryone, {speaker.info.id, speaker.info.name, std::string(text), team}});
+}
+
+void chat_team(ChatCall& call) {
+  if (call.caller().info.team == 0) throw InputError("You are in no team.");
+  pass_on(call.match, call.caller(), call.required_rest(), call.caller().info.team);
+}
+
 void chat_yes(ChatCall& call) {
   const Player* target = call.lobby.roster.find(call.lobby.vote.target);
   if (!target) throw InputError("No vote is open.");
@@ -219,8 +239,7 @@ void chat_tune(ChatCall& call) {
   if (number == numbers.end()) {
     std::vector<std::string> keys;
     for (const CarNumber& known : numbers) keys.emplace_back(known.key);
-    throw InputError(
-        fmt::format("Cars have no \"{}\". Did you mean \"{}\"?", key, nearest_name(key, keys)));
+    throw InputError(fmt::format("Cars have no \"{}\".{}", key, hint(key, keys, "\"", "\"")));
   }
   CarSpec spec = call.lobby.specs[call.lobby.spec_index(name)];
   spec.name = name;
@@ -243,7 +262,7 @@ const ChatCommand kChatCommands[] = {
     {"name NAME", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.name = c.required_rest()}); }},
     {"colour RRGGBB", Role::kPlayer, chat_colour},
     {"cars", Role::kPlayer, chat_cars},
-    {"car KIND", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.car = c.required_rest()}); }},
+    {"car SPEC", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.car = c.required_rest()}); }},
     {"reset", Role::kPlayer, chat_reset},
     {"watch", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.spectator = true}); }},
     {"play", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.spectator = false}); }},
@@ -252,6 +271,7 @@ const ChatCommand kChatCommands[] = {
        Player& voter = c.caller();
        vote_against(c.lobby, c.events, voter, c.person());
      }},
+    {"team TEXT", Role::kPlayer, chat_team},
     {"yes", Role::kPlayer, chat_yes},
     {"mute PLAYER [MINUTES]", Role::kModerator, chat_mute},
     {"unmute PLAYER", Role::kModerator, chat_unmute},
@@ -265,11 +285,14 @@ const ChatCommand kChatCommands[] = {
     {"edit place|remove|route|undo|save", Role::kAdmin,
      [](ChatCall& c) { c.request(ServerAction::kEdit, 0, c.rest()); }},
     {"role PLAYER player|moderator|admin", Role::kAdmin, chat_role},
-    {"tune KIND KEY VALUE", Role::kAdmin, chat_tune},
+    {"tune SPEC KEY VALUE", Role::kAdmin, chat_tune},
 };
 
 void chat_help(ChatCall& call) {
   std::vector<std::string> usages;
+  for (const ModeCommand& added : call.match.prompts().commands()) {
+    if (added.role <= call.role()) usages.push_back("/" + added.usage);
+  }
   for (const ChatCommand& known : kChatCommands) {
     if (known.role <= call.role()) usages.push_back(fmt::format("/{}", known.usage));
   }
@@ -280,18 +303,24 @@ void run_chat_command(ChatCall call) {
   call.usage = "help";
   const std::string name = lower_case(call.word());
   std::vector<std::string> names;
+  const auto is_called = [&](std::string_view known, Role role) {
+    if (role <= call.role()) names.emplace_back(known);
+    if (known != name || role <= call.role()) return known == name;
+    throw InputError(
+        fmt::format("/{} needs the role of {}.", name, kRoleNames[static_cast<std::size_t>(role)]));
+  };
+  for (const ModeCommand& added : call.match.prompts().commands()) {
+    // A copy, since it may add commands.
+    if (is_called(added.name, added.role))
+      return CommandCallback(added.run)(call.match, call.id(), call.rest());
+  }
   for (const ChatCommand& known : kChatCommands) {
-    if (known.role <= call.role()) names.emplace_back(known.name());
-    if (known.name() != name) continue;
-    if (known.role > call.role()) {
-      throw InputError(fmt::format("/{} needs the role of {}.", name,
-                                   kRoleNames[static_cast<std::size_t>(known.role)]));
-    }
+    if (!is_called(known.name(), known.role)) continue;
     call.usage = known.usage;
     return known.run(call);
   }
-  throw InputError(fmt::format("There is no /{}. Did you mean /{}? /help lists them all.",
-                               plain_text(name, kMaxNameBytes), nearest_name(name, names)));
+  throw InputError(fmt::format("There is no /{}.{} /help lists them all.",
+                               plain_text(name, kMaxNameBytes), hint(name, names, "/", "")));
 }
 
 }  // namespace
@@ -310,8 +339,7 @@ void hear(LiveMatch& match, const SayCommand& say, const CommandRunner& run) {
   if (text.starts_with('/'))
     return run_chat_command({match, run, speaker, trimmed(text.substr(1))});
   if (!speaker) return tell(events, kEveryone, text);
-  if (is_muted(lobby, *speaker)) throw InputError("You are muted.");
-  events.chat.push_back({kEveryone, {say.player, speaker->info.name, std::string(text)}});
+  pass_on(match, *speaker, text, 0);
 }
 
 }  // namespace pileup::game

@@ -1,10 +1,11 @@
-// What each Command does, and which mode a name stands for.
+// What each Command does.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "chat.h"
 #include "lobby/moderation.h"
+#include "mode_catalogue.h"
 #include "pileup/base/text.h"
 #include "pileup/physics/error.h"
 
@@ -18,28 +19,15 @@ constexpr int kChoiceBurst = 5;
 }  // namespace
 
 std::vector<std::string> Game::mode_names() const {
-  std::vector<std::string> names{"sandbox", "race", "derby"};
-  for (const CustomMode& mode : options_.modes) {
-    if (std::ranges::find(names, mode.name) == names.end()) names.push_back(mode.name);
-  }
-  return names;
+  return ModeCatalogue(options_, venue_).names();
+}
+
+void Game::check_mode_name(const Venue& venue, std::string_view name) const {
+  ModeCatalogue(options_, venue).find(name);
 }
 
 std::string Game::choose_mode(const Venue& on, std::string_view wanted, const Rules& rules) const {
-  std::string mode(wanted.empty() ? rules.mode : wanted);
-  if (mode.empty()) mode = on.level->mode.empty() ? "sandbox" : on.level->mode;
-  const std::vector<std::string> names = mode_names();
-  if (std::ranges::find(names, mode) == names.end()) {
-    throw InputError(fmt::format("mode: there is no \"{}\"; did you mean \"{}\"?",
-                                 plain_text(mode, kMaxLabelBytes), nearest_name(mode, names)));
-  }
-  const bool custom = std::ranges::count(options_.modes, mode, &CustomMode::name) > 0;
-  if (mode == "race" && !custom && on.map->route_length() == 0 &&
-      on.level->checkpoints.size() < 2) {
-    throw InputError(fmt::format("mode: a race needs a route or checkpoints, and \"{}\" has none",
-                                 plain_text(on.level->name, 64)));
-  }
-  return mode;
+  return ModeCatalogue(options_, on).choose(wanted, rules);
 }
 
 PlayerId Game::run(const JoinCommand& join) {
@@ -48,7 +36,7 @@ PlayerId Game::run(const JoinCommand& join) {
       .identity = plain_text(join.identity, kMaxIdentityBytes),
       .spectator = join.spectator};
   Player& player = lobby_->admit(std::move(newcomer), join.colour);
-  match_->join(player);
+  match_->arrive(player);
   return player.info.id;
 }
 
@@ -112,7 +100,7 @@ void Game::run(const TuneCommand& tune) {
 
 void Game::run(const SetRulesCommand& set) {
   validate(set.rules);
-  if (set.rules.mode != lobby_->rules.mode) {
+  if (set.rules.mode != lobby_->rules.mode && !lobby_->recorded_halts) {
     choose_mode(venue_, {}, set.rules);
     if (next_venue_) choose_mode(*next_venue_, {}, set.rules);
     asked_mode_.clear();
@@ -124,6 +112,10 @@ void Game::run(const RestartCommand& restart) {
   const std::string wanted = restart.mode.empty() ? asked_mode_ : restart.mode;
   next_mode_ = choose_mode(next_venue_ ? *next_venue_ : venue_, wanted, lobby_->rules);
   asked_mode_ = wanted;
+}
+
+void Game::run(const AnswerCommand& answer) {
+  match_->prompts().answer(*match_, answer.player, answer.choice, answer.option);
 }
 
 }  // namespace pileup::game

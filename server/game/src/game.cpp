@@ -8,20 +8,23 @@
 
 #include "journal.h"
 #include "lobby/moderation.h"
-#include "modes/modes.h"
+#include "mode_catalogue.h"
 #include "pileup/base/text.h"
 #include "pileup/physics/error.h"
+#include "round/live_match.h"
 
 namespace pileup::game {
 namespace {
 
 /// Empties the lists, but keeps their memory.
 void clear(TickEvents& events) {
-  events.new_world = events.round = events.standings = false;
+  events.new_world = events.round = events.standings = events.teams = false;
   const auto empty = [](auto&... lists) { (lists.clear(), ...); };
   empty(events.players, events.left, events.scores, events.selections, events.props_added,
         events.props_removed, events.joints, events.specs, events.fields, events.chat, events.texts,
-        events.messages, events.requests, events.best_laps, events.results);
+        events.messages, events.requests, events.best_laps, events.results, events.markers,
+        events.effects, events.choices, events.values_stored, events.script_log, events.values_read,
+        events.script_halts);
 }
 
 /// Whom to tell if the command is refused.
@@ -65,6 +68,12 @@ Game::Game(Venue venue, GameOptions options)
           fmt::format("a custom mode needs a maker, and a name of 1 to {} bytes", kMaxLabelBytes));
     }
   }
+  check_scripts(options_.scripts);
+  for (const auto& [key, value] : std::exchange(options_.stored_values, {})) {
+    if (value.empty()) continue;
+    lobby_->stored.preload({key, value});
+    lobby_->stored.bytes += key.size() + value.size();
+  }
   lobby_->rules = options_.rules;
   lobby_->tick_rate = options_.world.tick_rate;
   lobby_->sleep = options_.world.sleep;
@@ -82,6 +91,18 @@ void Game::load(Venue venue, std::string_view mode) {
   next_venue_ = std::move(venue);
 }
 
+void Game::set_scripts(ScriptSet scripts) {
+  check_scripts(scripts);
+  std::swap(options_.scripts, scripts);
+  try {
+    const Venue& next = next_venue_ ? *next_venue_ : venue_;
+    choose_mode(next, next_mode_.value_or(asked_mode_), lobby_->rules);
+  } catch (const InputError&) {
+    options_.scripts = std::move(scripts);
+    throw;
+  }
+}
+
 void Game::end_round() {
   if (!match_) return;
   past_respawns_ = respawns();
@@ -96,6 +117,8 @@ void Game::prepare_lobby() {
     lobby_->specs = venue_.level->specs;
   }
   lobby_->mode = next_mode_ ? *next_mode_ : choose_mode(venue_, asked_mode_, lobby_->rules);
+  lobby_->scripts = ModeCatalogue(options_, venue_).scripts_for(lobby_->mode);
+  lobby_->recorded_halts.reset();
   ++lobby_->round_number;
 
   Roster& roster = lobby_->roster;
@@ -123,7 +146,13 @@ void Game::adopt(Lobby lobby) {
     throw InputError("the journal is damaged, or is of another level");
   }
   for (const CarSpec& spec : lobby.specs) validate(spec);
-  choose_mode(venue_, lobby.mode, lobby.rules);
+  if (!lobby.scripts.mode) {
+    lobby.mode = choose_mode(venue_, lobby.mode, lobby.rules);
+    if (ModeCatalogue(options_, venue_).scripts_for(lobby.mode).mode)
+      throw InputError(fmt::format("it was played with a program's own \"{}\"", lobby.mode));
+  }
+  if (lobby.scripts.beside.size() > 2 * kMaxScriptsBeside)
+    throw InputError("the journal is damaged: it has too many scripts");
   for (const auto& player : lobby.roster.all()) player->input = sanitised(player->input);
   end_round();
   *lobby_ = std::move(lobby);
@@ -134,12 +163,16 @@ void Game::begin_round() {
   // lasts, so the lobby replaces it in the journal.
   next_journal_.clear();
   note(*lobby_);
+  const RoundScripts& scripts = lobby_->scripts;
+  if (options_.journal && (scripts.mode || !scripts.beside.empty() || lobby_->stored.bytes != 0))
+    note(LobbyAnnex{scripts, lobby_->stored.bytes});
   next_mode_.reset();
   asked_for_level_ = false;
   for (const auto& player : lobby_->roster.all()) {
     player->info.colour = player->colour;
     player->info.car = lobby_->specs[lobby_->spec_index(player->info.car)].name;
     player->info.watching = true;
+    player->info.team = 0;
   }
   // Only what does not speak of the old world still matters.
   next_events_ = {.new_world = true,
@@ -150,14 +183,11 @@ void Game::begin_round() {
                   .messages = std::move(next_events_.messages),
                   .requests = std::move(next_events_.requests),
                   .best_laps = std::move(next_events_.best_laps),
-                  .results = std::move(next_events_.results)};
-  const auto make_mode = [&](LiveMatch& match) {
-    const std::string& name = lobby_->mode;
-    const auto custom = std::ranges::find(options_.modes, name, &CustomMode::name);
-    if (custom != options_.modes.end()) return custom->make();
-    return (name == "race" ? make_race : name == "derby" ? make_derby : make_sandbox)(match);
-  };
-  match_ = std::make_unique<LiveMatch>(*lobby_, venue_, options_.world, next_events_, make_mode);
+                  .results = std::move(next_events_.results),
+                  .values_stored = std::move(next_events_.values_stored),
+                  .script_log = std::move(next_events_.script_log)};
+  match_ = std::make_unique<LiveMatch>(*lobby_, venue_, options_.world, next_events_,
+                                       ModeCatalogue(options_, venue_).make(*lobby_, next_events_));
 }
 
 void Game::step() {
@@ -175,6 +205,8 @@ void Game::step_round() {
   if (match_->over() && options_.rotates && !std::exchange(asked_for_level_, true)) {
     next_events_.requests.push_back({ServerAction::kNextLevel});
   }
+  for (const StoredValue& value : next_events_.values_read) note(value);
+  for (const ScriptHalt& halt : next_events_.script_halts) note(halt);
   std::swap(events_, next_events_);
   clear(next_events_);
   std::swap(journal_, next_journal_);
@@ -182,10 +214,13 @@ void Game::step_round() {
 }
 
 Reply Game::apply(const Command& command) {
-  note(command);
+  // Whether rules are refused turns on which modes there are, and a replay does not know that.
+  const bool noted_once_done = std::holds_alternative<SetRulesCommand>(command);
+  if (!noted_once_done) note(command);
   try {
     if (const auto* join = std::get_if<JoinCommand>(&command)) return {{}, this->run(*join)};
     std::visit([&](const auto& content) { this->run(content); }, command);
+    if (noted_once_done) note(command);
     return {};
   } catch (const InputError& refusal) {
     if (lobby_->roster.find(sender(command))) tell(next_events_, sender(command), refusal.what());
@@ -202,18 +237,39 @@ void Game::set_input(PlayerId player, const Input& input) {
 }
 
 void Game::replay(std::string_view journal) {
+  // What the modes read in this tick comes last in its journal, but must be there before they run.
+  std::optional<Lobby> opening;
+  std::vector<std::variant<InputChange, Command>> inputs;
+  lobby_->recorded_halts.emplace();
   for (bool first = true; !journal.empty(); first = false) {
     JournalEntry entry = take_from_journal(journal);
-    if (const auto* change = std::get_if<InputChange>(&entry)) {
+    Lobby& lobby = opening ? *opening : *lobby_;
+    std::visit(
+        [&]<class Entry>(Entry& content) {
+          if constexpr (std::same_as<Entry, Lobby>) {
+            if (!first) throw InputError("the journal is damaged: a round begins within a tick");
+            opening.emplace(std::move(content)).recorded_halts.emplace();
+          } else if constexpr (std::same_as<Entry, LobbyAnnex>) {
+            lobby.scripts = std::move(content.scripts);
+            lobby.stored.bytes = content.stored_bytes;
+          } else if constexpr (std::same_as<Entry, StoredValue>) {
+            lobby.stored.preload(content);
+          } else if constexpr (std::same_as<Entry, ScriptHalt>) {
+            lobby.recorded_halts->push_back(std::move(content));
+          } else {
+            inputs.emplace_back(std::move(content));
+          }
+        },
+        entry);
+  }
+  if (opening) {
+    adopt(*std::move(opening));
+    begin_round();
+  }
+  for (const auto& input : inputs) {
+    if (const auto* change = std::get_if<InputChange>(&input))
       set_input(change->player, change->input);
-    } else if (const auto* command = std::get_if<Command>(&entry)) {
-      apply(*command);
-    } else if (first) {
-      adopt(std::get<Lobby>(std::move(entry)));
-      begin_round();
-    } else {
-      throw InputError("the journal is damaged: a round begins in the middle of a tick");
-    }
+    if (const auto* command = std::get_if<Command>(&input)) apply(*command);
   }
   step_round();
 }
@@ -231,6 +287,7 @@ std::uint64_t Game::hash() const {
     mix(static_cast<std::uint32_t>(row.score));
     mix(std::bit_cast<std::uint64_t>(row.best_lap_s + row.finish_s));
   }
+  for (const Team& team : teams()) mix(static_cast<std::uint32_t>(team.score));
   return hash;
 }
 
@@ -239,7 +296,8 @@ const World& Game::world() const { return match_->world(); }
 Workers& Game::workers() { return match_->world().workers(); }
 const Rules& Game::rules() const { return lobby_->rules; }
 const Round& Game::round() const { return match_->round(); }
-std::span<const Standing> Game::standings() const { return match_->scoreboard().rows(); }
+std::span<const Standing> Game::standings() const { return match_->standings(); }
+std::span<const Team> Game::teams() const { return match_->teams(); }
 std::span<const PlayerId> Game::players() const { return match_->players(); }
 PlayerId Game::owner(CarId car) const { return match_->owner(car); }
 Selection Game::selection(CarId car) const { return match_->shooting().selection(car); }
@@ -248,6 +306,9 @@ std::span<const AddedProp> Game::added_props() const { return match_->replicated
 std::span<const FieldChange> Game::fields() const { return match_->replicated().fields(); }
 std::span<const ScreenText> Game::texts() const { return match_->replicated().texts(); }
 
+std::span<const MarkerChange> Game::markers() const { return match_->markers().all(); }
+const std::map<std::uint32_t, CarEffects>& Game::effects() const { return match_->effects().all(); }
+const Choice* Game::choice(PlayerId id) const { return match_->prompts().choice(id); }
 const AddedProp* Game::added_prop(PropId id) const { return match_->replicated().find_prop(id); }
 
 std::vector<std::uint32_t> Game::changed_specs() const {

@@ -11,8 +11,6 @@
 namespace pileup::game {
 namespace {
 
-enum class EntryTag : std::uint8_t { kInput, kCommand, kLobby };
-
 /// Lets one list of fields serve for writing a const T and for reading into a T.
 template <class Value, class T>
 concept Either = std::same_as<std::remove_const_t<Value>, T>;
@@ -59,6 +57,13 @@ void fields(auto& io, Either<SendCommand> auto& c) { io(c.player, c.message.name
 void fields(auto& io, Either<TuneCommand> auto& c) { io(c.player, c.spec); }
 void fields(auto& io, Either<SetRulesCommand> auto& c) { io(c.rules); }
 void fields(auto& io, Either<RestartCommand> auto& c) { io(c.mode); }
+void fields(auto& io, Either<AnswerCommand> auto& c) { io(c.player, c.choice, c.option); }
+void fields(auto& io, Either<Script> auto& s) { io(s.file, s.source); }
+void fields(auto& io, Either<LobbyAnnex> auto& a) {
+  io(a.scripts.mode, a.scripts.beside, a.stored_bytes);
+}
+void fields(auto& io, Either<StoredValue> auto& v) { io(v.key, v.value); }
+void fields(auto& io, Either<ScriptHalt> auto& h) { io(h.script, h.work, h.reason); }
 
 template <class T>
 concept Whole = std::is_integral_v<T> || std::is_enum_v<T>;
@@ -170,16 +175,11 @@ class JournalReader {
       roster.add(std::move(player));
     }
   }
-  void get(Command& command) { command = read_command(read<std::size_t>()); }
-
-  template <std::size_t kIndex = 0>
-  Command read_command(std::size_t index) {
-    if constexpr (kIndex == std::variant_size_v<Command>) {
-      fail("a command is of no known kind");
-    } else {
-      if (index == kIndex) return read<std::variant_alternative_t<kIndex, Command>>();
-      return read_command<kIndex + 1>(index);
-    }
+  template <class... Types>
+  void get(std::variant<Types...>& value) {
+    auto index = read<std::size_t>();
+    if (!((index-- == 0 && (value = read<Types>(), true)) || ...))
+      fail("an entry is of no known type");
   }
 
   std::string_view& bytes_;
@@ -187,26 +187,21 @@ class JournalReader {
 
 }  // namespace
 
-void append_to_journal(std::string& journal, const InputChange& change) {
-  JournalWriter{journal}(EntryTag::kInput, change);
+template <class Entry>
+void append_to_journal(std::string& journal, const Entry& entry) {
+  static const std::size_t index = JournalEntry(std::in_place_type<Entry>).index();
+  JournalWriter{journal}(index, entry);
 }
 
-void append_to_journal(std::string& journal, const Command& command) {
-  JournalWriter{journal}(EntryTag::kCommand, command);
-}
-
-void append_to_journal(std::string& journal, const Lobby& lobby) {
-  JournalWriter{journal}(EntryTag::kLobby, lobby);
-}
+template void append_to_journal(std::string&, const InputChange&);
+template void append_to_journal(std::string&, const Command&);
+template void append_to_journal(std::string&, const Lobby&);
+template void append_to_journal(std::string&, const LobbyAnnex&);
+template void append_to_journal(std::string&, const StoredValue&);
+template void append_to_journal(std::string&, const ScriptHalt&);
 
 JournalEntry take_from_journal(std::string_view& journal) {
-  JournalReader reader(journal);
-  switch (reader.read<EntryTag>()) {
-    case EntryTag::kInput: return reader.read<InputChange>();
-    case EntryTag::kCommand: return reader.read<Command>();
-    case EntryTag::kLobby: return reader.read<Lobby>();
-  }
-  JournalReader::fail("an entry is of no known kind");
+  return JournalReader(journal).read<JournalEntry>();
 }
 
 }  // namespace pileup::game

@@ -16,12 +16,18 @@ struct InputChange {
   Input input;
 };
 
-/// A Lobby can only come first.
-using JournalEntry = std::variant<InputChange, Command, Lobby>;
+/// Follows a Lobby that has scripts or stored values, for which release 1.0's had no place.
+struct LobbyAnnex {
+  RoundScripts scripts;
+  std::uint64_t stored_bytes = 0;
+};
 
-void append_to_journal(std::string& journal, const InputChange& change);
-void append_to_journal(std::string& journal, const Command& command);
-void append_to_journal(std::string& journal, const Lobby& lobby);
+/// A Lobby can only come first. Journals store the index, so later releases only append to this.
+using JournalEntry = std::variant<InputChange, Command, Lobby, LobbyAnnex, StoredValue, ScriptHalt>;
+
+/// `Entry` is one of JournalEntry's types.
+template <class Entry>
+void append_to_journal(std::string& journal, const Entry& entry);
 
 /// Takes the first entry off `journal`. Throws InputError if it is cut short or malformed; the
 /// values in it are the caller's to check.

@@ -42,6 +42,18 @@ void FrameBuilder::note_everything(const game::Game& game) {
   for (const JointId id : world.joints().all()) note_joint(game, id);
   for (const std::uint32_t index : game.changed_specs())
     frame.events.emplace_back(wire::SpecChange{index, world.cars().specs()[index]});
+  frame.events.insert(frame.events.end(), game.teams().begin(), game.teams().end());
+  for (const auto& [index, effects] : game.effects()) frame.events.emplace_back(effects);
+  note_shown(game.fields(), game.markers());
+}
+
+// A replay shows what each team was told, too.
+void FrameBuilder::note_shown(std::span<const game::FieldChange> fields,
+                              std::span<const game::MarkerChange> markers) {
+  for (const game::FieldChange& change : fields)
+    frame.events.emplace_back(wire::FieldUpdate{change.body, change.field});
+  for (const auto& [marker, team, removed] : markers)
+    frame.events.push_back(removed ? wire::ServerEvent(wire::MarkerRemoved{marker.name}) : marker);
 }
 
 void FrameBuilder::note_step(const game::Game& game) {
@@ -60,11 +72,16 @@ void FrameBuilder::note_step(const game::Game& game) {
     if (line.to == 0) out.emplace_back(line.content);
   for (const auto& text : events.texts)
     if (text.to == 0) out.emplace_back(text.content);
+  for (const auto& message : events.messages)
+    if (message.to == 0) out.emplace_back(message.content);
 
   for (const PropId id : events.props_removed) out.emplace_back(wire::PropRemoved{id});
   for (const PropId id : events.props_added) {
     if (const game::AddedProp* prop = game.added_prop(id)) note_added_prop(*prop);
   }
+  if (events.teams) out.insert(out.end(), game.teams().begin(), game.teams().end());
+  out.insert(out.end(), events.effects.begin(), events.effects.end());
+  note_shown(events.fields, events.markers);
   moved_.insert(moved_.end(), world.props().moved().begin(), world.props().moved().end());
   for (const JointId id : events.joints) note_joint(game, id);
   for (const JointId id : world.joints().changed()) note_joint(game, id);

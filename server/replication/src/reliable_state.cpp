@@ -3,20 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "facts.h"
+
 namespace pileup::replication {
 namespace {
-
-enum FactType : std::uint32_t {
-  kRoundFact,
-  kSpecFact,
-  kPlayerFact,
-  kStandingFact,
-  kPropFact,
-  kPoseFact,
-  kJointFact,
-  kCarFieldFact,
-  kPropFieldFact,
-};
 
 /// A subscriber that is further behind than this misses the oldest lines.
 constexpr std::size_t kChatLinesKept = 64;
@@ -34,11 +24,6 @@ constexpr double kMovingPoseMetres = 5;
 constexpr std::uint64_t kSettlingSeconds = 5;
 constexpr double kSettlingMetres = 0.005;
 
-template <class Id>
-std::uint64_t id_number(Id id) {
-  return std::uint64_t{id.generation} << 32 | id.index;
-}
-
 }  // namespace
 
 void ReliableState::Subscriber::enqueue(std::string_view events) {
@@ -54,12 +39,13 @@ bool ReliableState::Subscriber::take_queued(std::size_t limit, std::string& out)
   while (size != queued_sizes_.end() && out.size() + bytes < limit) bytes += *size++;
   out.append(queue_, 0, bytes);
   queue_.erase(0, bytes);
+  removals_waiting_ -= std::min(removals_waiting_, bytes);
   queued_sizes_.erase(queued_sizes_.begin(), size);
   return bytes != 0;
 }
 
 ReliableState::ReliableState(const game::Game& game) : game_(game) {
-  for (int topic = 0; topic < kTopics; ++topic) {
+  while (logs_.size() < kLogs) {
     logs_.emplace_back([this](const ChangeLog::Key& key, std::string& out) { describe(key, out); });
   }
 }
@@ -73,10 +59,11 @@ void ReliableState::update() {
   note_players(events);
   note_bodies(events);
   note_poses();
+  note_mode_facts(events);
 
   const bool own_rows = events.standings || !events.scores.empty();
   for (const game::Addressed<ChatLine>& line : events.chat) {
-    if (line.to != kEveryone) continue;
+    if (line.to != kEveryone || line.content.team != 0) continue;
     if (chat_.size() == kChatLinesKept) chat_.pop_front();
     wire::append(line.content, chat_.emplace_back());
     ++chat_end_;
@@ -93,7 +80,9 @@ void ReliableState::post(const wire::ServerLoad& load) {
 }
 
 void ReliableState::start_world() {
-  for (const Topic topic : {kRules, kBodies, kPoses, kStandings}) logs_[topic].clear();
+  for (std::size_t log = 0; log < kLogs; ++log) {
+    if (log != kRoster) logs_[log].clear();
+  }
   standings_.clear();
   logged_places_.clear();
   logged_joints_.clear();
@@ -137,22 +126,6 @@ void ReliableState::note_bodies(const game::TickEvents& events) {
     wire::append(wire::PropAdded{id, added->prop}, log.set({kPropFact, id_number(id)}));
   }
   for (const JointId id : game_.world().joints().changed()) note_joint(id);
-  for (const game::FieldChange& change : events.fields) note_field(change);
-}
-
-void ReliableState::note_field(const game::FieldChange& change) {
-  const BodyId body = change.body;
-  const ChangeLog::Key key{body.car ? kCarFieldFact : kPropFieldFact,
-                           body.car ? id_number(body.car) : id_number(body.prop),
-                           change.field.name};
-  const bool removed = change.field.value.empty();
-  if (removed) {
-    fields_.erase(key);
-  } else {
-    fields_.try_emplace(key, body);
-  }
-  ChangeLog& log = logs_[kBodies];
-  wire::append(wire::FieldUpdate{body, change.field}, removed ? log.end(key) : log.set(key));
 }
 
 void ReliableState::note_joint(JointId id) {
@@ -239,7 +212,10 @@ void ReliableState::describe(const ChangeLog::Key& key, std::string& out) const 
       if (!props.contains(id)) return;
       return wire::append(wire::PropPose{id, game_.tick(), props.pose(id), props.asleep(id)}, out);
     }
+    case kTeamFact: return wire::append(game_.teams()[index - 1], out);
     // These are encoded as they change.
+    case kMarkerFact:
+    case kEffectsFact:
     case kPropFact:
     case kJointFact:
     case kCarFieldFact:
@@ -261,10 +237,16 @@ ReliableState::Subscriber ReliableState::subscribe(PlayerId player, bool roster)
     wire::append(lasting, text);
     subscriber.enqueue(text);
   }
+  if (const Choice* open = game_.choice(player)) {
+    text.clear();
+    wire::append(*open, text);
+    subscriber.enqueue(text);
+  }
   return subscriber;
 }
 
 void ReliableState::restart(Subscriber& subscriber) const {
+  subscriber.team_ = 0;
   for (int topic = 0; topic < kTopics; ++topic) {
     if (topic != kRoster) subscriber.cursors_[topic] = logs_[topic].new_cursor();
   }
@@ -285,6 +267,7 @@ void ReliableState::read(Subscriber& subscriber, std::int64_t allowance, std::st
       subscriber.load_tick_ = load_tick_;
     }
     read_own_rows(subscriber, load, out);
+    follow_team(subscriber);
     if (read_shared(subscriber, start + static_cast<std::size_t>(usable), out)) {
       subscriber.revision_ = revision_;
     }
@@ -322,7 +305,7 @@ bool ReliableState::read_shared(Subscriber& subscriber, std::size_t limit, std::
   const bool results = round.phase == Phase::kResults;
   const auto waiting = [&](int topic) {
     return (subscriber.roster_ || topic < kRoster) &&
-           logs_[topic].has_unread(subscriber.cursors_[topic]);
+           logs_[subscriber.log_for(topic)].has_unread(subscriber.cursors_[topic]);
   };
   std::size_t standings_left = limit;
   if (!results) standings_left = game_.tick() >= subscriber.next_standings_ ? kStandingsBytes : 0;
@@ -338,8 +321,9 @@ bool ReliableState::read_shared(Subscriber& subscriber, std::size_t limit, std::
     } else if (source == kChat && subscriber.chat_ < chat_end_) {
       out += chat_[chat_.size() - (chat_end_ - subscriber.chat_++)];
     } else if (source < kTopics && waiting(source) &&
-               (source != kStandings || standings_left > 0)) {
-      logs_[source].read_one(subscriber.cursors_[source], out);
+               (source != kStandings || standings_left > 0) &&
+               (source != kOwnTeam || subscriber.removals_waiting_ == 0)) {
+      logs_[subscriber.log_for(source)].read_one(subscriber.cursors_[source], out);
       if (source == kStandings) {
         standings_left -= std::min(standings_left, out.size() - before);
         subscriber.next_standings_ =
@@ -357,37 +341,33 @@ bool ReliableState::read_shared(Subscriber& subscriber, std::size_t limit, std::
     subscriber.results_round_ = round.number;
     wire::append(wire::ResultsComplete{round.number}, out);
   }
-  return !rows_waiting && !waiting(kBodies) && !waiting(kPoses) && subscriber.chat_ == chat_end_;
+  return !rows_waiting && !waiting(kBodies) && !waiting(kPoses) && !waiting(kOwnTeam) &&
+         subscriber.chat_ == chat_end_;
 }
 
 void ReliableState::tidy(std::span<const Subscriber* const> subscribers) {
   const World& world = game_.world();
-  std::vector<game::FieldChange> orphans;
-  for (const auto& [key, body] : fields_) {
-    if (!(body.car ? world.cars().contains(body.car) : world.props().contains(body.prop))) {
-      orphans.push_back({body, {key.name, {}}});
-    }
-  }
-  for (const game::FieldChange& orphan : orphans) note_field(orphan);
+  end_orphaned_fields();
   std::erase_if(logged_joints_, [&](const auto& entry) {
     const bool gone = !world.joints().contains(entry.second);
     if (gone) note_joint(entry.second);
     return gone;
   });
 
-  for (int topic = 0; topic < kTopics; ++topic) {
-    std::uint64_t passed = logs_[topic].new_cursor().since;
-    for (const Subscriber* subscriber : subscribers) {
-      if (!subscriber->roster_ && topic >= kRoster) continue;
-      passed = std::min(passed, subscriber->cursors_[topic].passed());
+  std::array<std::uint64_t, kLogs> passed{};
+  for (std::size_t log = 0; log < kLogs; ++log) passed[log] = logs_[log].new_cursor().since;
+  for (const Subscriber* subscriber : subscribers) {
+    for (int topic = 0; topic < (subscriber->roster_ ? kTopics : kRoster); ++topic) {
+      std::uint64_t& least = passed[subscriber->log_for(topic)];
+      least = std::min(least, subscriber->cursors_[topic].passed());
     }
-    logs_[topic].forget(passed);
   }
+  for (std::size_t log = 0; log < kLogs; ++log) logs_[log].forget(passed[log]);
 }
 
 bool ReliableState::left_behind(const Subscriber& subscriber) const {
   for (int topic = 0; topic < (subscriber.roster_ ? kTopics : kRoster); ++topic) {
-    if (logs_[topic].left_behind(subscriber.cursors_[topic])) return true;
+    if (logs_[subscriber.log_for(topic)].left_behind(subscriber.cursors_[topic])) return true;
   }
   return subscriber.overflowed_;
 }

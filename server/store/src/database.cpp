@@ -42,7 +42,8 @@ double Statement::real(int column) const { return sqlite3_column_double(statemen
 
 std::string Statement::text(int column) const {
   const unsigned char* bytes = sqlite3_column_text(statement_.get(), column);
-  return bytes ? reinterpret_cast<const char*>(bytes) : "";
+  const auto size = static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column));
+  return bytes ? std::string(reinterpret_cast<const char*>(bytes), size) : "";
 }
 
 Database::Database(std::filesystem::path file) : file_(std::move(file)) {

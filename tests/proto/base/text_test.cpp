@@ -22,6 +22,9 @@ TEST(Text, FindsTheNearestName) {
   const std::vector<std::string> names{"mass", "position", "rotation"};
   EXPECT_EQ(nearest_name("Positon", names), "position");
   EXPECT_EQ(nearest_name("x", {}), "");
+  EXPECT_EQ(nearest_name("msas", names), "mass");
+  EXPECT_EQ(nearest_name("rot", names), "rotation");
+  EXPECT_EQ(nearest_name("colour", names), "") << "a name that is not close is no help";
 }
 
 }  // namespace pileup

@@ -80,7 +80,7 @@ TEST_F(Chat, HelpAndMistakesFitTheCallersRole) {
   EXPECT_TRUE(table_.heard(ann_, "/votekick"));
   EXPECT_FALSE(table_.heard(ann_, "/ban"));
   say(admin_, "/help");
-  EXPECT_TRUE(table_.heard(admin_, "/tune KIND KEY VALUE"));
+  EXPECT_TRUE(table_.heard(admin_, "/tune SPEC KEY VALUE"));
   EXPECT_TRUE(has(say(ann_, "/hlep"), "/help?"));
   EXPECT_TRUE(has(say(ann_, "/kick Bob"), "role of moderator"));
   EXPECT_TRUE(has(say(moderator_, "/mode derby"), "role of admin"));
@@ -141,7 +141,7 @@ TEST_F(Chat, OnlyAnAdminTunesAndTheTuneLastsForTheLevel) {
   EXPECT_EQ(say(admin_, "/role Ann admin"), "");
   EXPECT_EQ(table_.game.apply(TuneCommand{ann_, strong}).refusal, "");
   EXPECT_EQ(say(ann_, "/tune default grip 1.5"), "");
-  EXPECT_EQ(table_.game.events().specs, (std::vector<std::uint32_t>{0, 0}));
+  EXPECT_EQ(table_.game.events().specs, std::vector<std::uint32_t>{0});
   EXPECT_TRUE(has(say(ann_, "/tune default gripp 1"), "\"grip\""));
   EXPECT_TRUE(has(say(ann_, "/tune default mass nan"), "mass"));
 

@@ -88,6 +88,7 @@ void Table::step() {
   keep(&TickEvents::requests), keep(&TickEvents::results), keep(&TickEvents::best_laps),
       keep(&TickEvents::left);
   keep(&TickEvents::joints), keep(&TickEvents::props_added), keep(&TickEvents::props_removed);
+  keep(&TickEvents::script_log);
 }
 
 void Table::run(double seconds) {

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "lobby/roster.h"
-#include "pileup/game/rules.h"
+#include "lobby/stored_values.h"
+#include "pileup/game/mode.h"
 #include "pileup/game/tick_events.h"
 
 namespace pileup::game {
@@ -23,6 +24,11 @@ struct Vote {
   std::vector<PlayerId> ayes;
 };
 
+struct RoundScripts {
+  std::optional<Script> mode;
+  std::vector<Script> beside;
+};
+
 /// All that lasts from one round to the next. With the level, it decides how a round begins.
 struct Lobby {
   Rules rules;
@@ -36,6 +42,9 @@ struct Lobby {
   std::vector<Mute> mutes;
   Vote vote;
   Roster roster;
+  RoundScripts scripts;
+  StoredValues stored;
+  std::optional<std::vector<ScriptHalt>> recorded_halts;  ///< Set in a replay, for each tick.
 
   std::uint64_t ticks_in(double seconds) const {
     return static_cast<std::uint64_t>(std::llround(seconds * tick_rate));

@@ -14,8 +14,9 @@ namespace pileup::game {
 /// A player's part in one round.
 struct RoundEntry {
   CarId car;
-  bool held = false;    ///< Held on its brakes for the rest of the round.
+  bool held = false;    ///< On its brakes, by the mode.
   bool ranked = false;  ///< Has a row in the standings.
+  bool boosted = false;
   LapProgress progress;
   Standing standing;
   std::optional<Autopilot> pilot;

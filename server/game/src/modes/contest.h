@@ -1,43 +1,39 @@
 #pragma once
 
-#include "round/live_match.h"
+#include "pileup/game/mode.h"
 
 namespace pileup::game {
 
 /// What a race and a derby share: gathering a field, filling its seats and counting it down.
-class Contest : public BuiltInMode {
+class Contest : public Mode {
  public:
-  Contest(LiveMatch& match, std::size_t least_field)
-      : BuiltInMode(match), least_field_(least_field) {}
+  explicit Contest(std::size_t least_field) : least_field_(least_field) {}
 
-  void start(Match& match) override;
-  void join(Match& match, PlayerId id) override;
+  void start(Match& match) final;
+  void join(Match& match, PlayerId id) final;
   void tick(Match& match) final;
-  void green_light() final;
-  bool allows_car_change() const override { return gathering(); }
+  void phase_began(Match& match, Phase phase) final;
 
  protected:
+  /// How cars are treated while the field gathers.
+  virtual RoundPolicy opening_policy(const Match& match) const = 0;
   /// At the green light. Returns the longest that the round may run, if the rules do not say.
-  virtual double begin() = 0;
+  virtual double begin(Match& match, RoundPolicy& policy) = 0;
   /// Each tick from then until the results.
-  virtual void run() = 0;
+  virtual void run(Match& match) = 0;
   /// Once, with the results.
-  virtual void announce(const Player& winner) = 0;
+  virtual void announce(Match& match, PlayerId winner) = 0;
 
-  bool running() const { return began_s_ && match_.round().phase == Phase::kRunning; }
+  bool running(const Match& match) const {
+    return began_s_ && match.round().phase == Phase::kRunning;
+  }
   /// Of a time in the round.
   double since_start(double seconds) const { return seconds - began_s_.value_or(0); }
 
  private:
-  bool gathering() const;
-  void gather();
-  void fill_seats();
-  std::size_t field() const;
-  bool deserted() const;
+  void gather(Match& match);
 
   std::size_t least_field_;
-  bool field_changed_ = true;
-  bool announced_ = false;
   std::size_t last_field_ = 0;
   double countdown_from_s_ = 0;
   std::optional<double> began_s_;

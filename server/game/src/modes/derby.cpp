@@ -20,27 +20,35 @@ constexpr double kStillLimitS = 15;
 constexpr double kStillWarningS = 5;  ///< Before the limit.
 constexpr double kStillRadius = 4;
 
+/// 0 for a wreck, and for a car that is not in the derby.
+PlayerId contender(const Match& match, CarId car) {
+  const PlayerId player = match.owner(car);
+  return player != 0 && !match.standing(player).out ? player : 0;
+}
+
+/// 0 for what does not give way.
+float inverse_mass_of(const World& world, BodyId body) {
+  if (world.cars().contains(body.car))
+    return 1 / world.cars().specs()[world.cars().spec_index(body.car)].mass;
+  if (!world.props().contains(body.prop)) return 0;
+  const PropDef& def = world.props().def(body.prop);
+  return def.motion == Motion::kMoving ? 1 / def.mass : 0;
+}
+
 class Derby final : public Contest {
  public:
-  explicit Derby(LiveMatch& match) : Contest(match, 2) {}
+  Derby() : Contest(2) {}
 
-  void start(Match& match) override {
-    Contest::start(match);
-    match_.state().policy.style = DrivingStyle::kRam;
-    match_.scoreboard().rank_by(
-        [](const Player& player) {
-          const Standing& standing = player.entry.standing;
-          return RankKey{standing.out ? 0.0 : 1.0, standing.finish_s,
-                         static_cast<double>(standing.score)};
-        },
-        false);
+  RankKey rank_key(const Match& match, PlayerId player) override {
+    const Standing& standing = match.standing(player);
+    return {standing.out ? 0.0 : 1.0, standing.finish_s, static_cast<double>(standing.score)};
   }
 
-  void contact(Match& /*match*/, const Contact& contact) override {
-    if (!running()) return;
+  void contact(Match& match, const Contact& contact) override {
+    if (!running(match)) return;
     const float a_share = std::clamp(contact.speed_a / std::max(contact.speed, 0.1F), 0.0F, 1.0F);
-    jolt(contact.a.car, contact.b, contact.speed, a_share);
-    jolt(contact.b.car, contact.a, contact.speed, 1 - a_share);
+    jolt(match, contact.a.car, contact.b, contact.speed, a_share);
+    jolt(match, contact.b.car, contact.a, contact.speed, 1 - a_share);
   }
 
  private:
@@ -54,119 +62,111 @@ class Derby final : public Contest {
     bool warned = false;
   };
 
-  double begin() override {
-    match_.state().policy.resets = ResetRule::kNone;
-    for (const auto& player : match_.state().lobby.roster.all()) {
-      const CarId car = player->entry.car;
-      if (!car) {
-        // There was no room for this one.
-        match_.cars().remove(*player);
-        match_.scoreboard().withdraw(*player);
-        continue;
+  RoundPolicy opening_policy(const Match& /*match*/) const override {
+    return {.style = DrivingStyle::kRam, .live_ranks = false};
+  }
+
+  double begin(Match& match, RoundPolicy& policy) override {
+    policy.resets = ResetRule::kNone;
+    for (const PlayerId id : match.players()) {
+      if (match.car(id)) {
+        fighter_of(match, match.car(id));
+      } else {
+        match.withdraw(id);  // There was no room for this one.
       }
-      if (fighters_.size() <= car.index) fighters_.resize(car.index + 1);
-      fighters_[car.index] = {.car = car,
-                              .stood_at = match_.world().cars().motion(car).position,
-                              .stood_since_s = match_.seconds()};
     }
     return kDerbyLimitS;
   }
 
-  /// Null for a wreck, and for a car that is not in the derby.
-  Player* contender(CarId car) const {
-    Player* player = match_.cars().owner(car);
-    return player && !player->entry.standing.out ? player : nullptr;
-  }
-
-  /// 0 for what does not give way.
-  float inverse_mass(BodyId body) const {
-    const World& world = match_.world();
-    if (body.car) return 1 / world.cars().specs()[world.cars().spec_index(body.car)].mass;
-    if (!world.props().contains(body.prop)) return 0;
-    const PropDef& def = world.props().def(body.prop);
-    return def.motion == Motion::kMoving ? 1 / def.mass : 0;
+  /// A script may give a player a car after the start, so one is made whenever it is missing.
+  Fighter& fighter_of(const Match& match, CarId car) {
+    if (fighters_.size() <= car.index) fighters_.resize(car.index + 1);
+    Fighter& fighter = fighters_[car.index];
+    if (fighter.car == car) return fighter;
+    return fighter = {.car = car,
+                      .stood_at = match.world().cars().motion(car).position,
+                      .stood_since_s = match.seconds()};
   }
 
   /// `own_share` is how much of the closing `speed` was the car's own doing.
-  void jolt(CarId car, BodyId other, float speed, float own_share) {
-    if (!contender(car)) return;
-    const float change = speed * inverse_mass(car) / (inverse_mass(car) + inverse_mass(other));
+  void jolt(Match& match, CarId car, BodyId other, float speed, float own_share) {
+    if (!contender(match, car)) return;
+    const float inverse_mass = inverse_mass_of(match.world(), car);
+    const float change =
+        speed * inverse_mass / (inverse_mass + inverse_mass_of(match.world(), other));
     if (change <= kHarmlessJolt) return;
-    Fighter& fighter = fighters_[car.index];
+    Fighter& fighter = fighter_of(match, car);
     const float before = std::min(fighter.damage, 1.0F);
     fighter.damage += (change - kHarmlessJolt) / (kWreckingJolt - kHarmlessJolt) *
                       (1 - (1 - kHittersShare) * own_share);
     const float harm = std::min(fighter.damage, 1.0F) - before;
     const auto percent = static_cast<int>(100 * std::min(fighter.damage, 1.0F));
-    match_.set_field(car, {"damage", std::to_string(percent)});
+    match.set_field(car, {"damage", std::to_string(percent)});
 
-    const Player* hitter = contender(other.car);
+    const PlayerId hitter = contender(match, other.car);
     if (!hitter || own_share > 0.75F) return;
-    fighter.last_hitter = hitter->info.id;
-    fighter.last_hit_s = match_.seconds();
-    match_.add_score(hitter->info.id, static_cast<int>(std::ceil(harm * kPointsPerWreck)));
+    fighter.last_hitter = hitter;
+    fighter.last_hit_s = match.seconds();
+    match.add_score(hitter, static_cast<int>(std::ceil(harm * kPointsPerWreck)));
   }
 
-  void run() override {
+  void run(Match& match) override {
     std::size_t left = 0;
     wrecks_.clear();
-    const std::uint64_t period = match_.state().lobby.ticks_in(0.25);
+    const auto period = static_cast<std::uint64_t>(std::llround(match.world().tick_rate() / 4.0));
     for (Fighter& fighter : fighters_) {
-      Player* player = contender(fighter.car);
+      const PlayerId player = contender(match, fighter.car);
       if (!player) continue;
       if (fighter.damage >= 1) {
         wrecks_.push_back(&fighter);
-      } else if ((match_.world().tick() + fighter.car.index) % period == 0) {
-        check_on(*player, fighter);
+      } else if ((match.world().tick() + fighter.car.index) % period == 0) {
+        check_on(match, player, fighter);
       }
-      left += player->entry.standing.out ? 0 : 1;
+      left += match.standing(player).out ? 0 : 1;
     }
     // When the last cars wreck each other, the one that is least over the limit wins.
     std::ranges::stable_sort(wrecks_, std::greater{}, &Fighter::damage);
     for (const Fighter* wreck : wrecks_) {
       if (left == 1) break;
-      knock_out(*contender(wreck->car), *wreck, "is wrecked");
+      knock_out(match, match.owner(wreck->car), *wreck, "is wrecked");
       --left;
     }
     if (left > 1) return;
     for (const Fighter& fighter : fighters_) {
-      if (Player* player = contender(fighter.car)) {
-        Standing& standing = match_.scoreboard().edit(*player);
-        standing.finished = true;
-        standing.finish_s = since_start(match_.seconds());
-      }
+      if (const PlayerId player = contender(match, fighter.car))
+        match.set_finished(player, since_start(match.seconds()));
     }
-    match_.finish();
+    match.finish();
   }
 
-  void check_on(Player& player, Fighter& fighter) {
-    const CarMotion motion = match_.world().cars().motion(fighter.car);
-    if (match_.state().off_the_world(motion.position)) {
-      knock_out(player, fighter, "fell off");
-      return match_.cars().remove(player);
+  void check_on(Match& match, PlayerId player, Fighter& fighter) {
+    const CarMotion motion = match.world().cars().motion(fighter.car);
+    if (match.off_the_world(motion.position)) {
+      knock_out(match, player, fighter, "fell off");
+      return match.watch(player);
     }
     if (distance(motion.position, fighter.stood_at) > kStillRadius) {
       fighter.stood_at = motion.position;
-      fighter.stood_since_s = match_.seconds();
+      fighter.stood_since_s = match.seconds();
       fighter.warned = false;
     }
-    const double still_s = match_.seconds() - fighter.stood_since_s;
-    if (still_s > kStillLimitS) return knock_out(player, fighter, "stopped moving");
-    if (player.entry.pilot) return player.entry.pilot->chase(prey_of(fighter.car, motion));
-    if (still_s > kStillLimitS - kStillWarningS && !std::exchange(fighter.warned, true)) {
-      match_.show({"banner", "Move, or you are out", 3}, player.info.id);
-    }
+    const double still_s = match.seconds() - fighter.stood_since_s;
+    if (still_s > kStillLimitS) return knock_out(match, player, fighter, "stopped moving");
+    if (match.player(player).autopilot)
+      return match.chase(player, prey_of(match, fighter.car, motion));
+    if (still_s > kStillLimitS - kStillWarningS && !std::exchange(fighter.warned, true))
+      match.show({"banner", "Move, or you are out", 3}, player);
   }
 
   /// Where to meet the contender that is quickest to get at.
-  std::optional<Position> prey_of(CarId car, const CarMotion& self) {
-    const Cars& cars = match_.world().cars();
+  std::optional<Position> prey_of(const Match& match, CarId car, const CarMotion& self) {
+    const Cars& cars = match.world().cars();
     std::optional<Position> prey;
     float least = 1e9F;
     for (float radius = 30; !prey && radius < 1e4F; radius *= 4) {
       cars.near(self.position, radius, near_);
       for (const CarId other : near_) {
-        if (other == car || !contender(other)) continue;
+        if (other == car || !contender(match, other)) continue;
         const CarMotion motion = cars.motion(other);
         const Vec3 offset = motion.position - self.position;
         const float range = length(offset);
@@ -179,29 +179,29 @@ class Derby final : public Contest {
     return prey;
   }
 
-  void knock_out(Player& player, const Fighter& fighter, std::string_view how) {
-    Standing& standing = match_.scoreboard().edit(player);
-    standing.out = true;
-    standing.finish_s = since_start(match_.seconds());
-    player.entry.held = true;
+  void knock_out(Match& match, PlayerId id, const Fighter& fighter, std::string_view how) {
+    match.set_out(id, since_start(match.seconds()));
+    match.hold(id, true);
 
-    const Player* hitter = match_.state().lobby.roster.find(fighter.last_hitter);
-    if (match_.seconds() - fighter.last_hit_s > kCreditS) hitter = nullptr;
-    if (hitter) match_.add_score(hitter->info.id, kLastBlowPoints);
+    const PlayerInfo& player = match.player(id);
+    const bool credited =
+        match.has_player(fighter.last_hitter) && match.seconds() - fighter.last_hit_s <= kCreditS;
+    const PlayerInfo* hitter = credited ? &match.player(fighter.last_hitter) : nullptr;
+    if (hitter) match.add_score(hitter->id, kLastBlowPoints);
     const std::string line =
-        hitter ? fmt::format("{} {}, thanks to {}.", player.info.name, how, hitter->info.name)
-               : fmt::format("{} {}.", player.info.name, how);
+        hitter ? fmt::format("{} {}, thanks to {}.", player.name, how, hitter->name)
+               : fmt::format("{} {}.", player.name, how);
     // In a large derby, only those concerned are told.
     if (fighters_.size() <= 32) {
-      match_.say(line);
-    } else if (hitter && !hitter->info.autopilot) {
-      match_.say(line, hitter->info.id);
+      match.say(line);
+    } else if (hitter && !hitter->autopilot) {
+      match.say(line, hitter->id);
     }
-    if (!player.info.autopilot) match_.show({"banner", "You are out", 4}, player.info.id);
+    if (!player.autopilot) match.show({"banner", "You are out", 4}, id);
   }
 
-  void announce(const Player& winner) override {
-    match_.say(fmt::format("{} wins the derby.", winner.info.name));
+  void announce(Match& match, PlayerId winner) override {
+    match.say(fmt::format("{} wins the derby.", match.player(winner).name));
   }
 
   std::vector<Fighter> fighters_;  ///< By index of car.
@@ -211,6 +211,8 @@ class Derby final : public Contest {
 
 }  // namespace
 
-std::unique_ptr<Mode> make_derby(LiveMatch& match) { return std::make_unique<Derby>(match); }
+CustomMode derby_mode() {
+  return {"derby", [] { return std::make_unique<Derby>(); }};
+}
 
 }  // namespace pileup::game

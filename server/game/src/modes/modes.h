@@ -1,14 +1,12 @@
+// The built-in modes. They include nothing of the game's but pileup/game/mode.h.
 #pragma once
 
-#include <memory>
-
-#include "round/live_match.h"
+#include "pileup/game/mode.h"
 
 namespace pileup::game {
 
-std::unique_ptr<Mode> make_sandbox(LiveMatch& match);
-/// Needs a course.
-std::unique_ptr<Mode> make_race(LiveMatch& match);
-std::unique_ptr<Mode> make_derby(LiveMatch& match);
+CustomMode sandbox_mode();
+CustomMode race_mode();
+CustomMode derby_mode();
 
 }  // namespace pileup::game

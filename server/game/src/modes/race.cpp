@@ -7,6 +7,8 @@
 
 #include "modes/contest.h"
 #include "modes/modes.h"
+#include "pileup/base/text.h"
+#include "pileup/physics/error.h"
 
 namespace pileup::game {
 namespace {
@@ -22,68 +24,70 @@ std::string lap_time_text(double seconds) {
 
 class Race final : public Contest {
  public:
-  explicit Race(LiveMatch& match) : Contest(match, 1) {}
+  Race() : Contest(1) {}
 
-  void start(Match& match) override {
-    Contest::start(match);
-    const Course& course = match_.state().course;
-    match_.state().round.laps = course.closed() ? match_.state().lobby.rules.laps : 1;
-    match_.state().policy.resets = ResetRule::kEarned;
-    match_.scoreboard().rank_by(
-        [&course](const Player& player) {
-          const Standing& standing = player.entry.standing;
-          return standing.finished ? RankKey{1, -standing.finish_s}
-                                   : RankKey{0, course.advance(player.entry.progress)};
-        },
-        true);
+  RankKey rank_key(const Match& match, PlayerId player) override {
+    const Standing& standing = match.standing(player);
+    return standing.finished ? RankKey{1, -standing.finish_s} : RankKey{0, match.progress(player)};
   }
 
-  void lap(Player& player, double ended_s) override {
-    if (player.entry.standing.laps < match_.round().laps) return;
-    Standing& standing = match_.scoreboard().edit(player);
-    standing.finished = true;
-    standing.finish_s = since_start(ended_s);
+  void lap_ended(Match& match, PlayerId player, const Lap& lap) override {
+    if (match.standing(player).laps < match.round().laps) return;
+    const double finish_s = since_start(lap.ended_s);
+    match.set_finished(player, finish_s);
     // Those who are done must not decide the race for those who are not.
-    match_.ghosts().forget(player.entry.car);
-    match_.world().cars().set_ghost(player.entry.car, true);
-    player.entry.held = !match_.state().course.closed();
-    if (!player.info.autopilot) {
-      match_.show({"banner", "Finished in " + lap_time_text(standing.finish_s), 5}, player.info.id);
-    }
-    const Lobby& lobby = match_.state().lobby;
-    const std::uint64_t left = match_.round().phase_end_tick - lobby.tick;
-    if (!std::exchange(won_, true) && lobby.ticks_in(lobby.rules.finish_s) < left) {
-      match_.end_phase_in(std::max(lobby.rules.finish_s, 1e-3F));
-    }
+    match.set_ghost(match.car(player), true);
+    match.hold(player, !match.course().closed);
+    if (!match.player(player).autopilot)
+      match.show({"banner", "Finished in " + lap_time_text(finish_s), 5}, player);
+
+    const auto left = static_cast<double>(match.round().phase_end_tick - match.tick());
+    const double grace_s = match.rules().finish_s;
+    if (!std::exchange(won_, true) && std::round(grace_s * match.world().tick_rate()) < left)
+      match.end_phase_in(std::max(grace_s, 1e-3));
   }
 
  private:
-  double begin() override {
-    match_.state().policy.time_laps = true;
-    return 60 + match_.state().course.length() * static_cast<double>(match_.round().laps) /
-                    kSlowestRacer;
+  RoundPolicy opening_policy(const Match& match) const override {
+    return {.resets = ResetRule::kEarned, .laps = match.course().closed ? match.rules().laps : 1};
+  }
+
+  double begin(Match& match, RoundPolicy& policy) override {
+    policy.time_laps = true;
+    return 60 + match.course().length * static_cast<double>(policy.laps) / kSlowestRacer;
   }
 
   // Nobody waits for cars that are only there to fill seats.
-  void run() override {
-    if (won_ && std::ranges::none_of(match_.state().lobby.roster.all(), [](const auto& player) {
-          return player->entry.car && !player->entry.standing.finished && !player->fills_seat;
+  void run(Match& match) override {
+    if (won_ && std::ranges::none_of(match.players(), [&](PlayerId id) {
+          return match.car(id) && !match.standing(id).finished && !match.fills_seat(id);
         })) {
-      match_.finish();
+      match.finish();
     }
   }
 
-  void announce(const Player& winner) override {
-    if (!winner.entry.standing.finished) return match_.say("Time is up, and nobody finished.");
-    match_.say(fmt::format("{} wins the race in {}.", winner.info.name,
-                           lap_time_text(winner.entry.standing.finish_s)));
+  void announce(Match& match, PlayerId winner) override {
+    const Standing& standing = match.standing(winner);
+    if (!standing.finished) return match.say("Time is up, and nobody finished.");
+    match.say(fmt::format("{} wins the race in {}.", match.player(winner).name,
+                          lap_time_text(standing.finish_s)));
   }
 
   bool won_ = false;
 };
 
+void require_course(const Level& level) {
+  const std::vector<RoutePoint>& points = level.route.points;
+  const auto elsewhere = [&](const RoutePoint& p) { return p.position != points[0].position; };
+  if (std::ranges::any_of(points, elsewhere) || level.checkpoints.size() >= 2) return;
+  throw InputError(fmt::format("a race needs a route or checkpoints, and \"{}\" has none",
+                               plain_text(level.name, 64)));
+}
+
 }  // namespace
 
-std::unique_ptr<Mode> make_race(LiveMatch& match) { return std::make_unique<Race>(match); }
+CustomMode race_mode() {
+  return {"race", [] { return std::make_unique<Race>(); }, require_course};
+}
 
 }  // namespace pileup::game

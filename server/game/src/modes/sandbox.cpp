@@ -4,26 +4,23 @@ namespace pileup::game {
 namespace {
 
 /// Free driving and shooting, with laps timed where there is a course.
-class Sandbox final : public BuiltInMode {
+class Sandbox final : public Mode {
  public:
-  using BuiltInMode::BuiltInMode;
-
   void start(Match& match) override {
     match.allow_shooting(true);
-    match_.state().policy.time_laps = true;
-    match_.scoreboard().rank_by(
-        [](const Player& player) {
-          const Standing& standing = player.entry.standing;
-          return RankKey{standing.laps > 0 ? 1.0 : 0.0, -standing.best_lap_s};
-        },
-        false);
+    match.set_policy({.time_laps = true, .change_cars = true, .live_ranks = false});
   }
 
-  bool allows_car_change() const override { return true; }
+  RankKey rank_key(const Match& match, PlayerId player) override {
+    const Standing& standing = match.standing(player);
+    return {standing.laps > 0 ? 1.0 : 0.0, -standing.best_lap_s};
+  }
 };
 
 }  // namespace
 
-std::unique_ptr<Mode> make_sandbox(LiveMatch& match) { return std::make_unique<Sandbox>(match); }
+CustomMode sandbox_mode() {
+  return {"sandbox", [] { return std::make_unique<Sandbox>(); }};
+}
 
 }  // namespace pileup::game

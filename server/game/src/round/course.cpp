@@ -62,7 +62,7 @@ Passage Course::follow(LapProgress& progress, Position position, double now_s, b
   const double from_s = progress.last_s;
   progress.last = position;
   progress.last_s = now_s;
-  Passage passage;
+  Passage passage{progress.next_gate};
   if (!from || empty()) return passage;
 
   const auto time_at = [&](float share) { return from_s + (now_s - from_s) * share; };
@@ -79,6 +79,7 @@ Passage Course::follow(LapProgress& progress, Position position, double now_s, b
     if (gate == 0) progress.lap_began_s = time_at(*share);
     progress.next_gate = gate + 1 < count() ? gate + 1 : 0;
     ++progress.gates_passed;
+    ++passage.gates;
     if (!gates_[progress.next_gate].crossing(*from, position)) return passage;
   }
 
@@ -86,6 +87,7 @@ Passage Course::follow(LapProgress& progress, Position position, double now_s, b
     if (const auto share = gates_[0].crossing(*from, position)) {
       progress.lap_began_s = time_at(*share);
       progress.next_gate = 1;
+      if (passage.gates == 0) passage = {.first_gate = 0, .gates = 1};
       return passage;
     }
   }

@@ -18,9 +18,10 @@ struct LapProgress {
 };
 
 struct Passage {
-  std::optional<double> lap_s;  ///< Of the lap that it has just ended.
-  double at_s = 0;              ///< When that lap ended.
-  bool missed_gate = false;     ///< It passed the gate after the one that it needs.
+  std::uint32_t first_gate = 0, gates = 0;  ///< Those that it has just gone through.
+  std::optional<double> lap_s;              ///< Of the lap that it has just ended.
+  double at_s = 0;                          ///< When that lap ended.
+  bool missed_gate = false;                 ///< It passed the gate after the one that it needs.
 };
 
 /// The gates of a level, and the timing of laps through them.
@@ -30,6 +31,7 @@ class Course {
   Course(const Level& level, const RoadMap& map);
 
   bool empty() const { return gates_.size() < 2; }
+  std::uint32_t count() const { return static_cast<std::uint32_t>(gates_.size()); }
   bool closed() const { return closed_; }
   /// Along the route, or else from gate to gate.
   float length() const;
@@ -57,7 +59,6 @@ class Course {
     std::optional<float> crossing(Position from, Position to) const;
   };
 
-  std::uint32_t count() const { return static_cast<std::uint32_t>(gates_.size()); }
   const TimingGate& before(std::uint32_t gate) const {
     return gates_[(gate + count() - 1) % count()];
   }

@@ -9,15 +9,17 @@ Passage LapTimer::follow(Player& player, Position position) const {
 }
 
 bool LapTimer::count(Player& player, double lap_s) {
-  if (state_.round.phase != Phase::kRunning || player.entry.standing.finished) return false;
+  if (state_.round.phase != Phase::kRunning || player.entry.standing.finished || !player.entry.car)
+    return false;
   Standing& standing = scoreboard_.edit(player);
   ++standing.laps;
   standing.last_lap_s = lap_s;
   if (standing.best_lap_s == 0 || lap_s < standing.best_lap_s) {
     standing.best_lap_s = lap_s;
-    // A retuned car is no longer the spec that the records are kept for.
+    // A retuned or boosted car is no longer the spec that the records are kept for.
     const std::uint32_t spec = state_.world.cars().spec_index(player.entry.car);
-    if (!player.info.autopilot && state_.lobby.specs[spec] == state_.level.specs[spec]) {
+    if (!player.info.autopilot && spec < state_.level.specs.size() &&
+        state_.world.cars().specs()[spec] == state_.level.specs[spec] && !player.entry.boosted) {
       state_.events.best_laps.push_back({state_.level.name, state_.level.specs[spec].name,
                                          player.info.name, player.identity, lap_s});
     }

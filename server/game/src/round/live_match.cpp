@@ -3,74 +3,169 @@
 #include <algorithm>
 #include <utility>
 
-#include "pileup/base/text.h"
+#include "pileup/base/log.h"
 #include "pileup/physics/error.h"
 
 namespace pileup::game {
 namespace {
 
-World make_world(const Lobby& lobby, const Venue& level, WorldOptions options) {
+World make_world(const Lobby& lobby, const Venue& venue, WorldOptions options) {
   options.tick_rate = lobby.tick_rate;
   options.sleep = lobby.sleep;
-  World world(*level.level, options, level.ground);
+  World world(*venue.level, options, venue.ground);
   for (std::uint32_t i = 0; i < lobby.specs.size(); ++i) {
-    if (lobby.specs[i] != level.level->specs[i]) world.cars().set_spec(i, lobby.specs[i]);
+    if (lobby.specs[i] != venue.level->specs[i]) world.cars().set_spec(i, lobby.specs[i]);
   }
   return world;
 }
 
 }  // namespace
 
-LiveMatch::LiveMatch(Lobby& lobby, const Venue& level, const WorldOptions& options,
-                     TickEvents& events, const ModeMaker& make_mode)
+LiveMatch::LiveMatch(Lobby& lobby, const Venue& venue, const WorldOptions& options,
+                     TickEvents& events, std::vector<std::unique_ptr<Mode>> modes)
     : state_{lobby,
-             *level.level,
-             lobby.mode == "race" ? *level.map : level.map->outside_races(),
+             *venue.level,
+             lobby.mode == "sandbox" || lobby.mode == "derby" ? venue.map->outside_races()
+                                                              : *venue.map,
              events,
-             make_world(lobby, level, options),
+             make_world(lobby, venue, options),
              {.mode = lobby.mode, .number = lobby.round_number}},
-      mode_(make_mode(*this)),
-      built_in_(dynamic_cast<BuiltInMode*>(mode_.get())) {
+      modes_(std::move(modes)) {
   set_phase(Phase::kRunning, lobby.rules.round_s);
-  mode_->start(*this);
-  // A mode may add autopilots as others join, so this goes by a copy.
-  for (const PlayerId id : std::vector(players().begin(), players().end())) {
-    if (Player* player = lobby.roster.find(id)) join(*player);
+  for (const auto& mode : modes_) mode->start(*this);
+  for (const auto& player : lobby.roster.all()) {
+    try {
+      join(*player);
+    } catch (const InputError& refusal) {
+      kick(player->info.id, refusal.what());
+      if (player->info.autopilot) player->spectator = false;  // The next mode may want it.
+    }
   }
   scoreboard_.refresh();
 }
 
+void LiveMatch::arrive(Player& player) {
+  try {
+    for (const auto& mode : modes_) mode->arrive(*this, player.info.id);
+    join(player);
+  } catch (...) {
+    remove(player);
+    throw;
+  }
+}
+
 void LiveMatch::join(Player& player) {
   events_.players.push_back(player.info.id);
-  if (!player.spectator) mode_->join(*this, player.info.id);
+  if (player.spectator) return;
+  try {
+    for (const auto& mode : modes_) mode->join(*this, player.info.id);
+  } catch (...) {
+    release(player);
+    player.spectator = true;
+    throw;
+  }
 }
 
 void LiveMatch::leave(Player& player) {
-  if (!player.spectator) mode_->leave(*this, player.info.id);
-  scoreboard_.withdraw(player);
-  cars_.remove(player);
-  player.entry = {.resets = player.entry.resets};
+  std::exception_ptr failure;
+  for (const auto& mode : modes_) {
+    try {
+      if (!player.spectator) mode->leave(*this, player.info.id);
+    } catch (const InputError& error) {
+      log::error("the mode failed as {} left: {}", player.info.name, error.what());
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  }
+  release(player);
+  player.spectator = true;
+  if (failure) std::rethrow_exception(failure);
 }
 
 void LiveMatch::dismiss(Player& player) {
-  leave(player);
+  try {
+    leave(player);
+  } catch (...) {
+    remove(player);
+    throw;
+  }
+  remove(player);
+}
+
+void LiveMatch::release(Player& player) {
+  scoreboard_.withdraw(player);
+  cars_.remove(player);
+  if (player.info.team != 0) set_team(player.info.id, 0);
+  player.entry = {.resets = player.entry.resets};
+}
+
+void LiveMatch::remove(Player& player) {
+  release(player);
+  prompts_.withdraw_choice(player.info.id);
   events_.left.push_back(player.info.id);
   lobby_.roster.remove(player.info.id);
 }
 
+// Seats are filled only for people, so an empty server stays idle.
+void LiveMatch::fill_seats() {
+  const Roster& roster = lobby_.roster;
+  const bool people =
+      std::ranges::any_of(roster.people(), [](const Player* each) { return each->entry.ranked; });
+  const std::ptrdiff_t seats = people ? lobby_.rules.seats : 0;
+  std::ptrdiff_t taken = std::ranges::count_if(
+      roster.all(), [](const auto& each) { return each->entry.ranked || each->fills_seat; });
+  for (std::size_t i = roster.all().size(); i-- > 0 && taken > seats;) {
+    if (!roster.all()[i]->fills_seat) continue;
+    dismiss(*roster.all()[i]);
+    --taken;
+  }
+  for (; taken < seats; ++taken) {
+    Player& player = lobby_.add_autopilot();
+    player.fills_seat = true;
+    try {
+      join(player);
+    } catch (const InputError&) {  // It watches, and keeps the seat so that no other is tried.
+    }
+  }
+}
+
 bool LiveMatch::change_car(Player& player) {
   if (!player.entry.car) return true;
-  if (!built_in_ || !built_in_->allows_car_change()) return false;
+  if (!state_.policy.change_cars) return false;
   const std::optional<Spawn> spot = resets_.spot_for(player);
   cars_.remove(player);
   cars_.spawn(player, spot);
   return true;
 }
 
+void LiveMatch::deliver(PlayerId from, const GameMessage& message) {
+  for (const auto& mode : modes_) mode->message(*this, from, message);
+}
+
+bool LiveMatch::allows_chat(PlayerId from, std::string_view text) {
+  return std::ranges::all_of(modes_,
+                             [&](const auto& mode) { return mode->allow_chat(*this, from, text); });
+}
+
+RankKey LiveMatch::rank_of(const Player& player) const {
+  RankKey key = modes_.front()->rank_key(*this, player.info.id);
+  for (double& part : key) part = std::isnan(part) ? 0 : part;  // Or the sort has no order.
+  return key;
+}
+
+std::optional<Spawn> LiveMatch::place_reset(const Player& player, Spawn spot) const {
+  std::optional<Spawn> placed = spot;
+  for (const auto& mode : modes_) {
+    if (placed) placed = mode->place_reset(*this, player.info.id, *placed);
+  }
+  if (!placed || placed == spot) return placed;
+  const CarId car = player.entry.car;
+  return world_.cars().free_spot(*placed, world_.cars().spec_index(car), car);
+}
+
 void LiveMatch::retune(std::uint32_t spec) {
   world_.cars().set_spec(spec, lobby_.specs[spec]);
   cars_.retune(spec);
-  events_.specs.push_back(spec);
 }
 
 void LiveMatch::step() {
@@ -79,25 +174,51 @@ void LiveMatch::step() {
   const auto crossings = drivers_.drive();
   ghosts_.end_those_due();
   time_laps(crossings);
+  for (const auto& mode : modes_) mode->before_step(*this);
+  apply_effects();
   shooting_.before_step();
+
   world_.step();
   ++lobby_.tick;
+
   raise_events();
-  mode_->tick(*this);
+  timers_.run_due(*this);
+  if (state_.policy.fill_seats && round_.phase != Phase::kResults) fill_seats();
+  for (const auto& mode : modes_) mode->tick(*this);
   advance_phase();
-  if (round_.phase != Phase::kResults && world_.tick() % lobby_.ticks_in(0.5) == 0) {
-    scoreboard_.refresh();
+  if (std::exchange(phase_is_new_, false)) {
+    const Phase phase = round_.phase;
+    for (const auto& mode : modes_) mode->phase_began(*this, phase);
   }
+  replicated_.note_specs();
+  if (round_.phase != Phase::kResults && world_.tick() % lobby_.ticks_in(0.5) == 0)
+    scoreboard_.refresh();
 }
 
 void LiveMatch::time_laps(std::span<const Drivers::Crossing> crossings) {
   for (const auto& [player, passage] : crossings) {
+    const PlayerId id = player->info.id;
     if (passage.missed_gate && !player->entry.pilot)
-      replicated_.show({"banner", "Missed a checkpoint: go back, or reset", 3}, player->info.id);
-    if (passage.lap_s && laps_.count(*player, *passage.lap_s) && built_in_)
-      built_in_->lap(*player, passage.at_s);
+      replicated_.show({"banner", "Missed a checkpoint: go back, or reset", 3}, id);
+    const bool lapped = passage.lap_s && laps_.count(*player, *passage.lap_s);
+    for (const auto& mode : modes_) {
+      for (std::uint32_t i = 0; i < passage.gates; ++i)
+        mode->checkpoint_passed(*this, id, (passage.first_gate + i) % state_.course.count());
+      if (lapped && player->entry.car) mode->lap_ended(*this, id, {*passage.lap_s, passage.at_s});
+    }
   }
   laps_.publish_progress();
+}
+
+void LiveMatch::apply_effects() {
+  effects_.drop_stale();
+  for (const auto& [index, effects] : effects_.all()) {
+    Player* owner = cars_.owner(effects.car);
+    if (owner && state_.held(*owner)) continue;
+    if (owner && !effects.boosts.empty()) owner->entry.boosted = true;
+    pileup::apply_effects(effects, lobby_.tick + 1, owner ? owner->input.buttons : 0,
+                          lobby_.tick_rate, world_.cars(), effects.car);
+  }
 }
 
 void LiveMatch::raise_events() {
@@ -109,11 +230,16 @@ void LiveMatch::raise_events() {
   restorer_.after_step(shooting_, joints_);
   events_.joints.insert(events_.joints.end(), joints_.begin(), joints_.end());
   triggers_.after_step();
+  const auto crossings = markers_.after_step();
 
-  for (const Contact& contact : world_.contacts()) mode_->contact(*this, contact);
-  for (std::size_t i = 0; i < joints_.size(); ++i) mode_->joint(*this, joints_[i], i < broken);
-  for (const TriggerEvent& event : world_.trigger_events()) {
-    mode_->trigger(*this, world_.triggers()[event.trigger], event.on);
+  for (const auto& mode : modes_) {
+    for (const Contact& contact : world_.contacts()) mode->contact(*this, contact);
+    for (std::size_t i = 0; i < joints_.size(); ++i) mode->joint(*this, joints_[i], i < broken);
+    for (const TriggerEvent& event : world_.trigger_events())
+      mode->trigger(*this, world_.triggers()[event.trigger], event.on);
+    for (const auto& [name, car, inside] : crossings) {
+      if (world_.cars().contains(car)) mode->zone_crossed(*this, name, car, inside);
+    }
   }
 }
 
@@ -122,109 +248,10 @@ void LiveMatch::advance_phase() {
   switch (round_.phase) {
     case Phase::kWaiting:
       return set_phase(Phase::kCountdown, std::max(lobby_.rules.countdown_s, 1e-3F));
-    case Phase::kCountdown:
-      set_phase(Phase::kRunning, lobby_.rules.round_s);
-      if (built_in_) built_in_->green_light();
-      return;
+    case Phase::kCountdown: return set_phase(Phase::kRunning, lobby_.rules.round_s);
     case Phase::kRunning: return finish();
     case Phase::kResults: over_ = true;
   }
-}
-
-void LiveMatch::end_phase_in(double seconds) {
-  round_.phase_end_tick =
-      seconds > 0
-          ? lobby_.tick + std::max<std::uint64_t>(lobby_.ticks_in(std::min(seconds, 1e9)), 1)
-          : 0;
-  events_.round = true;
-}
-
-void LiveMatch::set_phase(Phase phase, double seconds) {
-  const Phase before = std::exchange(round_.phase, phase);
-  round_.phase_start_tick = lobby_.tick;
-  end_phase_in(seconds);
-  if (before == Phase::kResults) return;
-  scoreboard_.refresh();
-  if (phase == Phase::kRunning && before != phase && !running_from_s_) {
-    running_from_s_ = this->seconds();
-  }
-  if (phase != Phase::kResults) return;
-  RoundResult result{state_.level.name, round_.mode, round_.number,
-                     this->seconds() - running_from_s_.value_or(0), scoreboard_.result()};
-  if (!result.rows.empty()) events_.results.push_back(std::move(result));
-}
-
-void LiveMatch::finish() {
-  if (round_.phase == Phase::kResults) return;
-  set_phase(Phase::kResults, std::max(lobby_.rules.results_s, 1e-3F));
-}
-
-PlayerId LiveMatch::owner(CarId car) const {
-  const Player* player = cars_.owner(car);
-  return player ? player->info.id : 0;
-}
-
-void LiveMatch::spawn(PlayerId id, std::optional<Spawn> where) {
-  Player& player = lobby_.roster.at(id);
-  if (player.spectator) return;
-  cars_.spawn(player, where);
-  scoreboard_.enter(player);
-}
-
-void LiveMatch::set_colour(PlayerId id, Colour colour) {
-  lobby_.roster.at(id).info.colour = colour;
-  events_.players.push_back(id);
-}
-
-void LiveMatch::chase(PlayerId id, std::optional<Position> target) {
-  if (auto& pilot = lobby_.roster.at(id).entry.pilot) pilot->chase(target);
-}
-
-const Standing& LiveMatch::standing(PlayerId id) const {
-  return lobby_.roster.at(id).entry.standing;
-}
-
-void LiveMatch::add_score(PlayerId id, int points) {
-  Player& player = lobby_.roster.at(id);
-  if (!player.entry.ranked || round_.phase == Phase::kResults || points == 0) return;
-  std::int32_t& score = scoreboard_.edit(player).score;
-  score = static_cast<std::int32_t>(
-      std::clamp<std::int64_t>(std::int64_t{score} + points, INT32_MIN, INT32_MAX));
-}
-
-PropId LiveMatch::add_prop(const PropDef& def, Colour colour) {
-  return replicated_.add_prop({.prop = {def, colour}});
-}
-
-void LiveMatch::remove_prop(PropId prop) {
-  if (const AddedProp* added = replicated_.find_prop(prop); added && added->ball) {
-    throw InputError("a ball that was fired goes by itself");
-  }
-  replicated_.remove_prop(prop);
-  shooting_.release(prop);
-}
-
-PlayerId LiveMatch::addressee(PlayerId to) const {
-  return to == kEveryone ? to : lobby_.roster.at(to).info.id;
-}
-
-void LiveMatch::say(std::string_view text, PlayerId to) { tell(events_, addressee(to), text); }
-
-void LiveMatch::show(const ScreenText& text, PlayerId to) { replicated_.show(text, addressee(to)); }
-
-void LiveMatch::send(const GameMessage& message, PlayerId to) {
-  check_message(message);
-  events_.messages.push_back({addressee(to), message});
-}
-
-void LiveMatch::kick(PlayerId id, std::string_view reason) {
-  if (player(id).autopilot) return;
-  events_.requests.push_back({ServerAction::kKick, id, 0, plain_text(reason, kMaxChatBytes)});
-}
-
-void LiveMatch::redirect(PlayerId id, std::string_view address) {
-  if (player(id).autopilot) return;
-  events_.requests.push_back({ServerAction::kRedirect, id, 0, plain_text(address, kMaxChatBytes)});
 }
 
 }  // namespace pileup::game

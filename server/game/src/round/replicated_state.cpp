@@ -63,21 +63,24 @@ ReplicatedState::fields_of(BodyId body) {
           std::ranges::upper_bound(fields_, body_order(body), {}, order)};
 }
 
-void ReplicatedState::set_field(BodyId body, const Field& field) {
+void ReplicatedState::set_field(const FieldChange& change) {
+  const Field& field = change.field;
+  const BodyId body = change.body;
   check_label("a field's name", field.name);
   check_size("a field", field.value, kMaxFieldBytes);
   if (!(body.car ? world_.cars().contains(body.car) : world_.props().contains(body.prop))) {
     throw InputError(fmt::format("the body for field \"{}\" is not in the world", field.name));
   }
   const auto [first, last] = fields_of(body);
-  const auto old =
-      std::find_if(first, last, [&](const FieldChange& f) { return f.field.name == field.name; });
+  const auto old = std::find_if(first, last, [&](const FieldChange& f) {
+    return f.field.name == field.name && f.team == change.team;
+  });
   if (old == last) {
     if (field.value.empty()) return;
     if (static_cast<std::size_t>(last - first) >= kMaxFieldsPerBody) {
       throw InputError(fmt::format("a body holds {} fields at most", kMaxFieldsPerBody));
     }
-    fields_.insert(old, {body, field});
+    fields_.insert(old, change);
   } else if (field.value.empty()) {
     fields_.erase(old);
   } else if (old->field != field) {
@@ -85,7 +88,16 @@ void ReplicatedState::set_field(BodyId body, const Field& field) {
   } else {
     return;
   }
-  events_.fields.push_back({body, field});
+  events_.fields.push_back(change);
+}
+
+void ReplicatedState::note_specs() {
+  const std::span<const CarSpec> specs = world_.cars().specs();
+  for (std::uint32_t i = 0; i < specs.size(); ++i) {
+    if (i < specs_.size() && specs_[i] == specs[i]) continue;
+    (i < specs_.size() ? specs_[i] : specs_.emplace_back()) = specs[i];
+    events_.specs.push_back(i);
+  }
 }
 
 void ReplicatedState::drop_fields(BodyId body) {

@@ -47,7 +47,8 @@ bool Resets::ask(Player& player) {
       !state_.lobby.allow(player.entry.resets, state_.lobby.rules.reset_interval_s)) {
     return false;
   }
-  const std::optional<Spawn> spot = spot_for(player);
+  std::optional<Spawn> spot = spot_for(player);
+  if (spot) spot = review_(player, *spot);
   if (!spot) return false;
   cars_.move(player, *spot);
   player.entry.last_reset = spot->position;

@@ -6,20 +6,6 @@
 
 namespace pileup::game {
 
-enum class ResetRule : std::uint8_t {
-  kFree,    ///< To the nearest good spot, repaired.
-  kEarned,  ///< To a spot that the car has already got past, dents and all.
-  kNone,
-};
-
-/// How a mode wants cars treated.
-struct RoundPolicy {
-  ResetRule resets = ResetRule::kFree;
-  DrivingStyle style = DrivingStyle::kRace;
-  bool ghost_joiners = true;  ///< Whether a car that joins a round under way is a ghost at first.
-  bool time_laps = false;
-};
-
 /// What the parts of a round share.
 struct RoundState {
   Lobby& lobby;

@@ -1,14 +1,12 @@
 #include "round/scoreboard.h"
 
-#include <algorithm>
+#include <fmt/core.h>
+
 #include <utility>
 
-namespace pileup::game {
+#include "pileup/physics/error.h"
 
-void Scoreboard::rank_by(std::function<RankKey(const Player&)> rank, bool live) {
-  rank_ = std::move(rank);
-  live_ = live;
-}
+namespace pileup::game {
 
 void Scoreboard::enter(Player& player) {
   if (std::exchange(player.entry.ranked, true)) return;
@@ -33,7 +31,7 @@ Standing& Scoreboard::edit(Player& player) {
 }
 
 void Scoreboard::refresh() {
-  if (!std::exchange(stale_, false) && !live_) return;
+  if (!std::exchange(stale_, false) && !policy_.live_ranks) return;
   rivals_.clear();
   for (const auto& player : roster_.all()) {
     if (player->entry.ranked) rivals_.push_back({rank_(*player), &player->entry.standing});
@@ -63,6 +61,32 @@ std::vector<RoundResult::Row> Scoreboard::result() const {
   for (const Retired& gone : retired_) rows.push_back(gone.row);
   std::ranges::sort(rows, {}, [](const RoundResult::Row& row) { return row.standing.place; });
   return rows;
+}
+
+TeamId Scoreboard::add_team(std::string name, Colour colour) {
+  if (teams_.size() == kMaxTeams)
+    throw InputError(fmt::format("a round has {} teams at most", kMaxTeams));
+  teams_.push_back({static_cast<TeamId>(teams_.size() + 1), std::move(name), colour});
+  place_teams();
+  return teams_.back().id;
+}
+
+const Team& Scoreboard::team(TeamId id) const {
+  if (id == 0 || id > teams_.size()) throw InputError(fmt::format("there is no team {}", id));
+  return teams_[id - 1];
+}
+
+void Scoreboard::add_team_score(TeamId id, int points) {
+  const std::int32_t score = score_plus(team(id).score, points);
+  if (std::exchange(teams_[id - 1].score, score) != score) place_teams();
+}
+
+void Scoreboard::place_teams() {
+  for (Team& team : teams_) {
+    const auto ahead = [&](const Team& other) { return other.score > team.score; };
+    team.place = 1 + static_cast<std::uint32_t>(std::ranges::count_if(teams_, ahead));
+  }
+  events_.teams = stale_ = true;
 }
 
 }  // namespace pileup::game

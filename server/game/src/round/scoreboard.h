@@ -1,23 +1,28 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <vector>
 
-#include "lobby/lobby.h"
+#include "round/round_state.h"
 
 namespace pileup::game {
 
-/// Compared in order; the higher gets the better place, and a tie goes to the lower id.
-using RankKey = std::array<double, 3>;
+/// Stops at the ends of the range.
+inline std::int32_t score_plus(std::int32_t score, int points) {
+  return static_cast<std::int32_t>(
+      std::clamp<std::int64_t>(std::int64_t{score} + points, INT32_MIN, INT32_MAX));
+}
 
+/// The standings of players and of teams.
 class Scoreboard {
  public:
-  Scoreboard(const Roster& roster, TickEvents& events) : roster_(roster), events_(events) {}
-
-  /// By score unless told. When `live`, rank changes as cars move and not only with standings.
-  void rank_by(std::function<RankKey(const Player&)> rank, bool live);
+  Scoreboard(RoundState& state, std::function<RankKey(const Player&)> rank)
+      : policy_(state.policy),
+        roster_(state.lobby.roster),
+        events_(state.events),
+        rank_(std::move(rank)) {}
 
   void enter(Player& player);
   /// One who has finished, or is out, keeps their place in the result.
@@ -30,7 +35,15 @@ class Scoreboard {
   std::span<const Standing> rows() const { return rows_; }
   std::vector<RoundResult::Row> result() const;
 
+  TeamId add_team(std::string name, Colour colour);
+  /// Throws InputError if there is none.
+  const Team& team(TeamId id) const;
+  std::span<const Team> teams() const { return teams_; }
+  void add_team_score(TeamId id, int points);
+
  private:
+  void place_teams();
+
   struct Rival {
     RankKey rank;
     Standing* standing;
@@ -40,12 +53,11 @@ class Scoreboard {
     RoundResult::Row row;
   };
 
+  const RoundPolicy& policy_;
   const Roster& roster_;
   TickEvents& events_;
-  std::function<RankKey(const Player&)> rank_ = [](const Player& player) {
-    return RankKey{static_cast<double>(player.entry.standing.score)};
-  };
-  bool live_ = false;
+  std::function<RankKey(const Player&)> rank_;
+  std::vector<Team> teams_;
   bool stale_ = true;
   std::uint32_t entered_ = 0;
   std::vector<Retired> retired_;

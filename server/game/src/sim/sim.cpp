@@ -11,8 +11,10 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "pileup/base/log.h"
+#include "pileup/base/text.h"
 #include "pileup/physics/error.h"
 #include "sim/plot.h"
 #include "sim/trace.h"
@@ -31,6 +33,11 @@ class SimTally {
     while (took.count() / unit >= 1000) unit *= 10;
     ++steps_taking_ns_[took.count() / unit * unit];
 
+    rounds_ += game.events().results.size();
+    for (const ScriptLogLine& line : game.events().script_log) {
+      log::write(line.level, "{}", fmt::make_format_args(line.text));
+      if (line.level == log::Level::kError && script_error_.empty()) script_error_ = line.text;
+    }
     contacts_ += game.world().contacts().size();
     for (const PlayerId id : game.events().scores) {
       const Standing* standing = game.standing(id);
@@ -57,7 +64,9 @@ class SimTally {
             .cars_lapped = lapped_.size(),
             .best_lap_s = best_lap_s_,
             .mean_speed = speed_sum_ / std::max(static_cast<double>(speed_samples_), 1.0),
-            .contacts_per_tick = static_cast<double>(contacts_) / ticks};
+            .contacts_per_tick = static_cast<double>(contacts_) / ticks,
+            .rounds_finished = rounds_,
+            .script_error = script_error_};
   }
 
  private:
@@ -78,6 +87,8 @@ class SimTally {
   double total_ns_ = 0;
   std::map<std::int64_t, std::uint64_t> steps_taking_ns_;
   std::uint64_t contacts_ = 0;
+  std::size_t rounds_ = 0;
+  std::string script_error_;
   std::set<PlayerId> lapped_;
   double best_lap_s_ = 0;
   double speed_sum_ = 0;
@@ -113,7 +124,9 @@ SimReport simulate(std::shared_ptr<const Level> level, const SimOptions& options
   if (options.trace_every == 0) throw InputError("--trace-every: must be 1 or more");
   GameOptions game_options = options.game;
   game_options.rotates = false;
-  Game game(Venue(std::move(level)), std::move(game_options));
+  Venue venue(std::move(level));
+  venue.scripts = scripts_of_level(*venue.level, options.level_scripts);
+  Game game(std::move(venue), std::move(game_options));
   check_everyone_fits(game);
 
   std::ofstream trace, plot_file;
@@ -142,6 +155,22 @@ SimReport simulate(std::shared_ptr<const Level> level, const SimOptions& options
   return tally.finish(game);
 }
 
+void try_scripts(const Venue& venue, GameOptions options) {
+  options.rules.cars = options.rules.seats = 3;
+  options.rules.countdown_s = 0.5F;
+  options.world.threads = 1;
+  options.rotates = options.journal = false;
+  Game game(venue, std::move(options));
+  const PlayerId person = game.apply(JoinCommand{.name = "Trial", .identity = "trial"}).player;
+  for (const int last = 2 * game.world().tick_rate(); std::cmp_less_equal(game.tick(), last);) {
+    if (std::cmp_equal(game.tick(), last)) game.apply(LeaveCommand{person});
+    game.step();
+    for (const ScriptLogLine& line : game.events().script_log) {
+      if (line.level == log::Level::kError) throw InputError(line.text);
+    }
+  }
+}
+
 std::string to_json(const SimReport& report) {
   const nlohmann::ordered_json json{
       {"ticks", report.ticks},
@@ -155,7 +184,11 @@ std::string to_json(const SimReport& report) {
       {"cars_lapped", report.cars_lapped},
       {"best_lap_s", report.cars_lapped > 0 ? nlohmann::ordered_json(report.best_lap_s) : nullptr},
       {"mean_speed", report.mean_speed},
-      {"contacts_per_tick", report.contacts_per_tick}};
+      {"contacts_per_tick", report.contacts_per_tick},
+      {"rounds_finished", report.rounds_finished},
+      {"script_error", report.script_error.empty()
+                           ? nullptr
+                           : nlohmann::ordered_json(plain_text(report.script_error))}};
   return json.dump() + '\n';
 }
 
@@ -170,6 +203,8 @@ std::string to_text(const SimReport& report) {
     text += fmt::format("laps      by {} cars, the best in {:.3f} s\n", report.cars_lapped,
                         report.best_lap_s);
   }
+  if (report.rounds_finished > 0)
+    text += fmt::format("rounds    {} finished\n", report.rounds_finished);
   return text + fmt::format("hash      {:016x}\n", report.hash);
 }
 

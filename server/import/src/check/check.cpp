@@ -74,6 +74,7 @@ std::string check_level(const CheckOptions& options) {
   LoadedLevel loaded = load_level(options.level, options.load);
   for (std::string& warning : drive_warnings(loaded))
     loaded.report.warnings.push_back(std::move(warning));
+  if (options.also) options.also(loaded);
   if (!options.preview.empty()) write_file(options.preview, preview_png(loaded.level));
   return options.json ? check_as_json(loaded.level, loaded.report)
                       : check_as_text(loaded.level, loaded.report);

@@ -19,6 +19,7 @@ std::vector<Target> session_targets();
 std::vector<Target> level_targets();
 std::vector<Target> replay_targets();
 std::vector<Target> c_targets();
+std::vector<Target> script_targets();
 
 /// An input that stands for several messages is a row of steps: an action, a 2-byte size, and data.
 struct Step {

@@ -8,8 +8,8 @@ namespace pileup::fuzz {
 
 std::vector<Target> targets() {
   std::vector<Target> all;
-  for (const auto group :
-       {transport_targets, session_targets, level_targets, replay_targets, c_targets})
+  for (const auto group : {transport_targets, session_targets, level_targets, replay_targets,
+                           c_targets, script_targets})
     for (const Target& target : group()) all.push_back(target);
   return all;
 }

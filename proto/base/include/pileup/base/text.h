@@ -17,7 +17,8 @@ std::string lower_case(std::string_view text);
 /// Without any of `blanks` at either end.
 std::string_view trimmed(std::string_view text, std::string_view blanks = " \t");
 
-/// The name that takes the fewest edits to reach from `word`; empty if there are no names.
+/// The name that takes the fewest edits to reach from `word`, if that is a third of its letters
+/// at most or one begins as the other does. Otherwise empty.
 std::string nearest_name(std::string_view word, std::span<const std::string> names);
 
 }  // namespace pileup

@@ -6,6 +6,6 @@ namespace pileup::app {
 
 /// Runs the server, its admin port and its storage until a signal, a drain or Agones stops it.
 /// Takes over the process's signals and log.
-void serve(const SettingSources& sources, const std::vector<CustomMode>& modes);
+void serve(const SettingSources& sources);
 
 }  // namespace pileup::app

@@ -25,6 +25,7 @@ struct DaemonSettings {
   double scale = 1;
   std::string up;
   bool watch = false;
+  std::vector<std::string> scripts;
 
   std::string bind = "::";
   int port = transport::kDefaultPort;
@@ -65,6 +66,7 @@ struct Setting {
     kSecret = 2,   ///< Never shown, and NAME_file may give a file that holds it.
     kPath = 4,     ///< In a settings file, it is relative to that file.
     kLevel = 8,    ///< The same, unless it names a built-in level.
+    kMode = 16,    ///< The same, if it names a Lua file.
   };
   using Value = std::variant<bool*, int*, std::uint32_t*, float*, double*, std::string*,
                              std::vector<std::string>*>;
@@ -97,6 +99,7 @@ struct SettingSources {
   /// By the setting's name, or NAME_file for a secret's file, or "config".
   std::map<std::string, std::string> flags;
   std::map<std::string, std::string> environment;
+  std::vector<CustomMode> modes;  ///< The program's own.
 };
 
 std::map<std::string, std::string> process_environment();

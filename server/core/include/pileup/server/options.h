@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -72,6 +73,8 @@ struct ServerHooks {
   std::function<void(const std::string& name, PlayerId by)> level_wanted;
   /// An admin said /edit, and then `words`.
   std::function<void(const std::string& words, PlayerId by)> edit_wanted;
+  /// A mode called Match::store(). An empty value removes the key.
+  std::function<void(const std::string& key, const std::string& value)> value_stored;
 };
 
 struct ServerOptions {
@@ -89,6 +92,10 @@ struct ServerOptions {
 
   ServerSettings settings;
   ServerHooks hooks;
+
+  ScriptSet scripts;
+  /// What Match::stored() gives at first: all that ServerHooks::value_stored was told in past runs.
+  std::map<std::string, std::string> stored_values;
 };
 
 }  // namespace pileup

@@ -31,6 +31,11 @@ struct PreparedLevel;
 /// already built. Throws InputError.
 std::shared_ptr<const PreparedLevel> prepare_level(Level level,
                                                    std::shared_ptr<const Ground> ground = nullptr);
+/// The same, for a level with scripts of its own. The one that Level::mode names is a mode, and the
+/// rest run beside whatever is played there.
+std::shared_ptr<const PreparedLevel> prepare_level(Level level,
+                                                   std::shared_ptr<const Ground> ground,
+                                                   std::vector<Script> scripts);
 
 struct RotationEntry {
   std::shared_ptr<const PreparedLevel> level;
@@ -71,6 +76,8 @@ class Server {
   /// When a round is over, the next is on the next entry; the first entry counts as being played
   /// now. With none, rounds repeat. Throws InputError for an unknown mode.
   void set_rotation(std::vector<RotationEntry> rotation);
+  /// From the next round. Throws InputError, with the file and line, and then changes nothing.
+  void set_scripts(ScriptSet scripts);
 
   /// Returns false if no such person is in the game. `reason` is shown to them.
   bool kick(PlayerId player, std::string_view reason);

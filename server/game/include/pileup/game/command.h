@@ -61,9 +61,16 @@ struct RestartCommand {
   std::string mode;  ///< Empty: as before.
 };
 
+/// To the choice that the mode put to the player.
+struct AnswerCommand {
+  PlayerId player = 0;
+  std::uint32_t choice = 0;
+  std::uint32_t option = 0;
+};
+
 /// Journals store the index, so later releases only append to this.
 using Command = std::variant<JoinCommand, LeaveCommand, SayCommand, ChooseCommand, SendCommand,
-                             TuneCommand, SetRulesCommand, RestartCommand>;
+                             TuneCommand, SetRulesCommand, RestartCommand, AnswerCommand>;
 
 struct Reply {
   std::string refusal;  ///< Empty if it was done. A player who was refused is also told in chat.

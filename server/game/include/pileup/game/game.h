@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "pileup/game/command.h"
@@ -12,17 +14,13 @@
 #include "pileup/game/rules.h"
 #include "pileup/game/tick_events.h"
 
-namespace pileup {
-class RoadMap;
-}
-
 namespace pileup::game {
 
 class LiveMatch;
 struct Lobby;
 
 /// Rises whenever the same journal may give other results under the same physics.
-inline constexpr std::uint32_t kRulesVersion = 1;
+inline constexpr std::uint32_t kRulesVersion = 2;
 
 /// A level with all that is slow to work out from it. Make it on any thread.
 struct Venue {
@@ -31,7 +29,16 @@ struct Venue {
   std::shared_ptr<const Level> level;
   std::shared_ptr<const Ground> ground;
   std::shared_ptr<const RoadMap> map;
+  ScriptSet scripts;  ///< The level's own.
 };
+
+inline constexpr std::size_t kMaxScriptsBeside = 16;
+
+std::vector<std::string> built_in_mode_names();
+/// "modes/king.lua" gives "king", and anything else is a name already.
+std::string_view mode_name_of(std::string_view name_or_file);
+/// Sorts a level's scripts: the one that its mode names is a mode, and the rest run beside any.
+ScriptSet scripts_of_level(const Level& level, std::vector<Script> scripts);
 
 struct GameOptions {
   Rules rules;
@@ -41,6 +48,8 @@ struct GameOptions {
   /// called. Otherwise the next round follows on the same level.
   bool rotates = false;
   bool journal = false;  ///< Whether to keep Game::journal().
+  ScriptSet scripts;
+  std::map<std::string, std::string> stored_values;
 };
 
 struct Selection {
@@ -68,6 +77,8 @@ class Game {
   /// Begins a round on another level with the next step; everyone stays. An empty `mode` means
   /// that of the rules. Throws as the constructor does, and then changes nothing.
   void load(Venue venue, std::string_view mode = {});
+  /// For the rounds to come. Throws InputError for a bad one, and then changes nothing.
+  void set_scripts(ScriptSet scripts);
   /// Acts at once. Bad content is refused, never thrown.
   Reply apply(const Command& command);
   /// Holds until set again. Bad numbers count as 0, and an unknown player is ignored. Fire shoots
@@ -77,6 +88,12 @@ class Game {
 
   /// Valid until the next step.
   const TickEvents& events() const { return events_; }
+
+  /// Those stored since the last step, for when there may not be another. Its events then lack
+  /// them.
+  std::vector<StoredValue> take_stored_values() {
+    return std::exchange(next_events_.values_stored, {});
+  }
 
   /// All that came in for the last step, as bytes. If events().new_world, they begin with the
   /// rules, the tick rate and the players, so that a recording can start there.
@@ -98,6 +115,9 @@ class Game {
   const Rules& rules() const;
   /// Built-in and custom.
   std::vector<std::string> mode_names() const;
+  /// Throws InputError unless a mode has this name on that level.
+  void check_mode_name(const Venue& venue, std::string_view name) const;
+  const GameOptions& options() const { return options_; }
 
   const Round& round() const;
   /// By place. Those who only watch have no row.
@@ -105,13 +125,15 @@ class Game {
   /// Null if there is no row.
   const Standing* standing(PlayerId id) const;
 
+  std::span<const Team> teams() const;
+
   /// By rising id, autopilots included.
   std::span<const PlayerId> players() const;
   /// Null if there is none.
   const PlayerInfo* player(PlayerId id) const;
   /// Null while the player watches.
   CarId car(PlayerId id) const;
-  /// 0 for a scripted car.
+  /// 0 for a car that no player owns.
   PlayerId owner(CarId car) const;
   /// Whether the rules hold the player's car on its brakes, whatever the input.
   bool held(PlayerId id) const;
@@ -126,6 +148,11 @@ class Game {
   /// Indices of the world's specs that are not as in the level.
   std::vector<std::uint32_t> changed_specs() const;
   std::span<const FieldChange> fields() const;
+  std::span<const MarkerChange> markers() const;
+  /// By index of car.
+  const std::map<std::uint32_t, CarEffects>& effects() const;
+  /// Null if none is open.
+  const Choice* choice(PlayerId id) const;
   /// Those for everyone that last until replaced.
   std::span<const ScreenText> texts() const;
 
@@ -139,8 +166,8 @@ class Game {
   void run(const TuneCommand& tune);
   void run(const SetRulesCommand& set);
   void run(const RestartCommand& restart);
+  void run(const AnswerCommand& answer);
 
-  /// The name of the mode to play there. Throws InputError if there is none or it cannot be.
   std::string choose_mode(const Venue& on, std::string_view wanted, const Rules& rules) const;
   void end_round();
   /// Readies the lobby for the next round or, in a replay, takes the one that was recorded.

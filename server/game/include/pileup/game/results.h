@@ -27,7 +27,8 @@ struct RoundResult {
   std::string mode;
   std::uint32_t number = 0;
   double seconds = 0;
-  std::vector<Row> rows;  ///< By place.
+  std::vector<Row> rows;  ///< By place, as are the teams.
+  std::vector<Team> teams;
 };
 
 }  // namespace pileup

@@ -16,6 +16,7 @@ struct SimOptions {
   std::filesystem::path trace;  ///< JSON Lines; empty for none.
   std::uint64_t trace_every = 1;
   std::filesystem::path plot;  ///< SVG; empty for none.
+  std::vector<Script> level_scripts;
 };
 
 struct SimReport {
@@ -31,10 +32,16 @@ struct SimReport {
   double best_lap_s = 0;  ///< 0 if there was no lap.
   double mean_speed = 0;  ///< Over all cars, sampled once a second, in m/s.
   double contacts_per_tick = 0;
+  std::size_t rounds_finished = 0;
+  std::string script_error;  ///< Why the first script to be stopped was; empty if none was.
 };
 
 /// Throws InputError for bad options or a file that cannot be made, before it takes a step.
 SimReport simulate(std::shared_ptr<const Level> level, const SimOptions& options);
+
+/// Has a person and three autopilots join and play for a moment. Throws InputError, with the file
+/// and line, if that stops a script.
+void try_scripts(const game::Venue& venue, game::GameOptions options);
 
 /// Each ends with a newline.
 std::string to_json(const SimReport& report);

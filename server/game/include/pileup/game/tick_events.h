@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "pileup/base/log.h"
 #include "pileup/base/match.h"
 #include "pileup/game/results.h"
 
@@ -19,6 +20,30 @@ struct Addressed {
 struct FieldChange {
   BodyId body;
   Field field;
+  TeamId team = 0;  ///< Who may know; 0 is everyone.
+};
+
+struct MarkerChange {
+  Marker marker;
+  TeamId team = 0;
+  bool removed = false;
+};
+
+struct StoredValue {
+  std::string key;
+  std::string value;  ///< Empty if it was removed.
+};
+
+/// Where a script was stopped for its memory or its time, which a replay cannot work out again.
+struct ScriptHalt {
+  std::uint32_t script = 0;  ///< Its place among the round's modes.
+  std::uint64_t work = 0;
+  std::string reason;
+};
+
+struct ScriptLogLine {
+  log::Level level = log::Level::kInfo;  ///< kError for the lines that say why it was stopped.
+  std::string text;
 };
 
 enum class ServerAction : std::uint8_t {
@@ -46,6 +71,7 @@ struct TickEvents {
   bool new_world = false;
   bool round = false;      ///< Game::round() changed.
   bool standings = false;  ///< Game::standings() changed: twice a second at most, and with a phase.
+  bool teams = false;
 
   std::vector<PlayerId> players;    ///< Joined, or changed their PlayerInfo or their car.
   std::vector<PlayerId> left;       ///< Have gone.
@@ -54,16 +80,25 @@ struct TickEvents {
   std::vector<PropId> props_added;  ///< Balls, and the mode's props.
   std::vector<PropId> props_removed;
   std::vector<JointId> joints;       ///< Were cut, broke or were restored.
-  std::vector<std::uint32_t> specs;  ///< Those that were retuned.
+  std::vector<std::uint32_t> specs;  ///< Those that were added or retuned.
   std::vector<FieldChange> fields;
+  std::vector<MarkerChange> markers;
+  std::vector<CarEffects> effects;
 
   std::vector<Addressed<ChatLine>> chat;
   std::vector<Addressed<ScreenText>> texts;
   std::vector<Addressed<GameMessage>> messages;
+  std::vector<Addressed<Choice>> choices;
 
   std::vector<ServerRequest> requests;
   std::vector<BestLap> best_laps;
   std::vector<RoundResult> results;
+  std::vector<StoredValue> values_stored;
+  std::vector<ScriptLogLine> script_log;
+
+  // For the journal.
+  std::vector<StoredValue> values_read;
+  std::vector<ScriptHalt> script_halts;
 };
 
 }  // namespace pileup::game

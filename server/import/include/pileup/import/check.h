@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "pileup/import/load_level.h"
@@ -13,6 +14,8 @@ struct CheckOptions {
   LoadOptions load;
   bool json = false;
   std::filesystem::path preview;  ///< Where to write a map as PNG; empty for none.
+  /// Further checks of what was loaded, which may throw InputError.
+  std::function<void(const LoadedLevel&)> also;
 };
 
 /// Returns what to print, with its last newline. Warnings are part of it and are no failure.

@@ -21,6 +21,8 @@ class FrameBuilder {
 
  private:
   void note_inputs(const game::Game& game);
+  void note_shown(std::span<const game::FieldChange> fields,
+                  std::span<const game::MarkerChange> markers);
   void note_player(const game::Game& game, PlayerId id);
   void note_joint(const game::Game& game, JointId id);
   void note_added_prop(const game::AddedProp& prop);

@@ -42,6 +42,10 @@ class ChangeLog {
   std::string& end(const Key& key);
   bool contains(const Key& key) const { return facts_.contains(key); }
   std::size_t size() const { return facts_.size(); }
+  /// Ended facts included, until they are forgotten.
+  void for_each_key(const auto& visit) const {
+    for (const auto& [key, fact] : facts_) visit(key);
+  }
   /// Cursors must then be made anew.
   void clear();
 

@@ -16,11 +16,12 @@
 namespace pileup::replication {
 
 /// All that clients must reliably learn of a game: the round, players, standings, chat, joints,
-/// fields and resting props. It is kept once, and each client reads it as its bandwidth allows.
+/// resting props and what the mode shows. It is kept once, and each client reads it as its
+/// bandwidth allows.
 class ReliableState {
  public:
   /// The topics take turns, so that a long one holds up no other.
-  enum Topic : std::uint8_t { kRules, kBodies, kPoses, kRoster, kStandings, kTopics };
+  enum Topic : std::uint8_t { kRules, kBodies, kPoses, kOwnTeam, kRoster, kStandings, kTopics };
 
   /// One client's place in it.
   class Subscriber {
@@ -36,12 +37,17 @@ class ReliableState {
    private:
     friend class ReliableState;
 
+    std::size_t log_for(int topic) const { return topic == kOwnTeam ? log_of_team(team_) : topic; }
+
     PlayerId player_ = 0;
+    TeamId team_ = 0;  ///< Whose facts it reads.
     bool roster_ = false;
     bool overflowed_ = false;
     std::uint64_t revision_ = 0;  ///< That of the state when this last had read it all.
     std::uint64_t load_tick_ = 0;
     std::string queue_;
+    /// Bytes of the queue that must go before a new team's facts, whose names may be the same.
+    std::size_t removals_waiting_ = 0;
     std::array<ChangeLog::Cursor, kTopics> cursors_{};
     std::uint64_t chat_ = 0;
     std::uint64_t next_standings_ = 0;
@@ -77,6 +83,10 @@ class ReliableState {
   bool left_behind(const Subscriber& subscriber) const;
 
  private:
+  /// One for each topic, and then one for each team. That of kOwnTeam stays empty, for no team.
+  static constexpr std::size_t kLogs = kTopics + kMaxTeams;
+  static std::size_t log_of_team(TeamId team) { return team == 0 ? kOwnTeam : kTopics + team - 1; }
+
   /// Subscribers get it at different times, or each second would have one slow tick.
   bool load_due(const Subscriber& subscriber) const {
     return subscriber.load_tick_ != load_tick_ &&
@@ -85,16 +95,22 @@ class ReliableState {
   void start_world();
   void note_players(const game::TickEvents& events);
   void note_bodies(const game::TickEvents& events);
-  void note_field(const game::FieldChange& change);
   void note_poses();
   void note_joint(JointId joint);
   void note_standings();
+  // mode_facts.cpp
+  void note_mode_facts(const game::TickEvents& events);
+  void note_field(const game::FieldChange& change);
+  void end_orphaned_fields();
+  /// When the player changes team, takes back the old team's facts and starts on the new one's.
+  void follow_team(Subscriber& subscriber) const;
+
   void describe(const ChangeLog::Key& key, std::string& out) const;
   void read_own_rows(Subscriber& subscriber, bool with_load, std::string& out) const;
   bool read_shared(Subscriber& subscriber, std::size_t limit, std::string& out);
 
   const game::Game& game_;
-  std::vector<ChangeLog> logs_;  ///< By Topic.
+  std::vector<ChangeLog> logs_;
   std::uint64_t revision_ = 1;
   std::uint64_t changes_ = 0;
   std::uint64_t tick_ = 0;
@@ -110,7 +126,7 @@ class ReliableState {
   std::unordered_map<PlayerId, Standing> standings_;  ///< As the log knows them.
   std::vector<Position> logged_places_;               ///< By prop index.
   std::map<std::uint32_t, JointId> logged_joints_;    ///< By index.
-  std::map<ChangeLog::Key, BodyId> fields_;
+  std::map<std::pair<ChangeLog::Key, TeamId>, BodyId> fields_;
 };
 
 }  // namespace pileup::replication

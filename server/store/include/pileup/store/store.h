@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -55,6 +56,11 @@ class Store {
   /// player's name, or 8 or more digits that start a player's key. Only ASCII letters match in
   /// either case.
   std::vector<StoredRound> results(int count, std::string_view search = {});
+
+  /// What modes have stored, by key.
+  std::map<std::string, std::string> values();
+  /// All or none. An empty value removes its key.
+  void set_values(const std::map<std::string, std::string>& values);
 
   /// Whether another process has written since the last call.
   bool changed_elsewhere();
