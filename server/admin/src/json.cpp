@@ -19,6 +19,7 @@ Json result_json(const store::StoredRound& result) {
                          {"best_lap_s", standing.best_lap_s},
                          {"finish_s", standing.finish_s},
                          {"finished", standing.finished},
+                         {"dnf", standing.dnf},
                          {"out", standing.out}});
   }
   return {{"at", result.at},

@@ -58,6 +58,7 @@ class CommandLine {
     add_config();
     add_admin();
     add_keys();
+    add_export();
     root_.footer(
         "A flag such as --max-players is also the variable PILEUP_MAX_PLAYERS, and the key\n"
         "max_players in the settings file. Flags win over variables, and variables over the file.");
@@ -221,8 +222,8 @@ class CommandLine {
         ->required()
         ->type_name("N")
         ->check(whole);
-    add_settings(
-        sim, {"scale", "up", "mode", "script", "cars", "seats", "laps", "round_s", "tick_rate"});
+    add_settings(sim, {"scale", "up", "mode", "script", "cars", "seats", "laps", "grid", "damage",
+                       "round_s", "tick_rate"});
     add_setting_flag(sim, "threads", "N", "They do not change the result (default: 1)");
     sim.add_option("--simd", sim_.game.world.simd, "Or an instruction set's name (default: best)")
         ->type_name("scalar|best");
@@ -331,6 +332,17 @@ class CommandLine {
     add_settings(backup, {"config", "data"});
   }
 
+  void add_export() {
+    CLI::App& csv = add_command(root_, "export",
+                                "Print an event's points, the lap records or the results as CSV",
+                                [this] { return export_csv(settings(), table_); });
+    csv.add_option("TABLE", table_)
+        ->required()
+        ->check(CLI::IsMember({"points", "records", "results"}))
+        ->type_name("");
+    add_settings(csv, {"config", "data", "event"});
+  }
+
   const std::vector<CustomMode> modes_;
   CLI::App root_{"Runs a world of cars that players join over UDP.", "pileup-server"};
   std::function<std::string()> action_ = [this] {
@@ -340,7 +352,7 @@ class CommandLine {
 
   std::map<std::string, std::string> flags_;
   std::map<std::string, std::string> arguments_;
-  std::string level_, file_, connect_;
+  std::string level_, file_, table_, connect_;
   bool json_ = false, reference_ = false, issuer_ = false;
   int status_ = 0;
   SimOptions sim_;

@@ -67,11 +67,16 @@ std::string make_ticket(const DaemonSettings& settings, const TicketRequest& req
   return transport::mint_ticket(ticket, issuer) + "\n";
 }
 
-std::string back_up(const DaemonSettings& settings, const std::string& file) {
-  const std::filesystem::path database = DataFolder(settings).database();
+std::filesystem::path existing_database(const DaemonSettings& settings) {
+  std::filesystem::path database = DataFolder(settings).database();
   if (!std::filesystem::exists(database)) {
     throw InputError(database.string() + ": no such file; give the server's folder with --data");
   }
+  return database;
+}
+
+std::string back_up(const DaemonSettings& settings, const std::string& file) {
+  const std::filesystem::path database = existing_database(settings);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes is then an error, which is cleaned up.
   store::Store(database).back_up(file);
   return fmt::format("copied {} to {}\n", database.string(), file);

@@ -62,6 +62,25 @@ void Persistence::connect(ServerHooks& hooks, std::optional<Server>& server) {
   };
 }
 
+ScoreTable Persistence::records_table(const std::string& level, const std::string& key) {
+  constexpr float kShownS = 10;
+  ScoreTable table{.name = "records",
+                   .title = plain_text("Lap records: " + level, kMaxCaptionBytes),
+                   .columns = {"Pos", "Driver", "Car", "Lap"},
+                   .seconds = kShownS};
+  std::vector<store::LapRecord> records = store_.records(level);
+  std::ranges::stable_sort(records, {}, [](const store::LapRecord& it) { return it.lap.seconds; });
+  records.resize(std::min(records.size(), kMaxTableRows));
+  for (const auto& [lap, at] : records) {
+    if (lap.identity == key && table.own_row < 0)
+      table.own_row = static_cast<std::int32_t>(table.rows.size());
+    table.rows.push_back({std::to_string(table.rows.size() + 1),
+                          plain_text(lap.name, kMaxCaptionBytes),
+                          plain_text(lap.car, kMaxCaptionBytes), game::lap_time_text(lap.seconds)});
+  }
+  return table;
+}
+
 void Persistence::use_bans_file(const std::string& file, std::vector<store::Ban> bans) {
   if (std::exchange(bans_file_, file) != file) {
     bans_watch_ = {};

@@ -28,6 +28,9 @@ class Persistence {
   /// changed. That counts one from the game, whose player may have rejoined while it was written.
   bool catch_up_on_bans();
 
+  /// The fastest laps of a level, for the player who has `key`. It waits for the disk.
+  ScoreTable records_table(const std::string& level, const std::string& key);
+
   store::Store& store() { return store_; }
   store::BanRegistry& bans() { return bans_; }
 

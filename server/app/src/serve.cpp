@@ -5,6 +5,7 @@
 #include <csignal>
 #include <utility>
 
+#include "event_file.h"
 #include "level_editor.h"
 #include "levels.h"
 #include "periodic_thread.h"
@@ -54,12 +55,19 @@ class Daemon {
         signals_(signals),
         log_(log),
         folder_(settings_) {
+    if (!settings_.event.empty())
+      take_levels_from(event_.emplace(read_event_file(settings_.event)), settings_);
     std::vector<LevelSource> playlist = load_playlist(settings_);
     const ScriptSet& scripts = scripts_.load(settings_);
     folder_.create(settings_);
     persistence_.emplace(folder_, settings_);
-    server_.emplace(playlist.front().prepared, server_options(scripts));
-    server_->set_rotation(rotation_from(playlist, playlist.front().title));
+    server_.emplace(playlist.front().prepared, server_options(scripts, playlist));
+    try {
+      server_->set_rotation(rotation_from(playlist, playlist.front().title));
+    } catch (const InputError& error) {
+      if (!event_) throw;
+      throw InputError(fmt::format("{}: {}", settings_.event, error.what()));
+    }
     if (!playlist.front().mode.empty()) server_->change_mode(playlist.front().mode);
     handle_.emplace(*server_, to_milliseconds(settings_.stuck_s));
     levels_.emplace(*handle_, playlist);
@@ -107,10 +115,11 @@ class Daemon {
                                   : std::min(usable_processors(), kMaxAutomaticThreads);
   }
 
-  ServerOptions server_options(const ScriptSet& scripts) {
+  ServerOptions server_options(const ScriptSet& scripts, const std::vector<LevelSource>& playlist) {
     ServerOptions options;
     options.modes = sources_.modes;
     options.scripts = scripts;
+    if (event_) options.event = with_level_titles(*event_, playlist);
     options.stored_values = persistence_->store().values();
     options.bind = settings_.bind;
     options.port = static_cast<std::uint16_t>(settings_.port);
@@ -129,7 +138,18 @@ class Daemon {
     options.hooks.edit_wanted = [this](const std::string& words, PlayerId by) {
       level_requests_.add([this, words, by] { editor_->run(by, words); });
     };
+    options.hooks.records_wanted = [this](const std::string& level, const Visitor& who) {
+      record_requests_.add([this, level, who] { show_records(level, who); });
+    };
     return options;
+  }
+
+  void show_records(const std::string& level, const Visitor& who) {
+    const ScoreTable table = persistence_->records_table(level, who.key);
+    handle_->call([&](Server& server) {
+      table.rows.empty() ? server.tell(who.player, "Nobody has set a lap here yet.")
+                         : server.show_table(who.player, table);
+    });
   }
 
   void change_level_for(PlayerId player, const std::string& name) {
@@ -240,6 +260,7 @@ class Daemon {
     try {
       DaemonSettings wanted = resolve_settings(sources_);
       keep_fixed_settings(wanted, settings_);
+      if (event_) take_levels_from(*event_, wanted);
       // All that can fail comes before anything changes.
       const std::string token = folder_.admin_token(wanted);
       std::vector<store::Ban> bans;
@@ -311,6 +332,7 @@ class Daemon {
   bool stopping_ = false;
 
   // Each uses those above it.
+  std::optional<Event> event_;  ///< As its file has it.
   ScriptFiles scripts_;
   DataFolder folder_;
   std::optional<Persistence> persistence_;
@@ -319,6 +341,7 @@ class Daemon {
   std::optional<Levels> levels_;
   std::optional<LevelEditor> editor_;
   store::JobQueue level_requests_{"level change", 2};
+  store::JobQueue record_requests_{"request for records", 64};
   std::optional<admin::Service> admin_;
 };
 

@@ -13,6 +13,8 @@ std::vector<Setting> level_settings(DaemonSettings& s) {
        "the rotation, or else circuit"},
       {"rotation", &s.rotation, "LEVEL[:MODE],...", kLive | Setting::kLevel,
        "Levels that follow in turn, a round each"},
+      {"event", &s.event, "FILE", Setting::kPath,
+       "A night of rounds with points, in place of the level and the rotation"},
       {"scale", &s.scale, "X", kLive, "Multiplies the size of meshes and circuits", 1e-6, 1e6},
       {"up", &s.up, "y|z", kLive, "The axis that points up. Unset: y in meshes, z in circuits"},
       {"watch", &s.watch, "", kLive, "Reload a level or a script when one of its files is saved"},
@@ -23,7 +25,8 @@ std::vector<Setting> game_settings(DaemonSettings& s) {
   Rules& r = s.server.rules;
   return {
       {"mode", &r.mode, "MODE", kLive | Setting::kMode,
-       "The game: sandbox, race, derby, football, tag, capture or FILE.lua. Unset: the level's "
+       "The game: sandbox, race, practice, qualifying, derby, football, tag, capture or FILE.lua. "
+       "Unset: the level's "
        "own, "
        "or else sandbox"},
       {"script", &s.scripts, "FILE.lua,...", kLive | Setting::kPath,
@@ -32,6 +35,10 @@ std::vector<Setting> game_settings(DaemonSettings& s) {
       {"seats", &r.seats, "N", kLive,
        "Autopilot cars make up the field of any game but the sandbox to this many", 0, 1000},
       {"laps", &r.laps, "N", kLive, "Laps in a race", 1, 1000},
+      {"grid", &r.grid, "join|random|results|reverse|best-lap", kLive,
+       "The order on the grid: by joining, by chance, as the last result, its reverse, or by the "
+       "last best laps"},
+      {"damage", &r.damage, "X", kLive, "Multiplies crash damage; 0 is none", 0, 10},
       {"countdown_s", &r.countdown_s, "SECONDS", kLive, "The wait before a round starts", 0, 600},
       {"results_s", &r.results_s, "SECONDS", kLive, "How long results are shown", 0, 600},
       {"finish_s", &r.finish_s, "SECONDS", kLive, "How long a race goes on after it is won", 0,
@@ -47,6 +54,10 @@ std::vector<Setting> game_settings(DaemonSettings& s) {
        "The least time between a player's shots", 0.05, 3600},
       {"chat_interval_s", &r.chat_interval_s, "SECONDS", kLive,
        "The least time between a player's chat lines", 0, 3600},
+      {"idle_s", &r.idle_s, "SECONDS", kLive,
+       "A player who does nothing for this long watches, and after as long again is put out of a "
+       "full server; 0 is never",
+       0, 86'400},
       {"vote_kick", &r.vote_kick, "", kLive, "Whether players can vote someone out"},
   };
 }

@@ -170,6 +170,12 @@ void Clients::deliver(const game::TickEvents& events) {
   for (const game::Addressed<ScreenText>& text : events.texts) post(text);
   for (const game::Addressed<GameMessage>& message : events.messages) post(message);
   for (const game::Addressed<Choice>& choice : events.choices) post(choice);
+  for (const game::Addressed<ScoreTable>& table : events.tables) post(table);
+}
+
+void Clients::show_table(PlayerId player, const ScoreTable& table) {
+  validate(table);
+  post(game::Addressed<ScoreTable>{player, table});
 }
 
 void Clients::tell(PlayerId player, std::string_view text) {

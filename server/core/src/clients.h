@@ -61,6 +61,7 @@ class Clients {
   void ban(const Visitor& who, std::string reason, double seconds);
   std::size_t enforce_bans();
   void tell(PlayerId player, std::string_view text);
+  void show_table(PlayerId player, const ScoreTable& table);
 
   /// By connection index; some are null or closed.
   std::span<const std::unique_ptr<ClientConnection>> all() const { return clients_; }

@@ -18,12 +18,14 @@ class Rotation {
       : game_(game), level_(std::move(first)) {}
 
   /// Those of Server, which throw as it says.
-  void change(std::shared_ptr<const PreparedLevel> level, std::string_view mode);
+  void change(std::shared_ptr<const PreparedLevel> level, std::string_view mode,
+              const RoundPlan& plan = {});
   void set(std::vector<RotationEntry> entries);
 
   /// The rules name another mode, which the next round should have.
   void mode_changed() { follow_rules_ = true; }
-  /// Goes on to the next entry that can be played, or else repeats the round.
+  /// Goes on to what a mode has planned, or else to the next entry that can be played, or else
+  /// repeats the round.
   void advance();
 
   /// The level of the last round that was begun or asked for.
@@ -33,6 +35,8 @@ class Rotation {
   void before_step() { changed_ = false; }
 
  private:
+  void follow(const RoundPlan& plan);
+
   game::Game& game_;
   std::shared_ptr<const PreparedLevel> level_;
   std::vector<RotationEntry> entries_;

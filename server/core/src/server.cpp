@@ -94,6 +94,10 @@ void Server::tell(PlayerId player, std::string_view text) {
   if (player != kEveryone) loop_->clients.tell(player, text);
 }
 
+void Server::show_table(PlayerId player, const ScoreTable& table) {
+  loop_->clients.show_table(player, table);
+}
+
 std::string Server::address() const { return loop_->listener.socket().local_address().text(); }
 std::uint16_t Server::port() const { return loop_->listener.socket().local_address().port; }
 std::string Server::key() const { return loop_->keys.public_key.text(); }

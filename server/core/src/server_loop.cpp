@@ -1,5 +1,6 @@
 #include "server_loop.h"
 
+#include "idle_players.h"
 #include "pileup/base/log.h"
 #include "pileup/base/text.h"
 #include "pileup/physics/error.h"
@@ -34,6 +35,7 @@ game::Game start_game(const std::shared_ptr<const PreparedLevel>& level,
   game.modes = options.modes;
   game.scripts = options.scripts;
   game.stored_values = options.stored_values;
+  game.event = options.event;
   game.rotates = true;
   game.journal = !options.replay_dir.empty();
   return {level->venue, std::move(game)};
@@ -69,7 +71,8 @@ void ServerLoop::run() {
 }
 
 bool ServerLoop::idle() const {
-  return clients.empty() && options.settings.rules.cars == 0 && !rotation.changing();
+  return clients.empty() && !had_players_ && options.settings.rules.cars == 0 &&
+         !rotation.changing();
 }
 
 bool ServerLoop::poll() {
@@ -96,7 +99,7 @@ void ServerLoop::between_ticks() {
   } else {
     listener.read();
   }
-  report_stored(game.take_stored_values());  // The last to leave is followed by no step.
+  report_stored(game.take_stored_values());  // An empty server takes no step.
   ticks.end_stage(TickStage::kReceive);
 }
 
@@ -123,6 +126,7 @@ void ServerLoop::tick() {
 
 void ServerLoop::step() {
   clients.before_step();
+  had_players_ = clients.player_count() > 0;
   rotation.before_step();
   context.level = rotation.level();
   game.step();
@@ -176,6 +180,12 @@ void ServerLoop::act_on(const game::ServerRequest& request) {
     case game::ServerAction::kEdit:
       if (hooks.edit_wanted) return hooks.edit_wanted(request.text, request.by);
       return clients.tell(request.by, "This server cannot edit levels.");
+    case game::ServerAction::kRecords:
+      if (!hooks.records_wanted)
+        return clients.tell(request.player, "This server keeps no records.");
+      if (const auto who = clients.visitor(request.player))
+        hooks.records_wanted(game.level().name, *who);
+      return;
     case game::ServerAction::kNextLevel: return draining ? stop({}) : rotation.advance();
   }
 }
@@ -188,6 +198,7 @@ void ServerLoop::each_second() {
   }
   reliable.tidy(subscribers_);
   clients.expire();
+  move_idle_players(context, clients);
   update_status();
   if (clients.empty()) return;
   ServerStats times;

@@ -57,6 +57,8 @@ class ServerLoop {
   std::vector<const replication::ReliableState::Subscriber*> subscribers_;
   transport::Time next_second_{};
   std::size_t advertised_players_ = 0;
+  bool had_players_ =
+      false;  ///< At the last step. One more lets the round end as the last one leaves.
   bool was_idle_ = true;
   bool stopped_ = false;
 

@@ -24,10 +24,12 @@
 ---@alias Message { name: string, data: string? }
 ---@alias Field { name: string, value: string|number|nil }
 ---@alias PlayerInfo { id: Player, name: string, colour: Colour, car: string, role: Role, autopilot: boolean, watching: boolean, team: Team? }
----@alias Standing { player: Player, place: integer, laps: integer, score: integer, last_lap_s: number, best_lap_s: number, finish_s: number, finished: boolean, out: boolean }
+---@alias Standing { player: Player, place: integer, laps: integer, score: integer, last_lap_s: number, best_lap_s: number, finish_s: number, finished: boolean, out: boolean, dnf: boolean, name: string } `name` is set once the player has left.
 ---@alias TeamInfo { id: Team, name: string, colour: Colour, score: integer, place: integer }
----@alias Round { mode: string, number: integer, phase: Phase, phase_start_tick: integer, phase_end_tick: integer, laps: integer }
----@alias Rules { cars: integer, seats: integer, laps: integer, countdown_s: number, results_s: number, finish_s: number, round_s: number }
+---@alias Round { mode: string, number: integer, phase: Phase, phase_start_tick: integer, phase_end_tick: integer, laps: integer, title: string }
+---@alias Rules { cars: integer, seats: integer, laps: integer, countdown_s: number, results_s: number, finish_s: number, round_s: number, grid: string, damage: number }
+---@alias Plan { title: string?, level: string?, mode: string?, laps: integer?, seats: integer?, round_s: number?, damage: number?, idle_s: number?, grid: string?, contact: boolean?, cars: string[]? }
+---@alias ScoreTable { name: string, title: string?, columns: string[]?, rows: (string|number)[][]?, own_row: integer?, seconds: number? }
 ---@alias Spec table<string, any> The keys of a level file's [spec.NAME], with `name` and `size`.
 ---@alias Shape { type: "box"|"sphere"|"capsule"|"hull"|nil, size: Vec?, radius: number?, length: number?, hull: Vec[]?, position: Vec?, rotation: Quat? }
 ---@alias PropState { position: Vec, rotation: Quat?, velocity: Vec?, spin: Vec? }
@@ -44,6 +46,8 @@
 ---@field change_cars? boolean Players may swap cars now.
 ---@field fill_seats? boolean While a person competes, autopilots make up the field to `seats`.
 ---@field live_ranks? boolean Off, places are sorted only when a standing changes.
+---@field hold_start? boolean A built-in mode stays in its waiting phase.
+---@field keep_rows? boolean One who leaves, or goes to watch, keeps a place in the result.
 
 ---@class Marker Shown in the world and on the minimap.
 ---@field name string It replaces the last marker of this name.
@@ -102,6 +106,8 @@ math.pow = nil
 ---@field end_phase_in fun(self: Match, seconds: number)
 ---@field finish fun(self: Match) Shows and stores the results.
 ---@field abandon fun(self: Match) Ends the round with no result.
+---@field plan fun(self: Match): Plan How this round differs from the host's settings.
+---@field plan_next fun(self: Match, plan: Plan) What follows this round. `level` is the name of one in the rotation.
 ---@field policy fun(self: Match): Policy
 ---@field set_policy fun(self: Match, changes: Policy)
 ---@field allow_shooting fun(self: Match, allowed: boolean)
@@ -127,10 +133,11 @@ math.pow = nil
 ---@field redirect fun(self: Match, player: Player, address: string)
 ---@field competes fun(self: Match, player: Player): boolean From the first `spawn` until `withdraw`.
 ---@field standing fun(self: Match, player: Player): Standing
----@field standings fun(self: Match): Standing[] By place.
+---@field standings fun(self: Match): Standing[] By place. Some may have left.
 ---@field add_score fun(self: Match, player: Player, points: integer)
 ---@field set_finished fun(self: Match, player: Player, finish_s: number)
 ---@field set_out fun(self: Match, player: Player, finish_s: number)
+---@field set_dnf fun(self: Match, player: Player, finish_s: number) Quit, or ran out of time.
 ---@field withdraw fun(self: Match, player: Player) Takes the car and the row away.
 ---@field course fun(self: Match): { checkpoints: integer, closed: boolean, length: number }
 ---@field progress fun(self: Match, player: Player): number Checkpoints passed, and a share of the next.
@@ -149,6 +156,7 @@ math.pow = nil
 ---@field say fun(self: Match, text: string, to: Player?)
 ---@field say_to_team fun(self: Match, text: string, team: Team)
 ---@field show fun(self: Match, text: { slot: string, text: string?, seconds: number? }, to: Player?) The slot "banner" is drawn large.
+---@field show_table fun(self: Match, table: ScoreTable, to: Player?) A page beside the scoreboard, which opens by itself for `seconds`.
 ---@field send fun(self: Match, message: Message, to: Player?)
 ---@field set_field fun(self: Match, body: Body, field: Field) No value removes it.
 ---@field set_team_field fun(self: Match, body: Body, field: Field, team: Team)

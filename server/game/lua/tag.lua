@@ -70,7 +70,9 @@ end
 function phase_began(match, phase)
   if phase == "running" and match:rules().round_s == 0 then match:end_phase_in(ROUND_S) end
   local best = match:standings()[1]
-  if phase == "results" and best then match:say(match:player(best.player).name .. " wins.") end
+  if phase == "results" and best and match:has_player(best.player) then
+ match:say(match:player(best.player).name .. " wins.")
+  end
 end
 
 ---@param match Match

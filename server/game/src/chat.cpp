@@ -151,12 +151,6 @@ void chat_who(ChatCall& call) {
   call.list("Here:", names);
 }
 
-void chat_cars(ChatCall& call) {
-  std::vector<std::string> names;
-  for (const CarSpec& spec : call.lobby.specs) names.push_back(spec.name);
-  call.list("Cars:", names);
-}
-
 void chat_colour(ChatCall& call) {
   std::string_view hex = call.word();
   if (hex.starts_with('#')) hex.remove_prefix(1);
@@ -261,11 +255,13 @@ const ChatCommand kChatCommands[] = {
     {"who", Role::kPlayer, chat_who},
     {"name NAME", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.name = c.required_rest()}); }},
     {"colour RRGGBB", Role::kPlayer, chat_colour},
-    {"cars", Role::kPlayer, chat_cars},
+    {"cars", Role::kPlayer, [](ChatCall& c) { c.list("Cars:", c.lobby.allowed_specs()); }},
     {"car SPEC", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.car = c.required_rest()}); }},
     {"reset", Role::kPlayer, chat_reset},
     {"watch", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.spectator = true}); }},
     {"play", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.spectator = false}); }},
+    {"records", Role::kPlayer,
+     [](ChatCall& c) { c.request(ServerAction::kRecords, c.caller().info.id, {}); }},
     {"votekick PLAYER", Role::kPlayer,
      [](ChatCall& c) {
        Player& voter = c.caller();
@@ -294,7 +290,10 @@ void chat_help(ChatCall& call) {
     if (added.role <= call.role()) usages.push_back("/" + added.usage);
   }
   for (const ChatCommand& known : kChatCommands) {
-    if (known.role <= call.role()) usages.push_back(fmt::format("/{}", known.usage));
+    const auto replaced =
+        std::ranges::count(call.match.prompts().commands(), known.name(), &ModeCommand::name);
+    if (known.role <= call.role() && replaced == 0)
+      usages.push_back(fmt::format("/{}", known.usage));
   }
   call.list("Commands:", usages);
 }

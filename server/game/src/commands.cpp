@@ -1,5 +1,6 @@
 // What each Command does.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -24,6 +25,17 @@ std::vector<std::string> Game::mode_names() const {
 
 void Game::check_mode_name(const Venue& venue, std::string_view name) const {
   ModeCatalogue(options_, venue).find(name);
+}
+
+void Game::check_plan(const Venue& venue, const RoundPlan& plan) const {
+  choose_mode(venue, plan.mode, lobby_->rules);
+  std::vector<std::string> known;
+  for (const CarSpec& spec : venue.level->specs) known.push_back(spec.name);
+  for (const std::string& car : plan.cars) {
+    if (std::ranges::count(known, car) != 0) continue;
+    throw InputError(fmt::format("cars: there is no \"{}\"; {} has {}", car, venue.level->name,
+                                 fmt::join(known, ", ")));
+  }
 }
 
 std::string Game::choose_mode(const Venue& on, std::string_view wanted, const Rules& rules) const {
@@ -57,6 +69,10 @@ void Game::run(const ChooseCommand& choice) {
     throw InputError(fmt::format("There is no car called \"{}\". /cars lists them.",
                                  plain_text(*choice.car, kMaxNameBytes)));
   }
+  if (choice.car && lobby_->allowed_spec(*choice.car) != *choice.car) {
+    throw InputError(
+        fmt::format("This round allows only: {}.", fmt::join(lobby_->allowed_specs(), ", ")));
+  }
   if (choice.name && *choice.name != player.info.name) {
     if (is_muted(*lobby_, player)) throw InputError("You cannot change your name while muted.");
     lobby_->roster.rename(player, *choice.name);
@@ -66,6 +82,7 @@ void Game::run(const ChooseCommand& choice) {
     if (player.info.colour == player.colour) player.info.colour = *choice.colour;
     player.colour = *choice.colour;
   }
+  if (choice.car) player.car = *choice.car;
   if (choice.car && *choice.car != player.info.car) {
     player.info.car = *choice.car;
     if (!match_->change_car(player))
@@ -105,13 +122,23 @@ void Game::run(const SetRulesCommand& set) {
     if (next_venue_) choose_mode(*next_venue_, {}, set.rules);
     asked_mode_.clear();
   }
-  lobby_->rules = set.rules;
+  options_.rules = set.rules;
+  // These two are journalled only as a round begins.
+  Rules now = planned(set.rules, lobby_->plan);
+  now.grid = lobby_->rules.grid;
+  now.damage = lobby_->rules.damage;
+  lobby_->rules = std::move(now);
 }
 
 void Game::run(const RestartCommand& restart) {
   const std::string wanted = restart.mode.empty() ? asked_mode_ : restart.mode;
   next_mode_ = choose_mode(next_venue_ ? *next_venue_ : venue_, wanted, lobby_->rules);
   asked_mode_ = wanted;
+  if (!restart.mode.empty()) {
+    loaded_plan_ = {};
+  } else if (!next_venue_) {
+    loaded_plan_ = lobby_->plan;
+  }
 }
 
 void Game::run(const AnswerCommand& answer) {

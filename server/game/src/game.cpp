@@ -23,8 +23,8 @@ void clear(TickEvents& events) {
   empty(events.players, events.left, events.scores, events.selections, events.props_added,
         events.props_removed, events.joints, events.specs, events.fields, events.chat, events.texts,
         events.messages, events.requests, events.best_laps, events.results, events.markers,
-        events.effects, events.choices, events.values_stored, events.script_log, events.values_read,
-        events.script_halts);
+        events.effects, events.choices, events.tables, events.values_stored, events.script_log,
+        events.values_read, events.script_halts);
 }
 
 /// Whom to tell if the command is refused.
@@ -32,6 +32,7 @@ PlayerId sender(const Command& command) {
   if (const auto* say = std::get_if<SayCommand>(&command)) return say->player;
   if (const auto* choice = std::get_if<ChooseCommand>(&command)) return choice->player;
   if (const auto* tune = std::get_if<TuneCommand>(&command)) return tune->player;
+  if (const auto* answer = std::get_if<AnswerCommand>(&command)) return answer->player;
   return 0;
 }
 
@@ -69,6 +70,7 @@ Game::Game(Venue venue, GameOptions options)
     }
   }
   check_scripts(options_.scripts);
+  if (options_.event) validate(*options_.event);
   for (const auto& [key, value] : std::exchange(options_.stored_values, {})) {
     if (value.empty()) continue;
     lobby_->stored.preload({key, value});
@@ -85,8 +87,10 @@ Game::Game(Venue venue, GameOptions options)
 
 Game::~Game() = default;
 
-void Game::load(Venue venue, std::string_view mode) {
+void Game::load(Venue venue, std::string_view mode, const RoundPlan& plan) {
+  validate(plan);
   next_mode_ = choose_mode(venue, mode, lobby_->rules);
+  loaded_plan_ = plan;
   asked_mode_ = mode;
   next_venue_ = std::move(venue);
 }
@@ -118,6 +122,10 @@ void Game::prepare_lobby() {
   }
   lobby_->mode = next_mode_ ? *next_mode_ : choose_mode(venue_, asked_mode_, lobby_->rules);
   lobby_->scripts = ModeCatalogue(options_, venue_).scripts_for(lobby_->mode);
+  lobby_->event = options_.event;
+  lobby_->plan = std::exchange(loaded_plan_, {});
+  lobby_->next_plan.reset();
+  lobby_->rules = planned(options_.rules, lobby_->plan);
   lobby_->recorded_halts.reset();
   ++lobby_->round_number;
 
@@ -139,6 +147,8 @@ void Game::prepare_lobby() {
 
 void Game::adopt(Lobby lobby) {
   validate(lobby.rules);
+  validate(lobby.plan);
+  if (lobby.event) validate(*lobby.event);
   const auto ids = lobby.roster.ids();
   if (lobby.tick_rate < kMinTickRate || lobby.tick_rate > kMaxTickRate ||
       lobby.specs.size() != venue_.level->specs.size() || lobby.mode.empty() ||
@@ -163,14 +173,12 @@ void Game::begin_round() {
   // lasts, so the lobby replaces it in the journal.
   next_journal_.clear();
   note(*lobby_);
-  const RoundScripts& scripts = lobby_->scripts;
-  if (options_.journal && (scripts.mode || !scripts.beside.empty() || lobby_->stored.bytes != 0))
-    note(LobbyAnnex{scripts, lobby_->stored.bytes});
+  if (options_.journal) note(annex_of(*lobby_));
   next_mode_.reset();
   asked_for_level_ = false;
   for (const auto& player : lobby_->roster.all()) {
     player->info.colour = player->colour;
-    player->info.car = lobby_->specs[lobby_->spec_index(player->info.car)].name;
+    player->info.car = lobby_->allowed_spec(player->car);
     player->info.watching = true;
     player->info.team = 0;
   }
@@ -191,6 +199,13 @@ void Game::begin_round() {
 }
 
 void Game::step() {
+  if (const auto& plan = next_plan(); plan && !next_mode_ && match_->over() && !options_.rotates) {
+    try {
+      load(venue_, plan->mode.empty() ? lobby_->mode : plan->mode, *plan);
+    } catch (const InputError& error) {
+      log::warn("skipped the planned round: {}", error.what());
+    }
+  }
   if (next_mode_ || (match_->over() && !options_.rotates)) {
     end_round();
     prepare_lobby();
@@ -199,8 +214,18 @@ void Game::step() {
   step_round();
 }
 
+void Game::count_idle_second() {
+  for (Player* person : lobby_->roster.people()) {
+    const RoundEntry& entry = person->entry;
+    const bool could_drive =
+        entry.car && round().phase == Phase::kRunning && !entry.held && !entry.standing.finished;
+    if (could_drive || person->spectator) ++person->idle_s;
+  }
+}
+
 void Game::step_round() {
   match_->step();
+  if (tick() % lobby_->ticks_in(1) == 0) count_idle_second();
   count_vote(*lobby_, next_events_);
   if (match_->over() && options_.rotates && !std::exchange(asked_for_level_, true)) {
     next_events_.requests.push_back({ServerAction::kNextLevel});
@@ -217,6 +242,7 @@ Reply Game::apply(const Command& command) {
   // Whether rules are refused turns on which modes there are, and a replay does not know that.
   const bool noted_once_done = std::holds_alternative<SetRulesCommand>(command);
   if (!noted_once_done) note(command);
+  if (Player* player = lobby_->roster.find(sender(command))) player->idle_s = 0;
   try {
     if (const auto* join = std::get_if<JoinCommand>(&command)) return {{}, this->run(*join)};
     std::visit([&](const auto& content) { this->run(content); }, command);
@@ -232,6 +258,8 @@ void Game::set_input(PlayerId player, const Input& input) {
   Player* found = lobby_->roster.find(player);
   const Input clean = sanitised(input);
   if (!found || found->input == clean) return;
+  if (found->input.controls != clean.controls || found->input.buttons != clean.buttons)
+    found->idle_s = 0;
   found->input = clean;
   note(InputChange{player, clean});
 }
@@ -249,9 +277,10 @@ void Game::replay(std::string_view journal) {
           if constexpr (std::same_as<Entry, Lobby>) {
             if (!first) throw InputError("the journal is damaged: a round begins within a tick");
             opening.emplace(std::move(content)).recorded_halts.emplace();
+            opening->rules.grid = "join";  // As in release 1.0, whose journals have no annex.
           } else if constexpr (std::same_as<Entry, LobbyAnnex>) {
-            lobby.scripts = std::move(content.scripts);
-            lobby.stored.bytes = content.stored_bytes;
+            if (!opening) throw InputError("the journal is damaged: an annex has no round");
+            add_annex(lobby, std::move(content));
           } else if constexpr (std::same_as<Entry, StoredValue>) {
             lobby.stored.preload(content);
           } else if constexpr (std::same_as<Entry, ScriptHalt>) {
@@ -295,6 +324,7 @@ std::uint64_t Game::tick() const { return lobby_->tick; }
 const World& Game::world() const { return match_->world(); }
 Workers& Game::workers() { return match_->world().workers(); }
 const Rules& Game::rules() const { return lobby_->rules; }
+const std::optional<RoundPlan>& Game::next_plan() const { return lobby_->next_plan; }
 const Round& Game::round() const { return match_->round(); }
 std::span<const Standing> Game::standings() const { return match_->standings(); }
 std::span<const Team> Game::teams() const { return match_->teams(); }
@@ -322,7 +352,13 @@ std::vector<std::uint32_t> Game::changed_specs() const {
 
 const Standing* Game::standing(PlayerId id) const {
   const Player* found = lobby_->roster.find(id);
-  return found && found->entry.ranked ? &found->entry.standing : nullptr;
+  if (!found) return match_->scoreboard().departed(id);
+  return found->entry.ranked ? &found->entry.standing : nullptr;
+}
+
+double Game::idle_s(PlayerId id) const {
+  const Player* found = lobby_->roster.find(id);
+  return found ? found->idle_s : 0;
 }
 
 const PlayerInfo* Game::player(PlayerId id) const {

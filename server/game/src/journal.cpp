@@ -38,7 +38,7 @@ void fields(auto& io, Either<Rules> auto& r) {
   io(r.ghost_s, r.reset_interval_s, r.shot_interval_s, r.chat_interval_s, r.vote_kick);
 }
 void fields(auto& io, Either<Player> auto& p) {
-  io(p.info.id, p.info.name, p.info.car, p.info.role, p.info.autopilot);
+  io(p.info.id, p.info.name, p.car, p.info.role, p.info.autopilot);
   io(p.input, p.identity, p.colour, p.spectator, p.fills_seat, p.chat, p.choices, p.votes);
 }
 void fields(auto& io, Either<Lobby> auto& l) {
@@ -59,8 +59,14 @@ void fields(auto& io, Either<SetRulesCommand> auto& c) { io(c.rules); }
 void fields(auto& io, Either<RestartCommand> auto& c) { io(c.mode); }
 void fields(auto& io, Either<AnswerCommand> auto& c) { io(c.player, c.choice, c.option); }
 void fields(auto& io, Either<Script> auto& s) { io(s.file, s.source); }
+void fields(auto& io, Either<RoundPlan> auto& p) {
+  io(p.title, p.level, p.mode, p.laps, p.seats, p.round_s, p.damage, p.idle_s, p.grid);
+  io(p.contact, p.cars);
+}
+void fields(auto& io, Either<EventRound> auto& r) { io(r.plan, r.vote, r.points, r.ready_s); }
+void fields(auto& io, Either<Event> auto& e) { io(e.name, e.welcome, e.vote_s, e.rounds); }
 void fields(auto& io, Either<LobbyAnnex> auto& a) {
-  io(a.scripts.mode, a.scripts.beside, a.stored_bytes);
+  io(a.scripts.mode, a.scripts.beside, a.stored_bytes, a.grid, a.damage, a.plan, a.event);
 }
 void fields(auto& io, Either<StoredValue> auto& v) { io(v.key, v.value); }
 void fields(auto& io, Either<ScriptHalt> auto& h) { io(h.script, h.work, h.reason); }
@@ -186,6 +192,20 @@ class JournalReader {
 };
 
 }  // namespace
+
+LobbyAnnex annex_of(const Lobby& lobby) {
+  return {lobby.scripts,      lobby.stored.bytes, lobby.rules.grid,
+          lobby.rules.damage, lobby.plan,         lobby.event};
+}
+
+void add_annex(Lobby& lobby, LobbyAnnex annex) {
+  lobby.scripts = std::move(annex.scripts);
+  lobby.stored.bytes = annex.stored_bytes;
+  lobby.rules.grid = std::move(annex.grid);
+  lobby.rules.damage = annex.damage;
+  lobby.plan = std::move(annex.plan);
+  lobby.event = std::move(annex.event);
+}
 
 template <class Entry>
 void append_to_journal(std::string& journal, const Entry& entry) {

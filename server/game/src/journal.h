@@ -16,11 +16,18 @@ struct InputChange {
   Input input;
 };
 
-/// Follows a Lobby that has scripts or stored values, for which release 1.0's had no place.
+/// Follows each Lobby, with the parts for which release 1.0's had no place.
 struct LobbyAnnex {
   RoundScripts scripts;
   std::uint64_t stored_bytes = 0;
+  std::string grid;
+  float damage = 1;
+  RoundPlan plan;
+  std::optional<Event> event;
 };
+
+LobbyAnnex annex_of(const Lobby& lobby);
+void add_annex(Lobby& lobby, LobbyAnnex annex);
 
 /// A Lobby can only come first. Journals store the index, so later releases only append to this.
 using JournalEntry = std::variant<InputChange, Command, Lobby, LobbyAnnex, StoredValue, ScriptHalt>;

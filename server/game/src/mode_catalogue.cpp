@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "event/director.h"
 #include "lua/embedded.h"
 #include "lua/lua_mode.h"
 #include "modes/modes.h"
@@ -15,7 +16,8 @@ namespace pileup::game {
 namespace {
 
 const std::vector<CustomMode>& built_in_modes() {
-  static const std::vector<CustomMode> modes{sandbox_mode(), race_mode(), derby_mode()};
+  static const std::vector<CustomMode> modes{sandbox_mode(), race_mode(), derby_mode(),
+                                             practice_mode(), qualifying_mode()};
   return modes;
 }
 
@@ -125,6 +127,7 @@ std::vector<std::unique_ptr<Mode>> ModeCatalogue::make(const Lobby& lobby,
   } else {
     modes.push_back(compiled_named(lobby.mode)->make());
   }
+  if (lobby.event) modes.push_back(make_event_director(*lobby.event));
   for (const Script& script : lobby.scripts.beside) add(script);
   return modes;
 }

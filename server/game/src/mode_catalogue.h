@@ -20,7 +20,7 @@ class ModeCatalogue {
   /// too if the mode cannot be played there.
   std::string choose(std::string_view wanted, const Rules& rules) const;
   RoundScripts scripts_for(const std::string& name) const;
-  /// The lobby's mode, and then the scripts that run beside it.
+  /// The lobby's mode, and then the event and the scripts that run beside it.
   std::vector<std::unique_ptr<Mode>> make(const Lobby& lobby, TickEvents& events) const;
 
  private:

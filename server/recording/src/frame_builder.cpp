@@ -37,6 +37,9 @@ void FrameBuilder::note_everything(const game::Game& game) {
   note_inputs(game);
   frame.events.emplace_back(game.round());
   for (const PlayerId id : game.players()) note_player(game, id);
+  for (const Standing& row : game.standings()) {
+    if (!game.player(row.player)) frame.events.emplace_back(row);
+  }
   for (const ScreenText& text : game.texts()) frame.events.emplace_back(text);
   for (const game::AddedProp& prop : game.added_props()) note_added_prop(prop);
   for (const JointId id : world.joints().all()) note_joint(game, id);
@@ -72,6 +75,8 @@ void FrameBuilder::note_step(const game::Game& game) {
     if (line.to == 0) out.emplace_back(line.content);
   for (const auto& text : events.texts)
     if (text.to == 0) out.emplace_back(text.content);
+  for (const auto& table : events.tables)
+    if (table.to == 0) out.emplace_back(table.content);
   for (const auto& message : events.messages)
     if (message.to == 0) out.emplace_back(message.content);
 

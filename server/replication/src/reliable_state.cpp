@@ -101,7 +101,8 @@ void ReliableState::note_players(const game::TickEvents& events) {
   }
   for (const PlayerId id : events.left) {
     wire::append(wire::PlayerLeft{id}, logs_[kRoster].end({kPlayerFact, id}));
-    if (standings_.erase(id) != 0) logs_[kStandings].end({kStandingFact, id});
+    if (!game_.standing(id) && standings_.erase(id) != 0)
+      logs_[kStandings].end({kStandingFact, id});
   }
   standings_stale_ = standings_stale_ || events.standings;
   for (const PlayerId id : events.scores) {

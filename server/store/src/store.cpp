@@ -15,6 +15,9 @@ namespace {
 
 constexpr std::int64_t kApplicationId = 0x50494C45;  // "PILE"
 
+/// In the column `out`. That leaves the schema as release 1.0 reads it.
+constexpr int kOutAsDnf = 2;
+
 /// Entry N takes a database from version N to N + 1. Only ever append.
 constexpr std::array<const char*, kSchemaVersion> kMigrations{R"(
   CREATE TABLE bans (
@@ -122,7 +125,8 @@ std::vector<RoundResult::Row> standings_of(const Database& database, std::int64_
     row.standing.best_lap_s = found.real(7);
     row.standing.finish_s = found.real(8);
     row.standing.finished = found.integer(9) != 0;
-    row.standing.out = found.integer(10) != 0;
+    row.standing.out = found.integer(10) == 1;
+    row.standing.dnf = found.integer(10) == kOutAsDnf;
   }
   return rows;
 }
@@ -225,7 +229,7 @@ void Store::add_result(const RoundResult& round, UnixTime now) {
       database_->change("INSERT INTO standings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", id,
                         standing.place, identity, player.name, player.car, player.autopilot,
                         standing.laps, standing.score, standing.best_lap_s, standing.finish_s,
-                        standing.finished, standing.out);
+                        standing.finished, standing.dnf ? kOutAsDnf : int{standing.out});
     }
     database_->change("DELETE FROM rounds WHERE id <= ?", id - kResultsKept);
   });

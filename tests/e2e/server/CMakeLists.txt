@@ -1,6 +1,6 @@
 find_package(SQLite3 REQUIRED)
 pileup_tests(daemon LABEL threads
-  LINK pileup::sdk pileup::http nlohmann_json::nlohmann_json SQLite::SQLite3
+  LINK pileup::sdk pileup::store pileup::http nlohmann_json::nlohmann_json SQLite::SQLite3
   INSIDE tests/server/admin
   RUNS pileup-server)
 

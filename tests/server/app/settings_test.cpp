@@ -63,7 +63,8 @@ TEST_F(SettingsTest, BadFilesAreRefusedWithLineKeyAndCause) {
       {"watch = 1", "watch: expected true or false"},
       {"name = 5", "name: expected text"},
       {"mode = \"rase\"",
-       "mode: expected sandbox|race|derby|football|tag|capture|FILE.lua, not 'rase'"},
+       "mode: expected sandbox|race|derby|practice|qualifying|football|tag|capture|FILE.lua, not "
+       "'rase'"},
       {"allow = [1]", "allow: expected a list"},
       {"\n\nallow = [\"bob\"]", ":3: allow: "},
       {"bind = \"127.0.0.1:80\"", "bind: give the port by itself"},

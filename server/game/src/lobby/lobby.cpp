@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "pileup/base/text.h"
@@ -36,10 +37,24 @@ std::uint32_t Lobby::spec_index(std::string_view name) const {
   return 0;
 }
 
+std::vector<std::string> Lobby::allowed_specs() const {
+  std::vector<std::string> names = plan.cars;
+  std::erase_if(names, [&](const std::string& name) { return !has_spec(name); });
+  if (names.empty()) std::ranges::transform(specs, std::back_inserter(names), &CarSpec::name);
+  return names;
+}
+
+std::string Lobby::allowed_spec(const std::string& name) const {
+  if (plan.cars.empty()) return specs[spec_index(name)].name;
+  const std::vector<std::string> names = allowed_specs();
+  return std::ranges::count(names, name) != 0 ? name : names.front();
+}
+
 Player& Lobby::admit(Player player, std::optional<Colour> colour) {
   player.info.id = ++last_id;
   player.info.colour = player.colour = colour.value_or(kPaints[(last_id - 1) % kPaints.size()]);
-  player.info.car = specs[spec_index(player.info.car)].name;
+  player.car = specs[spec_index(player.info.car)].name;
+  player.info.car = allowed_spec(player.car);
   player.info.watching = true;
   return roster.add(std::move(player));
 }

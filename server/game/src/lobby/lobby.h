@@ -7,7 +7,7 @@
 
 #include "lobby/roster.h"
 #include "lobby/stored_values.h"
-#include "pileup/game/mode.h"
+#include "pileup/game/event.h"
 #include "pileup/game/tick_events.h"
 
 namespace pileup::game {
@@ -31,7 +31,10 @@ struct RoundScripts {
 
 /// All that lasts from one round to the next. With the level, it decides how a round begins.
 struct Lobby {
-  Rules rules;
+  Rules rules;  ///< As `plan` changes them.
+  RoundPlan plan;
+  std::optional<RoundPlan> next_plan;
+  std::optional<Event> event;
   int tick_rate = 60;
   bool sleep = true;
   std::string mode;  ///< Of the round being played.
@@ -57,6 +60,11 @@ struct Lobby {
   /// The default spec's, if none has that name.
   std::uint32_t spec_index(std::string_view name) const;
   bool has_spec(std::string_view name) const { return specs[spec_index(name)].name == name; }
+
+  /// The names of those that players may drive in this round.
+  std::vector<std::string> allowed_specs() const;
+  /// `name` if it is one of those, or else the first.
+  std::string allowed_spec(const std::string& name) const;
 
   /// Gives `player` an id, and a colour unless it has `colour`.
   Player& admit(Player player, std::optional<Colour> colour = {});

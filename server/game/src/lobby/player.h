@@ -23,6 +23,7 @@ struct RoundEntry {
 
   RateLimiter resets;
   std::optional<Position> last_reset;  ///< Where the last reset put the car.
+  std::optional<float> fell_at;        ///< Along the route, the gap that the car last fell into.
 };
 
 struct Player {
@@ -31,7 +32,9 @@ struct Player {
 
   PlayerInfo info;
   std::string identity;
-  Colour colour;  ///< The player's own; a mode may show another in `info`.
+  Colour colour;             ///< The player's own; a mode may show another in `info`.
+  std::string car;           ///< The spec that they chose; a round may allow only others.
+  std::uint32_t idle_s = 0;  ///< Only the server acts on it, so journals leave it out.
   bool spectator = false;
   bool fills_seat = false;  ///< An autopilot that is there for one round only.
   RateLimiter chat;

@@ -35,6 +35,8 @@ void bind_round(lua_State* lua) {
   add("end_phase_in", 50, [](ScriptHost& h, double seconds) { steered(h).end_phase_in(seconds); });
   add("finish", 20'000, [](Match& m) { m.finish(); });
   add("abandon", 10, [](Match& m) { m.abandon(); });
+  add("plan", 50, [](const Match& m) { return m.plan(); });
+  add("plan_next", 200, [](Match& m, RoundPlan plan) { m.plan_next(plan); });
   add("policy", 10, [](const Match& m) { return m.policy(); });
   add("set_policy", 50, [](ScriptHost& h, LuaArgument changes) {
     steered(h).set_policy(changes.over(h.match().policy()));
@@ -88,6 +90,7 @@ void bind_standings(lua_State* lua) {
   add("add_score", 20, [](Match& m, PlayerId id, int points) { m.add_score(id, points); });
   add("set_finished", 20, [](Match& m, PlayerId id, double s) { m.set_finished(id, s); });
   add("set_out", 20, [](Match& m, PlayerId id, double s) { m.set_out(id, s); });
+  add("set_dnf", 20, [](Match& m, PlayerId id, double s) { m.set_dnf(id, s); });
   add("withdraw", 500, [](ScriptHost& h, PlayerId id) {
     h.count_churn();
     steered(h).withdraw(id);
@@ -132,6 +135,17 @@ void bind_telling(lua_State* lua) {
     if (h.may_send(to.value_or(kEveryone),
                    text.slot.size() + std::min(text.text.size(), kMaxChatBytes)))
       h.mutable_match().show(text, to.value_or(kEveryone));
+  });
+  add("show_table", 2000, [](ScriptHost& h, LuaArgument given, MaybePlayer to) {
+    ScoreTable table = given.over(ScoreTable{.own_row = 0});
+    table.own_row = std::max(table.own_row, 0) - 1;
+    const std::size_t cells = std::min(table.rows.size() + 2, kMaxTableRows) * table.columns.size();
+    std::size_t bytes = 2 * cells + 8 * kMaxCaptionBytes;
+    for (const std::vector<std::string>& row : table.rows) {
+      for (const std::string& cell : row) bytes += std::min(cell.size(), kMaxCaptionBytes);
+    }
+    if (h.may_send(to.value_or(kEveryone), bytes))
+      h.mutable_match().show_table(table, to.value_or(kEveryone));
   });
   add("send", 100, [](ScriptHost& h, GameMessage message, MaybePlayer to) {
     const std::size_t bytes =

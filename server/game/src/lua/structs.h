@@ -40,13 +40,18 @@ KEYS_OF(PlayerInfo) {
 }
 KEYS_OF(Standing) {
   KEY(player); KEY(place); KEY(laps); KEY(score); KEY(last_lap_s); KEY(best_lap_s); KEY(finish_s);
-  KEY(finished); KEY(out);
+  KEY(finished); KEY(out); KEY(dnf); KEY(name);
 }
-KEYS_OF(Round) { KEY(mode); KEY(number); KEY(phase); KEY(phase_start_tick); KEY(phase_end_tick); KEY(laps); }
-KEYS_OF(Rules) { KEY(cars); KEY(seats); KEY(laps); KEY(countdown_s); KEY(results_s); KEY(finish_s); KEY(round_s); }
+KEYS_OF(Round) { KEY(mode); KEY(number); KEY(phase); KEY(phase_start_tick); KEY(phase_end_tick); KEY(laps); KEY(title); }
+KEYS_OF(Rules) { KEY(cars); KEY(seats); KEY(laps); KEY(countdown_s); KEY(results_s); KEY(finish_s); KEY(round_s); KEY(grid); KEY(damage); }
+KEYS_OF(RoundPlan) {
+  KEY(title); KEY(level); KEY(mode); KEY(laps); KEY(seats); KEY(round_s); KEY(damage); KEY(idle_s);
+  KEY(grid); KEY(contact); KEY(cars);
+}
+KEYS_OF(ScoreTable) { KEY(name); KEY(title); KEY(columns); KEY(rows); KEY(own_row); KEY(seconds); }
 KEYS_OF(RoundPolicy) {
   KEY(resets); KEY(style); KEY(ghost_joiners); KEY(time_laps); KEY(laps); KEY(change_cars);
-  KEY(fill_seats); KEY(live_ranks);
+  KEY(fill_seats); KEY(live_ranks); KEY(hold_start); KEY(keep_rows);
 }
 KEYS_OF(CourseInfo) { KEY(checkpoints); KEY(closed); KEY(length); }
 KEYS_OF(Lap) { KEY(seconds); KEY(ended_s); }

@@ -1,7 +1,12 @@
 #include "modes/contest.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
+
+#include "pileup/base/text.h"
+#include "pileup/physics/error.h"
 
 namespace pileup::game {
 namespace {
@@ -29,8 +34,11 @@ void Contest::start(Match& match) {
 }
 
 void Contest::join(Match& match, PlayerId id) {
+  if (running(match) && admits_latecomers() && !match.standing(id).finished) return match.spawn(id);
   if (!gathering(match)) return match.say("A round is under way. You will be in the next.", id);
   match.spawn(id);
+  placed_.push_back(id);
+  field_changed_ = true;
   const double countdown_s = match.rules().countdown_s;
   if (match.round().phase == Phase::kCountdown && !match.fills_seat(id) &&
       match.seconds() - countdown_from_s_ < (kMaxCountdowns - 1) * countdown_s) {
@@ -38,29 +46,54 @@ void Contest::join(Match& match, PlayerId id) {
   }
 }
 
+void Contest::leave(Match& match, PlayerId id) {
+  field_changed_ = true;
+  if (!began_s_ || !match.competes(id)) return;
+  quit(match, id);
+  result_earned_ |= match.competes(id) && !match.standing(id).dnf;
+}
+
 void Contest::gather(Match& match) {
-  const bool waited = match.round().phase == Phase::kWaiting;
-  const bool drove_about = last_field_ > 0;
-  last_field_ = static_cast<std::size_t>(
+  const bool waiting = match.round().phase == Phase::kWaiting;
+  const auto field = static_cast<std::size_t>(
       std::ranges::count_if(match.players(), [&](PlayerId id) { return match.competes(id); }));
-  if (last_field_ < least_field_) {
-    if (!waited) match.set_phase(Phase::kWaiting);
-    return;
+  if (field < least_field_ || match.policy().hold_start) {
+    drove_about_ = field > 0;
+    if (!waiting) match.set_phase(Phase::kWaiting);
+  } else if (waiting) {
+    countdown_from_s_ = match.seconds();
+    match.set_phase(Phase::kCountdown, std::max(match.rules().countdown_s, 1e-3F));
+    line_up(match, std::exchange(drove_about_, false));
+  } else if (field_changed_ &&
+             (time_is_up(match) || match.world().tick() % match.world().tick_rate() == 0)) {
+    line_up(match, false);  // Not for each joiner, since a crowd may be coming.
   }
-  if (!waited) return;
-  countdown_from_s_ = match.seconds();
-  match.set_phase(Phase::kCountdown, std::max(match.rules().countdown_s, 1e-3F));
-  if (!drove_about) return;
-  // Those who drove about while they waited go back to the grid, in new cars.
-  for (const PlayerId id : match.players()) match.watch(id);
+}
+
+// Cars that have moved, or stand in the wrong order, are replaced by new ones on the grid.
+void Contest::line_up(Match& match, bool moved) {
+  field_changed_ = false;
+  std::vector<PlayerId> field;
   for (const PlayerId id : match.players()) {
-    if (match.competes(id)) match.spawn(id);
+    if (match.competes(id)) field.push_back(id);
   }
+  order(match, field);
+  if (std::exchange(placed_, field) == field && !moved) return;
+  for (const PlayerId id : field) match.watch(id);
+  for (const PlayerId id : field) match.spawn(id);
+}
+
+bool Contest::anyone_awaited(const Match& match) {
+  return std::ranges::any_of(match.players(), [&](PlayerId id) {
+    return match.car(id) && !match.standing(id).finished && !match.fills_seat(id);
+  });
 }
 
 void Contest::tick(Match& match) {
   if (gathering(match)) return gather(match);
-  if (running(match)) return deserted(match) ? match.abandon() : run(match);
+  if (!running(match)) return;
+  if (!deserted(match)) return run(match);
+  result_earned_ ? match.finish() : match.abandon();
 }
 
 void Contest::phase_began(Match& match, Phase phase) {
@@ -68,15 +101,23 @@ void Contest::phase_began(Match& match, Phase phase) {
     began_s_ = match.seconds();
     RoundPolicy policy = match.policy();
     policy.change_cars = policy.fill_seats = false;
+    policy.keep_rows = true;
     const double limit_s = begin(match, policy);
     match.set_policy(policy);
     if (match.rules().round_s <= 0) match.end_phase_in(limit_s);
   }
-  const auto rows = match.standings();
-  if (phase == Phase::kResults && !rows.empty() && rows.front().place == 1 &&
-      match.has_player(rows.front().player)) {
-    announce(match, rows.front().player);
-  }
+  if (phase != Phase::kResults || match.standings().empty()) return;
+  const Standing& first = match.standings().front();
+  conclude(match, first,
+           match.has_player(first.player) ? match.player(first.player).name : first.name);
+}
+
+void require_course(const Level& level) {
+  const std::vector<RoutePoint>& points = level.route.points;
+  const auto elsewhere = [&](const RoutePoint& p) { return p.position != points[0].position; };
+  if (std::ranges::any_of(points, elsewhere) || level.checkpoints.size() >= 2) return;
+  throw InputError(fmt::format("a race needs a route or checkpoints, and \"{}\" has none",
+                               plain_text(level.name, 64)));
 }
 
 }  // namespace pileup::game

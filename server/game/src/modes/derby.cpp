@@ -41,7 +41,8 @@ class Derby final : public Contest {
 
   RankKey rank_key(const Match& match, PlayerId player) override {
     const Standing& standing = match.standing(player);
-    return {standing.out ? 0.0 : 1.0, standing.finish_s, static_cast<double>(standing.score)};
+    return {standing.out || standing.dnf ? 0.0 : 1.0, standing.finish_s,
+            static_cast<double>(standing.score)};
   }
 
   void contact(Match& match, const Contact& contact) override {
@@ -97,8 +98,8 @@ class Derby final : public Contest {
     if (change <= kHarmlessJolt) return;
     Fighter& fighter = fighter_of(match, car);
     const float before = std::min(fighter.damage, 1.0F);
-    fighter.damage += (change - kHarmlessJolt) / (kWreckingJolt - kHarmlessJolt) *
-                      (1 - (1 - kHittersShare) * own_share);
+    fighter.damage += match.rules().damage * (change - kHarmlessJolt) /
+                      (kWreckingJolt - kHarmlessJolt) * (1 - (1 - kHittersShare) * own_share);
     const float harm = std::min(fighter.damage, 1.0F) - before;
     const auto percent = static_cast<int>(100 * std::min(fighter.damage, 1.0F));
     match.set_field(car, {"damage", std::to_string(percent)});
@@ -200,8 +201,12 @@ class Derby final : public Contest {
     if (!player.autopilot) match.show({"banner", "You are out", 4}, id);
   }
 
-  void announce(Match& match, PlayerId winner) override {
-    match.say(fmt::format("{} wins the derby.", match.player(winner).name));
+  void quit(Match& match, PlayerId id) override {
+    if (!match.standing(id).out) match.set_dnf(id, since_start(match.seconds()));
+  }
+
+  void conclude(Match& match, const Standing& /*first*/, const std::string& winner) override {
+    match.say(fmt::format("{} wins the derby.", winner));
   }
 
   std::vector<Fighter> fighters_;  ///< By index of car.

@@ -1,4 +1,4 @@
-// The built-in modes. They include nothing of the game's but pileup/game/mode.h.
+// The built-in modes. They include nothing of the game's but its public headers.
 #pragma once
 
 #include "pileup/game/mode.h"
@@ -8,5 +8,7 @@ namespace pileup::game {
 CustomMode sandbox_mode();
 CustomMode race_mode();
 CustomMode derby_mode();
+CustomMode practice_mode();
+CustomMode qualifying_mode();
 
 }  // namespace pileup::game

@@ -9,6 +9,10 @@ constexpr float kGateSpacing = 60;
 constexpr float kGateVerge = 8;     ///< On each side of the road, for gates made from a route.
 constexpr float kStageRunOff = 25;  ///< From such a gate to either end of a stage.
 
+/// Along the route, the least from a gate to the road that bridges it, and the most that skip_to()
+/// goes.
+constexpr float kBridgeApart = 30, kLongestSkip = 150;
+
 }  // namespace
 
 Course::Course(const Level& level, const RoadMap& map)
@@ -44,7 +48,8 @@ float Course::length() const {
   return total;
 }
 
-std::optional<float> Course::TimingGate::crossing(Position from, Position to) const {
+std::optional<float> Course::crossing(std::uint32_t gate, Position from, Position to) const {
+  const auto& [position, forward, half_width, along] = gates_[gate];
   const float past = dot(to - position, forward);
   if (past < 0) return {};
   const float short_of = -dot(from - position, forward);
@@ -52,40 +57,72 @@ std::optional<float> Course::TimingGate::crossing(Position from, Position to) co
   const float share = short_of / (short_of + past);
   const Vec3 offset = lerp(from, to, share) - position;
   const float aside = std::abs(offset.x * forward.z - offset.z * forward.x);
-  // Low enough to leave out a bridge overhead, but for the sides of a banked road.
-  if (aside > half_width || std::abs(offset.y - 1) > 4 + aside / 2) return {};
-  return share;
+  const float leeway = 4 + aside / 2;  // For the sides of a banked road.
+  if (aside > half_width || offset.y - 1 < -leeway) return {};
+  if (offset.y - 1 <= leeway || map_->route_length() == 0) return share;
+  // Higher up, a car is in the air unless another stretch of the road passes there.
+  const float nearest = map_->distance_along(to);
+  const bool on_bridge = std::abs(limits_.ahead(along, nearest)) > kBridgeApart &&
+                         std::abs(map_->place(nearest).position.y - to.y) < 4;
+  return on_bridge ? std::nullopt : std::optional(share);
 }
 
-Passage Course::follow(LapProgress& progress, Position position, double now_s, bool strict) const {
+bool Course::cuts(LapProgress& progress, Position from, Position to) const {
+  if (!progress.lap_began_s || map_->route_length() == 0) return false;
+  if (!progress.road) progress.road = RoadContact{earned_distance(progress, to), to};
+  const bool at_gate = crossing(progress.next_gate, from, to).has_value();
+  return limits_.cut(*progress.road, to, gates_[progress.next_gate].along, at_gate);
+}
+
+void Course::skip_to(LapProgress& progress, float along) const {
+  if (!progress.lap_began_s) return;
+  for (const std::uint32_t finish = closed_ ? 0 : count() - 1; progress.next_gate != finish;
+       ++progress.gates_passed) {
+    const float beyond = limits_.ahead(gates_[progress.next_gate].along, along);
+    if (beyond < -1 || beyond > kLongestSkip) return;
+    progress.next_gate = (progress.next_gate + 1) % count();
+  }
+}
+
+Passage Course::follow(LapProgress& progress, Position position, double now_s, bool strict,
+                       bool limits) const {
   const std::optional<Position> from = progress.last;
   const double from_s = progress.last_s;
   progress.last = position;
   progress.last_s = now_s;
   Passage passage{progress.next_gate};
+  if (!from) progress.road.reset();
   if (!from || empty()) return passage;
+  if (limits && cuts(progress, *from, position)) {
+    if (!strict) progress = {position, now_s, 0, progress.gates_passed};
+    return {.cut = true};
+  }
 
   const auto time_at = [&](float share) { return from_s + (now_s - from_s) * share; };
   const std::uint32_t finish = closed_ ? 0 : count() - 1;
   for (std::uint32_t passed = 0; passed + 1 < count(); ++passed) {
     const std::uint32_t gate = progress.next_gate;
-    const auto share = gates_[gate].crossing(*from, position);
+    const auto share = crossing(gate, *from, position);
     if (!share) break;
     if (gate == finish && progress.lap_began_s) {
       passage.at_s = time_at(*share);
       passage.lap_s = passage.at_s - *progress.lap_began_s;
       progress.lap_began_s.reset();
     }
-    if (gate == 0) progress.lap_began_s = time_at(*share);
+    if (gate == 0) {
+      progress.lap_began_s = time_at(*share);
+      progress.road.reset();
+    }
     progress.next_gate = gate + 1 < count() ? gate + 1 : 0;
     ++progress.gates_passed;
     ++passage.gates;
-    if (!gates_[progress.next_gate].crossing(*from, position)) return passage;
+    if (!crossing(progress.next_gate, *from, position)) return passage;
   }
 
   if (progress.next_gate != 0 && !strict) {
-    if (const auto share = gates_[0].crossing(*from, position)) {
+    if (const auto share = crossing(0, *from, position)) {
       progress.lap_began_s = time_at(*share);
+      progress.road.reset();
       progress.next_gate = 1;
       if (passage.gates == 0) passage = {.first_gate = 0, .gates = 1};
       return passage;
@@ -93,7 +130,7 @@ Passage Course::follow(LapProgress& progress, Position position, double now_s, b
   }
   const std::uint32_t after = progress.next_gate + 1 < count() ? progress.next_gate + 1 : 0;
   passage.missed_gate =
-      (strict || progress.lap_began_s) && count() > 2 && gates_[after].crossing(*from, position);
+      (strict || progress.lap_began_s) && count() > 2 && crossing(after, *from, position);
   return passage;
 }
 
@@ -115,7 +152,8 @@ float Course::earned_distance(const LapProgress& progress, Position position) co
     const double away = distance(map_->place(along).position, position);
     if (away < least) best = along, least = away;
   }
-  return best;
+  const std::optional<RoadContact>& road = progress.road;
+  return road && road->strayed > 0 ? best + std::min(limits_.ahead(best, road->along), 0.0F) : best;
 }
 
 Spawn Course::last_gate(const LapProgress& progress) const {

@@ -18,7 +18,9 @@ Drivers::Sighting Drivers::observe(Player& player, Position position) const {
 
 void Drivers::act_on(Player& player, const Sighting& sighting) {
   const Passage& passage = sighting.passage;
-  if (passage.gates > 0 || passage.missed_gate) crossings_.push_back({&player, passage});
+  if (passage.gates > 0 || passage.missed_gate || passage.cut)
+    crossings_.push_back({&player, passage});
+  if (passage.cut && state_.policy.resets == ResetRule::kEarned) return resets_.put_back(player);
   if (sighting.needs_reset) resets_.ask(player);
 }
 

@@ -5,6 +5,7 @@
 namespace pileup::game {
 
 void Ghosts::begin(CarId car) {
+  if (!lobby_.plan.contact) return world_.cars().set_ghost(car, true);
   if (lobby_.rules.ghost_s <= 0) return;
   forget(car);
   ghosts_.push_back({car, world_.tick()});

@@ -5,7 +5,9 @@ namespace pileup::game {
 Passage LapTimer::follow(Player& player, Position position) const {
   if (!state_.policy.time_laps || state_.course.empty()) return {};
   const bool strict = state_.policy.resets == ResetRule::kEarned;
-  return state_.course.follow(player.entry.progress, position, state_.seconds(), strict);
+  // Autopilots keep to the road by themselves.
+  const bool limits = !player.entry.pilot && !player.entry.standing.finished;
+  return state_.course.follow(player.entry.progress, position, state_.seconds(), strict, limits);
 }
 
 bool LapTimer::count(Player& player, double lap_s) {

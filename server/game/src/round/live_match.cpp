@@ -29,7 +29,7 @@ LiveMatch::LiveMatch(Lobby& lobby, const Venue& venue, const WorldOptions& optio
                                                               : *venue.map,
              events,
              make_world(lobby, venue, options),
-             {.mode = lobby.mode, .number = lobby.round_number}},
+             {.mode = lobby.mode, .number = lobby.round_number, .title = lobby.plan.title}},
       modes_(std::move(modes)) {
   set_phase(Phase::kRunning, lobby.rules.round_s);
   for (const auto& mode : modes_) mode->start(*this);
@@ -57,6 +57,8 @@ void LiveMatch::arrive(Player& player) {
 void LiveMatch::join(Player& player) {
   events_.players.push_back(player.info.id);
   if (player.spectator) return;
+  if (!lobby_.plan.cars.empty() && player.info.car != player.car && !player.info.autopilot)
+    say("Your car is not allowed in this round. /cars lists those that are.", player.info.id);
   try {
     for (const auto& mode : modes_) mode->join(*this, player.info.id);
   } catch (...) {
@@ -93,14 +95,17 @@ void LiveMatch::dismiss(Player& player) {
 }
 
 void LiveMatch::release(Player& player) {
-  scoreboard_.withdraw(player);
+  if (!state_.policy.keep_rows) scoreboard_.withdraw(player);
   cars_.remove(player);
+  player.entry.held = false;
+  if (player.entry.ranked) return;
   if (player.info.team != 0) set_team(player.info.id, 0);
   player.entry = {.resets = player.entry.resets};
 }
 
 void LiveMatch::remove(Player& player) {
   release(player);
+  scoreboard_.depart(player);
   prompts_.withdraw_choice(player.info.id);
   events_.left.push_back(player.info.id);
   lobby_.roster.remove(player.info.id);
@@ -200,6 +205,14 @@ void LiveMatch::time_laps(std::span<const Drivers::Crossing> crossings) {
     const PlayerId id = player->info.id;
     if (passage.missed_gate && !player->entry.pilot)
       replicated_.show({"banner", "Missed a checkpoint: go back, or reset", 3}, id);
+    if (passage.cut) {
+      const bool race = state_.policy.resets == ResetRule::kEarned;
+      replicated_.show({"banner",
+                        race ? "Short cut: back to where you left the road"
+                             : "Short cut: this lap does not count",
+                        3},
+                       id);
+    }
     const bool lapped = passage.lap_s && laps_.count(*player, *passage.lap_s);
     for (const auto& mode : modes_) {
       for (std::uint32_t i = 0; i < passage.gates; ++i)

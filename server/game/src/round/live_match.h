@@ -41,6 +41,7 @@ class LiveMatch final : public Match {
   RoundState& state() { return state_; }
   const ReplicatedState& replicated() const { return replicated_; }
   const Shooting& shooting() const { return shooting_; }
+  const Scoreboard& scoreboard() const { return scoreboard_; }
   const PlayerCars& cars() const { return cars_; }
   const Markers& markers() const { return markers_; }
   const Effects& effects() const { return effects_; }
@@ -59,6 +60,8 @@ class LiveMatch final : public Match {
   void end_phase_in(double seconds) override;
   void finish() override;
   void abandon() override { over_ = true; }
+  const RoundPlan& plan() const override { return lobby_.plan; }
+  void plan_next(const RoundPlan& plan) override;
   const RoundPolicy& policy() const override { return state_.policy; }
   void set_policy(const RoundPolicy& policy) override;
   void allow_shooting(bool allowed) override { shooting_.allow(allowed); }
@@ -85,8 +88,11 @@ class LiveMatch final : public Match {
   const Standing& standing(PlayerId id) const override { return at(id).entry.standing; }
   std::span<const Standing> standings() const override { return scoreboard_.rows(); }
   void add_score(PlayerId id, int points) override;
-  void set_finished(PlayerId id, double finish_s) override;
-  void set_out(PlayerId id, double finish_s) override;
+  void set_finished(PlayerId id, double finish_s) override {
+    end_row(id, &Standing::finished, finish_s);
+  }
+  void set_out(PlayerId id, double finish_s) override { end_row(id, &Standing::out, finish_s); }
+  void set_dnf(PlayerId id, double finish_s) override { end_row(id, &Standing::dnf, finish_s); }
   void withdraw(PlayerId id) override;
   CourseInfo course() const override;
   double progress(PlayerId id) const override {
@@ -115,6 +121,7 @@ class LiveMatch final : public Match {
   void say(std::string_view text, PlayerId to = kEveryone) override;
   void say_to_team(std::string_view text, TeamId team) override;
   void show(const ScreenText& text, PlayerId to = kEveryone) override;
+  void show_table(const ScoreTable& table, PlayerId to = kEveryone) override;
   void send(const GameMessage& message, PlayerId to = kEveryone) override;
   void set_field(BodyId body, const Field& field) override { replicated_.set_field({body, field}); }
   void set_team_field(BodyId body, const Field& field, TeamId team) override;
@@ -133,7 +140,8 @@ class LiveMatch final : public Match {
   PlayerId addressee(PlayerId to) const { return to == kEveryone ? to : at(to).info.id; }
   /// Null if the player's row cannot change now.
   Standing* open_standing(PlayerId id);
-  /// Takes back all that the round gave the player.
+  void end_row(PlayerId id, bool Standing::*flag, double finish_s);
+  /// Takes back all that the round gave the player, but for a row that is to be kept.
   void release(Player& player);
   void remove(Player& player);
   void fill_seats();

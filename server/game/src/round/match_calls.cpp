@@ -38,6 +38,11 @@ void LiveMatch::finish() {
   set_phase(Phase::kResults, std::max(lobby_.rules.results_s, 1e-3F));
 }
 
+void LiveMatch::plan_next(const RoundPlan& plan) {
+  validate(plan);
+  lobby_.next_plan = plan;
+}
+
 void LiveMatch::set_policy(const RoundPolicy& policy) {
   state_.policy = policy;
   events_.round |= std::exchange(round_.laps, policy.laps) != policy.laps;
@@ -89,18 +94,10 @@ void LiveMatch::add_score(PlayerId id, int points) {
   if (Standing* standing = open_standing(id)) standing->score = score_plus(standing->score, points);
 }
 
-void LiveMatch::set_finished(PlayerId id, double finish_s) {
+void LiveMatch::end_row(PlayerId id, bool Standing::*flag, double finish_s) {
   if (!(finish_s >= 0 && finish_s <= 1e7)) throw InputError("a time is 0 to 10,000,000 s");
   if (Standing* standing = open_standing(id)) {
-    standing->finished = true;
-    standing->finish_s = finish_s;
-  }
-}
-
-void LiveMatch::set_out(PlayerId id, double finish_s) {
-  if (!(finish_s >= 0 && finish_s <= 1e7)) throw InputError("a time is 0 to 10,000,000 s");
-  if (Standing* standing = open_standing(id)) {
-    standing->out = true;
+    standing->*flag = true;
     standing->finish_s = finish_s;
   }
 }
@@ -176,6 +173,16 @@ void LiveMatch::say_to_team(std::string_view text, TeamId team) {
 }
 
 void LiveMatch::show(const ScreenText& text, PlayerId to) { replicated_.show(text, addressee(to)); }
+
+void LiveMatch::show_table(const ScoreTable& table, PlayerId to) {
+  ScoreTable plain = table;
+  const auto clean = [](std::string& text) { text = plain_text(text, kMaxCaptionBytes); };
+  clean(plain.title);
+  std::ranges::for_each(plain.columns, clean);
+  for (std::vector<std::string>& row : plain.rows) std::ranges::for_each(row, clean);
+  validate(plain);
+  events_.tables.push_back({addressee(to), std::move(plain)});
+}
 
 void LiveMatch::send(const GameMessage& message, PlayerId to) {
   check_message(message);

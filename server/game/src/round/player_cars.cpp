@@ -76,9 +76,8 @@ void PlayerCars::add(Player& player, const Spawn& spot) {
   player.info.watching = false;
   if (player.info.autopilot) seat_autopilot(player);
   shift_of(player).push_back(&player);
-  if (state_.policy.ghost_joiners && state_.round.phase != Phase::kCountdown &&
-      state_.world.tick() > 0)
-    ghosts_.begin(car);
+  const bool under_way = state_.round.phase != Phase::kCountdown && state_.world.tick() > 0;
+  if ((state_.policy.ghost_joiners && under_way) || !state_.lobby.plan.contact) ghosts_.begin(car);
   state_.events.players.push_back(player.info.id);
 }
 

@@ -3,9 +3,45 @@
 namespace pileup::game {
 namespace {
 
+// In metres.
 constexpr float kResetSetback = 6;
+constexpr float kRunUp = 200, kGapSight = 60, kGapStep = 3, kPastGap = 15;
 
 }  // namespace
+
+std::optional<float> Resets::along_for(const Player& player) const {
+  const LapProgress& progress = player.entry.progress;
+  if (state_.map.route_length() == 0 || (!progress.lap_began_s && !state_.course.closed()))
+    return {};
+  const Position position = state_.world.cars().motion(player.entry.car).position;
+  if (progress.lap_began_s) {
+    const float behind = state_.course.earned_distance(progress, position);
+    // Outside a race, a car that has left its lap far behind gives the lap up.
+    if (state_.policy.resets == ResetRule::kEarned ||
+        distance(state_.map.place(behind).position, position) < 150)
+      return behind;
+  }
+  return state_.map.distance_along(position);
+}
+
+std::optional<Resets::Gap> Resets::gap_at(float along, Position car) const {
+  const auto paved = [&](float at) {
+    const Position above = state_.map.place(at).position + Vec3{0, 10, 0};
+    return state_.world.ground().cast_ray(above, {0, -1, 0}, 13).has_value();
+  };
+  const bool fell = car.y < state_.map.place(along).position.y - 3;
+  Gap gap{.begin = fell ? along - kGapSight : along, .fell_in = fell};
+  while (gap.begin < along + kGapSight && paved(gap.begin)) gap.begin += kGapStep;
+  gap.end = gap.begin;
+  while (gap.end < gap.begin + 2 * kGapSight && !paved(gap.end)) gap.end += kGapStep;
+  if (gap.begin >= along + kGapSight || !paved(gap.end)) return {};
+  return gap;
+}
+
+bool Resets::fell_twice(const Player& player, const Gap& gap) {
+  const std::optional<float>& before = player.entry.fell_at;
+  return gap.fell_in && before && std::abs(*before - gap.end) < kGapSight;
+}
 
 std::optional<Spawn> Resets::spot_for(const Player& player) {
   const CarId car = player.entry.car;
@@ -14,17 +50,14 @@ std::optional<Spawn> Resets::spot_for(const Player& player) {
   const LapProgress& progress = player.entry.progress;
   const bool earned = state_.policy.resets == ResetRule::kEarned;
 
-  if (state_.map.route_length() > 0) {
-    float along = state_.map.distance_along(motion.position);
-    if (progress.lap_began_s) {
-      const float behind = state_.course.earned_distance(progress, motion.position);
-      // Outside a race, a car that has left its lap far behind gives the lap up.
-      if (earned || distance(state_.map.place(behind).position, motion.position) < 150)
-        along = behind;
-    } else if (!state_.course.closed()) {
-      return spawns_.front_free(spec, car);
-    }
-    if (const auto spot = spawns_.free_on_route(along - kResetSetback, spec, car)) return spot;
+  if (const std::optional<float> along = along_for(player)) {
+    float start = *along - kResetSetback;
+    // A car that could not clear a gap with a run-up may be too slow ever to.
+    if (const std::optional<Gap> gap = gap_at(*along, motion.position))
+      start = fell_twice(player, *gap) ? gap->end + kPastGap : gap->begin - kRunUp;
+    if (const auto spot = spawns_.free_on_route(start, spec, car)) return spot;
+  } else if (state_.map.route_length() > 0) {
+    return spawns_.front_free(spec, car);
   }
   if (earned && progress.lap_began_s) {
     return state_.world.cars().free_spot(state_.course.last_gate(progress), spec, car);
@@ -50,9 +83,22 @@ bool Resets::ask(Player& player) {
   std::optional<Spawn> spot = spot_for(player);
   if (spot) spot = review_(player, *spot);
   if (!spot) return false;
+  const std::optional<float> along = along_for(player);
+  const std::optional<Gap> gap =
+      along ? gap_at(*along, state_.world.cars().motion(player.entry.car).position) : std::nullopt;
+  if (gap && fell_twice(player, *gap)) {
+    state_.course.skip_to(player.entry.progress, gap->end + kPastGap);
+    player.entry.fell_at.reset();
+  } else if (gap && gap->fell_in) {
+    player.entry.fell_at = gap->end;
+  }
   cars_.move(player, *spot);
   player.entry.last_reset = spot->position;
   return true;
+}
+
+void Resets::put_back(Player& player) {
+  if (const std::optional<Spawn> spot = spot_for(player)) cars_.move(player, *spot);
 }
 
 }  // namespace pileup::game

@@ -15,9 +15,23 @@ class Resets {
 
   /// False if the rules do not allow it now.
   bool ask(Player& player);
+  /// For a car that has taken a short cut: back to where it left the road.
+  void put_back(Player& player);
   std::optional<Spawn> spot_for(const Player& player);
 
  private:
+  /// A stretch of the route with no ground, in metres along it.
+  struct Gap {
+    float begin = 0, end = 0;
+    bool fell_in = false;
+  };
+
+  /// Empty if the car goes back to the grid, or there is no route.
+  std::optional<float> along_for(const Player& player) const;
+  /// One that the car has fallen into, or would have no run-up for.
+  std::optional<Gap> gap_at(float along, Position car) const;
+  static bool fell_twice(const Player& player, const Gap& gap);
+
   RoundState& state_;
   SpawnFinder& spawns_;
   PlayerCars& cars_;

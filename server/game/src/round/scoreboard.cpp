@@ -8,20 +8,43 @@
 
 namespace pileup::game {
 
+namespace {
+
+/// In one round, so that coming and going cannot grow the standings without end.
+constexpr std::size_t kMaxDepartedRows = 4096;
+
+}  // namespace
+
 void Scoreboard::enter(Player& player) {
+  if (player.entry.standing.dnf) edit(player).dnf = false;
   if (std::exchange(player.entry.ranked, true)) return;
   edit(player) = {.player = player.info.id, .place = ++entered_};
 }
 
 void Scoreboard::withdraw(Player& player) {
-  if (!std::exchange(player.entry.ranked, false)) return;
   const Standing& standing = player.entry.standing;
-  if (standing.finished || standing.out) {
-    retired_.push_back({rank_(player), {player.info, player.identity, standing}});
-  } else {
-    --entered_;
-  }
+  if (!player.entry.ranked || standing.finished || standing.out || standing.dnf) return;
+  player.entry.ranked = false;
+  --entered_;
   stale_ = true;
+}
+
+void Scoreboard::depart(Player& player) {
+  if (!player.entry.ranked) return;
+  stale_ = true;
+  if (retired_.size() == kMaxDepartedRows) return;
+  const PlayerId id = player.info.id;
+  player.entry.standing.name = player.info.name;
+  retired_[id] = {rank_(player), {player.info, player.identity, player.entry.standing}};
+  // The results are not sorted again.
+  const auto row = std::ranges::find(rows_, id, &Standing::player);
+  if (row != rows_.end()) row->name = player.info.name;
+  events_.standings = true;
+}
+
+const Standing* Scoreboard::departed(PlayerId id) const {
+  const auto found = retired_.find(id);
+  return found == retired_.end() ? nullptr : &found->second.row.standing;
 }
 
 Standing& Scoreboard::edit(Player& player) {
@@ -36,7 +59,7 @@ void Scoreboard::refresh() {
   for (const auto& player : roster_.all()) {
     if (player->entry.ranked) rivals_.push_back({rank_(*player), &player->entry.standing});
   }
-  for (Retired& gone : retired_) rivals_.push_back({gone.rank, &gone.row.standing});
+  for (auto& [id, gone] : retired_) rivals_.push_back({gone.rank, &gone.row.standing});
   std::ranges::sort(rivals_, [](const Rival& a, const Rival& b) {
     return a.rank != b.rank ? a.rank > b.rank : a.standing->player < b.standing->player;
   });
@@ -46,7 +69,7 @@ void Scoreboard::refresh() {
   std::uint32_t place = 0;
   for (const Rival& rival : rivals_) {
     rival.standing->place = ++place;
-    if (retired_.empty() || roster_.find(rival.standing->player)) rows_.push_back(*rival.standing);
+    rows_.push_back(*rival.standing);
   }
   events_.standings |= rows_ != old_rows_;
 }
@@ -58,7 +81,7 @@ std::vector<RoundResult::Row> Scoreboard::result() const {
       rows.push_back({player->info, player->identity, player->entry.standing});
     }
   }
-  for (const Retired& gone : retired_) rows.push_back(gone.row);
+  for (const auto& [id, gone] : retired_) rows.push_back(gone.row);
   std::ranges::sort(rows, {}, [](const RoundResult::Row& row) { return row.standing.place; });
   return rows;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -25,8 +26,12 @@ class Scoreboard {
         rank_(std::move(rank)) {}
 
   void enter(Player& player);
-  /// One who has finished, or is out, keeps their place in the result.
+  /// Takes the row away, unless the player has finished, is out or has quit.
   void withdraw(Player& player);
+  /// Keeps the row, if there still is one, of a player who is about to be gone.
+  void depart(Player& player);
+  /// Null unless depart() kept one.
+  const Standing* departed(PlayerId id) const;
   /// To change a player's row.
   Standing& edit(Player& player);
 
@@ -60,7 +65,7 @@ class Scoreboard {
   std::vector<Team> teams_;
   bool stale_ = true;
   std::uint32_t entered_ = 0;
-  std::vector<Retired> retired_;
+  std::map<PlayerId, Retired> retired_;
   std::vector<Rival> rivals_;
   std::vector<Standing> rows_, old_rows_;
 };

@@ -64,10 +64,9 @@ bool SpawnFinder::is_free(const Spawn& spot, std::uint32_t spec, CarId ignored) 
 }
 
 std::optional<Spawn> SpawnFinder::next_free(std::uint32_t spec, CarId ignored) {
-  if (cursor_tick_ != world_.tick() && !crowded_) {
-    const std::size_t others = world_.cars().all().size() - level_.cars.size() - (ignored ? 1 : 0);
+  const std::size_t others = world_.cars().all().size() - level_.cars.size() - (ignored ? 1 : 0);
+  if (others == 0 || (cursor_tick_ != world_.tick() && !crowded_))
     cursor_ = std::min(cursor_, others);
-  }
   cursor_tick_ = world_.tick();
   crowded_ = false;
   for (std::size_t tries = 0; tries < (world_.tick() == 0 ? kOpeningTries : kTickTries); ++tries) {

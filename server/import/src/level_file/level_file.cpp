@@ -169,7 +169,8 @@ class LevelFileReader {
     };
     if (const auto field = level.find("name")) draft_.level.name = label(*field);
     if (const auto field = level.find("mode")) {
-      const Keys modes{"sandbox", "race", "derby", "football", "tag", "capture"};
+      const Keys modes{"sandbox",    "race",     "derby", "practice",
+                       "qualifying", "football", "tag",   "capture"};
       const bool scripted = extension_of(field->text()) == ".lua";
       draft_.level.mode = scripted ? label(*field) : modes[field->choice(modes)];
       if (scripted) add_script(*field);

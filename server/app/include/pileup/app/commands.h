@@ -21,7 +21,11 @@ struct TicketRequest {
 };
 std::string make_ticket(const DaemonSettings& settings, const TicketRequest& request);
 
+/// Throws InputError if the data folder has none.
+std::filesystem::path existing_database(const DaemonSettings& settings);
 std::string back_up(const DaemonSettings& settings, const std::string& file);
+/// `what` is "points", "records" or "results".
+std::string export_csv(const DaemonSettings& settings, const std::string& what);
 
 /// `connect` is HOST:PORT; if empty, the settings and the data folder say where the server is.
 /// Besides the orders that the server takes, "page" gives a link that signs in.

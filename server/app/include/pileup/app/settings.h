@@ -26,6 +26,7 @@ struct DaemonSettings {
   std::string up;
   bool watch = false;
   std::vector<std::string> scripts;
+  std::string event;
 
   std::string bind = "::";
   int port = transport::kDefaultPort;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "pileup/game/event.h"
 #include "pileup/game/mode.h"
 #include "pileup/game/results.h"
 #include "pileup/game/rules.h"
@@ -75,6 +76,8 @@ struct ServerHooks {
   std::function<void(const std::string& words, PlayerId by)> edit_wanted;
   /// A mode called Match::store(). An empty value removes the key.
   std::function<void(const std::string& key, const std::string& value)> value_stored;
+  /// A player said /records. Look them up on another thread, then post() a show_table().
+  std::function<void(const std::string& level, const Visitor& who)> records_wanted;
 };
 
 struct ServerOptions {
@@ -96,6 +99,8 @@ struct ServerOptions {
   ScriptSet scripts;
   /// What Match::stored() gives at first: all that ServerHooks::value_stored was told in past runs.
   std::map<std::string, std::string> stored_values;
+  /// It chooses each round, from the levels that are given to Server::set_rotation().
+  std::optional<Event> event;
 };
 
 }  // namespace pileup

@@ -74,7 +74,8 @@ class Server {
   void change_level(std::shared_ptr<const PreparedLevel> level, std::string_view mode = {});
   void change_mode(std::string_view mode);
   /// When a round is over, the next is on the next entry; the first entry counts as being played
-  /// now. With none, rounds repeat. Throws InputError for an unknown mode.
+  /// now. With none, rounds repeat. Throws InputError for an unknown mode, and for a round of the
+  /// event that cannot be played.
   void set_rotation(std::vector<RotationEntry> rotation);
   /// From the next round. Throws InputError, with the file and line, and then changes nothing.
   void set_scripts(ScriptSet scripts);
@@ -88,6 +89,8 @@ class Server {
   /// A line of chat from the server, to everyone or to one player.
   void announce(std::string_view text);
   void tell(PlayerId player, std::string_view text);
+  /// Throws InputError if it is over a limit.
+  void show_table(PlayerId player, const ScoreTable& table);
 
   /// As bound: "[::]:7454".
   std::string address() const;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "pileup/game/command.h"
+#include "pileup/game/event.h"
 #include "pileup/game/mode.h"
 #include "pileup/game/rules.h"
 #include "pileup/game/tick_events.h"
@@ -50,6 +51,7 @@ struct GameOptions {
   bool journal = false;  ///< Whether to keep Game::journal().
   ScriptSet scripts;
   std::map<std::string, std::string> stored_values;
+  std::optional<Event> event;
 };
 
 struct Selection {
@@ -76,7 +78,9 @@ class Game {
 
   /// Begins a round on another level with the next step; everyone stays. An empty `mode` means
   /// that of the rules. Throws as the constructor does, and then changes nothing.
-  void load(Venue venue, std::string_view mode = {});
+  void load(Venue venue, std::string_view mode = {}, const RoundPlan& plan = {});
+  /// What a mode wants to follow this round. If the Game rotates, hand it to load().
+  const std::optional<RoundPlan>& next_plan() const;
   /// For the rounds to come. Throws InputError for a bad one, and then changes nothing.
   void set_scripts(ScriptSet scripts);
   /// Acts at once. Bad content is refused, never thrown.
@@ -117,12 +121,14 @@ class Game {
   std::vector<std::string> mode_names() const;
   /// Throws InputError unless a mode has this name on that level.
   void check_mode_name(const Venue& venue, std::string_view name) const;
+  /// Throws InputError unless the plan's mode can be played on that level, with the plan's cars.
+  void check_plan(const Venue& venue, const RoundPlan& plan) const;
   const GameOptions& options() const { return options_; }
 
   const Round& round() const;
   /// By place. Those who only watch have no row.
   std::span<const Standing> standings() const;
-  /// Null if there is no row.
+  /// Null if there is no row. One who has left may still have one.
   const Standing* standing(PlayerId id) const;
 
   std::span<const Team> teams() const;
@@ -137,6 +143,8 @@ class Game {
   PlayerId owner(CarId car) const;
   /// Whether the rules hold the player's car on its brakes, whatever the input.
   bool held(PlayerId id) const;
+  /// How long a person has done nothing, not counting waits that the rules impose.
+  double idle_s(PlayerId id) const;
   Selection selection(CarId car) const;
   /// Resets of cars since the Game was made, asked for or not.
   std::uint64_t respawns() const;
@@ -175,6 +183,7 @@ class Game {
   void adopt(Lobby lobby);
   void begin_round();
   void step_round();
+  void count_idle_second();
   void note(const auto& journal_entry);
 
   GameOptions options_;
@@ -187,6 +196,7 @@ class Game {
   std::string asked_mode_;  ///< By load() or a restart, over the rules' own.
   std::optional<Venue> next_venue_;
   std::optional<std::string> next_mode_;  ///< Set when the round is to be cut short.
+  RoundPlan loaded_plan_;                 ///< Goes with `next_mode_`.
   bool asked_for_level_ = false;
   std::uint64_t past_respawns_ = 0;
 };

@@ -49,6 +49,8 @@ struct RoundPolicy {
   bool fill_seats = false;
   /// Off, places are sorted only when a Standing changes, which spares a huge field the work.
   bool live_ranks = true;
+  bool hold_start = false;  ///< A built-in mode stays in kWaiting, however many are there.
+  bool keep_rows = false;   ///< One who leaves, or goes to watch, keeps a place in the result.
 };
 
 /// Compared in order; the higher gets the better place, and a tie goes to the lower id.
@@ -94,6 +96,7 @@ class Match {
   /// Add and remove cars and props through the Match, so that clients hear of them.
   virtual World& world() = 0;
   virtual const World& world() const = 0;
+  /// The host's, as plan() changes them.
   virtual const Rules& rules() const = 0;
   /// Since the round began.
   virtual double seconds() const = 0;
@@ -113,6 +116,12 @@ class Match {
   virtual void finish() = 0;
   /// Ends the round with no result.
   virtual void abandon() = 0;
+  /// What plan_next() was given for this round. Empty if it was not, or if an admin chose the
+  /// round.
+  virtual const RoundPlan& plan() const = 0;
+  /// Says what follows this round, in place of the rotation. If it cannot be played, the log says
+  /// why.
+  virtual void plan_next(const RoundPlan& plan) = 0;
   virtual const RoundPolicy& policy() const = 0;
   virtual void set_policy(const RoundPolicy& policy) = 0;
   /// Whether players may shoot, select, cut and pull. Off at first.
@@ -157,13 +166,15 @@ class Match {
 
   virtual bool competes(PlayerId id) const = 0;
   virtual const Standing& standing(PlayerId id) const = 0;
-  /// By place, as they were last sorted: twice a second, and with each phase.
+  /// By place, as they were last sorted: twice a second, and with each phase. Some may have left.
   virtual std::span<const Standing> standings() const = 0;
   virtual void add_score(PlayerId id, int points) = 0;
   /// Each sets its flag and Standing::finish_s. The player then keeps a place, even on leaving.
   virtual void set_finished(PlayerId id, double finish_s) = 0;
   virtual void set_out(PlayerId id, double finish_s) = 0;
-  /// Takes the player's car and row away.
+  /// Quit, or ran out of time. Another spawn() takes that back.
+  virtual void set_dnf(PlayerId id, double finish_s) = 0;
+  /// Takes the player's car away, and the row unless it has one of those flags.
   virtual void withdraw(PlayerId id) = 0;
   virtual CourseInfo course() const = 0;
   /// The checkpoints that the player has passed, and a share of the way to the next.
@@ -209,6 +220,8 @@ class Match {
   virtual void say(std::string_view text, PlayerId to = kEveryone) = 0;
   virtual void say_to_team(std::string_view text, TeamId team) = 0;
   virtual void show(const ScreenText& text, PlayerId to = kEveryone) = 0;
+  /// To those who are there now, until the round ends.
+  virtual void show_table(const ScoreTable& table, PlayerId to = kEveryone) = 0;
   virtual void send(const GameMessage& message, PlayerId to = kEveryone) = 0;
   /// Reaches every client, late joiners too, and goes when the body does.
   virtual void set_field(BodyId body, const Field& field) = 0;

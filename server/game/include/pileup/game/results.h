@@ -31,4 +31,9 @@ struct RoundResult {
   std::vector<Team> teams;
 };
 
+namespace game {
+/// As "1:23.456".
+std::string lap_time_text(double seconds);
+}  // namespace game
+
 }  // namespace pileup

@@ -52,6 +52,7 @@ enum class ServerAction : std::uint8_t {
   kRedirect,   ///< `player`, to the "HOST:PORT" in `text`.
   kLevel,      ///< An admin asks for the level named in `text`. Do not trust it as a path.
   kNextLevel,  ///< See GameOptions::rotates.
+  kRecords,    ///< Show `player` the best laps of this level.
   kEdit,       ///< An admin said /edit, and then `text`.
 };
 
@@ -89,6 +90,7 @@ struct TickEvents {
   std::vector<Addressed<ScreenText>> texts;
   std::vector<Addressed<GameMessage>> messages;
   std::vector<Addressed<Choice>> choices;
+  std::vector<Addressed<ScoreTable>> tables;
 
   std::vector<ServerRequest> requests;
   std::vector<BestLap> best_laps;
