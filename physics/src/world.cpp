@@ -14,6 +14,7 @@ const WorldOptions& checked_options(const WorldOptions& options) {
   rigid::check_range("tick rate", static_cast<float>(options.tick_rate), kMinTickRate,
                      kMaxTickRate);
   rigid::check_range("threads", static_cast<float>(options.threads), 1, kMaxThreads);
+  rigid::check_range("damage", options.damage, 0, 10);
   return options;
 }
 
@@ -38,7 +39,8 @@ struct World::Parts {
   Workers workers{options.threads};
   rigid::RigidScene scene{*ground, options.tick_rate};
   rigid::PropsForCars props_for_cars{scene};
-  CarSystem car_system{*ground, props_for_cars, workers, options.tick_rate, options.simd};
+  CarSystem car_system{*ground,           props_for_cars, workers,
+                       options.tick_rate, options.simd,   options.damage};
   RigidSystem rigid_system{scene, car_system.fleet(), workers, options.sleep};
   Cars cars{car_system};
   Props props{rigid_system};

@@ -51,11 +51,14 @@ TEST(ShippedModes, BotsPlayEachToItsEndOverABadLinkAndTheReplayVerifies) {
   }
 }
 
-TEST(Boosts, AreCorrectedByUnderFiveCentimetresAt150Ms) {
-  NetcodeRig rig(open_ground(), lua_mode(R"(function join(m, p)
+/// In metres, of a car that is pushed by a button and by boosts that start `delay_s` after the
+/// call.
+double worst_correction(const std::string& delay_s) {
+  NetcodeRig rig(open_ground(), lua_mode("delay_s = " + delay_s + R"( function join(m, p)
         m:spawn(p)
         m:boost(m:car(p), {name = "held", acceleration = vec(0, 0, 10), buttons = BOOST_BUTTON})
-        m:every(3, function() m:boost(m:car(p), {acceleration = vec(0, 0, 15), seconds = 0.7}) end)
+        m:every(3, function()
+          m:boost(m:car(p), {acceleration = vec(0, 0, 15), seconds = 0.7, delay_s = delay_s}) end)
       end)"));
   TestPlayer& player = rig.join({.faults = {.latency_ms = 150}});
   rig.run(2);
@@ -67,8 +70,37 @@ TEST(Boosts, AreCorrectedByUnderFiveCentimetresAt150Ms) {
     fastest = std::max<double>(fastest, length(player.car().velocity));
   });
   EXPECT_GT(fastest, 30) << "with no throttle, all of it is from boosts";
+  return worst;
+}
+
+TEST(Boosts, AreCorrectedByUnderFiveCentimetresAt150Ms) {
+  const double worst = worst_correction("nil");
   EXPECT_LT(worst, 0.05);
-  RecordProperty("worst_mm", static_cast<int>(worst * 1000));
+  EXPECT_GT(worst_correction("0"), 0.05) << "one that is not announced ahead cannot be predicted";
+  RecordProperty("worst_um", static_cast<int>(worst * 1e6));
+}
+
+TEST(CustomGame, OneCarsKindTuningAndDamageReachClients) {
+  NetcodeRig rig(open_ground(), lua_mode(R"(function start(m)
+      m:add_command("truck", "player", function(_, p) m:set_car_spec(m:car(p), "truck") end)
+      m:add_command("tune", "player", function(_, p)
+        for power = 1, 30 do m:set_car_spec(m:car(p), {power = power * 1000}) end
+        m:set_damage(m:car(p), 0.5) end) end)"));
+  TestPlayer& ann = rig.join();
+  TestPlayer& bob = rig.join();
+  const std::size_t specs = rig.cars().specs().size();
+  const CarId car = rig.car_of(ann);
+  const auto seen_by_bob = [&] { return *std::ranges::find(bob.scene->cars, car, &SceneCar::id); };
+  ann.client->send_chat("/truck");
+  rig.run(1);
+  EXPECT_EQ(bob.scene->specs.at(seen_by_bob().spec).name, "truck");
+  ann.client->send_chat("/tune");
+  rig.run(1);
+  EXPECT_EQ(ann.scene->specs.at(ann.car().spec).power, 30'000);
+  EXPECT_EQ(ann.scene->specs.at(ann.car().spec).mass, 4500);
+  EXPECT_NEAR(seen_by_bob().damage, 0.5, 0.05);
+  EXPECT_EQ(bob.car().spec, 0U);
+  EXPECT_EQ(bob.scene->specs.size(), specs + 1);
 }
 
 constexpr const char* kShowsEverything = R"(

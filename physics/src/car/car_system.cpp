@@ -19,10 +19,10 @@ void slow_to_limit(car::Fleet& fleet, std::uint32_t car) {
 }  // namespace
 
 CarSystem::CarSystem(const Ground& ground, const car::PropView& props, Workers& workers,
-                     int tick_rate, std::string_view simd)
+                     int tick_rate, std::string_view simd, float damage)
     : workers_(workers),
       fleet_({&ground, &GroundIndex::of(ground), &props, &car::kernels_for(simd), tick_rate,
-              1.0F / static_cast<float>(tick_rate)}) {
+              1.0F / static_cast<float>(tick_rate), damage}) {
   steppers_.reserve(workers.threads());
   for (int thread = 0; thread < workers.threads(); ++thread) steppers_.emplace_back(fleet_);
 }

@@ -23,7 +23,7 @@ class CarSystem {
 
   /// Starts with no specs. Throws InputError if this machine cannot run `simd`.
   CarSystem(const Ground& ground, const car::PropView& props, Workers& workers, int tick_rate,
-            std::string_view simd);
+            std::string_view simd, float damage);
 
   /// Adds the hits between the cars that it steps to `contacts`.
   void step(std::vector<Contact>& contacts);

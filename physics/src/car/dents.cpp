@@ -67,7 +67,8 @@ static void strike(Fleet& fleet, std::uint32_t car, Position where, Vec3 normal,
 
   CarPoints& dents = record.dents;
   const Vec3 deepest =
-      hull.axes.to_own(normal) * ((speed - toughness) * kDentPerSpeed / std::ranges::max(weights));
+      hull.axes.to_own(normal) *
+      ((speed - toughness) * kDentPerSpeed * fleet.environment.damage / std::ranges::max(weights));
   CarPoints wanted, yielded;
   for (int i = 0; i < 8; ++i) wanted[i] = dents[i] + deepest * weights[i];
   wanted = bounded_dents(params, wanted);

@@ -24,6 +24,7 @@ struct Environment {
   const Kernels* kernels;
   int tick_rate;
   float dt;
+  float damage;  ///< WorldOptions::damage.
 };
 
 struct SpecTable {

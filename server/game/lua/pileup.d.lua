@@ -35,7 +35,7 @@
 ---@alias PropState { position: Vec, rotation: Quat?, velocity: Vec?, spin: Vec? }
 ---@alias PropDef { shapes: Shape[], name: string?, motion: "moving"|"fixed"|"kinematic"|nil, position: Vec?, rotation: Quat?, velocity: Vec?, spin: Vec?, mass: number?, friction: number?, restitution: number?, damping: number?, filter: Filter? }
 ---@alias Motor { speed: number, max_force: number }
----@alias JointDef { type: string, anchor: Vec, name: string?, axis: Vec?, limits: { lower: number, upper: number }?, swing: number?, motor: Motor?, spring: { frequency: number?, damping: number?, target: number? }?, break_force: number?, break_torque: number?, collide: boolean? }
+---@alias JointDef { type: string, anchor: Vec, name: string?, axis: Vec?, limits: { lower: number, upper: number }?, swing: number?, motor: Motor?, spring: { frequency: number?, damping: number?, target: number? }?, break_force: number?, break_torque: number?, collide: boolean?, anchor_b: Vec?, length: number? }
 
 ---@class Policy What the round does by itself.
 ---@field resets? "free"|"earned"|"none" Repaired, to the nearest good spot; only to where the car has been; or never.
@@ -186,9 +186,11 @@ math.pow = nil
 ---@field cars_near fun(self: Match, centre: Vec, radius: number): Car[]
 ---@field set_controls fun(self: Match, car: Car, controls: Controls) For a car that no player owns.
 ---@field damage fun(self: Match, car: Car): number 0 to 1.
+---@field set_damage fun(self: Match, car: Car, damage: number) 0 to 1, as even dents.
 ---@field repair fun(self: Match, car: Car)
 ---@field spec fun(self: Match, name: string): Spec
 ---@field car_spec fun(self: Match, car: Car): Spec
+---@field set_car_spec fun(self: Match, car: Car, spec: string|Spec) For this car alone: the name of a spec, or changes to its own.
 ---@field set_spec fun(self: Match, name: string, changes: Spec) For every car of that spec.
 ---@field add_spec fun(self: Match, spec: Spec)
 ---@field add_joint fun(self: Match, def: JointDef, a: Body?, b: Body): Joint With no `a`, to the world.

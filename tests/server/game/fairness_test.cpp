@@ -203,12 +203,28 @@ TEST(FairRace, TheBackOfALargeFieldIsTimedFromTheLineAndHasTimeToFinish) {
 TEST(FairDerby, AWreckedPlayerWhoWatchesKeepsTheRoundAndAPlaceInItsResult) {
   Table table(pen(80), Rules{.mode = "derby", .seats = 4, .countdown_s = 1, .round_s = 40});
   const PlayerId ann = table.join("Ann");
-  ASSERT_TRUE(table.run_until([&] { return table.game.standing(ann)->out; }, 39));
+  table.run_until(Phase::kRunning, 2);
+  table.carry(ann, {100, 0, 0});
+  ASSERT_TRUE(table.run_until([&] { return table.game.standing(ann)->out; }, 20));
   table.say(ann, "/watch");
   ASSERT_TRUE(table.run_until(Phase::kResults, 40));
   EXPECT_EQ(table.game.round().number, 1U);
   EXPECT_EQ(table.all.results.at(0).rows.size(), 4U);
   EXPECT_TRUE(table.game.standing(ann)->out);
+}
+
+TEST(Damage, IsMultipliedByTheRules) {
+  const auto after_a_crash = [](float damage) {
+    Table table(pen(50), Rules{.damage = damage});
+    const PlayerId ann = table.join("Ann");
+    table.game.set_input(ann, {{.throttle = 1}});
+    table.run(4);
+    return table.cars().damage(table.game.car(ann));
+  };
+  const float usual = after_a_crash(1);
+  EXPECT_GT(usual, 0.02F);
+  EXPECT_NEAR(after_a_crash(0.5F), usual / 2, usual / 10);
+  EXPECT_EQ(after_a_crash(0), 0);
 }
 
 TEST(Qualifying, TakesLatecomersAndLetsTheLastLapEnd) {

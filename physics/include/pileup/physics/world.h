@@ -34,6 +34,7 @@ struct WorldOptions {
   int threads = 1;
   std::string simd = "best";  ///< Or one of instruction_sets().
   bool sleep = true;          ///< Whether props at rest stop being simulated.
+  float damage = 1;           ///< Multiplies the depth of dents; 0 to 10.
 };
 
 /// All that decides a world's later ticks, from World::save(). It lives in memory and never

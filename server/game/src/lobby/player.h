@@ -14,9 +14,9 @@ namespace pileup::game {
 /// A player's part in one round.
 struct RoundEntry {
   CarId car;
-  bool held = false;    ///< On its brakes, by the mode.
-  bool ranked = false;  ///< Has a row in the standings.
-  bool boosted = false;
+  bool held = false;     ///< On its brakes, by the mode.
+  bool ranked = false;   ///< Has a row in the standings.
+  bool boosted = false;  ///< Or tuned by a mode, so that its laps are no records.
   LapProgress progress;
   Standing standing;
   std::optional<Autopilot> pilot;

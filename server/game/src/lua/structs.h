@@ -28,7 +28,7 @@ KEYS_OF(JointMotor) { KEY(speed); KEY(max_force); }
 KEYS_OF(JointSpring) { KEY(frequency); KEY(damping); KEY(target); }
 KEYS_OF(JointDef) {
   KEY(name); KEY(type); KEY(anchor); KEY(axis); KEY(limits); KEY(swing); KEY(motor); KEY(spring);
-  KEY(break_force); KEY(break_torque); KEY(collide);
+  KEY(break_force); KEY(break_torque); KEY(collide); KEY(anchor_b); KEY(length);
 }
 KEYS_OF(Contact) { KEY(a); KEY(b); KEY(position); KEY(normal); KEY(speed); KEY(speed_a); KEY(impulse); }
 KEYS_OF(RayHit) { KEY(body); KEY(distance); KEY(position); KEY(normal); }

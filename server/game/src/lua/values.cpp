@@ -68,6 +68,15 @@ void push(lua_State* lua, Position position) {
   Interpreter::of(lua).charge(20);
 }
 
+std::span<const std::string_view> words_of(JointType /*any*/) {
+  static const auto words = [] {
+    std::vector<std::string_view> names;
+    for (const JointTypeInfo& type : joint_types()) names.push_back(type.name);
+    return names;
+  }();
+  return words;
+}
+
 void push(lua_State* lua, const CarSpec& spec) {
   push_table(lua, [&](const auto& io) { spec_keys(io, spec); });
 }

@@ -67,7 +67,7 @@ PILEUP_LUA_WORDS(DrivingStyle, "race", "ram", "idle")
 PILEUP_LUA_WORDS(ShapeType, "box", "sphere", "capsule", "hull")
 PILEUP_LUA_WORDS(Motion, "moving", "fixed", "kinematic")
 PILEUP_LUA_WORDS(Drive, "all", "front", "rear")
-PILEUP_LUA_WORDS(JointType, "ball", "swing-twist", "hinge", "slider", "fixed", "universal")
 #undef PILEUP_LUA_WORDS
+std::span<const std::string_view> words_of(JointType /*any*/);
 
 }  // namespace pileup::game

@@ -107,6 +107,8 @@ void bind_cars(lua_State* lua) {
   add("set_controls", 20,
       [](Match& m, CarId car, Controls controls) { m.world().cars().set_controls(car, controls); });
   add("damage", 10, [](const Match& m, CarId car) { return m.world().cars().damage(car); });
+  add("set_damage", 300,
+      [](Match& m, CarId car, float damage) { m.world().cars().set_damage(car, damage); });
   add("repair", 300, [](Match& m, CarId car) { m.world().cars().repair(car); });
 
   add("spec", 100, [](const Match& m, std::string name) {
@@ -114,6 +116,12 @@ void bind_cars(lua_State* lua) {
   });
   add("car_spec", 20, [](const Match& m, CarId car) {
     return m.world().cars().specs()[m.world().cars().spec_index(car)];
+  });
+  add("set_car_spec", 5000, [](Match& m, CarId car, LuaArgument spec) {
+    const Cars& cars = m.world().cars();
+    const bool named = lua_type(spec.lua, spec.index) == LUA_TSTRING;
+    m.set_car_spec(car, named ? cars.specs()[spec_named(m, spec.over(std::string()))]
+                              : spec.over(cars.specs()[cars.spec_index(car)]));
   });
   add("set_spec", 5000, [](Match& m, std::string name, LuaArgument changes) {
     const std::uint32_t index = spec_named(m, name);

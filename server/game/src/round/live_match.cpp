@@ -12,6 +12,7 @@ namespace {
 World make_world(const Lobby& lobby, const Venue& venue, WorldOptions options) {
   options.tick_rate = lobby.tick_rate;
   options.sleep = lobby.sleep;
+  options.damage = lobby.rules.damage;
   World world(*venue.level, options, venue.ground);
   for (std::uint32_t i = 0; i < lobby.specs.size(); ++i) {
     if (lobby.specs[i] != venue.level->specs[i]) world.cars().set_spec(i, lobby.specs[i]);

@@ -107,6 +107,7 @@ class LiveMatch final : public Match {
 
   CarId add_car(const CarDef& def) override { return world_.cars().add(def); }
   void remove_car(CarId car) override;
+  void set_car_spec(CarId car, const CarSpec& spec) override;
   void set_ghost(CarId car, bool ghost) override;
   void override_controls(CarId car, const ControlOverride& controls) override;
   void boost(CarId car, const BoostDef& def) override { effects_.boost(car, def); }
@@ -181,6 +182,7 @@ class LiveMatch final : public Match {
   bool phase_is_new_ = false;
   bool over_ = false;
   std::vector<JointId> joints_;
+  std::vector<std::uint32_t> tuned_specs_;  ///< Those that set_car_spec() added, and may use again.
 };
 
 }  // namespace pileup::game

@@ -1,5 +1,6 @@
 // What modes ask of a LiveMatch.
 #include <algorithm>
+#include <bitset>
 #include <utility>
 
 #include "pileup/base/text.h"
@@ -139,6 +140,28 @@ void LiveMatch::remove_car(CarId car) {
     throw InputError("only a car from add_car() can be removed");
   world_.cars().remove(car);
   replicated_.drop_fields(car);
+}
+
+void LiveMatch::set_car_spec(CarId car, const CarSpec& spec) {
+  Cars& cars = world_.cars();
+  const std::uint32_t before = cars.spec_index(car);
+  auto index =
+      static_cast<std::uint32_t>(std::ranges::find(cars.specs(), spec) - cars.specs().begin());
+  if (index == before) return;
+  if (index == cars.specs().size()) {
+    std::bitset<kMaxCarSpecs> driven;
+    for (const CarId other : cars.all()) {
+      if (other != car) driven.set(cars.spec_index(other));
+    }
+    const auto spare = std::ranges::find_if(tuned_specs_, [&](auto it) { return !driven[it]; });
+    index = spare == tuned_specs_.end() ? tuned_specs_.emplace_back(cars.add_spec(spec)) : *spare;
+    cars.set_spec(index, spec);
+  }
+  cars.change_spec(car, index);
+  if (Player* driver = cars_.owner(car)) {
+    driver->entry.boosted = true;
+    if (driver->info.autopilot) cars_.seat_autopilot(*driver);
+  }
 }
 
 void LiveMatch::set_ghost(CarId car, bool ghost) {

@@ -19,6 +19,8 @@ class PlayerCars {
   void remove(Player& player);
   /// Has autopilots drive a spec as it is now tuned.
   void retune(std::uint32_t spec);
+  /// A new one, for the car as it is now.
+  void seat_autopilot(Player& player);
 
   Player* owner(CarId car) const;
   std::span<Player* const> people() const { return people_; }
@@ -34,7 +36,7 @@ class PlayerCars {
 
   bool try_spawn(Player& player, std::optional<Spawn> where);
   void add(Player& player, const Spawn& spot);
-  void seat_autopilot(Player& player);
+
   std::vector<Player*>& shift_of(const Player& player);
 
   RoundState& state_;

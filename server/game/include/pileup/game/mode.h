@@ -197,6 +197,9 @@ class Match {
   virtual CarId add_car(const CarDef& def) = 0;
   /// Only one from add_car().
   virtual void remove_car(CarId car) = 0;
+  /// Makes this one car another kind, or tunes it, as it drives. A spec that the world lacks is
+  /// added.
+  virtual void set_car_spec(CarId car, const CarSpec& spec) = 0;
   /// A ghost passes through other cars, until this is called again or the car is reset.
   virtual void set_ghost(CarId car, bool ghost) = 0;
   /// An empty one gives the driver the controls back.
