@@ -55,7 +55,7 @@ endfunction()
 install(DIRECTORY physics/include/ client/sdk/include/ TYPE INCLUDE COMPONENT dev
   PATTERN detail EXCLUDE)
 pileup_install_headers(proto/base log.h match.h version.h)
-pileup_install_headers(server/game mode.h results.h rules.h)
+pileup_install_headers(server/game event.h mode.h results.h rules.h)
 pileup_install_headers(server/import load_level.h)
 pileup_install_headers(server/recording verify.h)
 pileup_install_headers(server/core options.h server.h stats.h)
