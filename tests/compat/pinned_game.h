@@ -9,7 +9,7 @@ namespace pileup::proving {
 using namespace game;
 
 /// Changes only together with kPhysicsVersion or kRulesVersion, or when autopilots drive otherwise.
-inline constexpr std::uint64_t kPinnedGameHash = 0x0ff650493a9c6451;
+inline constexpr std::uint64_t kPinnedGameHash = 0xaf343c5526ce6381;
 
 /// What the game came to. The counts show that the hash covers what it is meant to.
 struct PinnedOutcome {

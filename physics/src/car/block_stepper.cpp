@@ -76,8 +76,10 @@ bool BlockStepper::search_ground(std::uint32_t car) {
   for (int i = 0; i < 4; ++i) {
     const WheelSurface surface = surroundings_.surface_under(sweep, i, block.heights[i][lane]);
     const float travel_left = surface.height_of(sweep.points[i]) - sweep.params.wheel.stop;
-    if (-dot(surface.normal, sweep.moves[i]) >
-        std::max(travel_left, kHardLandingSpeed * fleet_.environment.dt))
+    // The bump stop would throw a wheel that is already past it, or is about to slam into it.
+    if (travel_left < -kSkin / 4 ||
+        -dot(surface.normal, sweep.moves[i]) >
+            std::max(travel_left, kHardLandingSpeed * fleet_.environment.dt))
       return false;
     contacts_.wheels[i].set(lane, surface.normal, surface.offset, surface.grip);
     if (surface.eased) block.eased |= lane_bit(lane);

@@ -22,7 +22,7 @@ class BlockStepper {
 
   Fleet& fleet_;
   BlockContacts contacts_{};
-  Surroundings surroundings_;
+  CarSurroundings surroundings_;
 };
 
 }  // namespace pileup::car

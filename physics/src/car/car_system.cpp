@@ -54,7 +54,8 @@ void CarSystem::step(std::vector<Contact>& contacts) {
   for (const Contact& hit : contacts) {
     const std::uint32_t car = hit.a.car.index;
     const float kick = length(fleet_.paired.motions[car].kick) / fleet_.environment.dt;
-    car::leave_dents(fleet_, hit, hit.impulse, kick * fleet_.parameters_of(car).mass);
+    car::leave_dents(fleet_, hit, hit.impulse,
+                     kick * fleet_.parameters_of(car).mass * hit.speed / 2);
   }
   fleet_.refresh_stale_blocks();
   ++fleet_.tick;

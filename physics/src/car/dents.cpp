@@ -45,12 +45,11 @@ CarPoints even_dents(const CarParameters& params, float damage) {
   return dents;
 }
 
-/// `normal` points into the car. `speed` is the change in its velocity, and `felt` the part of that
-/// which it has had so far: a squash has energy, which only what the hit has taken can pay for.
+/// `normal` points into the car, and `speed` is the change in its velocity.
 static void strike(Fleet& fleet, std::uint32_t car, Position where, Vec3 normal, float speed,
-                   float felt) {
+                   float most_squash) {
   if (!(speed * kSquashShare >= kLeastSquash)) return;
-  const float squash = std::min({speed * kSquashShare, kMostSquash, felt});
+  const float squash = std::min({speed * kSquashShare, kMostSquash, most_squash});
   const CarParameters& params = fleet.parameters_of(car);
   const Position centre = fleet.position(car);
   const OrientedBox hull = fleet.hull(car, centre);
@@ -78,15 +77,19 @@ static void strike(Fleet& fleet, std::uint32_t car, Position where, Vec3 normal,
   dents = wanted;
   const CarPoints after = in_own_frame(fleet.dented_shape(car), params.bottom_mass);
   for (int i = 0; i < 8; ++i) yielded[i] = hull.axes.to_world(after[i] - before[i]);
-  fleet.add_to_points(car, yielded);
+  record.out_of_shape = true;
+  // Where something is in their way they cannot, and a jointed car is left to its island.
+  if (!record.jointed) fleet.add_to_points(car, yielded);
   fleet.tune(car);
 }
 
-void leave_dents(Fleet& fleet, const Contact& hit, float impulse, float delivered) {
+void leave_dents(Fleet& fleet, const Contact& hit, float impulse, float absorbed) {
   const auto strike_car = [&](CarId car, Vec3 normal) {
     if (!car) return;
     const float mass = fleet.parameters_of(car.index).mass;
-    strike(fleet, car.index, hit.position, normal, impulse / mass, delivered / mass);
+    // A squash of 1 m/s has up to 3 J for each kilogram, and two cars may share the hit.
+    strike(fleet, car.index, hit.position, normal, impulse / mass,
+           std::sqrt(absorbed / (6 * mass)));
   };
   strike_car(hit.a.car, hit.normal);
   strike_car(hit.b.car, -hit.normal);

@@ -12,8 +12,8 @@ CarPoints even_dents(const CarParameters& params, float damage);
 
 /// Squashes the cars in a hit and, if `impulse` was hard enough, dents them. Leaves their blocks
 /// stale.
-/// `delivered` is the part of `impulse` that has acted; the next tick may bring the rest.
-void leave_dents(Fleet& fleet, const Contact& hit, float impulse, float delivered);
+/// A squash has energy, which comes out of the joules that the hit has so far `absorbed`.
+void leave_dents(Fleet& fleet, const Contact& hit, float impulse, float absorbed);
 
 /// Gives the car its rest shape with these dents, where it is and at its present velocity.
 void reshape(Fleet& fleet, std::uint32_t car, const CarPoints& dents);

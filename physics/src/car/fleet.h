@@ -52,6 +52,10 @@ struct CarRecord {
   /// The change in speed of its latest hit, and its tick. One hit may straddle two ticks.
   float hit_speed = 0;
   std::uint64_t hit_tick = 0;
+  /// Its points are out of place, and it stays in an island until they are back: lines would turn
+  /// that into speed.
+  bool out_of_shape = false;
+  bool jointed = false;
   bool asleep = false;  ///< In a sleeping island, and not changed since.
 };
 

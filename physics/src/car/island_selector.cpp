@@ -51,7 +51,7 @@ void IslandSelector::select(PairContacts& contacts) {
 }
 
 bool IslandSelector::needs_island(const PairBody& body, float closing,
-                                  Surroundings& surroundings) const {
+                                  CarSurroundings& surroundings) const {
   const MotionCache& motion = fleet_.paired.motions[body.car];
   const LaneSet lane = lane_bit(Fleet::lane_of(body.car));
   if (!motion.grounded || (fleet_.paired.bound_for_islands[body.car / kBlockCars] & lane) != 0)

@@ -18,11 +18,11 @@ class IslandSelector {
   void select(PairContacts& contacts);
 
  private:
-  bool needs_island(const PairBody& body, float closing, Surroundings& surroundings) const;
+  bool needs_island(const PairBody& body, float closing, CarSurroundings& surroundings) const;
 
   Fleet& fleet_;
   Workers& workers_;
-  std::vector<Surroundings> surroundings_;  ///< By thread.
+  std::vector<CarSurroundings> surroundings_;  ///< By thread.
   // By body.
   std::vector<float> closings_;  ///< The most that a contact may change its move; negative if none.
   std::vector<std::uint8_t> selected_;

@@ -24,6 +24,23 @@ Vec3 spin_with_momentum(const CarPoints& arms, const CarPoints& velocities, floa
          dot(x, cross(y, z));
 }
 
+/// Slows the flex by the energy that it is about to put into the lines.
+void pay_for_strain(const CarParameters& params, const CarPoints& rest, float dt, RigidCar& body) {
+  // Both are twice the energy of a kilogram. See gain_at_rate() for the lines' stiffness.
+  float kinetic = 0, strain = 0;
+  for (int i = 0; i < 8; ++i)
+    kinetic += mass_share(i, params.bottom_mass) * length_squared(body.flex[i]);
+  for (const auto [a, b] : kLines) {
+    const Vec3 span = body.shape[a] - body.shape[b];
+    const float unstrained = length(rest[a] - rest[b]), now = length(span) - unstrained,
+                next = length(span + (body.flex[a] - body.flex[b]) * dt) - unstrained;
+    strain += next * next - now * now;
+  }
+  strain *= (1 - params.flex_kept) / (16 * params.flex_kept * dt * dt);
+  if (!(strain > 0)) return;
+  for (Vec3& flex : body.flex) flex *= std::sqrt(std::max(1 - strain / kinetic, 0.0F));
+}
+
 /// `arm`, moved out of any ground or fixed prop that lies between it and the centre.
 Vec3 on_own_side(const Fleet& fleet, std::uint32_t car, Position centre, Vec3 arm) {
   // Square to the surface first, which keeps the shape best; else straight toward the centre.
@@ -34,6 +51,16 @@ Vec3 on_own_side(const Fleet& fleet, std::uint32_t car, Position centre, Vec3 ar
     arm += hit->normal * (depth + 1.5F * kLastResort);
   }
   return fleet.free_part(car, centre, arm, kLastResort);
+}
+
+/// Has the other points make up for these moves, so that the car's axes and centre, which its
+/// joints are tied to, stay.
+CarPoints keeping_frame(CarPoints moves, float bottom_mass) {
+  // The axes come from the two diagonals of the bottom.
+  for (const int i : {0, 1}) moves[i] = moves[3 - i] = moves[i] + moves[3 - i];
+  const Vec3 drift = mass_mean(moves, bottom_mass) / (1 - bottom_mass);
+  for (int i = 4; i < 8; ++i) moves[i] -= drift;
+  return moves;
 }
 
 }  // namespace
@@ -64,12 +91,12 @@ float recover_shape(const Fleet& fleet, std::uint32_t car, RigidCar& body) {
   const float dt = fleet.environment.dt;
   const CarPoints rest =
       params.holds_shape ? in_own_frame(fleet.dented_shape(car), params.bottom_mass) : body.shape;
+  if (params.flex_kept > 0) pay_for_strain(params, rest, dt, body);
   CarPoints changes;
   float farthest = 0;
   for (int i = 0; i < 8; ++i) {
-    changes[i] =
-        (rest[i] - body.shape[i]) * (1 - params.flex_kept) + body.flex[i] * (params.flex_kept * dt);
     body.flex[i] *= params.flex_kept;
+    changes[i] = (rest[i] - body.shape[i]) * (1 - params.flex_kept) + body.flex[i] * dt;
     farthest = std::max(farthest, length(changes[i]));
   }
   const float share = std::min(1.0F, kFastestRecovery * dt / (farthest + 1e-9F));
@@ -84,13 +111,22 @@ void write_rigid(Fleet& fleet, std::uint32_t car, const RigidCar& body, bool pre
   const unsigned lane = Fleet::lane_of(car);
   const collision::Basis to_world(body.pose.rotation);
   const Vec3 centre = body.pose.position - fleet.origin(car);
+  CarPoints arms, yields{};
   for (int i = 0; i < 8; ++i) {
-    const Vec3 arm = to_world * body.shape[i];
-    block.points[i].set(
-        lane, centre + (pressed ? on_own_side(fleet, car, body.pose.position, arm) : arm));
-    block.moves[i].set(lane, (body.velocity + cross(body.spin, arm) + to_world * body.flex[i]) *
+    arms[i] = to_world * body.shape[i];
+    if (pressed) yields[i] = on_own_side(fleet, car, body.pose.position, arms[i]) - arms[i];
+    block.moves[i].set(lane, (body.velocity + cross(body.spin, arms[i]) + to_world * body.flex[i]) *
                                  fleet.environment.dt);
   }
+  if (yields != CarPoints{}) {
+    fleet.records[car].out_of_shape = true;
+    if (fleet.records[car].jointed) {
+      yields = keeping_frame(yields, fleet.parameters_of(car).bottom_mass);
+      for (int i = 0; i < 8; ++i)
+        yields[i] = on_own_side(fleet, car, body.pose.position, arms[i] + yields[i]) - arms[i];
+    }
+  }
+  for (int i = 0; i < 8; ++i) block.points[i].set(lane, centre + (arms[i] + yields[i]));
   for (int wheel = 0; wheel < 4; ++wheel) lose_floor(block, lane, wheel);
   fleet.mark_stale(car);
 }

@@ -52,7 +52,7 @@ class ForceFinder {
 
  private:
   const Fleet& fleet_;
-  Surroundings surroundings_;
+  CarSurroundings surroundings_;
   BlockContacts contacts_{};
   ForceRows rows_{};
 };

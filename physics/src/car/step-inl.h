@@ -91,7 +91,19 @@ static HWY_NOINLINE void restore_spin(Lanes at, const CarBlock& block, const Car
                    car.forward * (dot(car.forward, momentum) / resists.z)) *
                   IfThenElseZero(flying, all(1));
   const V3 centre = mean_by_mass(points, bottom_share);
-  for (int i = 0; i < 8; ++i) moves[i] = moves[i] + cross(spin, points[i] - centre);
+  // But no more than its energy, or a tumbling car would drift toward its quickest axis.
+  V room = zero(), wanted = all(1e-20F);
+  const V3 drift = mean_by_mass(moves, bottom_share);
+  V3 added[8];
+  for (int i = 0; i < 8; ++i) {
+    const V weight = i < 4 ? bottom_share : all(0.25F) - bottom_share;
+    const V3 before = (at(block.moves[i]) - car.move) * inertia, now = moves[i] - drift;
+    added[i] = cross(spin, points[i] - centre);
+    room += weight * (dot(before, before) - dot(now, now));
+    wanted += weight * dot(added[i], now + now + added[i]);
+  }
+  const V share = IfThenElse(wanted > Max(room, zero()), Max(room, zero()) / wanted, all(1));
+  for (int i = 0; i < 8; ++i) moves[i] = moves[i] + added[i] * share;
 }
 
 HWY_INLINE CarAxes axes_of(Lanes at, const CarBlock& block) {

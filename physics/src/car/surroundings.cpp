@@ -147,13 +147,13 @@ CarPoints hull_corners(const CarParameters& params, const CarPoints& points, con
   return corners;
 }
 
-Surroundings::Surroundings(const Environment& environment) : environment_(environment) {
+CarSurroundings::CarSurroundings(const Environment& environment) : environment_(environment) {
   triangles_.reserve(1024);
   shapes_.reserve(256);
   hull_.reserve(), other_.reserve();
 }
 
-void Surroundings::gather(const CarSweep& sweep, std::uint32_t body) {
+void CarSurroundings::gather(const CarSweep& sweep, std::uint32_t body) {
   const GroundIndex& ground = *environment_.index;
   const std::array<Aabb, 5> parts{sweep.wheel_box(0), sweep.wheel_box(1), sweep.wheel_box(2),
                                   sweep.wheel_box(3), sweep.hull_box()};
@@ -175,8 +175,8 @@ void Surroundings::gather(const CarSweep& sweep, std::uint32_t body) {
   environment_.props->find(all, sweep.filter, body, shapes_);
 }
 
-WheelSurface Surroundings::surface_under(const CarSweep& sweep, int wheel,
-                                         float last_height) const {
+WheelSurface CarSurroundings::surface_under(const CarSweep& sweep, int wheel,
+                                            float last_height) const {
   WheelSurface best;
   float nearest = sweep.params.wheel.reach + kHop + sweep.margin;
   for (const float seam : {kSeam, kOverhang}) {
@@ -195,8 +195,8 @@ WheelSurface Surroundings::surface_under(const CarSweep& sweep, int wheel,
   return best;
 }
 
-void Surroundings::try_triangles(const CarSweep& sweep, int wheel, float seam, WheelSurface& best,
-                                 float& nearest) const {
+void CarSurroundings::try_triangles(const CarSweep& sweep, int wheel, float seam,
+                                    WheelSurface& best, float& nearest) const {
   const Vec3 start = sweep.points[wheel], end = start + sweep.moves[wheel];
   const GroundIndex& ground = *environment_.index;
   for (const auto& [id, shape, offset] : triangles_) {
@@ -215,8 +215,8 @@ void Surroundings::try_triangles(const CarSweep& sweep, int wheel, float seam, W
   }
 }
 
-void Surroundings::smooth_over_bumps(const CarSweep& sweep, Vec3 place,
-                                     WheelSurface& surface) const {
+void CarSurroundings::smooth_over_bumps(const CarSweep& sweep, Vec3 place,
+                                        WheelSurface& surface) const {
   Vec3 sum;
   bool is_bump = false;
   for (const auto& [id, shape, offset] : triangles_) {
@@ -235,7 +235,7 @@ void Surroundings::smooth_over_bumps(const CarSweep& sweep, Vec3 place,
   surface.offset = dot(surface.normal, place);
 }
 
-bool Surroundings::hull_meets_anything(const CarSweep& sweep) {
+bool CarSurroundings::hull_meets_anything(const CarSweep& sweep) {
   if (std::ranges::any_of(shapes_, [](const NearShape& shape) { return shape.body != 0; }))
     return true;
   // The smallest wheels hold the hull nearer to the road than the usual margin.
@@ -270,7 +270,7 @@ bool Surroundings::hull_meets_anything(const CarSweep& sweep) {
   return false;
 }
 
-float Surroundings::free_share(const CarSweep& sweep, int point) const {
+float CarSurroundings::free_share(const CarSweep& sweep, int point) const {
   const Vec3 start = sweep.points[point], move = sweep.moves[point];
   float share = 1;
   for (const auto& [id, shape, offset] : triangles_) {

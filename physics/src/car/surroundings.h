@@ -50,9 +50,9 @@ struct WheelSurface {
 };
 
 /// Each thread has one.
-class Surroundings {
+class CarSurroundings {
  public:
-  explicit Surroundings(const Environment& environment);
+  explicit CarSurroundings(const Environment& environment);
 
   /// Collects the triangles and props near the sweep, which the other calls then use. `body` is as
   /// for PropView::find().

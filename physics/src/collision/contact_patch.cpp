@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace pileup::collision {
 namespace {
@@ -9,6 +10,9 @@ namespace {
 /// Faces are this much wider for clipping, in metres, so that equal ones keep their corners.
 constexpr float kClipSlack = 0.0005F;
 constexpr int kMaxSweepSteps = 12;
+/// A face that is this near to flat on an edge, and this many metres beyond the margin, may tip on
+/// to it within the tick.
+constexpr float kTippingCosine = 0.7F, kTippingReach = 0.03F;
 
 /// Clipping adds at most one corner for each side of the other face.
 struct Polygon {
@@ -21,6 +25,13 @@ struct Polygon {
   Polygon() {}
   void add(Vec3 corner) {
     if (count < corners.size()) corners[count++] = corner;
+  }
+  template <class Test>
+  void keep(const Test& test) {
+    const std::size_t all = std::exchange(count, 0);
+    for (std::size_t i = 0; i < all; ++i) {
+      if (test(corners[i])) add(corners[i]);
+    }
   }
 };
 
@@ -43,13 +54,8 @@ std::size_t lowest_vertex(const Convex& shape, Vec3 up) {
   return static_cast<std::size_t>(lowest - shape.vertices.begin());
 }
 
-/// The part of `shape` that faces against `up`.
-void underside(const Convex& shape, Vec3 up, Polygon& polygon) {
-  if (shape.round()) {
-    polygon.add(shape.vertices[0] - up * shape.radius);
-    if (shape.vertices[1] != shape.vertices[0]) polygon.add(shape.vertices[1] - up * shape.radius);
-    return;
-  }
+/// The face of a polytope that is most against `up`, among those at its lowest vertex.
+std::size_t lowest_face(const Convex& shape, Vec3 up) {
   const std::size_t lowest = lowest_vertex(shape, up);
   std::size_t best = 0;
   float most_against = 2;
@@ -59,7 +65,35 @@ void underside(const Convex& shape, Vec3 up, Polygon& polygon) {
       most_against = along, best = face;
     }
   }
-  for (const std::uint8_t corner : shape.topology->faces[best]) polygon.add(shape.vertices[corner]);
+  return best;
+}
+
+/// The part of `shape` that faces against `up`.
+void underside(const Convex& shape, Vec3 up, Polygon& polygon) {
+  if (shape.round()) {
+    polygon.add(shape.vertices[0] - up * shape.radius);
+    if (shape.vertices[1] != shape.vertices[0]) polygon.add(shape.vertices[1] - up * shape.radius);
+    return;
+  }
+  for (const std::uint8_t corner : shape.topology->faces[lowest_face(shape, up)])
+    polygon.add(shape.vertices[corner]);
+}
+
+/// The part of the underside of `other` that lies along `up` from a face of `owner`. It is one of
+/// `polygons`.
+Polygon& clip_underside(const Convex& owner, std::size_t face, const Convex& other, Vec3 up,
+                        std::array<Polygon, 2>& polygons) {
+  Polygon *polygon = polygons.data(), *spare = &polygons[1];
+  underside(other, up, *polygon);
+  const auto& corners = owner.topology->faces[face];
+  Vec3 from = owner.vertices[corners.back()];
+  for (const std::uint8_t corner : corners) {
+    const Vec3 out = normalised(cross(owner.vertices[corner] - from, up), {});
+    clip(*polygon, out, dot(out, from) + kClipSlack, *spare);
+    std::swap(polygon, spare);
+    from = owner.vertices[corner];
+  }
+  return *polygon;
 }
 
 /// Keeps the deepest point, and those that span the most with it.
@@ -121,6 +155,8 @@ ContactPatch SweptPair::at(const Separation& gap) {
   if (gap.feature == Separation::Feature::kPoint) {
     ContactPatch contact{gap.normal, 1, {point(gap.on_b - gap.normal * gap.distance, gap.on_b)}};
     if (a_.round() && b_.round()) widen_between_capsules(contact);
+    if (!a_.round() && !b_.round()) widen_between_edges(contact);
+    if (a_.round() != b_.round()) widen_along_capsule(contact);
     return contact;
   }
   const bool collides = gap.after(remaining()) < -kSlop;
@@ -141,35 +177,83 @@ void SweptPair::advance(float share) {
   b_.translate(step);
   advanced_ += step;
 }
+
 ContactPatch SweptPair::clip_to_face(const Separation& gap, float floor) const {
   const bool on_a = gap.feature == Separation::Feature::kFaceOfA;
   const Convex& owner = on_a ? a_ : b_;
   const Plane& plane = owner.planes[gap.face];
   std::array<Polygon, 2> polygons;
-  Polygon *polygon = polygons.data(), *spare = &polygons[1];
-  underside(on_a ? b_ : a_, plane.normal, *polygon);
-  const auto& corners = owner.topology->faces[gap.face];
-  Vec3 from = owner.vertices[corners.back()];
-  for (const std::uint8_t corner : corners) {
-    const Vec3 out = normalised(cross(owner.vertices[corner] - from, plane.normal), {});
-    clip(*polygon, out, dot(out, from) + kClipSlack, *spare);
-    std::swap(polygon, spare);
-    from = owner.vertices[corner];
-  }
+  Polygon& tips = clip_underside(owner, gap.face, on_a ? b_ : a_, plane.normal, polygons);
   const float ceiling = sweep_.margin + std::max(0.0F, -dot(gap.normal, remaining()));
   floor += dot(gap.normal, advanced_);
-  spare->count = 0;
-  for (std::size_t i = 0; i < polygon->count; ++i) {
-    const float height = plane.height_of(polygon->corners[i]);
-    if (height <= ceiling && height >= floor) spare->add(polygon->corners[i]);
-  }
+  tips.keep(
+      [&](Vec3 tip) { return plane.height_of(tip) <= ceiling && plane.height_of(tip) >= floor; });
   ContactPatch contact{gap.normal};
   const auto point_at = [&](std::size_t i) {
-    const Vec3 tip = spare->corners[i], foot = tip - plane.normal * plane.height_of(tip);
+    const Vec3 tip = tips.corners[i], foot = tip - plane.normal * plane.height_of(tip);
     return on_a ? point(foot, tip) : point(tip, foot);
   };
-  keep_widest(spare->count, point_at, contact);
+  keep_widest(tips.count, point_at, contact);
   return contact;
+}
+
+/// Where two edges cross, a face beside one of them may be about to tip on to the other.
+void SweptPair::widen_between_edges(ContactPatch& contact) const {
+  const std::array faces{lowest_face(a_, -contact.normal), lowest_face(b_, contact.normal)};
+  const auto flatness = [&](const Convex& shape, std::size_t face) {
+    return shape.topology->faces[face].size() > 2
+               ? std::abs(dot(shape.planes[face].normal, contact.normal))
+               : 0;
+  };
+  const float of_a = flatness(a_, faces[0]), of_b = flatness(b_, faces[1]),
+              flattest = std::max(of_a, of_b);
+  if (flattest < kTippingCosine) return;
+  const bool on_a = of_a > of_b;
+  const Convex& owner = on_a ? a_ : b_;
+  const std::size_t face = faces[on_a ? 0 : 1];
+  const Vec3 up = on_a ? contact.normal : -contact.normal;
+  std::array<Polygon, 2> polygons;
+  Polygon& tips = clip_underside(owner, face, on_a ? b_ : a_, up, polygons);
+
+  const PatchPoint crossing = contact.points[0];
+  const auto height_of = [&](Vec3 tip) { return owner.planes[face].height_of(tip) / flattest; };
+  const float least = dot(contact.normal, crossing.on_b + advanced_ - crossing.on_a);
+  tips.keep([&](Vec3 tip) {
+    return height_of(tip) > least + kClipSlack &&
+           height_of(tip) < least + sweep_.margin + kTippingReach;
+  });
+  ContactPatch more{contact.normal};
+  keep_widest(
+      tips.count,
+      [&](std::size_t i) {
+        const Vec3 tip = tips.corners[i], foot = tip - up * height_of(tip);
+        return on_a ? point(foot, tip) : point(tip, foot);
+      },
+      more);
+  for (std::size_t i = 0; i < more.count && contact.count < kMaxPatchPoints; ++i)
+    contact.points[contact.count++] = more.points[i];
+}
+
+/// Likewise where an edge crosses a capsule: the next edge may be about to land on it.
+void SweptPair::widen_along_capsule(ContactPatch& contact) const {
+  const Convex &capsule = a_.round() ? a_ : b_, &polytope = a_.round() ? b_ : a_;
+  const Vec3 from = capsule.vertices[0], to = capsule.vertices[1];
+  if (from == to || polytope.vertices.size() == 3) return;
+  const Vec3 up = a_.round() ? contact.normal : -contact.normal;
+  const PatchPoint crossing = contact.points[0];
+  const float least = dot(contact.normal, crossing.on_b + advanced_ - crossing.on_a);
+  float nearest = least + sweep_.margin + kTippingReach;
+  for (const Topology::Edge& edge : polytope.topology->edges) {
+    const Vec3 start = polytope.vertices[edge.from], end = polytope.vertices[edge.to];
+    const auto [s, t] = closest_fractions(start, end, from, to);
+    const Vec3 tip = lerp(start, end, s), span = tip - lerp(from, to, t);
+    const float height = dot(span, up) - capsule.radius;
+    if (height < least + kClipSlack || height > nearest || dot(span, up) < 0.999F * length(span))
+      continue;
+    nearest = height;
+    contact.points[1] = a_.round() ? point(tip - up * height, tip) : point(tip, tip - up * height);
+    contact.count = 2;
+  }
 }
 
 /// Capsules that lie side by side touch at both ends of the stretch that they share.

@@ -47,6 +47,8 @@ class SweptPair {
   void advance(float share);
   PatchPoint point(Vec3 on_a, Vec3 on_b) const { return {on_a, on_b - advanced_}; }
   ContactPatch clip_to_face(const Separation& gap, float floor) const;
+  void widen_between_edges(ContactPatch& contact) const;
+  void widen_along_capsule(ContactPatch& contact) const;
   void widen_between_capsules(ContactPatch& contact) const;
 
   const Convex& a_;

@@ -28,6 +28,7 @@ struct RigidBody {
   Motion motion = Motion::kFixed;
   Filter filter;
   bool ghost = false;                ///< A car that passes through cars.
+  bool round = false;                ///< It has a sphere or a capsule.
   bool strayed = false;              ///< Its contacts are about to be found again.
   std::uint32_t index = kWorldBody;  ///< In RigidScene::bodies.
   std::uint32_t awake_slot = kNone;  ///< In RigidScene::awake.
@@ -50,7 +51,10 @@ struct RigidBody {
                     ///< its contacts.
   float sunk = 0;   ///< How far it may have gone into something fixed in the last tick.
   float energy_credit = kEnergyCredit;
+  float energy_lost = 0;  ///< By its island in the last tick, in J.
   float rest_time = 0;
+  float hover_time = 0;         ///< For how long its island has kept in one place, still or not.
+  Vec3 hover_move, hover_turn;  ///< In that time.
   BodyId id;
 
   bool moves() const { return motion == Motion::kMoving; }

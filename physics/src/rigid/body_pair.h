@@ -6,8 +6,8 @@ namespace pileup::rigid {
 
 /// The turning part of a row.
 struct AngularJacobian {
-  V3 a, b;            ///< The torque of a unit impulse on each body.
-  V3 spin_a, spin_b;  ///< The spin that it gives.
+  V3 a{}, b{};            ///< The torque of a unit impulse on each body.
+  V3 spin_a{}, spin_b{};  ///< The spin that it gives.
 };
 
 /// Two bodies' velocities, held in registers while a constraint works on them.

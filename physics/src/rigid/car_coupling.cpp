@@ -54,6 +54,7 @@ CarLink& CarCoupling::link_for(CarId car) {
 }
 
 void CarCoupling::drop(std::size_t slot) {
+  fleet_.records[links_.all[slot].car.index].jointed = false;
   scene_.remove_body(links_.all[slot].body);
   links_.slots[links_.all.back().car.index] = static_cast<std::uint32_t>(slot);
   links_.slots[links_.all[slot].car.index] = kNone;
@@ -77,7 +78,10 @@ void CarCoupling::claim_cars() {
     if (!fleet_.records[car].asleep || fleet_.controls(car) != link.controls) {
       if (!scene_.bodies[link.body].awake()) scene_.wake(link.body);
     }
-    if (jointed || !scene_.bodies[link.body].awake()) fleet_.send_to_island(car);
+    fleet_.records[car].jointed = jointed;
+    if (std::exchange(fleet_.records[car].out_of_shape, false) || jointed ||
+        !scene_.bodies[link.body].awake())
+      fleet_.send_to_island(car);
   }
 }
 
@@ -118,7 +122,7 @@ void CarCoupling::read_car(CarLink& link) {
   const car::CarParameters& params = fleet_.parameters_of(car);
   link.rigid = car::read_rigid(fleet_, car);
   const float recovery = car::recover_shape(fleet_, car, link.rigid);
-  link.reshaped = recovery > 0.001F;
+  link.reshaped = fleet_.records[car].out_of_shape = recovery > 0.001F;
 
   RigidBody& body = scene_.bodies[link.body];
   body.centre = link.rigid.pose.position;
@@ -140,6 +144,7 @@ void CarCoupling::read_car(CarLink& link) {
   const bool driven =
       controls.throttle != 0 || (controls.steer != 0 && params.settings[car::kPivot] > 0);
   if (driven || recovery > 1e-4F) body.rest_time = 0;
+  if (driven) body.hover_time = 0;
 }
 
 void CarCoupling::stand_wheels() {

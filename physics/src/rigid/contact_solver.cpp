@@ -72,7 +72,7 @@ void ContactSolver::load_patch(const RigidScene& scene, Manifold& manifold,
     PointConstraint& point = points[i];
     const V3 arm_a = basis_a * wide(manifold.points[i].on_a);
     const V3 arm_b = arms[i] = basis_b * wide(manifold.points[i].on_b);
-    point.lever = {cross3(arm_a, normal), cross3(arm_b, normal)};
+    point.lever = AngularJacobian{cross3(arm_a, normal), cross3(arm_b, normal)};
     point.impulse = manifold.points[i].force * step;
     point.gap = point.first_gap = dot3(normal, between + arm_b - arm_a);
     const float closing = -pair.speed(normal, point.lever);
@@ -100,7 +100,7 @@ void ContactSolver::load_patch(const RigidScene& scene, Manifold& manifold,
   const V3 carried = pair.carried_acceleration();
   for (std::size_t i = 0; i < 2; ++i) {
     const V3 tangent = patch.tangents[i];
-    patch.slide_levers[i] = {cross3(middle_a, tangent), cross3(middle_b, tangent)};
+    patch.slide_levers[i] = AngularJacobian{cross3(middle_a, tangent), cross3(middle_b, tangent)};
     patch.slide_impulse[i] = dot3(tangent, wide(manifold.friction_force)) * step;
     patch.carried[i] = dot3(tangent, carried);
   }

@@ -12,6 +12,8 @@ constexpr int kMostHaste = 4;
 /// An island sleeps when no point of it has moved faster than this, in m/s, for this many seconds.
 constexpr float kRestSpeed = 0.02F;
 constexpr float kRestTime = 0.5F;
+/// One that only trembles sleeps too: when no point has strayed this many metres for this long.
+constexpr float kHoverReach = 0.02F, kHoverTime = 6;
 
 float norm(V3 v) { return std::sqrt(dot3(v, v)); }
 
@@ -41,7 +43,7 @@ void IslandSolver::solve(Island& island) {
   for (const std::uint32_t index : island.bodies) {
     RigidBody& body = scene_.bodies[index];
     paths_.push_back({wide(body.velocity), wide(body.spin)});
-    body.sunk = 0;
+    body.sunk = body.energy_lost = 0;
   }
   island.rested = true;
   const int steps = sub_steps_for(island);
@@ -56,19 +58,34 @@ void IslandSolver::solve(Island& island) {
       store(bodies_[i + 1], scene_.bodies[island.bodies[i]], paths_[i]);
   }
 
-  float rest_time = kRestTime;
+  island.rested = note_rest(island) && island.rested;
+}
+
+/// The bodies share their times, lest one that is let go fall asleep before it has gathered speed.
+bool IslandSolver::note_rest(const Island& island) {
+  float rest_time = kRestTime, hover_time = kHoverTime;
   for (std::size_t i = 0; i < paths_.size(); ++i) {
-    const RigidBody& body = scene_.bodies[island.bodies[i]];
+    RigidBody& body = scene_.bodies[island.bodies[i]];
+    const auto is_within = [&](Vec3 move, Vec3 turn, float reach) {
+      return length_squared(move) + length_squared(turn * body.extent) <= reach * reach;
+    };
     // By how it moved: one that is pushed out of an error has no velocity, and one that is jammed
     // may keep some.
-    const float squared = length_squared(narrow(paths_[i].moved) / scene_.dt) +
-                          length_squared(narrow(paths_[i].turned) * (body.extent / scene_.dt));
-    rest_time =
-        squared > kRestSpeed * kRestSpeed ? 0 : std::min(rest_time, body.rest_time + scene_.dt);
+    const Vec3 move = narrow(paths_[i].moved), turn = narrow(paths_[i].turned);
+    body.hover_move += move, body.hover_turn += turn;
+    rest_time = is_within(move, turn, kRestSpeed * scene_.dt)
+                    ? std::min(rest_time, body.rest_time + scene_.dt)
+                    : 0;
+    hover_time = is_within(body.hover_move, body.hover_turn, kHoverReach)
+                     ? std::min(hover_time, body.hover_time + scene_.dt)
+                     : 0;
   }
-  // They share it, lest one that is let go fall asleep before it has gathered speed.
-  for (const std::uint32_t body : island.bodies) scene_.bodies[body].rest_time = rest_time;
-  island.rested = island.rested && rest_time >= kRestTime;
+  for (const std::uint32_t index : island.bodies) {
+    RigidBody& body = scene_.bodies[index];
+    body.rest_time = rest_time, body.hover_time = hover_time;
+    if (hover_time == 0) body.hover_move = body.hover_turn = {};
+  }
+  return rest_time >= kRestTime || hover_time >= kHoverTime;
 }
 
 int IslandSolver::run(Island& island, int first, int steps) {
@@ -115,13 +132,21 @@ bool IslandSolver::mark_strays(const Island& island) {
 }
 
 void IslandSolver::find_contacts_again(const Island& island, float elapsed) {
+  // Kept points turn with their body, which on a round shape takes them away from the contact.
+  for (std::size_t i = 0; i < paths_.size(); ++i) {
+    RigidBody& body = scene_.bodies[island.bodies[i]];
+    const float turn = norm(paths_[i].twist + paths_[i].spin * paths_[i].age);
+    body.strayed |= body.round && body.tangible() && turn * body.extent > kSlop;
+  }
   const auto strayed = [&](std::uint32_t body) { return scene_.bodies[body].strayed; };
   std::erase_if(manifolds_, [&](const Manifold* m) { return strayed(m->a) || strayed(m->b); });
   for (std::size_t i = 0; i < paths_.size(); ++i) {
     RigidBody& body = scene_.bodies[island.bodies[i]];
     if (!body.strayed) continue;
-    paths_[i] = {wide(body.velocity), wide(body.spin), {}, {}, 0,
-                 paths_[i].moved,     paths_[i].turned};
+    paths_[i] = BodyPath{.velocity = wide(body.velocity),
+                         .spin = wide(body.spin),
+                         .moved = paths_[i].moved,
+                         .turned = paths_[i].turned};
     body.haste = std::max(body.haste, scene_.haste_of(body));
     scene_.fit_boxes(body.index, scene_.dt - elapsed);
   }
@@ -183,6 +208,7 @@ void IslandSolver::store(const SolverBody& copy, RigidBody& body, BodyPath& path
   body.spin = narrow(capped(copy.spin, kMaxPropSpin));
   body.geometric_stiffness = narrow(greater(copy.tension, copy.geometric_stiffness * 0.5F));
   body.energy_credit = copy.energy_credit;
+  body.energy_lost += bodies_.energy_lost();
   body.sunk = std::max(body.sunk, copy.sunk);
   const float all = sum(copy.velocity + copy.spin + copy.rotation.axis + copy.tension);
   if (!std::isfinite(all) || !in_world(body.centre + Vec3{0, -body.extent, 0})) {
@@ -195,8 +221,33 @@ void IslandSolver::store(const SolverBody& copy, RigidBody& body, BodyPath& path
     // Contacts were found along the path, and hold unless they are overpowered.
     const float off_path = std::max(norm(path.drift) + norm(path.twist) * body.lever, copy.sunk);
     if (off_path > body.inner_radius / 2) keep_outside(body, before);
+    if (copy.sunk > body.inner_radius / 2) keep_clear(body);
     if (body.id.car) body.sunk = std::max(body.sunk, off_path - kLeastMargin);
   }
+}
+
+std::optional<ConvexHit> IslandSolver::cast_at_static(const RigidBody& body, Position from,
+                                                      Vec3 direction, float limit) const {
+  const auto ground = scene_.ground->cast_ray(from, direction, limit);
+  const auto prop = scene_.cast_at_fixed(
+      from, direction, ground ? ground->distance : limit,
+      [&](const RigidBody& fixed) { return scene_.may_collide(body.index, fixed.index); });
+  if (prop || !ground) return prop;
+  return ConvexHit{ground->distance, ground->normal};
+}
+
+/// Keeps the middle of a shape that is being dragged into a surface from grazing it.
+void IslandSolver::keep_clear(RigidBody& body) const {
+  scene_.for_each_collider(body.index, [&](std::uint32_t at) {
+    const Collider& collider = scene_.colliders[at];
+    const StaticContacts& contacts = scene_.static_contacts[at];
+    const float clearance = collider.inner_radius / 4;
+    for (const Manifold& manifold : std::span(contacts.manifolds).first(contacts.count)) {
+      const Position middle = body.centre + rotate(body.rotation, collider.solid.centre);
+      if (const auto hit = cast_at_static(body, middle, -manifold.normal, clearance))
+        body.centre += manifold.normal * (clearance - hit->distance);
+    }
+  });
 }
 
 void IslandSolver::keep_outside(RigidBody& body, const Pose& before) const {
@@ -208,14 +259,7 @@ void IslandSolver::keep_outside(RigidBody& body, const Pose& before) const {
       const Position from = before.position + rotate(before.rotation, collider.solid.centre);
       const Vec3 move = body.centre + rotate(body.rotation, collider.solid.centre) - from;
       const Vec3 direction = normalised(move);
-      float limit = length(move);
-      std::optional<ConvexHit> first;
-      if (const auto hit = scene_.ground->cast_ray(from, direction, limit))
-        first = {limit = hit->distance, hit->normal};
-      if (const auto hit = scene_.cast_at_fixed(
-              from, direction, limit,
-              [&](const RigidBody& fixed) { return scene_.may_collide(body.index, fixed.index); }))
-        first = hit;
+      const std::optional<ConvexHit> first = cast_at_static(body, from, direction, length(move));
       if (!first) return;
       crossed = true;
       body.centre += first->normal * (collider.inner_radius / 4) -

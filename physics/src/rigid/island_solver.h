@@ -35,12 +35,16 @@ class alignas(64) IslandSolver {
   int sub_steps_for(const Island& island) const;
   /// Returns how many of `steps` it took before a body strayed.
   int run(Island& island, int first, int steps);
+  bool note_rest(const Island& island);
   bool mark_strays(const Island& island);
   void find_contacts_again(const Island& island, float elapsed);
   void report_hits(bool last);
   void store(const SolverBody& copy, RigidBody& body, BodyPath& path) const;
   /// Takes back a move that put the middle of one of its shapes through something fixed.
   void keep_outside(RigidBody& body, const Pose& before) const;
+  void keep_clear(RigidBody& body) const;
+  std::optional<ConvexHit> cast_at_static(const RigidBody& body, Position from, Vec3 direction,
+                                          float limit) const;
 
   RigidScene& scene_;
   NarrowPhase& narrow_phase_;

@@ -25,7 +25,9 @@ bool is_slow(Vec3 motion) { return length_squared(motion) < 4 * kPoseDrift * kPo
 /// A round shape that rolled on over points that are kept would topple off them, and never stop.
 /// A car's shape changes from tick to tick.
 bool turns_slowly(const RigidBody& body, const Collider& collider, float dt) {
-  return !body.id.car && is_slow(body.spin * ((collider.lever + 50 * collider.solid.radius) * dt));
+  constexpr float kRollingTime = 0.25F;  // s
+  return !body.id.car && is_slow(body.spin * (collider.solid.round() ? body.extent * kRollingTime
+                                                                     : collider.lever * dt));
 }
 
 /// Gives `manifold` the points of `touch`, with what `old` knew of them. `b` stands in the touch's

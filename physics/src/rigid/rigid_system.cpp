@@ -107,7 +107,10 @@ void RigidSystem::report_hits(std::vector<Contact>& contacts) {
   rigid::make_room(contacts, 4 * fleet_.room() + scene_.colliders.size());
   for (const rigid::BodyHit& hit : hits_) {
     const Contact contact = contact_of(scene_, hit);
-    if (contact.a.car) car::leave_dents(fleet_, contact, hit.denting_impulse, hit.denting_impulse);
+    if (contact.a.car) {
+      const rigid::RigidBody& car = scene_.bodies[coupling_.find_body(contact.a.car)];
+      car::leave_dents(fleet_, contact, hit.denting_impulse, car.energy_lost);
+    }
     // Two cars that went to an island late may have hit each other already.
     const auto same = [&](const Contact& other) {
       return other.a == contact.a && other.b == contact.b;

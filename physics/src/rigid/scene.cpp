@@ -181,7 +181,7 @@ void RigidScene::disturb_neighbours(std::uint32_t index) {
 
 void RigidScene::wake(std::uint32_t index) {
   RigidBody& body = bodies[index];
-  body.rest_time = 0;
+  body.rest_time = body.hover_time = 0;
   if (body.awake() || body.motion == Motion::kFixed) return;
   body.awake_slot = static_cast<std::uint32_t>(awake.size());
   awake.push_back(index);
@@ -200,6 +200,7 @@ void RigidScene::put_to_sleep(std::uint32_t index) {
 void RigidScene::measure(std::uint32_t index) {
   RigidBody& body = bodies[index];
   body.extent = body.lever = 0;
+  body.round = false;
   body.inner_radius = kMaxShapeSize;
   for_each_collider(index, [&](std::uint32_t at) {
     Collider& collider = colliders[at];
@@ -212,6 +213,7 @@ void RigidScene::measure(std::uint32_t index) {
     collider.lever = solid.outer_radius({}) - solid.radius;
     body.extent = std::max(body.extent, collider.lever + solid.radius);
     body.lever = std::max(body.lever, collider.lever);
+    body.round = body.round || solid.round();
     body.inner_radius = std::min(body.inner_radius, collider.inner_radius);
   });
 }

@@ -28,6 +28,7 @@ V3 within_energy(V3 momentum, V3 inverse_inertia, float twice_energy) {
 void SolverBodies::load(RigidScene& scene, std::span<const std::uint32_t> moving, float step,
                         float elapsed) {
   step_ = step, elapsed_ = elapsed, time_ = 0;
+  energy_lost_ = 0;
   has_car_ = anchored_ = false;
   moving_ = moving.size();
   bodies_.resize(moving_ + 1);
@@ -196,6 +197,7 @@ void SolverBodies::damp_if_anchored(float rate) {
 
 void SolverBodies::hold_energy_to(double allowed) {
   double mass = 0, spare = allowed - energy();
+  energy_lost_ = static_cast<float>(std::max(spare, 0.0));
   V3 momentum{};
   for (const SolverBody& body : moving()) {
     mass += 1 / body.inverse_mass;

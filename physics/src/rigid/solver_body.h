@@ -72,6 +72,8 @@ class SolverBodies {
   /// Whatever correcting errors has added beyond `allowed` and the bodies' credit is taken from
   /// their speed. Energy lost earns credit.
   void hold_energy_to(double allowed);
+  /// What that found to spare, in J. A kinematic prop has no end of it.
+  float energy_lost() const { return has_kinematic() ? 1e15F : energy_lost_; }
   /// Takes this share of their speed each second, if they hang from something fixed.
   void damp_if_anchored(float rate);
 
@@ -95,7 +97,7 @@ class SolverBodies {
 
   std::vector<SolverBody> bodies_;
   std::size_t moving_ = 0;
-  float step_ = 0, elapsed_ = 0, time_ = 0;
+  float step_ = 0, elapsed_ = 0, time_ = 0, energy_lost_ = 0;
   bool has_car_ = false;
   bool anchored_ = false;  ///< Whether a constraint ties them to something fixed.
 };

@@ -157,8 +157,12 @@ float WheelSolver::finish() {
     const BodyPair pair = pair_of(wheel);
     const auto speed = [&](const WheelRow& row) { return pair.speed(row.direction, row.jacobian); };
     const auto [spring, stop, along, across] = wheel.impulses;
-    work += spring * speed(wheel.normal) + std::max(along * speed(wheel.along), 0.0F) +
-            std::max(across * speed(wheel.across), 0.0F);
+    // A tyre does work only with its engine behind it, or to turn a car in place.
+    const car::WheelContact& contact = wheel.wheel->contact;
+    const float drive = std::abs(contact.drive) * bodies_.step();
+    work += spring * speed(wheel.normal) +
+            std::max(std::clamp(along, -drive, drive) * speed(wheel.along), 0.0F) +
+            std::max(across * contact.swing, 0.0F);
     wheel.wheel->stop_impulse += stop;
   }
   return work;

@@ -1,22 +1,22 @@
 // The levels in cases/, as they stand and with other sizes, masses and speeds.
 #include <fmt/format.h>
 
-#include "trial.h"
+#include "playthrough.h"
 
 namespace pileup::yard {
 namespace {
 
 void expect_nothing_thrown(const std::string& text) {
   SCOPED_TRACE(text);
-  Trial trial(text);
-  const double start = trial.car().position.y;
+  Playthrough played(text);
+  const double start = played.car().position.y;
   double highest = start;
-  float car_speed = length(trial.car().velocity), prop_speed = 0;
-  trial.play(360, [&] {
-    highest = std::max(highest, trial.car().position.y);
-    car_speed = std::max(car_speed, length(trial.car().velocity));
-    for (const PropId prop : trial.world.props().all())
-      prop_speed = std::max(prop_speed, speed_of(trial.world, prop));
+  float car_speed = length(played.car().velocity), prop_speed = 0;
+  played.play(360, [&] {
+    highest = std::max(highest, played.car().position.y);
+    car_speed = std::max(car_speed, length(played.car().velocity));
+    for (const PropId prop : played.world.props().all())
+      prop_speed = std::max(prop_speed, speed_of(played.world, prop));
   });
   EXPECT_LT(highest - start, 0.5);
   EXPECT_LT(prop_speed, 3 * car_speed);
@@ -37,11 +37,11 @@ TEST(ContactCase, ACarRunsOverSmallThingsAndThrowsNothing) {
 TEST(ContactCase, AWallOfPanelsIsAsOnePiece) {
   for (const char* height : {"0.6", "1.5", "4"}) {
     const auto speed_along = [&](int panels) {
-      Trial trial(
+      Playthrough played(
           case_text("low-wall-seams", {{"height = 1.5", fmt::format("height = {}", height)},
                                        {"panels = 80", fmt::format("panels = {}", panels)}}));
-      trial.play(360);
-      return trial.car().velocity.z;
+      played.play(360);
+      return played.car().velocity.z;
     };
     const float whole = speed_along(1);
     EXPECT_GT(whole, 15);
@@ -52,77 +52,78 @@ TEST(ContactCase, AWallOfPanelsIsAsOnePiece) {
 
 TEST(ContactCase, TrucksCannotPushACarThroughAFixedProp) {
   for (const char* box : {"box = [60, 5, 1]", "box = [60, 5, 0.05]"}) {
-    Trial trial(case_text("through-a-fixed-prop", {{"box = [60, 5, 1]", box}}));
-    trial.play(600);
-    EXPECT_LT(trial.car("v").position.z, 20);
+    Playthrough played(case_text("through-a-fixed-prop", {{"box = [60, 5, 1]", box}}));
+    played.play(600);
+    EXPECT_LT(played.car("v").position.z, 20);
   }
 }
 
 TEST(ContactCase, AHeavyWeightOnALightChainStaysBelowItsStart) {
-  Trial trial(case_text("heavy-chain"));
-  const PropId weight = trial.world.props().all().back();
-  const double start = where(trial.world, weight).y;
+  Playthrough played(case_text("heavy-chain"));
+  const PropId weight = played.world.props().all().back();
+  const double start = where(played.world, weight).y;
   double highest = 0;
-  trial.play(3600, [&] { highest = std::max(highest, where(trial.world, weight).y); });
+  played.play(3600, [&] { highest = std::max(highest, where(played.world, weight).y); });
   EXPECT_LE(highest, start);
 }
 
 TEST(ContactCase, ANetComesToRest) {
-  Trial trial(case_text("net", {{"k = 24", "k = 14"}}));
-  trial.play(900);
-  EXPECT_TRUE(trial.world.props().moved().empty());
+  Playthrough played(case_text("net", {{"k = 24", "k = 14"}}));
+  played.play(900);
+  EXPECT_TRUE(played.world.props().moved().empty());
 }
 
 TEST(ContactCase, BrickWallsStandAtAnySize) {
   for (const char* size :
        {"columns = 20, rows = 10", "columns = 2, rows = 40", "columns = 60, rows = 3",
         "columns = 24, rows = 24", "columns = 8, rows = 6, mass = 400"}) {
-    Trial trial(case_text("large-brick-wall", {{"columns = 20, rows = 10", size}}));
+    Playthrough played(case_text("large-brick-wall", {{"columns = 20, rows = 10", size}}));
     std::size_t breaks = 0;
-    trial.play(120, [&] { breaks += trial.world.joint_breaks().size(); });
+    played.play(120, [&] { breaks += played.world.joint_breaks().size(); });
     EXPECT_EQ(breaks, 0U) << size;
-    EXPECT_TRUE(trial.world.props().moved().empty()) << size;
+    EXPECT_TRUE(played.world.props().moved().empty()) << size;
   }
 }
 
 TEST(ContactCase, AMotorStopsAtAHalfTurnLimit) {
   for (const char* speed : {"speed = 15", "speed = -15", "speed = 90"}) {
-    Trial trial(case_text("half-turn-limits", {{"speed = 15", speed}}));
-    trial.play(300);
-    EXPECT_NEAR(std::abs(trial.world.joints().position(trial.world.joints().all()[0])), kPi, 0.02);
-    EXPECT_LT(length(trial.prop("d").spin), 0.01) << speed;
+    Playthrough played(case_text("half-turn-limits", {{"speed = 15", speed}}));
+    played.play(300);
+    EXPECT_NEAR(std::abs(played.world.joints().position(played.world.joints().all()[0])), kPi,
+                0.02);
+    EXPECT_LT(length(played.prop("d").spin), 0.01) << speed;
   }
 }
 
 TEST(ContactCase, ASpinningArmHitsWhatIsInItsWay) {
   for (const char* spin : {"spin = [0, 30, 0]", "spin = [0, 60, 0]", "spin = [0, 95, 0]"}) {
-    Trial ball(case_text("spinning-arm", {{"spin = [0, 30, 0]", spin}}));
+    Playthrough ball(case_text("spinning-arm", {{"spin = [0, 30, 0]", spin}}));
     ball.play(6);
     EXPECT_GT(length(ball.prop("t").velocity), 50) << spin;
 
-    Trial car(case_text("spinning-arm", {{"spin = [0, 30, 0]", spin}, {"[0.8467,", "[50,"}}) +
-              "[[car]]\nname = 'a'\nposition = [0, 0, -4.5]\n");
+    Playthrough car(case_text("spinning-arm", {{"spin = [0, 30, 0]", spin}, {"[0.8467,", "[50,"}}) +
+                    "[[car]]\nname = 'a'\nposition = [0, 0, -4.5]\n");
     for (int tick = 0; tick < 6; ++tick) car.referee.advance(car.world);
     EXPECT_GT(length(car.car().velocity), 20) << spin;
   }
 }
 
 TEST(ContactCase, ABrakedCarKeepsItsPlaceOnATurntable) {
-  Trial trial(case_text("turntable"));
+  Playthrough played(case_text("turntable"));
   const auto place = [&] {
-    const Pose table = trial.prop("p").pose;
-    return rotate(inverse(table.rotation), trial.car().position - table.position);
+    const Pose table = played.prop("p").pose;
+    return rotate(inverse(table.rotation), played.car().position - table.position);
   };
   const Vec3 start = place();
-  trial.play(3600);
+  played.play(3600);
   EXPECT_LT(length(place() - start), 0.02);
 }
 
 TEST(ContactCase, SmallBumpsDoNotHoldACar) {
   const auto distance_over = [](const char* bumps, const char* cell) {
-    Trial trial(case_text("rough-ground", {{"0.03*random", bumps}, {"cell = 0.1", cell}}));
-    trial.play(300);
-    return trial.car().position.z;
+    Playthrough played(case_text("rough-ground", {{"0.03*random", bumps}, {"cell = 0.1", cell}}));
+    played.play(300);
+    return played.car().position.z;
   };
   const double smooth = distance_over("0*random", "cell = 5");
   for (const char* cell : {"cell = 0.1", "cell = 0.25"})
@@ -132,9 +133,9 @@ TEST(ContactCase, SmallBumpsDoNotHoldACar) {
 TEST(ContactCase, RidingAWallIsSlowerThanBraking) {
   constexpr int kBrakingTicks = 726;  // 12.1 s, at the limit of grip.
   for (const char* steer : {"2.4, steer = 0", "2.4, steer = 0.3", "2.4, steer = 1"}) {
-    Trial trial(case_text("wall-riding", {{"2.4, steer = 0", steer}}));
-    trial.play(kBrakingTicks);
-    EXPECT_GT(trial.car().position.z, -100) << steer;
+    Playthrough played(case_text("wall-riding", {{"2.4, steer = 0", steer}}));
+    played.play(kBrakingTicks);
+    EXPECT_GT(played.car().position.z, -100) << steer;
   }
 }
 

@@ -1,6 +1,6 @@
 #include "pileup/hunter/hunter.h"
 
-#include "trial.h"
+#include "playthrough.h"
 
 namespace pileup::hunter {
 namespace {
@@ -10,6 +10,22 @@ TEST(Hunter, FindsNothingInThreeHundredScenes) {
     const std::optional<Foul> foul = play(random_scene(seed));
     EXPECT_FALSE(foul) << "seed " << seed << ", tick " << foul->tick << ": " << foul->what;
   }
+}
+
+TEST(Hunter, FindsNothingInScenesThatTaughtARule) {
+  const std::pair<std::uint64_t, const char*> scenes[] = {
+      {666, "a hit pays for its squash"},
+      {668, "a soft car's axes stay where its joints have them"},
+      {1739, "a bar tips on to the edge that it lies across"},
+      {3339, "closing a gap never widens it"},
+      {5990, "a capsule stops rolling"},
+      {6134, "a spinning ball keeps its contacts"},
+      {8232, "a tumbling car gains nothing"},
+      {8818, "flex pays for strain"},
+      {27432, "a cone's rim does not whirl a link"},
+      {32873, "a bar rolls on a pole"},
+      {37511, "jammed tyres do no work"}};
+  for (const auto& [seed, rule] : scenes) EXPECT_FALSE(play(random_scene(seed))) << rule;
 }
 
 TEST(Hunter, ItsRefereeSeesEnergyFromNowhereAndAPropInsideAFixedOne) {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "trial.h"
+#include "playthrough.h"
 
 namespace pileup::yard {
 namespace {
@@ -25,9 +25,9 @@ void expect_one_surface(const std::string& rest, Vec3 size, double x, double y,
       "0]\n" +
       rest;
   const auto measure_with = [&](bool props, int pieces) {
-    Trial trial(around + slab(props, pieces, size, x, y));
-    trial.play(150);
-    return measure(trial);
+    Playthrough played(around + slab(props, pieces, size, x, y));
+    played.play(150);
+    return measure(played);
   };
   const double whole = measure_with(false, 1);
   EXPECT_GT(whole, 10) << rest;
@@ -35,7 +35,7 @@ void expect_one_surface(const std::string& rest, Vec3 size, double x, double y,
     EXPECT_NEAR(measure_with(props, pieces), whole, 0.03 * whole) << rest << props << pieces;
 }
 
-double car_travel(const Trial& trial) { return trial.car().position.z; }
+double car_travel(const Playthrough& played) { return played.car().position.z; }
 
 TEST(Surfaces, AFloorIsOneForWheelsAndForAllShapes) {
   expect_one_surface(
@@ -46,7 +46,7 @@ TEST(Surfaces, AFloorIsOneForWheelsAndForAllShapes) {
                                    "[0, 0, 25]\nfriction = 0.6\n",
                                    shape),
                        {90, 1, 0}, 0, -0.5,
-                       [](const Trial& trial) { return trial.prop("p").pose.position.z; });
+                       [](const Playthrough& played) { return played.prop("p").pose.position.z; });
   }
 }
 
@@ -63,7 +63,8 @@ TEST(Surfaces, ACeilingIsOne) {
   expect_one_surface(
       "[[prop]]\nname = 'p'\nbox = [1, 0.4, 1]\nposition = [0, 2.5, 0]\nvelocity = [0, 6, "
       "40]\nfriction = 0.6\n",
-      {20, 1, 0}, 0, 3.5, [](const Trial& trial) { return trial.prop("p").pose.position.z; });
+      {20, 1, 0}, 0, 3.5,
+      [](const Playthrough& played) { return played.prop("p").pose.position.z; });
 }
 
 TEST(Resting, ABoxSinksLittleUnderAHundredTimesItsMass) {
@@ -78,7 +79,7 @@ TEST(Resting, ABoxSinksLittleUnderAHundredTimesItsMass) {
 }
 
 TEST(Resting, PropsSleepUnderAParkedCar) {
-  Trial trial(R"(
+  Playthrough played(R"(
     [[ground]]
     plane = [100, 100]
     [[prop]]
@@ -90,9 +91,9 @@ TEST(Resting, PropsSleepUnderAParkedCar) {
     name = "a"
     position = [0, 0.1, 0]
     controls = [{ at = 0, brake = 1 }])");
-  trial.play(300);
-  EXPECT_TRUE(trial.world.props().moved().empty());
-  EXPECT_EQ(trial.world.cars().grounded_wheels(trial.world.cars().all()[0]), 15U);
+  played.play(300);
+  EXPECT_TRUE(played.world.props().moved().empty());
+  EXPECT_EQ(played.world.cars().grounded_wheels(played.world.cars().all()[0]), 15U);
 }
 
 TEST(Resting, LoadingWarnsOfMassesPastWhatIsSupported) {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "trial.h"
+#include "playthrough.h"
 
 namespace pileup::yard {
 namespace {
@@ -65,38 +65,38 @@ constexpr const char* kRope =
 
 TEST(Towing, EveryTypeOfJointTowsACar) {
   for (const JointTypeInfo& type : joint_types()) {
-    Trial trial(two_cars(fmt::format("type = '{}'\nanchor = [0, 0.6, 5]\n{}", type.name,
-                                     type.two_anchors ? "anchor_b = [0, 0.6, 2]" : "")));
-    trial.play(360);
-    EXPECT_GT(trial.car("b").position.z, 12) << type.name;
-    EXPECT_GT(trial.car("b").up.y, 0.9) << type.name;
+    Playthrough played(two_cars(fmt::format("type = '{}'\nanchor = [0, 0.6, 5]\n{}", type.name,
+                                            type.two_anchors ? "anchor_b = [0, 0.6, 2]" : "")));
+    played.play(360);
+    EXPECT_GT(played.car("b").position.z, 12) << type.name;
+    EXPECT_GT(played.car("b").up.y, 0.9) << type.name;
   }
 }
 
 TEST(Towing, AResetOfEitherCarBringsTheOther) {
   for (const char* joint : {kRope, "type = 'ball'\nanchor = [0, 0.6, 5]"}) {
     for (const char* name : {"a", "b"}) {
-      Trial trial(two_cars(joint));
-      trial.play(200);
-      World& world = trial.world;
+      Playthrough played(two_cars(joint));
+      played.play(200);
+      World& world = played.world;
       world.cars().reset(world.cars().find(name), {{-200, 0, 50}, 2});
       run(world, 1, [&] {
-        ASSERT_LT(trial.referee.widest_gap(), 0.02F);
-        ASSERT_LT(length(trial.car("b").velocity), 4);
+        ASSERT_LT(played.referee.widest_gap(), 0.02F);
+        ASSERT_LT(length(played.car("b").velocity), 4);
       });
       EXPECT_FALSE(world.joints().broken(world.joints().all()[0]));
-      EXPECT_LT(distance(trial.car(name).position, {-200, 0, 50}), 3);
+      EXPECT_LT(distance(played.car(name).position, {-200, 0, 50}), 3);
     }
   }
 }
 
 TEST(Towing, AResetCutsAJointWhoseOtherCarCannotFollow) {
-  Trial trial(two_cars(kRope));
-  World& world = trial.world;
+  Playthrough played(two_cars(kRope));
+  World& world = played.world;
   world.cars().reset(world.cars().find("a"), {{100, 0, 0}});
   run(world, 1);
   EXPECT_TRUE(world.joints().broken(world.joints().all()[0]));
-  EXPECT_LT(length(trial.car("b").velocity), 0.1);
+  EXPECT_LT(length(played.car("b").velocity), 0.1);
 }
 
 TEST(Towing, CarsOnALightChainAreNeverFlung) {

@@ -7,6 +7,8 @@ namespace {
 
 /// A restored joint is whole once its error is below this, in m or rad.
 constexpr float kRejoined = 0.01F;
+/// The least lever of a joint's force about any axis, as a share of its arm.
+constexpr float kBindingShare = 0.25F;
 
 V3 correction(V3 error, float step) {
   return capped(error * (-kJointPushShare / step), kMaxJointPushSpeed);
@@ -51,6 +53,10 @@ void JointRows::load(const RigidScene& scene, JointRecord& joint, SolverBodies& 
     const V3 squared = arms_[side] * arms_[side];
     bending_[side] = V3{std::sqrt(squared[1] + squared[2]), std::sqrt(squared[0] + squared[2]),
                         std::sqrt(squared[0] + squared[1]), 0};
+    // A link under great tension binds, and does not whirl about its own length.
+    if (!model_->info.drives)
+      bending_[side] =
+          greater(bending_[side], V3{1, 1, 1, 0} * (kBindingShare * std::sqrt(sum(squared))));
   }
   between_ = wide(starts[1] - starts[0]);
   for (std::uint32_t i = 0; i < model_->blocks(); ++i) {
@@ -217,8 +223,11 @@ void JointRows::give_way(float step) {
 
 void JointRows::add_tension(float step) const {
   const float force = std::sqrt(dot3(blocks_->impulse, blocks_->impulse)) / step;
-  blocks_->bodies[0]->tension += bending_[0] * force;
-  blocks_->bodies[1]->tension += bending_[1] * force;
+  // The torque on a cone's rim turns with the bodies, and so stiffens their twist as well.
+  const float torque =
+      model_->info.swing ? std::sqrt(dot3(blocks_[1].impulse, blocks_[1].impulse)) / step : 0;
+  for (std::size_t side = 0; side < 2; ++side)
+    blocks_->bodies[side]->tension += bending_[side] * force + V3{torque, torque, torque, 0};
 }
 
 void JointRows::store(float step) const {

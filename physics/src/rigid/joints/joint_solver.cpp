@@ -16,7 +16,8 @@ constexpr float kSlightError = 0.002F;
 constexpr float kWideGap = 0.004F;
 /// A factor that is dear serves until a body has turned by this many radians.
 constexpr float kStaleTurn = 0.001F;
-constexpr int kMaxClosings = 4;
+constexpr int kMaxClosings = 12;
+constexpr float kLeastClosingShare = 0.01F;
 
 }  // namespace
 
@@ -145,16 +146,32 @@ void JointSolver::advance() {
   }
 }
 
-void JointSolver::close_gaps() {
-  const std::span<SolverBody> moving = bodies_.moving();
-  for (int round = 0; round < kMaxClosings; ++round) {
-    float widest = 0;
-    for (const JointRows& joint : joints_) {
-      const V3 gap = joint.gap();
-      widest = std::max(widest, dot3(gap, gap));
-    }
-    if (widest < kWideGap * kWideGap) return;
+float JointSolver::widest_gap() const {
+  float widest = 0;
+  for (const JointRows& joint : joints_) {
+    const V3 gap = joint.gap();
+    widest = std::max(widest, dot3(gap, gap));
+  }
+  return std::sqrt(widest);
+}
 
+/// Near a taut chain's straight line a Newton step overshoots, so it is halved until it helps.
+float JointSolver::take_closing_step(float gap) {
+  for (float share = 1; share > kLeastClosingShare; share /= 2) {
+    const auto nudge_all = [&](float by) {
+      for (SolverBody& body : bodies_.moving())
+        bodies_.nudge(body, body.velocity * by, capped(body.spin, 0.3F) * by);
+    };
+    nudge_all(share);
+    if (const float left = widest_gap(); left < gap) return left;
+    nudge_all(-share);
+  }
+  return 0;
+}
+
+void JointSolver::close_gaps() {
+  float gap = widest_gap();
+  for (int round = 0; round < kMaxClosings && gap > kWideGap; ++round) {
     // One Newton step, using the velocities to hold the moves.
     saved_.clear();
     for (SolverBody& body : bodies_.all()) {
@@ -166,7 +183,7 @@ void JointSolver::close_gaps() {
       factor(*group.plan, group.blocks, group.cells);
       solve_rows(*group.plan, group.blocks, group.cells, Pass::kRelax, scratch_.data());
     }
-    for (SolverBody& body : moving) bodies_.nudge(body, body.velocity, capped(body.spin, 0.3F));
+    gap = take_closing_step(gap);
     std::size_t slot = 0;
     for (SolverBody& body : bodies_.all()) {
       body.velocity = saved_[slot][0];

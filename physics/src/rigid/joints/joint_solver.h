@@ -53,6 +53,9 @@ class JointSolver {
     bool factored = false;
   };
 
+  float widest_gap() const;
+  /// Moves the bodies by their velocities. Returns the gap that is left, or 0 if no step helps.
+  float take_closing_step(float gap);
   /// Whether any row changed what it does, so that the group must be solved again.
   bool review(const Group& group, Pass pass);
 

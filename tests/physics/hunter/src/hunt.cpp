@@ -5,8 +5,9 @@
 namespace pileup::hunter {
 namespace {
 
-/// Seconds that a damped scene has to fall asleep in.
-constexpr int kRestingTime = 40;
+/// Seconds that a damped scene has to fall asleep in. A lopsided ball may rightly creep for
+/// minutes.
+constexpr int kRestingTime = 200;
 
 bool is_at_rest(const World& world) {
   const auto is_still = [&](CarId car) {

@@ -43,7 +43,7 @@ class SceneMaker {
   }
 
  private:
-  struct Ball {
+  struct TakenRoom {
     Position centre;
     float radius;
   };
@@ -58,7 +58,7 @@ class SceneMaker {
   }
   bool has_room(Position centre, float radius) const {
     return std::abs(centre.x) + radius < kHalf && std::abs(centre.z) + radius < kHalf &&
-           centre.y + radius < kRoof && std::ranges::all_of(taken_, [&](const Ball& ball) {
+           centre.y + radius < kRoof && std::ranges::all_of(taken_, [&](const TakenRoom& ball) {
              return distance(ball.centre, centre) > ball.radius + radius;
            });
   }
@@ -359,7 +359,7 @@ class SceneMaker {
 
   proving::Dice dice_;
   HuntScene scene_;
-  std::vector<Ball> taken_;
+  std::vector<TakenRoom> taken_;
   float hills_ = 0;
   std::shared_ptr<const Ground> floor_;  ///< If it has hills.
   bool powered_ = false;                 ///< Whether engines, stabilisers and motors may work.

@@ -22,8 +22,9 @@ inline std::string case_text(const std::string& name,
   return text;
 }
 
-struct Trial {
-  explicit Trial(const std::string& text) : loaded(load_level_from_memory("trial.toml", text)) {}
+struct Playthrough {
+  explicit Playthrough(const std::string& text)
+      : loaded(load_level_from_memory("case.toml", text)) {}
 
   /// Fails the test if a rule is broken. Calls `each` after every tick.
   template <class Each>
