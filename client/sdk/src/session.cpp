@@ -144,6 +144,7 @@ void Client::Session::take(const wire::Welcome& welcome, double now) {
 
 void Client::Session::take(const wire::WorldStart& start, double now) {
   leave_world();
+  requests_.start_world();
   unready_world_ = start.world;
   progress_time_ = now;
   fetch_ = std::make_unique<sdk::LevelFetch>(

@@ -50,7 +50,7 @@ struct ClientConnection {
   replication::InterestSet interest;
   replication::ReliableState::Subscriber subscriber;
   wire::Focus focus;
-  bool focus_is_new = false;  ///< It came since the player last drove in a contest.
+  std::optional<std::uint32_t> focus_world;  ///< The one in which `focus` came.
 
   transport::PublicKey key;
   transport::Time deadline{};  ///< For the answer that kGreeting or kLoading waits for.

@@ -193,6 +193,19 @@ std::vector<PlayerStatus> Clients::players() const {
   return list;
 }
 
+wire::Pings Clients::pings() const {
+  const std::span<const Standing> rows = context_.game.standings();
+  wire::Pings pings;
+  for (const Standing& row : rows.first(std::min(rows.size(), wire::kMaxPings))) {
+    if (const ClientConnection* client = find(row.player)) {
+      const auto ms =
+          static_cast<std::uint32_t>(context_.listener.stats(client->connection).round_trip_ms);
+      pings.rows.push_back({row.player, ms});
+    }
+  }
+  return pings;
+}
+
 void Clients::report(ServerStats& stats) const {
   stats.players = static_cast<std::uint32_t>(player_count());
   for (const auto& entry : seats_.players())

@@ -72,6 +72,8 @@ class Clients {
   /// Also one who has just left, so that leaving dodges no ban.
   std::optional<Visitor> visitor(PlayerId player) const;
   std::vector<PlayerStatus> players() const;
+  /// Of the people among the leaders.
+  wire::Pings pings() const;
   /// Fills in all that concerns players and connections.
   void report(ServerStats& stats) const;
 
@@ -101,7 +103,7 @@ class Clients {
   void handle(ClientConnection& client, const wire::Choose& choice);
   void handle(ClientConnection& client, const wire::Focus& focus) {
     client.focus = focus;
-    client.focus_is_new = true;
+    client.focus_world = context_.world;
   }
   void handle(ClientConnection& c, const wire::Say& say) {
     apply(game::SayCommand{c.player, say.text});

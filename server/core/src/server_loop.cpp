@@ -206,7 +206,7 @@ void ServerLoop::each_second() {
   wire::ServerLoad load{static_cast<float>(times.tick_p50_ms),
                         static_cast<float>(times.tick_p99_ms), times.late_ticks};
   ticks.take_times(load.tick_ms);
-  reliable.post(load);
+  reliable.post(load, clients.pings());
 }
 
 void ServerLoop::update_status() {

@@ -104,11 +104,11 @@ void SnapshotSender::aim(ClientConnection& client, replication::SnapshotRequest&
   request.own = game.car(client.player);
   request.followed = {};
   if (request.own) {
-    if (!client.focus_is_new) return;
+    if (client.focus_world != context_.world) return;
     // One who is wrecked or has finished keeps their car, and may look at another.
     const Standing* row = game.standing(client.player);
-    client.focus_is_new = row != nullptr && (row->out || row->finished);
-    if (client.focus_is_new) request.followed = game.car(client.focus.player);
+    if (row != nullptr && (row->out || row->finished))
+      request.followed = game.car(client.focus.player);
     return;
   }
   if (client.focus.place) {

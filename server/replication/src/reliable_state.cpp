@@ -73,7 +73,9 @@ void ReliableState::update() {
   if (std::exchange(changes_, changes) != changes || own_rows || events.new_world) ++revision_;
 }
 
-void ReliableState::post(const wire::ServerLoad& load) {
+void ReliableState::post(const wire::ServerLoad& load, const wire::Pings& pings) {
+  pings_.clear();
+  if (!pings.rows.empty()) wire::append(pings, pings_);
   load_.clear();
   wire::append(load, load_);
   load_tick_ = tick_;
@@ -265,6 +267,7 @@ void ReliableState::read(Subscriber& subscriber, std::int64_t allowance, std::st
     const bool load = load_due(subscriber);
     if (load) {
       out += load_;
+      if (subscriber.roster_) out += pings_;
       subscriber.load_tick_ = load_tick_;
     }
     read_own_rows(subscriber, load, out);
@@ -288,6 +291,7 @@ void ReliableState::read_own_rows(Subscriber& subscriber, bool with_load, std::s
     Standing moved = subscriber.own_standing_;
     moved.place = standing.place;
     moved.next_checkpoint = standing.next_checkpoint;
+    moved.gap_s = standing.gap_s;
     if (moved == standing && row && subscriber.own_standing_.place != 0) return;
   }
   if (standing != subscriber.own_standing_) wire::append(subscriber.own_standing_ = standing, out);

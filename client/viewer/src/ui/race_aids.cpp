@@ -78,7 +78,7 @@ std::vector<CarAlongside> cars_alongside(const Scene& scene, const SceneCar& car
   for (const SceneCar& other : scene.cars) {
     const Vec3 offset = rotate(inverse(car.pose.rotation), other.pose.position - car.pose.position);
     const float lengths = (scene.specs[car.spec].size.z + scene.specs[other.spec].size.z) / 2;
-    if (other.id == car.id || other.ghost || offset.z > lengths || offset.z < -kArrowsBehind ||
+    if (other.id == car.id || other.ghost || offset.z > lengths / 2 || offset.z < -kArrowsBehind ||
         std::abs(offset.x) > kArrowsAside || std::abs(offset.y) > kArrowsAbove)
       continue;
     found.push_back({offset, offset.z > -lengths});

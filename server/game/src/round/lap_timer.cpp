@@ -29,6 +29,17 @@ bool LapTimer::count(Player& player, double lap_s) {
   return true;
 }
 
+void LapTimer::time_gap(Player& player) {
+  const std::uint32_t passed = player.entry.progress.gates_passed;
+  Standing& standing = player.entry.standing;
+  if (state_.round.phase != Phase::kRunning || state_.round.laps == 0 || standing.finished ||
+      passed == 0)
+    return;
+  if (passed > first_passed_s_.size()) first_passed_s_.resize(passed, state_.seconds());
+  // It changes no place, so it goes out with the next live ranking.
+  standing.gap_s = static_cast<float>(state_.seconds() - first_passed_s_[passed - 1]);
+}
+
 void LapTimer::publish_progress() {
   if (!state_.policy.time_laps || state_.round.phase != Phase::kRunning) return;
   const auto first_tick = static_cast<double>(state_.lobby.tick - state_.world.tick());

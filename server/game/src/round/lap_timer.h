@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "round/round_state.h"
 #include "round/scoreboard.h"
 
@@ -14,12 +16,15 @@ class LapTimer {
   Passage follow(Player& player, Position position) const;
   /// False if the lap does not count.
   bool count(Player& player, double lap_s);
+  /// For one who has just passed a gate of a race: sets their gap to whoever passed it first.
+  void time_gap(Player& player);
   /// Tells people when their lap began, and which checkpoint is next.
   void publish_progress();
 
  private:
   RoundState& state_;
   Scoreboard& scoreboard_;
+  std::vector<double> first_passed_s_;  ///< By the count of gates passed, less one.
 };
 
 }  // namespace pileup::game

@@ -214,6 +214,7 @@ void LiveMatch::time_laps(std::span<const Drivers::Crossing> crossings) {
                         3},
                        id);
     }
+    if (passage.gates > 0) laps_.time_gap(*player);
     const bool lapped = passage.lap_s && laps_.count(*player, *passage.lap_s);
     for (const auto& mode : modes_) {
       for (std::uint32_t i = 0; i < passage.gates; ++i)

@@ -66,7 +66,7 @@ class ReliableState {
 
   /// Call it after every step of the game. After a new world, restart() every subscriber.
   void update();
-  void post(const wire::ServerLoad& load);
+  void post(const wire::ServerLoad& load, const wire::Pings& pings = {});
 
   /// With `roster`, it gets every player's row and not only its own.
   Subscriber subscribe(PlayerId player, bool roster) const;
@@ -116,6 +116,7 @@ class ReliableState {
   std::uint64_t tick_ = 0;
 
   std::string load_;
+  std::string pings_;  ///< They go with the load, to those who have the roster.
   std::uint64_t load_tick_ = 0;
   std::uint32_t load_spread_ = 1;  ///< In ticks.
 
