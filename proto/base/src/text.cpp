@@ -94,7 +94,7 @@ std::string nearest_name(std::string_view word, std::span<const std::string> nam
     const std::size_t edits = edit_distance(typed, known);
     const auto [shorter, longer] = std::minmax({typed.size(), known.size()});
     const bool begins_alike = shorter >= 3 && typed.compare(0, shorter, known, 0, shorter) == 0;
-    if (edits < fewest && (edits <= std::max<std::size_t>(1, longer / 3) || begins_alike)) {
+    if (edits < fewest && (edits <= std::max<std::size_t>(1, (longer + 1) / 3) || begins_alike)) {
       fewest = edits;
       best = name;
     }

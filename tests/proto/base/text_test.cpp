@@ -20,6 +20,7 @@ TEST(Text, CutsBetweenCharacters) { EXPECT_EQ(plain_text("a\t車車", 6), "a?車
 
 TEST(Text, FindsTheNearestName) {
   const std::vector<std::string> names{"mass", "position", "rotation"};
+  EXPECT_EQ(nearest_name("plain", std::array<std::string, 1>{"plane"}), "plane");
   EXPECT_EQ(nearest_name("Positon", names), "position");
   EXPECT_EQ(nearest_name("x", {}), "");
   EXPECT_EQ(nearest_name("msas", names), "mass");

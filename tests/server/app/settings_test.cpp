@@ -70,9 +70,13 @@ TEST_F(SettingsTest, BadFilesAreRefusedWithLineKeyAndCause) {
       {"bind = \"127.0.0.1:80\"", "bind: give the port by itself"},
       {"format = 2", "only format 1"},
       {"port = ", "server.toml:1: "},
-      {std::string("\xFF\xFEp\0o\0", 6), "save it as UTF-8"},
+      {std::string("\xFF\xFEp\0o\0r\0t\0=\0-\0"
+                   "1\0",
+                   16),
+       "server.toml:1: port"},  // In UTF-16.
+      {std::string("port\0\1\2\0\0", 9), "not a text file"},
       {"password = \"a\"\npassword_file = \"b\"", "not both"},
-      {"a" + std::string(5000, '.'), "too many dots"},
+      {"a" + std::string(5000, '.'), "nested more than 32 deep"},
   };
   for (const auto& [content, message] : cases) {
     write_settings(content);
