@@ -12,26 +12,35 @@ namespace pileup {
 struct RoadMap::Contents {
   std::shared_ptr<const Ground> ground;
   autopilot::ReferenceLine road;
-  std::vector<float> grips;  ///< By material.
+  autopilot::RoamingMaps roaming;  ///< With a route, only its grips.
   std::unique_ptr<const RoadMap> routeless;
 };
 
 RoadMap::RoadMap(const Level& level, std::shared_ptr<const Ground> ground) {
   autopilot::ReferenceLine road(level.route, ground.get(), level.props);
-  std::vector<float> grips;
-  for (const Material& material : level.mesh.materials) grips.push_back(material.grip);
+  autopilot::RoamingMaps roaming;
+  for (const Material& material : level.mesh.materials) roaming.grips.push_back(material.grip);
+  if (road.empty() && ground && ground->triangle_count() > 0) {
+    roaming.floors = {*ground, level.spawns.empty() ? Position{} : level.spawns[0].position};
+    roaming.viability = {roaming.floors, ground->bounds(), level.spawns};
+  }
   std::unique_ptr<const RoadMap> routeless;
-  if (level.route.races_only)
-    routeless =
-        std::make_unique<const RoadMap>(Level{.mesh = {.materials = level.mesh.materials}}, ground);
+  if (level.route.races_only) {
+    routeless = std::make_unique<const RoadMap>(
+        Level{.mesh = {.materials = level.mesh.materials}, .spawns = level.spawns}, ground);
+  }
   contents_ = std::make_unique<const Contents>(
-      Contents{std::move(ground), std::move(road), std::move(grips), std::move(routeless)});
+      Contents{std::move(ground), std::move(road), std::move(roaming), std::move(routeless)});
 }
 
 RoadMap::~RoadMap() = default;
 
 const RoadMap& RoadMap::outside_races() const {
   return contents_->routeless ? *contents_->routeless : *this;
+}
+
+bool RoadMap::leads_on(const Spawn& start) const {
+  return contents_->roaming.viability.leads_on(start.position, heading_direction(start.heading));
 }
 
 float RoadMap::route_length() const {
@@ -71,14 +80,17 @@ namespace autopilot {
 /// Turns the follower's or the roamer's setpoint into controls, and gets the car out of trouble.
 class Controller {
  public:
-  Controller(const ReferenceLine& road, const Ground* ground, std::span<const float> grips,
-             const CarSpec& spec, SplitMix random, std::uint32_t seed, DrivingStyle style)
-      : handling_(spec, random.between(0.76F, 0.85F)),
-        follower_(road, handling_, style == DrivingStyle::kRam),
+  Controller(const ReferenceLine& road, const GroundProbe& probe, const CarSpec& spec,
+             const Temperament& temperament, SplitMix random, std::uint32_t seed,
+             DrivingStyle style)
+      : handling_(spec, temperament.pace),
+        follower_(road, handling_, temperament, SplitMix(seed ^ 0x5bd1e995U),
+                  style == DrivingStyle::kRam),
         style_(style),
         has_road_(!road.empty()),
+        most_throttle_(temperament.throttle),
         look_in_s_(random.between(0, kLookEveryS)),
-        roamer_(GroundProbe(ground, grips, handling_.width), handling_, ~seed) {}
+        roamer_(probe, Handling(spec, temperament.lane_pace), ~seed) {}
 
   Controls drive(const CarMotion& seen, float elapsed_s, float delay_s) {
     if (!is_plausible(seen) || !(elapsed_s >= 0) || (style_ == DrivingStyle::kIdle && !ordered_)) {
@@ -106,13 +118,14 @@ class Controller {
     return on_road() ? follower_.view(self) : roamer_.view(self);
   }
 
-  void look(const CarMotion& self, std::span<const CarMotion> others) {
+  void look(const CarMotion& self, std::span<const CarMotion> others,
+            std::span<const SeenProp> props) {
     look_in_s_ = std::max(look_in_s_, -kLookEveryS / 2) + kLookEveryS;
     look_in_s_ = std::min(look_in_s_, kLookEveryS);
     if (!placed_ || !is_plausible(self)) return;
-    if (on_road()) return follower_.look(self, others);
+    if (on_road()) return follower_.look(self, others, props);
     if (hunts()) roamer_.chase(choose_target(self, others));
-    roamer_.look(self, others);
+    roamer_.look(self, others, props);
   }
 
   void chase(std::optional<Position> target) {
@@ -222,7 +235,9 @@ class Controller {
     curvature_ = std::clamp(wanted, -lock, lock);
 
     // A turn that the tyres cannot make at this speed calls for a lower one.
-    const float turning = std::abs(wanted) * speed * speed / handling_.cornering;
+    const float turning =
+        std::abs(wanted) * speed * speed /
+        (setpoint.grip * handling_.cornering * (1 + handling_.downforce * speed * speed));
     const float spare = turning > 1.4F && speed > 5
                             ? std::min(setpoint.speed - speed, 1.4F - turning)
                             : setpoint.speed - speed;
@@ -232,8 +247,12 @@ class Controller {
     } else if (spare < -0.3F) {
       controls.brake = std::min((-0.3F - spare) * 0.6F, 1.0F);
     } else {
-      const float traction = 1.2F - turning * (handling_.rear_drive ? 0.9F : 0.6F);
-      controls.throttle = std::min((spare + 0.3F) * 0.5F, std::clamp(traction, 0.25F, 1.0F));
+      const float slippery = std::max(1 - setpoint.grip, 0.0F) * std::min(2 * turning, 1.0F);
+      const float traction =
+          (1.2F - turning * (handling_.rear_drive ? 0.9F : 0.6F)) * (1 - slippery);
+      controls.throttle =
+          std::min((spare + 0.3F) * 0.5F,
+                   std::clamp(traction, 0.25F * (1 - slippery), speed > 8 ? most_throttle_ : 1));
     }
     return controls;
   }
@@ -260,6 +279,7 @@ class Controller {
   RouteFollower follower_;
   DrivingStyle style_;
   bool has_road_;
+  float most_throttle_;
   bool ordered_ = false;  ///< By chase().
   bool placed_ = false;
   float look_in_s_;
@@ -278,10 +298,15 @@ class Controller {
 }  // namespace autopilot
 
 Autopilot::Autopilot(const RoadMap& map, const CarSpec& spec, std::uint32_t seed,
-                     DrivingStyle style)
-    : controller_(std::make_unique<autopilot::Controller>(
-          map.contents_->road, map.contents_->ground.get(), map.contents_->grips, spec,
-          autopilot::SplitMix(seed), seed, style)) {}
+                     DrivingStyle style, Skill skill) {
+  const RoadMap::Contents& known = *map.contents_;
+  autopilot::SplitMix random(seed);
+  const autopilot::Temperament temperament(skill, random);
+  const autopilot::GroundProbe probe(known.ground.get(), known.roaming,
+                                     autopilot::Handling(spec, 1).width);
+  controller_ = std::make_unique<autopilot::Controller>(known.road, probe, spec, temperament,
+                                                        random, seed, style);
+}
 
 Autopilot::~Autopilot() = default;
 Autopilot::Autopilot(Autopilot&&) noexcept = default;
@@ -292,8 +317,9 @@ Controls Autopilot::drive(const CarMotion& self, float elapsed_s, float delay_s)
 }
 bool Autopilot::wants_look() const { return controller_->wants_look(); }
 Autopilot::View Autopilot::view(const CarMotion& self) const { return controller_->view(self); }
-void Autopilot::look(const CarMotion& self, std::span<const CarMotion> others) {
-  controller_->look(self, others);
+void Autopilot::look(const CarMotion& self, std::span<const CarMotion> others,
+                     std::span<const SeenProp> props) {
+  controller_->look(self, others, props);
 }
 void Autopilot::chase(std::optional<Position> target) { controller_->chase(target); }
 bool Autopilot::wants_reset() const { return controller_->wants_reset(); }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "pileup/physics/ground.h"
+#include "autopilot/viability_map.h"
 
 namespace pileup::autopilot {
 
@@ -15,6 +15,7 @@ struct GroundLimits {
   float descent = 0;    ///< And down it, since the car may have to back out.
   float crest = 0;      ///< The sharpest fall in gradient, past which the car grounds; 0 for any.
   float min_normal_y = 0;  ///< Anything steeper is a wall.
+  bool exact = false;      ///< Rays are used even where there is a map.
 };
 
 /// A place that a car can get to.
@@ -25,13 +26,24 @@ struct ProbedPlace {
   float gradient_before = 0;
 };
 
-/// Tests a car's moves against the ground, with rays.
+/// What is worked out about a level's ground for those that roam it.
+struct RoamingMaps {
+  std::vector<float> grips;  ///< By material.
+  FloorMap floors;
+  ViabilityMap viability;
+};
+
+/// Tests a car's moves against the map of floors or, beyond that, with rays.
 class GroundProbe {
  public:
-  /// With no ground, every move is clear. `grips` is by material; both must outlive it.
-  GroundProbe(const Ground* ground, std::span<const float> grips, float car_width)
-      : ground_(ground), grips_(grips), half_width_(car_width / 2) {}
+  /// With no ground, every move is clear. It and `maps` must outlive the probe.
+  GroundProbe(const Ground* ground, const RoamingMaps& maps, float car_width)
+      : ground_(ground), maps_(&maps), half_width_(car_width / 2) {}
 
+  /// Whether a car there, facing that way, need never back up.
+  bool leads_on(Position place, Vec3 direction) const {
+    return maps_->viability.leads_on(place, direction);
+  }
   /// Under a car's middle; that itself if the car is in the air.
   Position ground_under(Position middle) const;
   /// Where a car gets to, if it can make that level move.
@@ -41,11 +53,13 @@ class GroundProbe {
   bool is_edge(Position from, Vec3 offset) const;
 
  private:
-  std::optional<GroundHit> floor_at(Position from, Vec3 offset, float min_normal_y) const;
+  std::optional<FloorPoint> floor_by_ray(Position place, float reach) const;
+  std::optional<FloorPoint> floor_at(Position from, Vec3 offset, float min_normal_y,
+                                     bool mapped) const;
   bool walled_off(Position from, Vec3 way, float min_normal_y) const;
 
   const Ground* ground_;
-  std::span<const float> grips_;
+  const RoamingMaps* maps_;
   float half_width_;
 };
 

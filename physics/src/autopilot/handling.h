@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "pileup/physics/car.h"
+#include "pileup/physics/autopilot.h"
 
 namespace pileup::autopilot {
 
@@ -14,6 +14,8 @@ struct Handling {
 
   float cornering = 0;  ///< m/s^2, as is `braking`.
   float braking = 0;
+  float downforce = 0;  ///< The share by which those grow, for each (m/s)^2.
+  float mass = 0;
   float width = 0;
   float length = 0;
   float steering = 0;        ///< The curvature of full lock at walking pace.
@@ -25,6 +27,7 @@ struct Handling {
 struct Setpoint {
   Vec3 aim;  ///< From the car to a point to steer through.
   float speed = 0;
+  float grip = 1;        ///< Of the ground there.
   bool waiting = false;  ///< Slow because of a car ahead, which is no sign of being stuck.
 };
 
@@ -49,6 +52,18 @@ constexpr Vec3 flat(Vec3 v) { return {v.x, 0, v.z}; }
 /// The level direction to the right of `forward`, and as long as its level part.
 constexpr Vec3 right_of(Vec3 forward) { return {-forward.z, 0, forward.x}; }
 inline Vec3 level_direction(Vec3 v) { return normalised(flat(v), {0, 0, 1}); }
+
+/// Half of its extent along a direction of unit length.
+inline float reach_along(const SeenProp& prop, Vec3 direction) {
+  const auto& [a, b, c] = prop.half_edges;
+  return std::abs(dot(a, direction)) + std::abs(dot(b, direction)) + std::abs(dot(c, direction));
+}
+
+/// Whether a car on ground at that height would pass neither over nor under it.
+inline bool stands_in_the_way(const SeenProp& prop, Position ground) {
+  const float middle = (prop.centre - ground).y, reach = reach_along(prop, {0, 1, 0});
+  return middle + reach > 0.25F && middle - reach < 1.8F;
+}
 
 /// Bots drive on what a server tells them, which may be anything.
 inline bool is_plausible(const CarMotion& car) {

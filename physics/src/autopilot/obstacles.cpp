@@ -98,13 +98,13 @@ Corridor widest_gap(std::vector<Corridor> blocked, float half_width) {
 }
 
 /// The way past one obstacle, which stands from one point to another.
-struct Passage {
+struct WayPast {
   int first = 0, last = 0;
   Corridor gap;
 };
 
 /// Narrows the corridors that lead to a passage and from it.
-void swerve_round(const ReferenceLine& line, const Passage& passage, float slope,
+void swerve_round(const ReferenceLine& line, const WayPast& passage, float slope,
                   std::vector<Corridor>& corridors) {
   const auto& [first, last, gap] = passage;
   const float half_width = line[first].half_width, held = kHeldClear * kSwerveSlope / slope;
@@ -120,7 +120,7 @@ void swerve_round(const ReferenceLine& line, const Passage& passage, float slope
 }
 
 /// How sharply a car must swerve from one passage to make the next.
-float slope_between(const Passage& a, const Passage& b, float spacing) {
+float slope_between(const WayPast& a, const WayPast& b, float spacing) {
   const float aside = std::max(a.gap.left - b.gap.right, b.gap.left - a.gap.right) + kNarrowestGap;
   const float run = static_cast<float>(std::max(b.first - a.last, 1)) * spacing;
   return std::clamp((aside + 2 * kHeldClear * kSwerveSlope) / run, kSwerveSlope, 0.6F);
@@ -140,7 +140,7 @@ std::vector<Corridor> clear_corridors(const ReferenceLine& line, const Ground* g
   std::vector<Corridor> corridors;
   for (int i = 0; i < line.size(); ++i)
     corridors.push_back({-line[i].half_width, line[i].half_width});
-  std::vector<Passage> passages;
+  std::vector<WayPast> passages;
   for (int i = 0; i < line.size(); ++i) {
     const int first = i;
     std::vector<Corridor> all;

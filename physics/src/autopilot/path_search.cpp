@@ -8,12 +8,12 @@ namespace {
 class ArcSearch {
  public:
   ArcSearch(const GroundProbe& probe, const Handling& handling, const SearchStart& start,
-            const GroundLimits& limits, const Traffic& traffic, int budget)
+            const GroundLimits& limits, const Hazards& hazards, int budget)
       : probe_(probe),
         handling_(handling),
         start_(start),
         limits_(limits),
-        traffic_(traffic),
+        hazards_(hazards),
         budget_(std::min(budget, kMostProbes)) {
     path_ = {.origin = start.place.position, .step = std::clamp(0.3F * start.speed, 2.4F, 4.0F)};
     path_.add(start.place);
@@ -52,8 +52,11 @@ class ArcSearch {
 
   /// `bend` is the last step's share of full lock, which is tried again before a change of side.
   bool extend(const ProbedPlace& from, Vec3 direction, float bend) {
-    if (path_.count > best_.count) best_ = path_;
-    if (path_.count > kMaxPathSteps) return true;
+    if (path_.worth() > best_.worth()) best_ = path_;
+    if (path_.viable > kWholePathSteps) return true;
+    // The lattice is coarse, so a step off it may still come back.
+    if (path_.count > kMaxPathSteps || (path_.viable > 0 && path_.count > path_.viable + 1))
+      return false;
     const int depth = path_.count - 1;
     const float turn = tightest_turn(depth), side = bend != 0 ? bend : start_.side;
     for (const float share : {0.0F, side, -side}) {
@@ -64,14 +67,16 @@ class ArcSearch {
           static_cast<float>(path_.count) * path_.step / std::max(start_.speed, 4.0F);
       if (probes_ >= budget_) return false;
       if ((depth > 2 && was_visited(offset, leaving)) ||
-          traffic_.blocks(path_.origin + offset, in_s))
+          hazards_.blocks(path_.origin + offset, in_s))
         continue;
       ++probes_;
       const std::optional<ProbedPlace> next = probe_.step(from, move, limits_);
       if (next) {
-        path_.add(*next);
+        const int viable = path_.viable;
+        path_.add(*next, probe_.leads_on(next->position, leaving));
         if (extend(*next, leaving, share)) return true;
         --path_.count;
+        path_.viable = viable;
       }
       visits_[visited_++] = {offset, leaving};
     }
@@ -82,7 +87,7 @@ class ArcSearch {
   const Handling& handling_;
   const SearchStart& start_;
   const GroundLimits& limits_;
-  const Traffic& traffic_;
+  const Hazards& hazards_;
   int budget_, probes_ = 0, visited_ = 0;
   std::array<FailedArc, kMostProbes> visits_;
   RoamingPath path_, best_;
@@ -90,7 +95,22 @@ class ArcSearch {
 
 }  // namespace
 
-bool Traffic::blocks(Position where, float in_s) const {
+PropFootprint::PropFootprint(const SeenProp& prop, float clearance) : centre(prop.centre) {
+  const auto level_length = [](Vec3 edge) { return length_squared(flat(edge)); };
+  axis = level_direction(std::ranges::max(prop.half_edges, {}, level_length));
+  half_length = reach_along(prop, axis) + clearance;
+  half_width = reach_along(prop, right_of(axis)) + clearance;
+}
+
+bool PropFootprint::contains(Position where) const {
+  const Vec3 offset = where - centre;
+  return std::abs(dot(offset, axis)) < half_length &&
+         std::abs(dot(offset, right_of(axis))) < half_width;
+}
+
+bool Hazards::blocks(Position where, float in_s) const {
+  if (std::ranges::any_of(props, [&](const PropFootprint& prop) { return prop.contains(where); }))
+    return true;
   constexpr float kForeseeableS = 3.5F;
   return (in_s < kForeseeableS || target) && std::ranges::any_of(cars, [&](const CarMotion& other) {
            if (target && (length_squared(other.velocity) > 1 ||
@@ -104,8 +124,8 @@ bool Traffic::blocks(Position where, float in_s) const {
 
 RoamingPath search_path(const GroundProbe& probe, const Handling& handling,
                         const SearchStart& start, const GroundLimits& limits,
-                        const Traffic& traffic, int budget) {
-  return ArcSearch(probe, handling, start, limits, traffic, budget).run();
+                        const Hazards& hazards, int budget) {
+  return ArcSearch(probe, handling, start, limits, hazards, budget).run();
 }
 
 }  // namespace pileup::autopilot

@@ -5,6 +5,7 @@
 
 #include "autopilot/handling.h"
 #include "autopilot/obstacles.h"
+#include "autopilot/racing_line.h"
 
 namespace pileup::autopilot {
 namespace {
@@ -49,6 +50,7 @@ ReferenceLine::ReferenceLine(const Route& route, const Ground* ground,
   lay_stations(route);
   if (empty()) return;
   avoid_obstacles(ground, props);
+  lay_racing_line(ground);
   plan_speeds(ground);
 }
 
@@ -116,15 +118,30 @@ void ReferenceLine::avoid_obstacles(const Ground* ground, std::span<const LevelP
   point_forward();
 }
 
+void ReferenceLine::lay_racing_line(const Ground* ground) {
+  const std::vector<float> offsets = racing_offsets(*this, ground);
+  for (int i = 0; i < size(); ++i) stations_[i].line.offset = offsets[i];
+  for (int i = 0; i < size(); ++i) {
+    const auto at = [&](int step) { return (*this)[i + step].on_line(); };
+    stations_[i].line.forward = level_direction(at(1) - at(-1));
+    stations_[i].line.curvature = curvature_through(at(-2), at(0), at(2));
+  }
+  constexpr float kSharp = 1 / 120.0F, kNear = 300;
+  int side = 0, away = 0;
+  for (int step = (closed_ ? 2 * size() : size()) - 1; step >= 0; --step, ++away) {
+    LinePoint& line = stations_[wrap(step)].line;
+    if (std::abs(line.curvature) > kSharp) side = line.curvature > 0 ? 1 : -1, away = 0;
+    line.next_bend = away < stations_in(kNear) ? side : 0;
+  }
+}
+
 float ReferenceLine::mean_curvature(int index, int reach) const {
   const ReferencePoint &behind = (*this)[index - reach], &ahead = (*this)[index + reach];
   const float span = std::max(pileup::length(ahead.position - behind.position), spacing_);
   return pileup::length(ahead.forward - behind.forward) / span;
 }
 
-// Tyres hold v^2 bend <= grip (g - v^2 crest), where bend and crest are curvatures.
-float ReferenceLine::cornering_limit(int index, float grip) const {
-  const ReferencePoint& here = (*this)[index];
+float ReferenceLine::bend_of_middle(int index) const {
   // A driver looks farther ahead the faster it goes, and so steers through a kink that is shorter
   // than that. A gentle bend is therefore measured over a longer stretch.
   float bend = mean_curvature(index, 2);
@@ -134,6 +151,12 @@ float ReferenceLine::cornering_limit(int index, float grip) const {
     bend = mean_curvature(index, reach);
   }
 
+  return bend;
+}
+
+// Tyres hold v^2 bend <= grip (g - v^2 crest), where bend and crest are curvatures.
+float ReferenceLine::cornering_limit(int index, float bend, float grip) const {
+  const ReferencePoint& here = (*this)[index];
   constexpr int kCrestReach = 5;
   const bool whole = closed_ || (index >= kCrestReach && index + kCrestReach < size());
   const float rise = (here.position - (*this)[index - kCrestReach].position).y -
@@ -142,26 +165,40 @@ float ReferenceLine::cornering_limit(int index, float grip) const {
   return 1 / std::max(bend / grip + crest, 1 / kUnlimited);
 }
 
+void ReferenceLine::brake_for_bends(std::vector<float>& speeds, std::span<const float> grips,
+                                    float share, float at_end) const {
+  const std::vector<float> limits = speeds;
+  if (!closed_) speeds.back() = at_end;
+  // Backward from each bend; twice round a loop, for those just past its start.
+  for (int step = (closed_ ? 2 * size() : size() - 1) - 1; step >= 0; --step) {
+    const int i = wrap(step), next = wrap(i + 1);
+    const float climb = (stations_[next].position - stations_[i].position).y * per_metre_;
+    const float bend_share = std::min(speeds[next] / limits[i], 0.9F);
+    const float tyres = share * grips[i] * std::sqrt(1 - square(bend_share));
+    const float slowing = std::max(tyres + 1.2F * std::min(climb, 0.0F), 0.03F);
+    speeds[i] = std::min(speeds[i], speeds[next] + 2 * slowing * spacing_);
+  }
+}
+
 void ReferenceLine::plan_speeds(const Ground* ground) {
-  std::vector<float> grips;
+  std::vector<float> grips, middle, line;
   std::vector<std::uint32_t> scratch;
   for (int i = 0; i < size(); ++i) {
-    grips.push_back(grip_under(stations_[i].position, ground, scratch));
-    stations_[i].speed_squared = cornering_limit(i, grips.back());
+    // A route may be wider than its tarmac.
+    grips.push_back(std::min(grip_under(stations_[i].position, ground, scratch),
+                             grip_under(stations_[i].on_line(), ground, scratch)));
+    middle.push_back(cornering_limit(i, bend_of_middle(i), grips[i]));
+    line.push_back(cornering_limit(i, std::abs(stations_[i].line.curvature), grips[i]));
   }
   // A stage's finish line may be its last point, so it is crossed at a speed that can be lost
   // after.
-  if (!closed_) stations_.back().speed_squared = std::max(run_off(stations_.back(), ground), 3.0F);
-  // Backward from each bend; twice round a loop, for those just past its start.
-  for (int step = (closed_ ? 2 * size() : size() - 1) - 1; step >= 0; --step) {
-    const int i = wrap(step);
-    const ReferencePoint& next = (*this)[i + 1];
-    const float climb = (next.position - stations_[i].position).y * per_metre_;
-    const float bend_share = std::min(next.speed_squared / cornering_limit(i, grips[i]), 0.9F);
-    const float tyres = kBrakingShare * grips[i] * std::sqrt(1 - square(bend_share));
-    const float slowing = std::max(tyres + 1.2F * std::min(climb, 0.0F), 0.03F);
-    stations_[i].speed_squared =
-        std::min(stations_[i].speed_squared, next.speed_squared + 2 * slowing * spacing_);
+  const float at_end = closed_ ? 0 : std::max(run_off(stations_.back(), ground), 3.0F);
+  brake_for_bends(middle, grips, kBrakingShare, at_end);
+  brake_for_bends(line, grips, kLineBrakingShare, at_end);
+  for (int i = 0; i < size(); ++i) {
+    stations_[i].speed_squared = middle[i];
+    stations_[i].grip = grips[i];
+    stations_[i].line.speed_squared = line[i];
   }
 }
 

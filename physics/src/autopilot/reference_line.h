@@ -3,10 +3,20 @@
 #include <span>
 #include <vector>
 
+#include "autopilot/handling.h"
 #include "pileup/physics/ground.h"
 #include "pileup/physics/level.h"
 
 namespace pileup::autopilot {
+
+/// The racing line, as it passes a ReferencePoint.
+struct LinePoint {
+  float offset = 0;  ///< Metres to the right of the middle.
+  Vec3 forward;
+  float curvature = 0;      ///< Positive to the right.
+  float speed_squared = 0;  ///< As that of the middle.
+  int next_bend = 0;        ///< The side of its inside; 1 is right, and 0 is that none is near.
+};
 
 /// The middle of the road at one place.
 struct ReferencePoint {
@@ -17,13 +27,17 @@ struct ReferencePoint {
   /// that corners at 1 m/s^2 and brakes at ReferenceLine::kBrakingShare of that. It scales with the
   /// grip.
   float speed_squared = 0;
+  float grip = 1;
+  LinePoint line;
+
+  Position on_line() const { return position + right_of(forward) * line.offset; }
 };
 
 /// A route as evenly spaced stations, so that a distance is an index.
 class ReferenceLine {
  public:
   /// The rest of the grip is kept for steering while braking.
-  static constexpr float kBrakingShare = 0.8F;
+  static constexpr float kBrakingShare = 0.8F, kLineBrakingShare = 0.88F;
 
   /// It bends round the walls and fixed props that stand on the road.
   ReferenceLine(const Route& route, const Ground* ground, std::span<const LevelProp> props);
@@ -52,10 +66,15 @@ class ReferenceLine {
   void lay_stations(const Route& route);
   void point_forward();
   void avoid_obstacles(const Ground* ground, std::span<const LevelProp> props);
+  void lay_racing_line(const Ground* ground);
   void plan_speeds(const Ground* ground);
+  /// Lowers `speeds`, the squares of what each point's own bend allows, to what those ahead do.
+  void brake_for_bends(std::vector<float>& speeds, std::span<const float> grips, float share,
+                       float at_end) const;
   /// The mean curvature from `reach` stations before `index` to as many after.
   float mean_curvature(int index, int reach) const;
-  float cornering_limit(int index, float grip) const;
+  float bend_of_middle(int index) const;
+  float cornering_limit(int index, float bend, float grip) const;
 
   std::vector<ReferencePoint> stations_;
   bool closed_;

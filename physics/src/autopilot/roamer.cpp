@@ -7,7 +7,6 @@ namespace pileup::autopilot {
 namespace {
 
 constexpr float kChaseSpeed = 24;
-constexpr int kRollOutSteps = 10;
 
 /// A wanderer takes the first of these that leads anywhere.
 constexpr GroundLimits kEasyGround{.clearance = 1.2F,
@@ -27,7 +26,8 @@ constexpr GroundLimits kAnyGround{.clearance = 0.2F,
                                   .climb = 0.5F,
                                   .descent = 0.9F,
                                   .crest = 0.35F,
-                                  .min_normal_y = 0.65F};
+                                  .min_normal_y = 0.65F,
+                                  .exact = true};
 constexpr GroundLimits kChasingGround{
     .clearance = 0.6F, .gradient = 100, .climb = 1, .descent = 1, .min_normal_y = 0.8F};
 
@@ -39,12 +39,10 @@ Vec3 turned_right(Vec3 direction, float cosine, float sine) {
   return direction * cosine + right_of(direction) * sine;
 }
 
-float reach_of(const RoamingPath& path) { return path.step * static_cast<float>(path.count - 1); }
-
 /// The path from its point `passed` on, as far as other cars leave it clear; empty if the car has
 /// left it.
 RoamingPath remainder_of(const RoamingPath& path, int passed, const SearchStart& car,
-                         const Traffic& traffic) {
+                         const Hazards& hazards) {
   if (passed + 1 >= path.count) return {};
   RoamingPath rest{.origin = path.origin + path.points[passed], .step = path.step};
   const Vec3 way = level_direction(path.points[passed + 1] - path.points[passed]);
@@ -54,8 +52,8 @@ RoamingPath remainder_of(const RoamingPath& path, int passed, const SearchStart&
   for (int i = passed; i < path.count; ++i) {
     const Position place = path.origin + path.points[i];
     const float in_s = static_cast<float>(i - passed) * path.step / std::max(car.speed, 4.0F);
-    if (i > passed && traffic.blocks(place, in_s)) break;
-    rest.add({.position = place, .grip = path.grips[i]});
+    if (i > passed && hazards.blocks(place, in_s)) break;
+    rest.add({.position = place, .grip = path.grips[i]}, i < path.viable);
   }
   return rest;
 }
@@ -73,11 +71,14 @@ SearchStart Roamer::start_of(const CarMotion& self) const {
           length(self.velocity)};
 }
 
-Traffic Roamer::traffic_of(std::span<const CarMotion> others) const {
-  return {others, (handling_.width + handling_.length) / 2 + 0.3F, target_};
+Hazards Roamer::hazards_of(std::span<const CarMotion> others) const {
+  return {others,
+          (handling_.width + handling_.length) / 2 + 0.3F,
+          target_,
+          {props_.data(), prop_count_}};
 }
 
-RoamingPath Roamer::roll_out(const SearchStart& start, Vec3 goal, const Traffic& traffic) const {
+RoamingPath Roamer::roll_out(const SearchStart& start, Vec3 goal, const Hazards& hazards) const {
   RoamingPath path{.origin = start.place.position,
                    .step = std::clamp(0.3F * start.speed, target_ ? 1.8F : 2.4F, 6.0F)};
   path.add(start.place);
@@ -87,7 +88,7 @@ RoamingPath Roamer::roll_out(const SearchStart& start, Vec3 goal, const Traffic&
   const float turn = std::min(path.step / radius, 0.7F);
   const float per_step_s = path.step / std::max(start.speed, 4.0F);
   Vec3 direction = start.direction;
-  for (int i = 1; i <= kRollOutSteps && !path.reaches; ++i) {
+  for (int i = 1; i <= kWholePathSteps && !path.reaches; ++i) {
     if (dot(direction, goal) > 1 - square(turn) / 2) {
       direction = goal;
     } else {
@@ -95,7 +96,7 @@ RoamingPath Roamer::roll_out(const SearchStart& start, Vec3 goal, const Traffic&
       direction = normalised(turned_right(direction, 1, way * (i == 1 ? turn / 2 : turn)));
     }
     const Vec3 next = path.points[i - 1] + direction * path.step;
-    if (traffic.blocks(path.origin + next, static_cast<float>(i) * per_step_s)) break;
+    if (hazards.blocks(path.origin + next, static_cast<float>(i) * per_step_s)) break;
     path.points[path.count++] = next;
     path.reaches =
         target_ && length_squared(flat(*target_ - path.origin - next)) < square(path.step + 1);
@@ -110,11 +111,12 @@ void Roamer::clip_to_ground(RoamingPath& path, ProbedPlace at) const {
     const Vec3 move = wanted.points[path.count] - wanted.points[path.count - 1];
     const auto next = probe_.step(at, move, target_ ? kChasingGround : kEasyGround);
     if (!next) break;
-    path.add(at = *next);
+    at = *next;
+    path.add(at, target_ || probe_.leads_on(at.position, move));
   }
   // A target that stands against a wall can still be hit.
   path.reaches &= path.count + 1 >= wanted.count;
-  path.whole = path.count > kRollOutSteps;
+  path.whole = path.viable > kWholePathSteps;
 }
 
 Vec3 Roamer::wander_direction(const CarMotion& self, std::span<const CarMotion> others) {
@@ -135,18 +137,18 @@ void Roamer::plan(const CarMotion& self, std::span<const CarMotion> others) {
   const Vec3 last_goal = path_.count > 1 ? level_direction(path_.points[path_.count - 1]) : wanted;
   SearchStart start = start_of(self);
   start.side = dot(last_goal, right_of(wanted)) < -0.25F ? -1.0F : 1.0F;
-  const Traffic traffic = traffic_of(others);
+  const Hazards hazards = hazards_of(others);
 
   const RoamingPath last_path = std::exchange(path_, {});
   bool hemmed_in = false;  // By the ground, and not only by other cars.
   const auto consider = [&](Vec3 goal) {
     if (path_.reaches || path_.whole) return;
-    RoamingPath path = roll_out(start, goal, traffic);
+    RoamingPath path = roll_out(start, goal, hazards);
     const int clear_of_cars = path.count;
-    if (path.count <= path_.count && !path.reaches) return;
+    if (path.count <= path_.viable && !path.reaches) return;
     clip_to_ground(path, start.place);
-    hemmed_in |= path.count < clear_of_cars;
-    if (path.count > path_.count || path.reaches) path_ = path;
+    hemmed_in |= path.viable < clear_of_cars;
+    if (path.worth() > path_.worth() || path.reaches) path_ = path;
   };
   consider(wanted);
   for (const auto& [cosine, sine] : kDetours) {
@@ -155,20 +157,23 @@ void Roamer::plan(const CarMotion& self, std::span<const CarMotion> others) {
   }
   const auto search = [&](const GroundLimits& limits, int budget) {
     if (path_.whole || target_ || !hemmed_in) return;
-    const RoamingPath path = search_path(probe_, handling_, start, limits, traffic, budget);
-    if (path.whole || reach_of(path) > reach_of(path_)) path_ = path;
+    const RoamingPath path = search_path(probe_, handling_, start, limits, hazards, budget);
+    if (path.whole || path.worth() > path_.worth()) path_ = path;
   };
   search(kEasyGround, 120);
-  search(kTightGround, 160);
+  if (path_.viable < 4) search(kTightGround, 160);
   // A car a little off its line may find no way as good as the one that it is on.
   if (!path_.whole && !target_ && hemmed_in) {
-    const RoamingPath rest = remainder_of(last_path, passed_, start, traffic);
-    if (reach_of(rest) > reach_of(path_) + rest.step) path_ = rest;
+    const RoamingPath rest = remainder_of(last_path, passed_, start, hazards);
+    if (rest.worth() > path_.worth() + rest.step) path_ = rest;
   }
+  // It would rather wait for other cars than be turned into a dead end by them.
+  if (path_.viable > 1 && !path_.reaches && stuck_s_ < 4) path_.count = path_.viable;
   if (path_.count < 3 && stuck_s_ > 4) {
     // Bad ground is crossed a little at a time, in the hope of better.
     search(kAnyGround, 40);
     path_.count = std::min(path_.count, 5);
+    path_.viable = 0;
     path_.whole = false;
   }
   plan_speeds();
@@ -187,7 +192,7 @@ void Roamer::plan_speeds() {
     // A crest lightens the car as a bend loads its tyres.
     const float curvature = (length(flat(out - in)) + std::max(in.y - out.y, 0.0F)) / path_.step;
     const float bend =
-        std::max(share * grip * handling_.cornering / std::max(curvature, 1e-3F), 30 * grip);
+        std::max(share * grip * handling_.cornering / std::max(curvature, 1e-3F), 38 * grip);
     const float slowing = std::max(
         kRoamingShare * grip * handling_.braking + 0.7F * kGravity * std::min(out.y, 0.0F), 0.4F);
     speeds_squared_[i] = std::min({top, bend, speeds_squared_[i + 1] + 2 * slowing * path_.step});
@@ -198,15 +203,35 @@ Autopilot::View Roamer::view(const CarMotion& self) const {
   return {self.position + self.velocity * 0.8F, 9 + 0.7F * length(self.velocity)};
 }
 
-void Roamer::look(const CarMotion& self, std::span<const CarMotion> others) {
-  // Rays are the dear part, so a good path is kept until it is half used or a car is on it.
-  bool stale = target_ || planned_s_ > 2 || 2 * passed_ >= kRollOutSteps ||
+void Roamer::note_props(const CarMotion& self, std::span<const SeenProp> props) {
+  prop_count_ = 0;
+  // A chaser, or a car that they have hemmed in, shoves through what can be shoved.
+  const bool shoves = target_ || stuck_s_ > 3;
+  const Position ground = self.position - Vec3{0, 0.7F, 0};
+  const auto away = [&](const PropFootprint& prop) { return length_squared(prop.centre - ground); };
+  for (const SeenProp& prop : props) {
+    if ((shoves && prop.motion == Motion::kMoving) || !stands_in_the_way(prop, ground)) continue;
+    const PropFootprint footprint(prop, handling_.width / 2 + 0.7F);
+    if (footprint.contains(self.position) || (target_ && footprint.contains(*target_))) continue;
+    if (prop_count_ < props_.size()) {
+      props_[prop_count_++] = footprint;
+    } else if (PropFootprint& farthest = *std::ranges::max_element(props_, {}, away);
+               away(footprint) < away(farthest)) {
+      farthest = footprint;
+    }
+  }
+}
+
+void Roamer::look(const CarMotion& self, std::span<const CarMotion> others,
+                  std::span<const SeenProp> props) {
+  note_props(self, props);
+  // Planning is the dear part, so a good path is kept until it is half used or a car is on it.
+  bool stale = target_ || planned_s_ > 2 || 2 * passed_ >= kWholePathSteps ||
                (!path_.whole && planned_s_ > 0.4F);
   const float per_step_s = path_.step / std::max(length(self.velocity), 4.0F);
-  const Traffic traffic = traffic_of(others);
-  for (int i = passed_ + 1;
-       !stale && !others.empty() && i < std::min(path_.count, kRollOutSteps + 1); ++i)
-    stale = traffic.blocks(path_.origin + path_.points[i],
+  const Hazards hazards = hazards_of(others);
+  for (int i = passed_ + 1; !stale && i < std::min(path_.count, kWholePathSteps + 1); ++i)
+    stale = hazards.blocks(path_.origin + path_.points[i],
                            static_cast<float>(i - passed_) * per_step_s);
   if (stale) plan(self, others);
 }
@@ -270,8 +295,8 @@ Reversal Roamer::way_out(const CarMotion& self, float steer) {
       const RoamingPath ahead = search_path(probe_, handling_, start, kTightGround, {}, 40);
       const float metres = kStride * static_cast<float>(strides);
       // The stretch that it has just backed along leads only to where it stuck.
-      const float worth = reach_of(ahead) - 0.8F * metres + (lock == steer ? 3.0F : 0.0F) -
-                          (strides < fewest ? 50.0F : 0.0F) +
+      const float worth = ahead.reach() + (ahead.viable > 1 ? 40.0F : 0.0F) - 0.8F * metres +
+                          (lock == steer ? 3.0F : 0.0F) - (strides < fewest ? 50.0F : 0.0F) +
                           (failed_before ? random_.between(0, 6) : 0);
       if (worth > best_worth) best = {lock, metres}, best_worth = worth;
       if (ahead.whole && strides >= fewest && !failed_before) return {lock, metres};

@@ -14,7 +14,7 @@ struct Reversal {
   float metres = 0;
 };
 
-/// Drives over open ground, along short paths that it has probed with rays.
+/// Drives over open ground, along short paths that it has probed.
 class Roamer {
  public:
   Roamer(const GroundProbe& probe, const Handling& handling, std::uint32_t seed);
@@ -28,7 +28,8 @@ class Roamer {
 
   Setpoint drive(const CarMotion& self, float speed, float elapsed_s, float lag_s);
   Autopilot::View view(const CarMotion& self) const;
-  void look(const CarMotion& self, std::span<const CarMotion> others);
+  void look(const CarMotion& self, std::span<const CarMotion> others,
+            std::span<const SeenProp> props);
 
   /// The reversal after which the way ahead is longest. `steer` is preferred, so that a turn in
   /// several goes adds up.
@@ -39,19 +40,22 @@ class Roamer {
  private:
   void plan(const CarMotion& self, std::span<const CarMotion> others);
   void plan_speeds();
+  void note_props(const CarMotion& self, std::span<const SeenProp> props);
   Vec3 wander_direction(const CarMotion& self, std::span<const CarMotion> others);
   /// A turn toward `goal` and then straight on, as far as other cars leave it clear.
-  RoamingPath roll_out(const SearchStart& start, Vec3 goal, const Traffic& traffic) const;
+  RoamingPath roll_out(const SearchStart& start, Vec3 goal, const Hazards& hazards) const;
   /// Cuts the path short at the first wall or edge.
   void clip_to_ground(RoamingPath& path, ProbedPlace at) const;
   SearchStart start_of(const CarMotion& self) const;
-  Traffic traffic_of(std::span<const CarMotion> others) const;
+  Hazards hazards_of(std::span<const CarMotion> others) const;
 
   GroundProbe probe_;
   Handling handling_;
   SplitMix random_;
   float cruise_;
   std::optional<Position> target_;
+  std::array<PropFootprint, 12> props_;  ///< The nearest.
+  std::size_t prop_count_ = 0;
   RoamingPath path_;
   /// The square of the fastest speed at each of the path's points.
   std::array<float, kMaxPathSteps + 1> speeds_squared_{};

@@ -222,8 +222,8 @@ class CommandLine {
         ->required()
         ->type_name("N")
         ->check(whole);
-    add_settings(sim, {"scale", "up", "mode", "script", "cars", "seats", "laps", "grid", "damage",
-                       "round_s", "tick_rate"});
+    add_settings(sim, {"scale", "up", "mode", "script", "cars", "seats", "skill", "laps", "grid",
+                       "damage", "round_s", "tick_rate"});
     add_setting_flag(sim, "threads", "N", "They do not change the result (default: 1)");
     sim.add_option("--simd", sim_.game.world.simd, "Or an instruction set's name (default: best)")
         ->type_name("scalar|best");

@@ -34,6 +34,9 @@ std::vector<Setting> game_settings(DaemonSettings& s) {
       {"cars", &r.cars, "N", kLive, "Cars that the autopilot drives inside the server", 0, 200'000},
       {"seats", &r.seats, "N", kLive,
        "Autopilot cars make up the field of any game but the sandbox to this many", 0, 1000},
+      {"skill", &r.skill, "auto|mixed|steady|beginner|amateur|advanced|expert", kLive,
+       "Of autopilots. With auto, those that fill seats are a mix of kinds and skills, and the "
+       "rest are steady"},
       {"laps", &r.laps, "N", kLive, "Laps in a race", 1, 1000},
       {"grid", &r.grid, "join|random|results|reverse|best-lap", kLive,
        "The order on the grid: by joining, by chance, as the last result, its reverse, or by the "

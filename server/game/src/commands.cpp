@@ -123,10 +123,11 @@ void Game::run(const SetRulesCommand& set) {
     asked_mode_.clear();
   }
   options_.rules = set.rules;
-  // These two are journalled only as a round begins.
+  // These are journalled only as a round begins.
   Rules now = planned(set.rules, lobby_->plan);
   now.grid = lobby_->rules.grid;
   now.damage = lobby_->rules.damage;
+  now.skill = lobby_->rules.skill;
   lobby_->rules = std::move(now);
 }
 

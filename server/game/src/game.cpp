@@ -8,6 +8,7 @@
 
 #include "journal.h"
 #include "lobby/moderation.h"
+#include "lobby/opponents.h"
 #include "mode_catalogue.h"
 #include "pileup/base/text.h"
 #include "pileup/physics/error.h"
@@ -138,11 +139,13 @@ void Game::prepare_lobby() {
       spare.push_back(player->info.id);
     } else {
       ++kept;
+      player->car =
+          lobby_->specs[lobby_->spec_index(opponent_of(*player, lobby_->rules).spec)].name;
     }
   }
   next_events_.left.insert(next_events_.left.end(), spare.begin(), spare.end());
   for (; !spare.empty(); spare.pop_back()) roster.remove(spare.back());
-  for (; kept < lobby_->rules.cars; ++kept) lobby_->add_autopilot();
+  for (; kept < lobby_->rules.cars; ++kept) lobby_->add_autopilot(false);
 }
 
 void Game::adopt(Lobby lobby) {

@@ -66,7 +66,7 @@ void fields(auto& io, Either<RoundPlan> auto& p) {
 void fields(auto& io, Either<EventRound> auto& r) { io(r.plan, r.vote, r.points, r.ready_s); }
 void fields(auto& io, Either<Event> auto& e) { io(e.name, e.welcome, e.vote_s, e.rounds); }
 void fields(auto& io, Either<LobbyAnnex> auto& a) {
-  io(a.scripts.mode, a.scripts.beside, a.stored_bytes, a.grid, a.damage, a.plan, a.event);
+  io(a.scripts.mode, a.scripts.beside, a.stored_bytes, a.grid, a.damage, a.plan, a.event, a.skill);
 }
 void fields(auto& io, Either<StoredValue> auto& v) { io(v.key, v.value); }
 void fields(auto& io, Either<ScriptHalt> auto& h) { io(h.script, h.work, h.reason); }
@@ -194,8 +194,8 @@ class JournalReader {
 }  // namespace
 
 LobbyAnnex annex_of(const Lobby& lobby) {
-  return {lobby.scripts,      lobby.stored.bytes, lobby.rules.grid,
-          lobby.rules.damage, lobby.plan,         lobby.event};
+  return {lobby.scripts, lobby.stored.bytes, lobby.rules.grid, lobby.rules.damage,
+          lobby.plan,    lobby.event,        lobby.rules.skill};
 }
 
 void add_annex(Lobby& lobby, LobbyAnnex annex) {
@@ -203,6 +203,7 @@ void add_annex(Lobby& lobby, LobbyAnnex annex) {
   lobby.stored.bytes = annex.stored_bytes;
   lobby.rules.grid = std::move(annex.grid);
   lobby.rules.damage = annex.damage;
+  lobby.rules.skill = std::move(annex.skill);
   lobby.plan = std::move(annex.plan);
   lobby.event = std::move(annex.event);
 }

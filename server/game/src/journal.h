@@ -24,6 +24,7 @@ struct LobbyAnnex {
   float damage = 1;
   RoundPlan plan;
   std::optional<Event> event;
+  std::string skill;
 };
 
 LobbyAnnex annex_of(const Lobby& lobby);

@@ -8,6 +8,7 @@
 
 #include "pileup/base/match.h"
 #include "pileup/base/text.h"
+#include "pileup/physics/autopilot.h"
 #include "pileup/physics/error.h"
 
 namespace pileup {
@@ -30,6 +31,11 @@ void validate(const Rules& rules) {
   check("chat_interval_s", rules.chat_interval_s, 0, 3600);
   check("damage", rules.damage, 0, 10);
   check("idle_s", rules.idle_s, 0, 86'400);
+  if (rules.skill != "auto" && rules.skill != "mixed" &&
+      std::ranges::count(kSkillNames, rules.skill) == 0) {
+    throw InputError(fmt::format("skill: expected auto|mixed|{}, not '{}'",
+                                 fmt::join(kSkillNames, "|"), plain_text(rules.skill, 40)));
+  }
   constexpr std::array<std::string_view, 5> kGrids{"join", "random", "results", "reverse",
                                                    "best-lap"};
   if (std::ranges::count(kGrids, rules.grid) == 0) {

@@ -75,7 +75,7 @@ LoadedLevel build_level(const std::filesystem::path& path, std::optional<std::st
   announce("indexing");
   auto ground = std::make_shared<const Ground>(draft.level.mesh);
   announce("finding spawns on");
-  choose_spawns(*ground, draft);
+  choose_spawns(ground, draft);
   if (draft.has_mesh_file && draft.level.route.points.empty() && draft.level.checkpoints.empty()) {
     announce("finding a road on");
     find_route(ground, draft);

@@ -4,6 +4,7 @@
 
 #include "clearance.h"
 #include "drivable_areas.h"
+#include "pileup/physics/autopilot.h"
 #include "plan_index.h"
 
 namespace pileup::import {
@@ -139,14 +140,9 @@ void fill_with_spawns(SpawnList& list, const std::vector<GroundHit>& places,
   }
 }
 
-/// The first spawns on a mesh: well back from any drop, on a road if it has one, and looking along
-/// clear ground toward the busiest part of the map.
-void add_prime_spawns(SpawnList& list, const DrivablePlaces& places, const SpawnTester& tester,
-                      const Draft& draft, std::size_t wanted) {
-  constexpr double kFromBrinks = 7, kOffRoadCost = 60;
-  constexpr int kLeastRun = 4;
-  PlanIndex brinks(kFromBrinks);
-  for (std::size_t i = 0; i < places.brinks.size(); ++i) brinks.add(to_vector(places.brinks[i]), i);
+/// The level places of a mesh, best first: on a road if it has one, and near its busiest part.
+std::vector<Position> prime_places(const DrivablePlaces& places, const Draft& draft) {
+  constexpr double kOffRoadCost = 60;
   std::vector<std::pair<double, Position>> ranked;
   for (const GroundHit& place : places.main) {
     const bool road =
@@ -156,30 +152,84 @@ void add_prime_spawns(SpawnList& list, const DrivablePlaces& places, const Spawn
       ranked.emplace_back(away + (road ? 0 : kOffRoadCost), place.position);
   }
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
-  for (const auto& entry : ranked) {
-    const Position place = entry.second;
-    if (list.spawns().size() >= wanted) return;
-    bool safe = list.has_room({place}, kRoomySpacing);
-    if (safe) {
-      brinks.near(to_vector(place),
-                  [&](std::size_t i) { safe &= distance(places.brinks[i], place) > kFromBrinks; });
-    }
-    if (!safe) continue;
-    const Spawn spawn{place, tester.best_heading(place, heading_of(places.focus - place))};
-    if (tester.run_ahead(spawn) >= kLeastRun && tester.fits(spawn, SpawnTester::kLevel))
-      list.add(spawn);
+  std::vector<Position> best;
+  for (const auto& entry : ranked) best.push_back(entry.second);
+  return best;
+}
+
+/// The way nearest to `wanted` in which a car can set off and never have to back up.
+std::optional<float> heading_that_leads_on(const RoadMap& map, Position place, float wanted) {
+  for (int step = 1; step <= 16; ++step) {
+    const int turns = step % 2 == 0 ? step / 2 : -(step / 2);
+    const float heading = wanted + static_cast<float>(turns) * kPi / 8;
+    // It goes a little way before it can turn.
+    if (map.leads_on({place, heading}) &&
+        map.leads_on({place + heading_direction(heading) * 1.5F, heading}))
+      return heading;
   }
+  return std::nullopt;
+}
+
+/// The first spawns on a mesh stand back from any drop and look toward the busiest part of the
+/// map. Those with no dead end ahead come before those with only some clear ground.
+void add_prime_spawns(SpawnList& list, const DrivablePlaces& places, const SpawnTester& tester,
+                      const std::shared_ptr<const Ground>& ground, const Draft& draft,
+                      std::size_t wanted) {
+  PlanIndex brinks(7);
+  for (std::size_t i = 0; i < places.brinks.size(); ++i) brinks.add(to_vector(places.brinks[i]), i);
+  const std::vector<Position> ranked = prime_places(places, draft);
+  const auto add_where = [&](std::size_t most, double spacing, double from_brinks, int least_run,
+                             const auto& heading_at) {
+    for (const Position place : ranked) {
+      if (list.spawns().size() >= most) return;
+      bool safe = list.has_room({place}, kRoomySpacing) &&
+                  std::ranges::none_of(list.spawns(), [&](const Spawn& other) {
+                    return distance(other.position, place) < spacing;
+                  });
+      if (safe) {
+        brinks.near(to_vector(place), [&](std::size_t i) {
+          safe &= distance(places.brinks[i], place) > from_brinks;
+        });
+      }
+      if (!safe) continue;
+      const std::optional<float> heading = heading_at(place, heading_of(places.focus - place));
+      if (heading && tester.run_ahead({place, *heading}) >= least_run &&
+          tester.fits({place, *heading}, SpawnTester::kLevel))
+        list.add({place, *heading});
+    }
+  };
+  Level seeds;
+  for (const Position place : ranked) seeds.spawns.push_back({place});
+  const RoadMap map(seeds, ground);
+  const auto leading_on = [&](Position place, float toward) {
+    return heading_that_leads_on(map, place, toward);
+  };
+  // The first few are spread out, or they would jam a small square.
+  const std::size_t first_few = list.spawns().size() + 8;
+  add_where(first_few, 18, 7, 4, leading_on);
+  add_where(first_few, 14, 3, 1, leading_on);
+  // A crowd circles the middle, where it would otherwise meet itself head on.
+  const auto circling = [&](Position place, float toward) {
+    return leading_on(place, toward + kPi / 2);
+  };
+  add_where(first_few + 16, 0, 7, 4, leading_on);
+  add_where(kEnoughSpawns, 12, 3, 2, circling);
+  add_where(wanted, 0, 3, 1, leading_on);
+  add_where(wanted, 0, 7, 4,
+            [&](Position place, float toward) { return tester.best_heading(place, toward); });
 }
 
 /// Roomy and level places first; tighter, rougher and lesser ones only while there are too few.
-std::vector<Spawn> spawns_on_open_ground(const Ground& ground, const Draft& draft) {
+std::vector<Spawn> spawns_on_open_ground(const std::shared_ptr<const Ground>& ground,
+                                         const Draft& draft) {
   const Level& level = draft.level;
-  const SpawnTester tester(ground, level);
-  const DrivablePlaces places = drivable_places(ground);
+  const SpawnTester tester(*ground, level);
+  const DrivablePlaces places = drivable_places(*ground);
   SpawnList list;
   for (const ScriptedCar& car : level.cars) list.add(car.spawn);
   const std::size_t taken = level.cars.size();
-  if (draft.has_mesh_file) add_prime_spawns(list, places, tester, draft, taken + kFewSpawns);
+  if (draft.has_mesh_file)
+    add_prime_spawns(list, places, tester, ground, draft, taken + kFewSpawns);
   fill_with_spawns(list, places.main, tester, SpawnTester::kLevel, kRoomySpacing,
                    taken + kEnoughSpawns);
   fill_with_spawns(list, places.main, tester, SpawnTester::kLevel, 0, taken + 4 * kFewSpawns);
@@ -255,12 +305,12 @@ std::vector<Spawn> starting_grid(const Route& route, double start) {
   return list.spawns();
 }
 
-void choose_spawns(const Ground& ground, Draft& draft) {
+void choose_spawns(const std::shared_ptr<const Ground>& ground, Draft& draft) {
   Level& level = draft.level;
-  if (level.spawns.empty()) level.spawns = marked_spawns(ground, draft);
+  if (level.spawns.empty()) level.spawns = marked_spawns(*ground, draft);
   if (level.spawns.empty() && !level.route.points.empty()) {
     level.spawns = usable_grid(draft.course ? draft.course->grid : starting_grid(level.route, 0),
-                               ground, level);
+                               *ground, level);
   }
   if (!level.spawns.empty()) return;
   level.spawns = spawns_on_open_ground(ground, draft);

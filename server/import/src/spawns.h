@@ -12,6 +12,6 @@ std::vector<Spawn> starting_grid(const Route& route, double start);
 
 /// Gives a level with no spawns of its own the first of these that there is: those that its meshes
 /// mark, a grid on its route, or level and clear places on its ground.
-void choose_spawns(const Ground& ground, Draft& draft);
+void choose_spawns(const std::shared_ptr<const Ground>& ground, Draft& draft);
 
 }  // namespace pileup::import

@@ -101,7 +101,10 @@ class TestTrack {
 TestDrive test_drive(const Level& level, const std::shared_ptr<const Ground>& ground,
                      const Route& route, std::span<const Spawn> starts, double seconds) {
   if (starts.empty()) return {};
-  Level scenery{.route = route, .specs = {level.specs[0]}};
+  Level scenery{.mesh = {.materials = level.mesh.materials},
+                .route = route,
+                .spawns = {starts.begin(), starts.end()},
+                .specs = {level.specs[0]}};
   for (const LevelProp& prop : level.props) {
     if (prop.def.motion == Motion::kFixed) scenery.props.push_back(prop);
   }

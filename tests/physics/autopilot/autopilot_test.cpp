@@ -1,117 +1,12 @@
-#include "pileup/physics/autopilot.h"
-
-#include <gtest/gtest.h>
-
-#include <deque>
 #include <limits>
-#include <utility>
 
-#include "pileup/physics/world.h"
+#include "outing.h"
 
-namespace pileup {
+namespace pileup::outing {
 namespace {
 
-void add_quad(Level& level, Position corner, Vec3 u, Vec3 v) {
-  Mesh& mesh = level.mesh;
-  const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
-  mesh.vertices.insert(mesh.vertices.end(), {corner, corner + u, corner + u + v, corner + v});
-  mesh.triangles.push_back({{first, first + 1, first + 2}});
-  mesh.triangles.push_back({{first, first + 2, first + 3}});
-}
-
-Level slab(float size) {
-  Level level;
-  add_quad(level, {-size / 2, 0, -size / 2}, {size, 0, 0}, {0, 0, size});
-  return level;
-}
-
-/// Two straights of 300 m and two hairpins, 10 m wide. It starts at the origin, facing +Z.
-Level paperclip(float grip = 1) {
-  constexpr float kRadius = 18;
-  Level level = slab(2000);
-  level.mesh.materials[0].grip = grip;
-  level.route.points.push_back({{}, 5, 5});
-  for (int i = 0; i < 50; ++i) {
-    const int end = i / 25;
-    const Vec3 spoke = heading_direction(kPi * (static_cast<float>(i - end) / 24 - 0.5F)) * kRadius;
-    level.route.points.push_back({Position{kRadius, 0, end == 0 ? 300.0 : 0.0} + spoke, 5, 5});
-  }
-  return level;
-}
-
-/// Autopilots that drive as bots do: 20 times a second, from what was so a while ago.
-class Outing {
- public:
-  explicit Outing(const Level& level, int delay_ticks = 0)
-      : ground_(std::make_shared<const Ground>(level.mesh)),
-        delay_ticks_(delay_ticks),
-        map(level, ground_),
-        world(level, {}, ground_) {}
-
-  CarId park(Spawn spawn, std::uint32_t spec = 0) {
-    const CarId car = world.cars().add({.spec = spec, .spawn = spawn});
-    world.cars().set_controls(car, {.brake = 1});
-    return car;
-  }
-  CarId add(Spawn spawn, std::uint32_t spec = 0, DrivingStyle style = DrivingStyle::kRace) {
-    const CarId car = park(spawn, spec);
-    pilots_.emplace_back(car, Autopilot(map, world.cars().specs()[spec], car.index, style));
-    return car;
-  }
-  Autopilot& pilot(std::size_t index = 0) { return pilots_[index].second; }
-  CarMotion motion(CarId car) const { return world.cars().motion(car); }
-
-  void step() {
-    auto& now = past_.emplace_back();
-    for (const CarId car : world.cars().all()) now.push_back(motion(car));
-    if (std::ssize(past_) > delay_ticks_ + 1) past_.pop_front();
-    for (auto& [car, pilot] : pilots_) {
-      if (world.tick() % 3 != 0) break;
-      std::vector<CarMotion> others = past_.front();
-      const CarMotion self = others[car.index];
-      others.erase(others.begin() + car.index);
-      if (pilot.wants_look()) pilot.look(self, others);
-      world.cars().set_controls(car,
-                                pilot.drive(self, 0.05F, static_cast<float>(delay_ticks_) / 60));
-    }
-    world.step();
-    for (const Contact& hit : world.contacts()) {
-      if (hit.a.car && hit.b.car) hardest_hit = std::max(hardest_hit, hit.speed);
-    }
-  }
-  void run(double seconds) {
-    for (int tick = 0; tick < seconds * 60; ++tick) step();
-  }
-
-  /// Seconds for the first car to go once round, and how far it strays from the middle.
-  std::pair<double, double> lap() {
-    const CarId car = pilots_[0].first;
-    const std::uint64_t start = world.tick();
-    double widest = 0;
-    float last = map.distance_along(motion(car).position);
-    for (float done = 0; done < map.route_length() && world.tick() < start + 9000;) {
-      step();
-      const float along = map.distance_along(motion(car).position);
-      done += std::remainder(along - std::exchange(last, along), map.route_length());
-      const Vec3 off = motion(car).position - map.place(along).position;
-      widest = std::max<double>(widest, length({off.x, 0, off.z}));
-    }
-    return {static_cast<double>(world.tick() - start) / 60, widest};
-  }
-
- private:
-  std::shared_ptr<const Ground> ground_;
-  int delay_ticks_;
-
- public:
-  RoadMap map;
-  World world;
-  float hardest_hit = 0;
-
- private:
-  std::vector<std::pair<CarId, Autopilot>> pilots_;
-  std::deque<std::vector<CarMotion>> past_;
-};
+/// Metres from the middle of the paperclip to that of a car at its edge.
+constexpr double kWheelsOnTheRoad = 4.2;
 
 TEST(RoadMap, MeasuresAlongTheRouteAndAcrossIt) {
   const Outing outing(paperclip());
@@ -130,7 +25,7 @@ TEST(Autopilot, KeepsEveryKindOfCarOnTheRoad) {
     const CarId car = outing.add({{0, 0, 10}}, spec);
     const auto [seconds, widest] = outing.lap();
     EXPECT_LT(seconds, 55) << built_in_specs()[spec].name;
-    EXPECT_LT(widest, 3) << built_in_specs()[spec].name;
+    EXPECT_LT(widest, kWheelsOnTheRoad) << built_in_specs()[spec].name;
     EXPECT_GT(outing.motion(car).up.y, 0.9F) << built_in_specs()[spec].name;
   }
 }
@@ -140,7 +35,7 @@ TEST(Autopilot, SlowsForIce) {
   outing.add({{0, 0, 10}});
   const auto [seconds, widest] = outing.lap();
   EXPECT_LT(seconds, 100);
-  EXPECT_LT(widest, 4);
+  EXPECT_LT(widest, kWheelsOnTheRoad);
 }
 
 TEST(Autopilot, LapsAsFastFromStaleSnapshots) {
@@ -149,7 +44,7 @@ TEST(Autopilot, LapsAsFastFromStaleSnapshots) {
   late.add({{0, 0, 10}});
   const auto [seconds, widest] = late.lap();
   EXPECT_NEAR(seconds / prompt.lap().first, 1, 0.03);
-  EXPECT_LT(widest, 3);
+  EXPECT_LT(widest, kWheelsOnTheRoad);
 }
 
 TEST(Autopilot, PassesWrecksWithoutTouchingThem) {
@@ -238,6 +133,44 @@ TEST(Autopilot, RoamsWithoutFallingOffOrHittingMuch) {
   }
 }
 
+TEST(Autopilot, RoamsRoundPropsAndKeepsOutOfDeadEnds) {
+  // A yard, with a lane that is too narrow to turn in.
+  Level level = slab(44);
+  add_quad(level, {-3.5, 0, 22}, {7, 0, 0}, {0, 0, 90});
+  level.spawns = {{{0, 0, -10}}};
+  level.props.push_back({{.shapes = {{.size = {2, 1, 2}}}, .pose = {{0, 0.5, 4}}}});
+  Outing outing(level);
+  EXPECT_TRUE(outing.map.leads_on({{0, 0, 0}}));
+  EXPECT_FALSE(outing.map.leads_on({{0, 0, 30}}));
+  EXPECT_TRUE(outing.map.leads_on({{0, 0, 80}, kPi}));
+  const CarId car = outing.add(level.spawns[0]);
+  outing.run(3);
+  for (int second = 0; second < 60; ++second) {
+    outing.run(1);
+    ASSERT_LT(outing.motion(car).position.z, 23) << second;
+    ASSERT_GT(dot(outing.motion(car).velocity, outing.motion(car).forward), 1) << second;
+  }
+  EXPECT_EQ(outing.prop_hits, 0);
+}
+
+TEST(RoadMap, SeesWallsAndStoreysOnAnyScaleOfGround) {
+  for (const float size : {100.0F, 900.0F}) {
+    // A pen too small to turn in, under a deck that has room.
+    Level level = slab(size);
+    for (const double side : {-5, 5}) {
+      add_quad(level, {side, 0, -5}, {0, 1, 0}, {0, 0, 10});
+      add_quad(level, {-5, 0, side}, {0, 1, 0}, {10, 0, 0});
+    }
+    add_quad(level, {-20, 3, -20}, {40, 0, 0}, {0, 0, 40});
+    level.spawns = {{{0, 0, 0}}, {{0, 3, 0}}, {{12, 0, 0}}};
+    const Outing outing(level);
+    EXPECT_FALSE(outing.map.leads_on(level.spawns[0])) << size;
+    EXPECT_TRUE(outing.map.leads_on(level.spawns[1])) << size;
+    EXPECT_TRUE(outing.map.leads_on(level.spawns[2])) << size;
+    EXPECT_FALSE(outing.map.leads_on({{0, 3, 17}})) << size;
+  }
+}
+
 TEST(Autopilot, RamsIdlesAndChasesAsTold) {
   Outing outing(slab(300));
   outing.add({{0, 0, 0}}, 0, DrivingStyle::kRam);
@@ -272,4 +205,4 @@ TEST(Autopilot, BrakesWhenWhatItSeesIsNonsense) {
 }
 
 }  // namespace
-}  // namespace pileup
+}  // namespace pileup::outing

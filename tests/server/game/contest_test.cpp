@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "fixtures.h"
 #include "pileup/import/load_level.h"
 #include "pileup/physics/error.h"
@@ -18,6 +19,23 @@ void carry_round(Table& table, PlayerId player, float from, float to) {
     const float turns = from + (to - from) * static_cast<float>(i) / 40;
     table.carry(player, Position{} + heading_direction(kPi / 2 - 2 * kPi * turns) * 40);
   }
+}
+
+TEST(Race, SeatsAreFilledWithAMixOfKindsUnlessASkillIsNamed) {
+  const auto kinds = [](const char* skill, std::uint32_t cars) {
+    Table table(ring(), {.mode = "race", .cars = cars, .skill = skill});
+    table.join("Ann");
+    table.run(1);
+    std::set<std::string> found;
+    for (const PlayerId id : table.game.players()) found.insert(table.game.player(id)->car);
+    EXPECT_EQ(table.game.players().size(), 6U);
+    return found.size();
+  };
+  EXPECT_EQ(kinds("auto", 0), 4U);
+  EXPECT_EQ(kinds("expert", 0), 1U);
+  EXPECT_EQ(kinds("auto", 5), 1U);
+  EXPECT_EQ(kinds("mixed", 5), 4U);
+  EXPECT_THROW(validate(Rules{.skill = "ace"}), InputError);
 }
 
 TEST(Race, RunsFromGridToResultsAndBeginsAgain) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "lobby/opponents.h"
 #include "pileup/base/text.h"
 
 namespace pileup::game {
@@ -22,11 +23,6 @@ constexpr std::array<Colour, 12> kPaints{{{220, 50, 47},
                                           {150, 205, 50},
                                           {40, 55, 120},
                                           {130, 85, 50}}};
-
-constexpr std::array kAutopilotNames{"Axle",    "Bumper", "Camber",   "Diesel", "Exhaust",
-                                     "Fender",  "Gasket", "Hubcap",   "Idler",  "Jack",
-                                     "Kingpin", "Lugnut", "Muffler",  "Nitro",  "Octane",
-                                     "Piston",  "Radial", "Sprocket", "Torque", "Valve"};
 
 }  // namespace
 
@@ -59,14 +55,12 @@ Player& Lobby::admit(Player player, std::optional<Colour> colour) {
   return roster.add(std::move(player));
 }
 
-Player& Lobby::add_autopilot() {
-  const std::size_t count = roster.ids().size() - roster.people().size();
+Player& Lobby::add_autopilot(bool fills_seat) {
   Player player;
   player.info.autopilot = true;
-  player.info.name = kAutopilotNames[count % kAutopilotNames.size()];
-  if (count >= kAutopilotNames.size()) {
-    player.info.name += fmt::format(" {}", count / kAutopilotNames.size() + 1);
-  }
+  player.fills_seat = fills_seat;
+  player.info.name = autopilot_name(roster.ids().size() - roster.people().size());
+  player.info.car = opponent_of(player, rules).spec;
   return admit(std::move(player));
 }
 

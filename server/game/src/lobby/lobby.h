@@ -68,7 +68,7 @@ struct Lobby {
 
   /// Gives `player` an id, and a colour unless it has `colour`.
   Player& admit(Player player, std::optional<Colour> colour = {});
-  Player& add_autopilot();
+  Player& add_autopilot(bool fills_seat);
 };
 
 /// A line of chat from the server.

@@ -1,10 +1,13 @@
 #include "round/drivers.h"
 
+#include <algorithm>
+
 namespace pileup::game {
 namespace {
 
 /// About a twentieth of a millisecond of work.
 constexpr std::size_t kAutopilotsPerRun = 128;
+constexpr std::size_t kMostPropsSeen = 48;
 constexpr Controls kHeld{.brake = 1};
 
 }  // namespace
@@ -34,6 +37,37 @@ void Drivers::drive_person(Player& player) {
   shooting_.set_pull(car, (input.buttons & kButtonPull) != 0);
 }
 
+void Drivers::look_round(Autopilot& pilot, CarId car, const CarMotion& self,
+                         Traffic& traffic) const {
+  const Cars& cars = state_.world.cars();
+  const Autopilot::View view = pilot.view(self);
+  traffic.seen.clear();
+  if (state_.lobby.plan.contact) {
+    cars.near(view.centre, view.radius, traffic.near);
+    for (const CarId other : traffic.near) {
+      if (other != car) traffic.seen.push_back(cars.motion(other));
+    }
+  }
+
+  const Props& props = state_.world.props();
+  std::vector<PropId>& near = traffic.near_props;
+  near.clear();
+  if (!props.all().empty()) props.near(view.centre, view.radius, near);
+  if (near.size() > kMostPropsSeen) {
+    const auto away = [&](PropId id) {
+      return std::pair(length_squared(props.pose(id).position - self.position), id.index);
+    };
+    std::ranges::partial_sort(near, near.begin() + kMostPropsSeen, {}, away);
+    near.resize(kMostPropsSeen);
+  }
+  traffic.seen_props.clear();
+  for (const PropId id : near) {
+    const PropDef& def = props.def(id);
+    if (collides(def.filter, {})) traffic.seen_props.push_back(seen_prop(def, props.state(id)));
+  }
+  pilot.look(self, traffic.seen, traffic.seen_props);
+}
+
 Drivers::Sighting Drivers::drive_autopilot(Player& player, Traffic& traffic) const {
   Cars& cars = state_.world.cars();
   const CarId car = player.entry.car;
@@ -45,15 +79,7 @@ Drivers::Sighting Drivers::drive_autopilot(Player& player, Traffic& traffic) con
   }
 
   Autopilot& pilot = *player.entry.pilot;
-  if (pilot.wants_look()) {
-    const Autopilot::View view = pilot.view(self);
-    cars.near(view.centre, view.radius, traffic.near);
-    traffic.seen.clear();
-    for (const CarId other : traffic.near) {
-      if (other != car) traffic.seen.push_back(cars.motion(other));
-    }
-    pilot.look(self, traffic.seen);
-  }
+  if (pilot.wants_look()) look_round(pilot, car, self, traffic);
   const float elapsed_s =
       static_cast<float>(cars_.shifts().size()) / static_cast<float>(state_.lobby.tick_rate);
   cars.set_controls(car, pilot.drive(self, elapsed_s));

@@ -26,15 +26,18 @@ class Drivers {
     Passage passage;
     bool needs_reset = false;
   };
-  /// The cars round one car.
+  /// The cars and props round one car.
   struct alignas(64) Traffic {
     std::vector<CarId> near;
     std::vector<CarMotion> seen;
+    std::vector<PropId> near_props;
+    std::vector<SeenProp> seen_props;
   };
 
   Sighting observe(Player& player, Position position) const;
   void act_on(Player& player, const Sighting& sighting);
   void drive_person(Player& player);
+  void look_round(Autopilot& pilot, CarId car, const CarMotion& self, Traffic& traffic) const;
   /// Changes only the player and the car's controls, so threads can share this work.
   Sighting drive_autopilot(Player& player, Traffic& traffic) const;
 

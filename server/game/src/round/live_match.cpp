@@ -126,8 +126,7 @@ void LiveMatch::fill_seats() {
     --taken;
   }
   for (; taken < seats; ++taken) {
-    Player& player = lobby_.add_autopilot();
-    player.fills_seat = true;
+    Player& player = lobby_.add_autopilot(true);
     try {
       join(player);
     } catch (const InputError&) {  // It watches, and keeps the seat so that no other is tried.

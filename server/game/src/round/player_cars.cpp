@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "lobby/opponents.h"
+
 namespace pileup::game {
 namespace {
 
@@ -84,7 +86,7 @@ void PlayerCars::add(Player& player, const Spawn& spot) {
 void PlayerCars::seat_autopilot(Player& player) {
   const CarSpec& spec = cars_.specs()[cars_.spec_index(player.entry.car)];
   player.entry.pilot.emplace(state_.map, spec, player.info.id + 7919 * state_.lobby.round_number,
-                             state_.policy.style);
+                             state_.policy.style, opponent_of(player, state_.lobby.rules).skill);
 }
 
 void PlayerCars::retune(std::uint32_t spec) {

@@ -33,6 +33,9 @@ struct Rules {
   float damage = 1;  ///< Multiplies crash damage; 0 to 10.
   float idle_s = 0;  ///< One who does nothing for this long is moved to watching. 0: never.
 
+  /// Of autopilots: one of kSkillNames, "mixed", or "auto", which mixes only those that fill seats.
+  std::string skill = "auto";
+
   bool operator==(const Rules&) const = default;
 };
 
