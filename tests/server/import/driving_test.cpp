@@ -86,9 +86,31 @@ TEST(Driving, SixCarsLapTracedEdgesConesAndTheDesert) {
   const auto mugello = folder.write(
       "a.toml", "[[ground]]\ncircuit = ['" + edge + "left_3d.kml', '" + edge + "right_3d.kml']");
   EXPECT_EQ(six_cars(mugello, "race", 230).cars_lapped, 6U);
-  EXPECT_EQ(six_cars(data / "circuits/cones/fsds_competition_1_cones.csv", "race", 150).cars_lapped,
+  EXPECT_EQ(six_cars(data / "circuits/cones/fsds_competition_1_cones.csv", "race", 50).cars_lapped,
             6U);
   EXPECT_EQ(six_cars(data / "meshes/desert_race/track-draco.glb", "race", 100).cars_lapped, 6U);
+}
+
+TEST(Driving, SixCarsLapTheBuiltInCircuitsWithNoReset) {
+  for (const char* level : {"harbour", "quarry"}) {
+    const SimReport report = six_cars(level, "race", 115);
+    EXPECT_EQ(report.cars_lapped, 6U) << level;
+    EXPECT_EQ(report.respawns, 0U) << level;
+  }
+}
+
+TEST(Driving, AnExpertLapsEightPercentQuickerThanTheBestOfRelease1) {
+  SKIP_WITHOUT_DATA();
+  // The best of six cars' flying laps.
+  for (const auto& [file, seconds] : {std::pair{"tumftm/Norisring.csv", 81.5},
+                                      {"tumftm/IMS.csv", 85.8},
+                                      {"semicolon/Berlin_2018.csv", 97.4}}) {
+    const SimReport report = simulate(
+        std::make_shared<const Level>(load_level(testing::data_dir() / "circuits" / file).level),
+        {.game = {.rules = {.mode = "race", .cars = 1, .skill = "expert"}}, .ticks = 18'000});
+    EXPECT_EQ(report.cars_lapped, 1U) << file;
+    EXPECT_LT(report.best_lap_s, 0.92 * seconds) << file;
+  }
 }
 
 TEST(Driving, SixCarsRoamEachMeshForTwoMinutes) {
@@ -96,7 +118,7 @@ TEST(Driving, SixCarsRoamEachMeshForTwoMinutes) {
   const std::pair<const char*, double> meshes[] = {
       {"recast/nav_test.obj", 2},           {"recast/dungeon.obj", 3},
       {"recast/undulating.obj", 3},         {"truck_town/town_model.gltf", 1},
-      {"truck_town_glb/truck_town.glb", 3}, {"desert_race/track-draco.glb", 1},
+      {"truck_town_glb/truck_town.glb", 2}, {"desert_race/track-draco.glb", 1},
       {"red_eclipse/dutility.obj", 0.25}};
   for (const auto& [mesh, scale] : meshes) {
     const SimReport report = six_cars(testing::data_dir() / "meshes" / mesh, "sandbox", 120, scale);

@@ -104,6 +104,12 @@ TEST(Check, WarnsOfWhatGoesWrongOnADrive) {
   EXPECT_THAT(check("[[ground]]\nplane = [90, 90]\nsurface = 'ice'\nrotation = { axis = [1, 0, 0], "
                     "angle = 0.3 }\n[[spawn]]"),
               HasSubstr("fell off the world"));
+  const std::string hung =
+      "[[ground]]\nplane = [90, 90]\n[[prop]]\nname = 'sign'\nbox = [1, 1, 1]\nposition = [0, 9, "
+      "0]\n"
+      "[[joint]]\nname = 'hook'\ntype = 'ball'\nb = 'sign'\nbreak_force = ";
+  EXPECT_THAT(check(hung + "500"), HasSubstr("Nothing looks wrong"));
+  EXPECT_THAT(check(hung + "50"), HasSubstr("the joint \"hook\" at (0, 9, 0) broke"));
 }
 
 }  // namespace

@@ -386,7 +386,11 @@ TEST(BuiltInLevels, LoadWithNoWarnings) {
     EXPECT_THAT(loaded.report.warnings, IsEmpty()) << name;
     EXPECT_THAT(loaded.report.files, IsEmpty()) << name;
   }
-  expect_open_road(load_level("circuit"));
+  for (const char* circuit : {"circuit", "harbour"}) expect_open_road(load_level(circuit));
+}
+
+TEST(BuiltInLevels, TheQuarrysGatesSpanItsRoadAtTheCrossingToo) {
+  for (const Checkpoint& gate : load_level("quarry").level.checkpoints) EXPECT_GT(gate.width, 12);
 }
 
 TEST(ValidateLevel, NamesThePartThatIsWrong) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "pileup/physics/world.h"
+#include "refuse.h"
 #include "test_drive.h"
 
 namespace pileup::import {
@@ -68,11 +70,42 @@ void try_roaming(const LoadedLevel& loaded, std::vector<std::string>& warnings) 
   }
 }
 
+/// Leaves the level alone for a moment, in which its joints should hold.
+void try_the_joints(const LoadedLevel& loaded, std::vector<std::string>& warnings) {
+  constexpr int kSeconds = 2;
+  constexpr double kWidestGap = 0.02;
+  const Level& level = loaded.level;
+  const auto is_driven = [](const LevelProp& prop) {
+    return prop.def.motion == Motion::kKinematic;
+  };
+  if (level.joints.empty() || std::ranges::any_of(level.props, is_driven)) return;
+  World world(level, {}, loaded.ground);
+  const Joints& joints = world.joints();
+  for (int tick = 0; tick < kSeconds * world.tick_rate(); ++tick) {
+    world.step();
+    for (const JointId id : joints.all()) {
+      const JointDef& def = joints.def(id);
+      const auto [a, b] = joints.frames(id);
+      const bool may_part = joint_types()[static_cast<std::size_t>(def.type)].linear;
+      const bool broke = joints.broken(id);
+      if (!broke && (may_part || distance(a.position, b.position) < kWidestGap)) continue;
+      warnings.push_back(
+          fmt::format("left alone, the joint {}at {} {}; {}join fewer props in one mesh, or give "
+                      "them nearer masses",
+                      def.name.empty() ? "" : in_quotes(def.name) + " ", place_text(def.anchor),
+                      broke ? "broke" : "opened by over 2 cm",
+                      broke ? "raise its break_force and break_torque, " : ""));
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> drive_warnings(const LoadedLevel& loaded) {
   std::vector<std::string> warnings;
   const Route& route = loaded.level.route;
+  try_the_joints(loaded, warnings);
   if (loaded.level.spawns.empty()) return warnings;
   // A route that was found has been driven already.
   if (route.points.empty() || route.races_only) {

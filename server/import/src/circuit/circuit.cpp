@@ -47,7 +47,9 @@ std::vector<Checkpoint> checkpoints_along(const Road& road, std::size_t first, s
   std::vector<Checkpoint> gates;
   for (std::size_t i = 0; i < pieces + (road.closed ? 0 : 1); ++i) {
     const Station& station = road.stations[first + (last - first) * i / pieces];
-    const double left = station.sides[0].verge, right = station.sides[1].verge;
+    // At a crossing, the verges narrow to less than the road.
+    const auto reach = [](const auto& side) { return std::max(side.verge, side.width + 1); };
+    const double left = reach(station.sides[0]), right = reach(station.sides[1]);
     gates.push_back({placement(to_position(station.at(0, (left - right) / 2))),
                      heading_of(to_vec3(placement.direction(station.forward))),
                      static_cast<float>(left + right)});

@@ -17,9 +17,9 @@ class Roadsides {
     for (std::size_t i = 0; i < stations_.size(); ++i) index_.add(stations_[i].centre, i);
   }
 
-  /// Returns where the road crosses itself with no room for a bridge.
-  std::vector<Vector> level_crossings() {
-    std::vector<Vector> crossings;
+  /// Returns where the road crosses itself with no room for a bridge, and the step in height there.
+  std::vector<std::pair<Vector, double>> level_crossings() {
+    std::vector<std::pair<Vector, double>> crossings;
     for (std::size_t i = 0; i < stations_.size(); ++i) {
       std::size_t other = i;
       near(stations_[i].centre, [&](std::size_t j) {
@@ -33,9 +33,10 @@ class Roadsides {
       if (other == i) continue;
       const double height = (stations_[i].centre.y + stations_[other].centre.y) / 2;
       const double span = (road_.width + verge_) / crossing_sine(i, other);
+      const double step = std::abs(stations_[i].centre.y - stations_[other].centre.y);
       level_around(i, span, height);
       level_around(other, span, height);
-      crossings.push_back(stations_[i].centre);
+      crossings.emplace_back(stations_[i].centre, step);
       i += static_cast<std::size_t>(road_.width / road_.step);
     }
     return crossings;
@@ -166,7 +167,12 @@ class Roadsides {
 
 void fit_roadsides(Road& road, double verge, const std::string& file, Draft& draft) {
   Roadsides roadsides(road, verge, file);
-  for (const Vector at : roadsides.level_crossings()) {
+  // A road with hills that comes back to its own height was meant to meet itself.
+  const auto [low, high] =
+      std::ranges::minmax(road.stations, {}, [](const Station& s) { return s.centre.y; });
+  const bool has_heights = high.centre.y - low.centre.y > kHeadroom;
+  for (const auto& [at, step] : roadsides.level_crossings()) {
+    if (has_heights && step < 0.1) continue;
     draft.warn(
         "{}: the road crosses itself at x = {:.0f}, y = {:.0f}, and was made a level "
         "crossing; for a bridge, give heights (z) more than {:g} m apart there",

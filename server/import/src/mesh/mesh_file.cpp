@@ -34,7 +34,7 @@ std::optional<float> grip_of_word(const std::string& word) {
 
 void take_markers(MeshFile& file, const Transform& transform, Draft& draft) {
   constexpr double kLargestMarker = 8;  // Anything bigger is ground that happens to be so named.
-  for (const MeshFile::Marker& marker : file.markers) {
+  for (const MeshFile::NamedSpawn& marker : file.markers) {
     Bounds box = kNoBounds;
     for (std::size_t i = marker.first; i < marker.last; ++i) {
       for (const std::uint32_t index : file.mesh.triangles[i].vertices)

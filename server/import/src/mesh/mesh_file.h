@@ -22,13 +22,13 @@ struct NameHints {
 };
 
 struct MeshFile {
-  struct Marker {
+  struct NamedSpawn {
     std::size_t first = 0, last = 0;  ///< The range of its triangles, which may be empty.
     std::optional<Transform> node;    ///< Its place and facing, if the format has them.
   };
 
   Mesh mesh{.materials = {}};
-  std::vector<Marker> markers;
+  std::vector<NamedSpawn> markers;
   std::set<std::string> road_materials;  ///< As Draft has them.
 };
 
