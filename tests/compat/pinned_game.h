@@ -9,7 +9,7 @@ namespace pileup::proving {
 using namespace game;
 
 /// Changes only together with kPhysicsVersion or kRulesVersion, or when autopilots drive otherwise.
-inline constexpr std::uint64_t kPinnedGameHash = 0xb24d5f510959a475;
+inline constexpr std::uint64_t kPinnedGameHash = 0x8cc43423b18aea9;
 
 /// What the game came to. The counts show that the hash covers what it is meant to.
 struct PinnedOutcome {

@@ -1,1 +1,1 @@
-pileup_tests(levels LINK pileup::import INSIDE tests/physics/props)
+pileup_tests(levels LINK pileup::import pileup::game INSIDE tests/physics/props)

@@ -96,6 +96,7 @@ enum Setting : std::uint8_t {
 };
 
 struct CarBlock : CarRows {
+  /// Each point's displacement in the last tick: its Verlet velocity, in metres a tick.
   std::array<LaneVectors, 8> moves;
 
   // Follow from the points and moves, as do `centre` and `move`; see Kernels::summarise.
@@ -127,7 +128,7 @@ struct CarBlock : CarRows {
   std::array<LaneFloats, kLineCount> has_line;
 };
 
-/// The start of a block, which every tick reads.
+/// A block without `has_line`: the part that is prefetched.
 inline constexpr std::size_t kBusyBlockBytes = sizeof(CarBlock) - sizeof(CarBlock::has_line);
 
 /// What other cars add to the moves and turns of a block's cars in one tick.
@@ -176,7 +177,7 @@ struct BlockSummary {
   LaneSet in_island = 0;
 };
 
-/// The side of a cell of the grid that finds broad_phase, in metres.
+/// The side of a cell of the broad phase's grid, in metres.
 inline constexpr float kCellSize = 16;
 
 }  // namespace pileup::car

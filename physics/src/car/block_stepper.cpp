@@ -22,12 +22,12 @@ BlockSummary BlockStepper::step(std::uint32_t index) {
 
   walk_floors(*fleet_.environment.index, block, kernels.find_crossings(block));
   const LaneSet open = block.alive & ~selected;
-  LaneSet careful = open & (kernels.stand_on_floors(block, contacts_) | block.tall |
-                            std::exchange(block.eased, 0));
-  careful |= near_something(index, open & ~careful);
+  LaneSet needs_search = open & (kernels.stand_on_floors(block, contacts_) | block.tall |
+                                 std::exchange(block.eased, 0));
+  needs_search |= near_something(index, open & ~needs_search);
   block.in_island = selected;
-  for_each_lane(careful, [&](unsigned lane) {
-    if (!search_ground(first + lane)) block.in_island |= lane_bit(lane);
+  for_each_lane(needs_search, [&](unsigned lane) {
+    if (!try_stand_on_wheels(first + lane)) block.in_island |= lane_bit(lane);
   });
 
   if (block.in_island != block.alive) {
@@ -66,7 +66,7 @@ LaneSet BlockStepper::near_something(std::uint32_t index, LaneSet lanes) const {
   return near;
 }
 
-bool BlockStepper::search_ground(std::uint32_t car) {
+bool BlockStepper::try_stand_on_wheels(std::uint32_t car) {
   CarBlock& block = fleet_.block_of(car);
   const unsigned lane = Fleet::lane_of(car);
   const CarSweep sweep(fleet_, car);

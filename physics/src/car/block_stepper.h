@@ -15,8 +15,8 @@ class BlockStepper {
  private:
   void take_kicks(std::uint32_t index);
   LaneSet near_something(std::uint32_t index, LaneSet lanes) const;
-  /// False if the car needs an island.
-  bool search_ground(std::uint32_t car);
+  /// False if its hull may touch something, or it lands hard: it then needs an island.
+  bool try_stand_on_wheels(std::uint32_t car);
   LaneSet step_all_but(CarBlock& block, LaneSet kept);
   void keep_on_own_side(std::uint32_t car);
 

@@ -64,6 +64,9 @@ const std::vector<Kernels>& runnable_kernels() {
 #if HWY_TARGETS & HWY_NEON
     offer(HWY_NEON, N_NEON::kernels());
 #endif
+#if HWY_TARGETS & HWY_WASM
+    offer(HWY_WASM, N_WASM::kernels());
+#endif
     found.push_back((HWY_CHOOSE_FALLBACK(kernels))());
     return found;
   }();

@@ -16,7 +16,7 @@ struct Kernels {
   /// Stands each wheel on its triangle. Returns the cars for which that is not the whole story,
   /// and adds to `strayed` those about to leave their swept bounds.
   LaneSet (*stand_on_floors)(CarBlock&, BlockContacts&);
-  /// The eight steps of a tick.
+  /// Integrates the points, then relaxes lines and tyres together.
   /// Returns the cars with a point that ended far from where it was heading.
   LaneSet (*step)(CarBlock&, BlockContacts&);
   /// For a car in an island. `on_hull` says that its hull lies on something.

@@ -142,10 +142,11 @@ void PairContacts::collide(PairCandidate& candidate, PairConstraint& constraint)
   const auto axis_along = [&](Vec3 direction) {
     PairConstraint::ConstraintAxis axis{direction, cross(arm_a, direction),
                                         cross(arm_b, direction)};
-    axis.spin_a = a.rigid.spin_from(axis.twist_a);
-    axis.spin_b = b.rigid.spin_from(axis.twist_b);
+    axis.spin_per_impulse_a = a.rigid.spin_from(axis.jacobian_a);
+    axis.spin_per_impulse_b = b.rigid.spin_from(axis.jacobian_b);
     axis.effective_mass = 1 / (a.rigid.inverse_mass() + b.rigid.inverse_mass() +
-                               dot(axis.twist_a, axis.spin_a) + dot(axis.twist_b, axis.spin_b));
+                               dot(axis.jacobian_a, axis.spin_per_impulse_a) +
+                               dot(axis.jacobian_b, axis.spin_per_impulse_b));
     return axis;
   };
 

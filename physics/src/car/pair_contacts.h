@@ -25,7 +25,7 @@ struct PairBody {
 struct PairConstraint {
   /// One of its directions.
   struct ConstraintAxis {
-    Vec3 direction, twist_a, twist_b, spin_a, spin_b;
+    Vec3 direction, jacobian_a, jacobian_b, spin_per_impulse_a, spin_per_impulse_b;
     float effective_mass = 0, impulse = 0;
   };
 

@@ -20,7 +20,7 @@ void PairSolver::make_room() {
   const std::size_t room = fleet_.room();
   if (velocities_.capacity() >= room) return;
   velocities_.reserve(room);
-  islands_.reserve(room);
+  batches_.reserve(room);
   for (PairScratch& scratch : scratch_) scratch.hits.reserve(4 * room);
 }
 
@@ -45,16 +45,16 @@ inline void PairSolver::apply(const PairConstraint& constraint,
                               const PairConstraint::ConstraintAxis& axis, float impulse) {
   BodyVelocity &a = velocities_[constraint.a], &b = velocities_[constraint.b];
   a.move += axis.direction * (impulse * constraint.inverse_mass_a);
-  a.spin += axis.spin_a * impulse;
+  a.spin += axis.spin_per_impulse_a * impulse;
   b.move -= axis.direction * (impulse * constraint.inverse_mass_b);
-  b.spin -= axis.spin_b * impulse;
+  b.spin -= axis.spin_per_impulse_b * impulse;
 }
 
 inline float PairSolver::separating_speed(const PairConstraint& constraint,
                                           const PairConstraint::ConstraintAxis& axis) const {
   const BodyVelocity &a = velocities_[constraint.a], &b = velocities_[constraint.b];
-  return dot(axis.direction, a.move - b.move) + dot(axis.twist_a, a.spin) -
-         dot(axis.twist_b, b.spin);
+  return dot(axis.direction, a.move - b.move) + dot(axis.jacobian_a, a.spin) -
+         dot(axis.jacobian_b, b.spin);
 }
 
 void PairSolver::iterate(Batch batch) {
@@ -100,9 +100,9 @@ void PairSolver::report(const PairConstraint& constraint, std::vector<Contact>& 
   const PairBody &a = contacts_.bodies()[constraint.a], &b = contacts_.bodies()[constraint.b];
   const PairConstraint::ConstraintAxis& normal = constraint.normal;
   const auto rate = static_cast<float>(fleet_.environment.tick_rate);
-  const float speed_a = -(dot(normal.direction, a.move) + dot(normal.twist_a, a.spin)) * rate;
+  const float speed_a = -(dot(normal.direction, a.move) + dot(normal.jacobian_a, a.spin)) * rate;
   const float speed =
-      speed_a + (dot(normal.direction, b.move) + dot(normal.twist_b, b.spin)) * rate;
+      speed_a + (dot(normal.direction, b.move) + dot(normal.jacobian_b, b.spin)) * rate;
   // Only a steady push is a good guess at the next one.
   constraint.pair->impulse =
       speed < 2 * kContactEventSpeed && constraint.least <= 0 ? normal.impulse : 0;
@@ -139,10 +139,10 @@ void PairSolver::solve(std::span<CarPair> pairs, std::vector<Contact>& hits) {
   make_room();
   contacts_.find(pairs);
   selector_.select(contacts_);
-  islands_.sort(contacts_.bodies().size(), contacts_.candidates());
+  batches_.sort(contacts_.bodies().size(), contacts_.candidates());
   velocities_.resize(std::max(velocities_.size(), contacts_.bodies().size()));
-  workers_.for_each(islands_.batches(), 1, [&](std::size_t index, std::size_t, int thread) {
-    const Batch batch = islands_.batch(index);
+  workers_.for_each(batches_.count(), 1, [&](std::size_t index, std::size_t, int thread) {
+    const Batch batch = batches_.batch(index);
     PairScratch& scratch = scratch_[thread];
     fastest([&] {
       start(batch);

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "car/island_selector.h"
+#include "car/pair_batches.h"
 #include "car/pair_contacts.h"
-#include "car/pair_islands.h"
 
 namespace pileup::car {
 
@@ -34,7 +34,7 @@ class PairSolver {
     std::size_t touching = 0;
   };
 
-  using Batch = PairIslands::Batch;
+  using Batch = PairBatches::Batch;
 
   void make_room();
   void start(Batch batch);
@@ -53,7 +53,7 @@ class PairSolver {
   Workers& workers_;
   PairContacts contacts_;
   IslandSelector selector_;
-  PairIslands islands_;
+  PairBatches batches_;
   std::vector<BodyVelocity> velocities_;  ///< By body.
   std::vector<PairScratch> scratch_;      ///< By thread.
 };

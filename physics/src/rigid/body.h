@@ -47,9 +47,9 @@ struct RigidBody {
   /// Its joints' forces times their levers, in N m: how stiffly tension holds it straight, about
   /// each principal axis.
   Vec3 geometric_stiffness;
-  float haste = 0;  ///< How many times a second spin, its own or a kinematic neighbour's, outdates
-                    ///< its contacts.
-  float sunk = 0;   ///< How far it may have gone into something fixed in the last tick.
+  /// How often, in Hz, its contacts must be found again, because it or a kinematic neighbour spins.
+  float refresh_rate = 0;
+  float sunk = 0;  ///< How far it may have gone into something fixed in the last tick.
   float energy_credit = kEnergyCredit;
   float energy_lost = 0;  ///< By its island in the last tick, in J.
   float rest_time = 0;
@@ -57,7 +57,7 @@ struct RigidBody {
   Vec3 hover_move, hover_turn;  ///< In that time.
   BodyId id;
 
-  bool moves() const { return motion == Motion::kMoving; }
+  bool is_dynamic() const { return motion == Motion::kMoving; }
   bool awake() const { return awake_slot != kNone; }
   /// False if its masks rule out even the ground, which a car's never do.
   bool tangible() const { return id.car || collides(filter, {}); }

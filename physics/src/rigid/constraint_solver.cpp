@@ -15,7 +15,7 @@ constexpr std::size_t kSweepBudget = 2000;
 /// keep a heavy body trembling on a light one, so near rest it is this share of the speeds.
 constexpr float kSettledSpeed = 0.01F, kSettledShare = 0.003F;
 /// A pile with this many manifolds needs two sweeps to stand still.
-constexpr std::size_t kDeepPile = 1000;
+constexpr std::size_t kDeepPile = 400;
 /// How often a sub-step may start again because a joint's tension has leapt.
 constexpr int kMostRetries = 2;
 /// What swings freely from joints loses this share of its speed a second. With none, a weight could

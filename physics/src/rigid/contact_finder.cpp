@@ -71,7 +71,7 @@ void ContactFinder::list_work(std::uint32_t index) {
   scene_.for_each_collider(index, [&](std::uint32_t at) {
     for_each_end(scene_.pairs, scene_.colliders[at].first_pair,
                  [&](std::uint32_t pair, std::uint32_t) { list_pair(pair); });
-    if (body.moves()) colliders_.push_back(at);
+    if (body.is_dynamic()) colliders_.push_back(at);
   });
 }
 
@@ -91,7 +91,7 @@ void ContactFinder::collect() {
     ColliderPair& pair = scene_.pairs[index];
     Manifold& manifold = scene_.pair_contacts[index].manifold;
     RigidBody &a = scene_.bodies[manifold.a], &b = scene_.bodies[manifold.b];
-    const bool swings = std::max(a.haste, b.haste) * scene_.dt > 1;
+    const bool swings = std::max(a.refresh_rate, b.refresh_rate) * scene_.dt > 1;
     if (manifold.count == 0 && !pair.touching && !swings) continue;
     scene_.wake_moving(manifold.a);
     scene_.wake_moving(manifold.b);
@@ -99,8 +99,8 @@ void ContactFinder::collect() {
     if (pair.touching) manifolds_.push_back(&manifold);
     if (!swings) continue;
     within_swing_.push_back({manifold.a, manifold.b});
-    if (!a.moves()) b.haste = std::max(a.haste, b.haste);
-    if (!b.moves()) a.haste = std::max(a.haste, b.haste);
+    if (!a.is_dynamic()) b.refresh_rate = std::max(a.refresh_rate, b.refresh_rate);
+    if (!b.is_dynamic()) a.refresh_rate = std::max(a.refresh_rate, b.refresh_rate);
   }
   for (const std::uint32_t index : colliders_) {
     StaticContacts& contacts = scene_.static_contacts[index];

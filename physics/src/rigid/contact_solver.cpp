@@ -14,6 +14,8 @@ constexpr float kPushShare = kSpringAngle / (2 * kDampingRatio + kSpringAngle);
 constexpr float kSoftness = 1 / (1 + kSpringAngle * (2 * kDampingRatio + kSpringAngle));
 /// A point under a great load stiffens, so as to sink no farther than this, in metres.
 constexpr float kMostSink = 0.003F;
+/// A load is heavy at this many times that, which the limbs in a heap of dummies seldom reach.
+constexpr float kHeavyLoad = 16;
 /// Overlapping bodies part no faster than this, in m/s.
 constexpr float kMaxPushSpeed = 3;
 /// Points nearer than this, in metres, have arrived.
@@ -106,7 +108,7 @@ void ContactSolver::load_patch(const RigidScene& scene, Manifold& manifold,
   }
   patch.twist_impulse = patch.count > 1 ? manifold.twist_torque * step : 0;
   weigh(patch);
-  heavily_loaded_ = heavily_loaded_ || patch.softness < kSoftness;
+  heavily_loaded_ = heavily_loaded_ || patch.softness < kSoftness / kHeavyLoad;
 }
 
 void ContactSolver::weigh() {

@@ -8,7 +8,7 @@ namespace pileup::rigid {
 namespace {
 
 /// A long body that spins fast gets up to this many times the sub-steps.
-constexpr int kMostHaste = 4;
+constexpr int kMaxSubStepFactor = 4;
 /// An island sleeps when no point of it has moved faster than this, in m/s, for this many seconds.
 constexpr float kRestSpeed = 0.02F;
 constexpr float kRestTime = 0.5F;
@@ -31,10 +31,11 @@ void IslandSolver::reserve(const IslandSizes& sizes) {
 }
 
 int IslandSolver::sub_steps_for(const Island& island) const {
-  float haste = 0;
-  for (const std::uint32_t body : island.bodies) haste = std::max(haste, scene_.bodies[body].haste);
-  return std::clamp(static_cast<int>(haste * scene_.dt + 0.999F), scene_.sub_steps,
-                    kMostHaste * scene_.sub_steps);
+  float refresh_rate = 0;
+  for (const std::uint32_t body : island.bodies)
+    refresh_rate = std::max(refresh_rate, scene_.bodies[body].refresh_rate);
+  return std::clamp(static_cast<int>(refresh_rate * scene_.dt + 0.999F), scene_.sub_steps,
+                    kMaxSubStepFactor * scene_.sub_steps);
 }
 
 void IslandSolver::solve(Island& island) {
@@ -124,7 +125,7 @@ bool IslandSolver::mark_strays(const Island& island) {
     const V3 twist =
         (path.twist + copy.turned + copy.spin * step - path.spin * (time + step)) * copy.lever;
     if (sum(drift * drift + twist * twist) < copy.leeway * copy.leeway &&
-        copy.haste * (path.age + time + step) < 1.01F)
+        copy.refresh_rate * (path.age + time + step) < 1.01F)
       continue;
     any = scene_.bodies[island.bodies[i]].strayed = true;
   }
@@ -147,7 +148,7 @@ void IslandSolver::find_contacts_again(const Island& island, float elapsed) {
                          .spin = wide(body.spin),
                          .moved = paths_[i].moved,
                          .turned = paths_[i].turned};
-    body.haste = std::max(body.haste, scene_.haste_of(body));
+    body.refresh_rate = std::max(body.refresh_rate, scene_.refresh_rate_of(body));
     scene_.fit_boxes(body.index, scene_.dt - elapsed);
   }
   for (const std::uint32_t index : island.bodies) {
@@ -165,7 +166,7 @@ void IslandSolver::find_contacts_again(const Island& island, float elapsed) {
             const RigidBody& other =
                 scene_.bodies[scene_.colliders[scene_.pairs[pair].colliders[1 - side]].body];
             // Another island's body must wait for the next tick.
-            if (other.moves() &&
+            if (other.is_dynamic() &&
                 (!other.awake() || other.island != own_island || (side == 1 && other.strayed)))
               return;
             narrow_phase_.update_pair(pair, elapsed);

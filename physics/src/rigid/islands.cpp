@@ -29,7 +29,7 @@ void Islands::build(RigidScene& scene, std::span<Manifold* const> manifolds,
   moving_.clear();
   numbers_.resize(scene.awake.size());
   for (std::uint32_t slot = 0; slot < scene.awake.size(); ++slot) {
-    if (!scene.bodies[scene.awake[slot]].moves()) continue;
+    if (!scene.bodies[scene.awake[slot]].is_dynamic()) continue;
     moving_.push_back(scene.awake[slot]);
     const std::uint32_t root = disjoint_sets::root_of(parents_, slot);
     numbers_[slot] = root == slot ? static_cast<std::uint32_t>(islands_.size()) : numbers_[root];
@@ -38,7 +38,7 @@ void Islands::build(RigidScene& scene, std::span<Manifold* const> manifolds,
   }
 
   const auto mover = [&](std::uint32_t a, std::uint32_t b) {
-    return scene.bodies[b].moves() ? b : a;
+    return scene.bodies[b].is_dynamic() ? b : a;
   };
   sort_by_island<std::uint32_t>(
       scene, moving_, [](std::uint32_t body) { return body; }, bodies_, &Island::bodies);
@@ -56,14 +56,14 @@ void Islands::build(RigidScene& scene, std::span<Manifold* const> manifolds,
 }
 
 void Islands::link(const RigidScene& scene, std::uint32_t a, std::uint32_t b) {
-  if (!scene.bodies[a].moves() || !scene.bodies[b].moves()) return;
+  if (!scene.bodies[a].is_dynamic() || !scene.bodies[b].is_dynamic()) return;
   disjoint_sets::unite(parents_, scene.bodies[a].awake_slot, scene.bodies[b].awake_slot);
 }
 
 void Islands::gather_joints(RigidScene& scene) {
   gathered_.clear();
   for (const std::uint32_t body : scene.awake) {
-    if (!scene.bodies[body].moves()) continue;
+    if (!scene.bodies[body].is_dynamic()) continue;
     scene.for_each_joint(body, [&](std::uint32_t joint, std::uint32_t other) {
       if (other < body) link(scene, body, other);
       if (scene.joints[joint].group == kNone) planner_.group_from(scene, joint);

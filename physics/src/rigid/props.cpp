@@ -21,7 +21,7 @@ rigid::RigidBody& body_of_prop(RigidSystem* system, PropId prop) {
 
 void strike_prop(rigid::RigidScene& scene, rigid::RigidBody& body, Vec3 impulse,
                  Vec3 angular_impulse) {
-  if (!body.moves() || (impulse == Vec3{} && angular_impulse == Vec3{})) return;
+  if (!body.is_dynamic() || (impulse == Vec3{} && angular_impulse == Vec3{})) return;
   const rigid::WideQuat axes = rigid::wide(body.rotation * body.distribution.axes);
   const rigid::V3 inverse_moments =
       rigid::reciprocal(rigid::wide(body.distribution.inertia * body.mass));

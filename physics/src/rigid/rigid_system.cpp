@@ -16,7 +16,7 @@ Contact contact_of(const rigid::RigidScene& scene, const rigid::BodyHit& between
   const rigid::RigidBody &a = scene.bodies[between.a], &b = scene.bodies[between.b];
   // A car comes first, the lower of two, and otherwise the body that can move.
   const bool a_first =
-      a.id.car ? !b.id.car || a.id.car.index < b.id.car.index : !b.id.car && !b.moves();
+      a.id.car ? !b.id.car || a.id.car.index < b.id.car.index : !b.id.car && !b.is_dynamic();
   const float own_speed =
       std::clamp(a_first ? hit.speed - hit.speed_b : hit.speed_b, 0.0F, hit.speed);
   if (a_first)
@@ -138,14 +138,14 @@ void RigidSystem::finish() {
   for (std::size_t slot = scene_.awake.size(); slot-- > 0;) {
     rigid::RigidBody& body = scene_.bodies[scene_.awake[slot]];
     if (body.id.car) continue;
-    if (!body.moves()) {
+    if (!body.is_dynamic()) {
       const Pose pose = body.pose_after(scene_.dt);
       body.centre = pose.position, body.rotation = pose.rotation;
       if (!in_world(body.centre + body.velocity)) body.velocity = {};
     }
     scene_.props.note_change(body.id.prop.index);
     scene_.update_boxes(body.index);
-    if (!body.moves() && body.velocity == Vec3{} && body.spin == Vec3{})
+    if (!body.is_dynamic() && body.velocity == Vec3{} && body.spin == Vec3{})
       scene_.put_to_sleep(body.index);
   }
   for (const rigid::Island& island : islands_.all()) {

@@ -218,11 +218,12 @@ void RigidScene::measure(std::uint32_t index) {
   });
 }
 
-float RigidScene::haste_of(const RigidBody& body) const {
+float RigidScene::refresh_rate_of(const RigidBody& body) const {
   // Turning hardly moves the surface of a ball, and a small body earns no more sub-steps.
   if (body.lever < 0.03F || !body.tangible()) return 0;
-  const float haste = length(body.spin) / widest_turn(body);
-  return body.lever < 0.5F ? std::min(haste, static_cast<float>(sub_steps) / dt - 1) : haste;
+  const float refresh_rate = length(body.spin) / widest_turn(body);
+  return body.lever < 0.5F ? std::min(refresh_rate, static_cast<float>(sub_steps) / dt - 1)
+                           : refresh_rate;
 }
 
 void RigidScene::fit_boxes(std::uint32_t index, float seconds) {
@@ -256,7 +257,7 @@ void RigidScene::fit_boxes(std::uint32_t index, float seconds) {
 void RigidScene::update_boxes(std::uint32_t index) {
   RigidBody& body = bodies[index];
   AabbTree& tree = tree_of(body);
-  body.haste = haste_of(body);
+  body.refresh_rate = refresh_rate_of(body);
   fit_boxes(index, dt);
   for_each_collider(index, [&](std::uint32_t at) {
     Collider& collider = colliders[at];
@@ -277,13 +278,13 @@ void RigidScene::buffer_move(std::uint32_t collider) {
 
 bool RigidScene::may_collide(std::uint32_t a, std::uint32_t b) const {
   const RigidBody &one = bodies[a], &other = bodies[b];
-  if (a == b || !(one.moves() || other.moves()) || !collides(one.filter, other.filter) ||
+  if (a == b || !(one.is_dynamic() || other.is_dynamic()) || !collides(one.filter, other.filter) ||
       (one.id.car && other.id.car && (one.ghost || other.ghost)))
     return false;
   if (!one.first_joint || !other.first_joint) return true;
   bool allowed = true;
   // A fixed body may have very many joints.
-  const std::uint32_t walked = one.moves() ? a : b;
+  const std::uint32_t walked = one.is_dynamic() ? a : b;
   for_each_joint(walked, [&](std::uint32_t joint, std::uint32_t across) {
     if (across == a + b - walked && !joints[joint].def.collide) allowed = false;
   });
@@ -367,7 +368,7 @@ void RigidScene::set_broken(std::uint32_t index, bool broken) {
   joint.load = {};
   restart_joint(index);
   // Whether the two collide has changed. The one that moves finds or loses the other.
-  const std::uint32_t side = bodies[joint.bodies[1]].moves() ? 1 : 0;
+  const std::uint32_t side = bodies[joint.bodies[1]].is_dynamic() ? 1 : 0;
   for_each_collider(joint.bodies[side], [&](std::uint32_t at) {
     for_each_end(pairs, colliders[at].first_pair, [&](std::uint32_t pair, std::uint32_t) {
       if (!may_collide(pair_contacts[pair].manifold.a, pair_contacts[pair].manifold.b))
@@ -398,7 +399,7 @@ void RigidScene::ungroup_from(std::uint32_t start) {
   while (!pending_.empty()) {
     const std::uint32_t body = pending_.back();
     pending_.pop_back();
-    if (!bodies[body].moves()) continue;
+    if (!bodies[body].is_dynamic()) continue;
     for_each_joint(body, [&](std::uint32_t joint, std::uint32_t) {
       const std::uint32_t group = joints[joint].group;
       if (group == kNone) return;

@@ -39,15 +39,15 @@ struct RigidScene {
   void wake(std::uint32_t body);
   /// Wakes a sleeping body that is not kinematic.
   void wake_moving(std::uint32_t body) {
-    if (!bodies[body].awake() && bodies[body].moves()) wake(body);
+    if (!bodies[body].awake() && bodies[body].is_dynamic()) wake(body);
   }
   void put_to_sleep(std::uint32_t body);
   /// Brings its colliders' boxes up to date with its pose and velocity.
   void update_boxes(std::uint32_t body);
   /// The same for the coming `seconds`, but leaves the trees alone.
   void fit_boxes(std::uint32_t body, float seconds);
-  /// As RigidBody::haste, for its own spin.
-  float haste_of(const RigidBody& body) const;
+  /// As RigidBody::refresh_rate, for its own spin.
+  float refresh_rate_of(const RigidBody& body) const;
   /// For a body whose solids have just been set.
   void measure(std::uint32_t body);
   /// Whether two bodies' motions, masks and joints let them collide.

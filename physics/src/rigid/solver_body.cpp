@@ -47,7 +47,8 @@ void SolverBodies::load(RigidScene& scene, std::span<const std::uint32_t> moving
     // It halves in each tick that does not need it, and must not dwindle into denormal numbers.
     copy.geometric_stiffness =
         length_squared(body.geometric_stiffness) > 1e-8F ? wide(body.geometric_stiffness) : V3{};
-    copy.lever = body.lever, copy.haste = body.haste, copy.energy_credit = body.energy_credit;
+    copy.lever = body.lever, copy.refresh_rate = body.refresh_rate,
+    copy.energy_credit = body.energy_credit;
     copy.leeway =
         body.tangible() ? std::clamp(body.inner_radius / 2, 0.025F, body.id.car ? 0.05F : 0.1F) : 0;
     const Vec3 inertia = body.distribution.inertia;
@@ -62,7 +63,7 @@ void SolverBodies::load(RigidScene& scene, std::span<const std::uint32_t> moving
 }
 
 std::uint32_t SolverBodies::slot_of(const RigidBody& body) {
-  if (body.moves()) return body.solver_slot;
+  if (body.is_dynamic()) return body.solver_slot;
   anchored_ = true;
   if (!body.awake()) return 0;
   SolverBody& copy = bodies_.emplace_back();

@@ -23,7 +23,7 @@ struct SolverBody {
   V3 inertia{};
   V3 external_velocity{}, external_spin{};  ///< What outside forces add in a sub-step.
   V3 geometric_stiffness{};                 ///< As in RigidBody, as are the next three.
-  float lever = 0, haste = 0, energy_credit = 0;
+  float lever = 0, refresh_rate = 0, energy_credit = 0;
   float leeway = 0;  ///< How far it may stray before it needs new contacts; 0 if it never does.
   V3 tension{};      ///< The geometric stiffness that its joints' present forces make.
   std::array<V3, 2> remembered{};

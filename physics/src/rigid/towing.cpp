@@ -16,10 +16,10 @@ class Towing {
     bool tied = false, stretched = false, other_cars = false;
     walk(car_body, [&](std::uint32_t joint, std::uint32_t, std::uint32_t other, bool) {
       const RigidBody& body = scene_.bodies[other];
-      tied = tied || !body.moves();
+      tied = tied || !body.is_dynamic();
       stretched = stretched || gap_of(joint) > kStretchedGap;
       other_cars = other_cars || (body.id.car && other != car_body);
-      return body.moves();
+      return body.is_dynamic();
     });
     // Another driver is moved only if need be.
     if (!tied && (stretched || !other_cars)) {
@@ -28,7 +28,7 @@ class Towing {
     }
     std::vector<std::uint32_t> cuts;
     walk(car_body, [&](std::uint32_t joint, std::uint32_t, std::uint32_t other, bool) {
-      if (gap_of(joint) <= kStretchedGap) return scene_.bodies[other].moves();
+      if (gap_of(joint) <= kStretchedGap) return scene_.bodies[other].is_dynamic();
       cuts.push_back(joint);
       return false;
     });

@@ -137,8 +137,8 @@ void inspect_prop_pairs(Draft& draft) {
   }
 }
 
-/// Compares the lightest and the heaviest of each set of bodies that joints link.
-void inspect_joint_masses(Draft& draft) {
+/// Holds each set of bodies that joints link to the masses and the size that the solver supports.
+void inspect_linked_bodies(Draft& draft) {
   struct JoinedBody {
     float mass = 0;
     std::string label;
@@ -170,6 +170,14 @@ void inspect_joint_masses(Draft& draft) {
       for (JoinedBody* other : linked[next]->neighbours) {
         if (!std::exchange(other->seen, true)) linked.push_back(other);
       }
+    }
+    std::size_t ends = 0;
+    for (const JoinedBody* body : linked) ends += body->neighbours.size();
+    if (ends / 2 > kMaxLinkedJoints) {
+      draft.warn(
+          "{} is one of a mesh of {} joints; past {} they may tremble or open, so make it in "
+          "pieces",
+          first.label, ends / 2, kMaxLinkedJoints);
     }
     const auto [light, heavy] = std::ranges::minmax(linked, {}, &JoinedBody::mass);
     if (heavy->mass <= kMaxJointMassRatio * light->mass) continue;
@@ -225,7 +233,7 @@ void inspect_route(const Ground& ground, Draft& draft) {
 void inspect(const Ground& ground, Draft& draft) {
   inspect_spots(ground, draft);
   inspect_prop_pairs(draft);
-  inspect_joint_masses(draft);
+  inspect_linked_bodies(draft);
   inspect_props_in_ground(ground, draft);
   inspect_route(ground, draft);
 }

@@ -74,15 +74,22 @@ TEST(ContactCase, ANetComesToRest) {
 }
 
 TEST(ContactCase, BrickWallsStandAtAnySize) {
-  for (const char* size :
-       {"columns = 20, rows = 10", "columns = 2, rows = 40", "columns = 60, rows = 3",
-        "columns = 24, rows = 24", "columns = 8, rows = 6, mass = 400"}) {
+  for (const char* size : {"columns = 20, rows = 10", "columns = 2, rows = 40",
+                           "columns = 60, rows = 3", "columns = 24, rows = 24",
+                           "columns = 12, rows = 80", "columns = 8, rows = 6, mass = 400"}) {
     Playthrough played(case_text("large-brick-wall", {{"columns = 20, rows = 10", size}}));
     std::size_t breaks = 0;
     played.play(120, [&] { breaks += played.world.joint_breaks().size(); });
     EXPECT_EQ(breaks, 0U) << size;
     EXPECT_TRUE(played.world.props().moved().empty()) << size;
   }
+}
+
+TEST(ContactCase, ATallStackOfCratesFallsAsleep) {
+  Playthrough played(case_text(
+      "large-brick-wall", {{"brick-wall", "crates"}, {"columns = 20, rows = 10", "rows = 30"}}));
+  played.play(600);
+  EXPECT_TRUE(played.world.props().moved().empty());
 }
 
 TEST(ContactCase, AMotorStopsAtAHalfTurnLimit) {

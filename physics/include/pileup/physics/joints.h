@@ -16,6 +16,8 @@ inline constexpr std::size_t kMaxJoints = 1 << 18;
 
 /// Joints hold to 2 cm while no body that bears on them outweighs a jointed one by more than this.
 inline constexpr float kMaxJointMassRatio = 200;
+/// More joints than this, linked by moving bodies, are solved in parts, and hold less well.
+inline constexpr std::size_t kMaxLinkedJoints = 2500;
 
 /// Where a joint holds one of its bodies. The two ends' frames start with one rotation, and
 /// at the two anchors.

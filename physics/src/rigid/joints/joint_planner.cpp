@@ -8,12 +8,11 @@
 namespace pileup::rigid {
 namespace {
 
-constexpr std::size_t kMaxGroupJoints = 2500;
 /// The most cells in a column of the factor, for a cheap group and for a dense one.
 constexpr std::size_t kMaxColumnCells = 24, kMaxDenseColumnCells = 200;
 /// The most 3 x 3 products that factoring may take: for each block of a cheap group, and in all for
 /// a dense one.
-constexpr std::size_t kMaxWorkPerBlock = 64, kMaxDenseWork = 600'000;
+constexpr std::size_t kMaxWorkPerBlock = 64, kMaxDenseWork = 2'000'000;
 
 /// Marks a joint that the search has reached.
 constexpr std::uint32_t kFound = kNone - 1;
@@ -39,7 +38,7 @@ void JointPlanner::group_from(RigidScene& scene, std::uint32_t joint) {
   find_linked(scene, linked_[linked_.size() / 2]);
   std::ranges::reverse(linked_);
   if (group(scene, linked_, false)) return;
-  if (linked_.size() <= kMaxGroupJoints) {
+  if (linked_.size() <= kMaxLinkedJoints) {
     order_by_degree(scene);
     if (group(scene, ordered_, true)) return;
   }
@@ -61,7 +60,7 @@ void JointPlanner::order_by_degree(const RigidScene& scene) {
   holds_.clear();
   for (std::uint16_t i = 0; i < count; ++i) {
     for (const std::uint32_t body : scene.joints[linked_[i]].bodies) {
-      if (scene.bodies[body].moves()) holds_.push_back({body, i});
+      if (scene.bodies[body].is_dynamic()) holds_.push_back({body, i});
     }
   }
   std::sort(holds_.begin(), holds_.end());
@@ -97,7 +96,7 @@ void JointPlanner::find_linked(RigidScene& scene, std::uint32_t joint) {
   scene.joints[joint].group = kFound;
   for (std::size_t next = 0; next < linked_.size(); ++next) {
     for (const std::uint32_t body : scene.joints[linked_[next]].bodies) {
-      if (!scene.bodies[body].moves()) continue;
+      if (!scene.bodies[body].is_dynamic()) continue;
       scene.for_each_joint(body, [&](std::uint32_t other, std::uint32_t) {
         if (std::exchange(scene.joints[other].group, kFound) != kFound) linked_.push_back(other);
       });
@@ -113,7 +112,7 @@ void JointPlanner::split(RigidScene& scene, std::span<const std::uint32_t> joint
 }
 
 bool JointPlanner::group(RigidScene& scene, std::span<const std::uint32_t> joints, bool dense) {
-  if (joints.size() > kMaxGroupJoints) return false;
+  if (joints.size() > kMaxLinkedJoints) return false;
   const std::uint32_t index = scene.groups.take();
   JointGroup& made = scene.groups[index];
   made.joints.assign(joints.begin(), joints.end());
@@ -136,7 +135,7 @@ bool JointPlanner::plan(const RigidScene& scene, JointGroup& group) {
     for (std::uint32_t i = 0; i < model_of(joint.def.type)->blocks(); ++i, ++blocks) {
       for (std::uint8_t side = 0; side < 2; ++side) {
         const std::uint32_t body = joint.bodies[side];
-        if (scene.bodies[body].moves()) holds_.push_back({body, blocks, side});
+        if (scene.bodies[body].is_dynamic()) holds_.push_back({body, blocks, side});
       }
     }
   }

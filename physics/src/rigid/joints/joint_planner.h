@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pileup/physics/joints.h"
 #include "rigid/scene.h"
 
 namespace pileup::rigid {

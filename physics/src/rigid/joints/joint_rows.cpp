@@ -16,7 +16,7 @@ V3 correction(V3 error, float step) {
 
 /// One over the mass, or the moment of inertia, with which a body resists a joint's free motion.
 float inverse_mass_along(const RigidBody& body, const JointRecord& joint, std::size_t side) {
-  if (!body.moves()) return 0;
+  if (!body.is_dynamic()) return 0;
   if (model_of(joint.def.type)->info.linear) return 1 / body.mass;
   const Vec3 axis = rotate(joint.ends[side].frame.rotation, {0, 0, 1});
   const V3 principal = wide(rotate(inverse(body.distribution.axes), axis));

@@ -32,7 +32,7 @@ struct CarRows {
   LaneVectors move;  ///< Of the centre, in a tick.
   LaneFloats throttle, steer, brake, handbrake;
   std::array<std::uint32_t, kBlockCars> generations{};  ///< 0 for an empty lane.
-  /// Rises when a lane gets a new car, or its kind, dents, filter, ghosting or resets change.
+  /// Rises when a lane gets a new car, or its spec, dents, filter, ghosting or resets change.
   std::array<std::uint32_t, kBlockCars> revisions{};
 };
 

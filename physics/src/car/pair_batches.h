@@ -8,7 +8,7 @@ namespace pileup::car {
 
 /// Sorts the contacts between cars into batches that share no car, so that threads can solve them
 /// side by side. How they are batched does not change the result.
-class PairIslands {
+class PairBatches {
  public:
   /// Both lists keep the order that they had in PairContacts.
   struct Batch {
@@ -18,7 +18,7 @@ class PairIslands {
   void reserve(std::size_t cars);
   /// Candidates that are not touching are left out.
   void sort(std::size_t bodies, std::span<const PairCandidate> candidates);
-  std::size_t batches() const { return batches_; }
+  std::size_t count() const { return batches_; }
   Batch batch(std::size_t index) const { return {bodies_.of(index), candidates_.of(index)}; }
 
  private:
@@ -34,7 +34,7 @@ class PairIslands {
     }
   };
 
-  std::vector<std::uint32_t> parents_;  ///< By body: a lower one in its island, or itself.
+  std::vector<std::uint32_t> parents_;  ///< By body: a lower one in its heap, or itself.
   std::size_t batches_ = 0;
   Lists bodies_, candidates_;
 };

@@ -1,4 +1,4 @@
-#include "car/pair_islands.h"
+#include "car/pair_batches.h"
 
 #include <numeric>
 
@@ -8,13 +8,13 @@
 namespace pileup::car {
 namespace {
 
-/// A batch has the islands whose lowest bodies lie in one run of this many. Its contacts then stay
-/// in the cache through the iterations.
+/// A batch has the heaps of touching cars whose lowest bodies lie in one run of this many. Its
+/// contacts then stay in the cache through the iterations.
 constexpr std::uint32_t kRootsPerBatch = 256;
 
 }  // namespace
 
-void PairIslands::reserve(std::size_t cars) {
+void PairBatches::reserve(std::size_t cars) {
   parents_.reserve(cars);
   bodies_.items.reserve(cars);
   candidates_.items.reserve(kPairsPerCar * cars);
@@ -22,13 +22,13 @@ void PairIslands::reserve(std::size_t cars) {
 }
 
 template <class BatchOf>
-void PairIslands::Lists::fill(std::size_t count, std::size_t batches, const BatchOf& batch_of) {
+void PairBatches::Lists::fill(std::size_t count, std::size_t batches, const BatchOf& batch_of) {
   items.resize(count);
   counting_sort(count, batches, starts, batch_of,
                 [&](std::uint32_t i, std::uint32_t at) { items[at] = i; });
 }
 
-void PairIslands::sort(std::size_t bodies, std::span<const PairCandidate> candidates) {
+void PairBatches::sort(std::size_t bodies, std::span<const PairCandidate> candidates) {
   batches_ = (bodies + kRootsPerBatch - 1) / kRootsPerBatch;
   parents_.resize(bodies);
   std::iota(parents_.begin(), parents_.end(), 0);
