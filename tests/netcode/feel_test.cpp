@@ -10,7 +10,8 @@ namespace {
 class Rivals : public ::testing::TestWithParam<FeelScene> {};
 
 TEST_P(Rivals, AreDrawnWhereTheServerHasThem) {
-  const Feel feel = measure_feel(GetParam(), kBadLink, 24);
+  // Jumps come in bursts, as a field has its crashes, so that count needs a whole minute.
+  const Feel feel = measure_feel(GetParam(), kBadLink, GetParam() == FeelScene::kField ? 60 : 24);
   EXPECT_GT(percentile(feel.lead_ticks, 0.01), 0);
   ASSERT_FALSE(feel.rivals.errors.empty());
   EXPECT_LT(percentile(feel.rivals.errors, 0.99), 0.6);

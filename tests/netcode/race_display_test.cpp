@@ -17,7 +17,8 @@ TEST(RaceDisplay, AGapIsTheTimeSinceTheLeaderWasThereAndPingsAreShared) {
   TestPlayer& late = rig.join({.faults = {.latency_ms = 120}});
   const PlayerId late_id = late.client->session().player;
   ASSERT_TRUE(rig.run_until([&] { return leader.scene->round.phase == Phase::kRunning; }, 30));
-  rig.run(4);
+  rig.run(5);
+  EXPECT_GT(late.client->standing()->gap_s, 1) << "it grows while the car stands";
   bots::RoadMaps maps;
   late.driver.emplace(maps, DrivingStyle::kRace, 1);
   ASSERT_TRUE(rig.run_until([&] { return leader.client->standing()->laps == 1; }, 60));
@@ -31,7 +32,7 @@ TEST(RaceDisplay, AGapIsTheTimeSinceTheLeaderWasThereAndPingsAreShared) {
 
   const auto ping = std::ranges::find(leader.scene->pings, late_id, &Ping::player);
   ASSERT_NE(ping, leader.scene->pings.end());
-  EXPECT_NEAR(ping->ms, 120, 30);
+  EXPECT_NEAR(ping->ms, 140, 25) << "the link, and up to a frame and a tick of waiting";
 }
 
 TEST(RaceDisplay, OnlyAPlayerWhoIsOutCanLookAwayFromTheirCar) {

@@ -98,6 +98,7 @@ void DeadReckoner::update(const Replica& replica, double time, double elapsed_s)
   for (const auto& [index, known] : replica.cars) {
     const auto [entry, fresh] = cars_.try_emplace(index);
     ReckonedCar& car = entry->second;
+    car.smoother.fade(elapsed_s, kCorrectionHalfLifeS);
     const Keyframe &start = car.trajectory.start(), &newest = known.buffer.newest();
     if (fresh || start.time != newest.time || start.shape != newest.shape) {
       const Trajectory next(known.buffer, *ground_);
@@ -109,7 +110,6 @@ void DeadReckoner::update(const Replica& replica, double time, double elapsed_s)
       car.id = known.traits.id;
       car.trajectory = next;
     }
-    car.smoother.fade(elapsed_s, kCorrectionHalfLifeS);
   }
 }
 

@@ -29,7 +29,8 @@ const SceneCar* Follower::follow(const Scene& scene, int step) {
   const bool driving = own != nullptr && (row == nullptr || (!row->out && !row->finished));
   if (driving) chosen_ = {scene.own_player};
   if (wreck_is_stale(scene)) {
-    const auto survivor = std::ranges::find(scene.standings, false, &Standing::out);
+    const auto survivor = std::ranges::find_if(
+        scene.standings, [](const Standing& it) { return !it.out && !it.dnf; });
     if (survivor != scene.standings.end()) chosen_ = {survivor->player};
   }
   if (driving) return own;

@@ -174,7 +174,7 @@ void PlayScreen::draw_display(const Scene& scene, Client* client, ReplayPlayer* 
     if (driving() && shooting_mode_) ui::draw_crosshair(crosshair_);
     if (replay) jumped_ |= ui::replay_bar(*replay);
   }
-  if (shown_.hud || chat_.typing()) chat_.draw(scene, seconds);
+  if (shown_.hud || chat_.typing()) chat_.draw(scene, seconds, scoreboard);
   if (graph) ui::draw_net_graph(client->stats(), client->history(), fps);
   if (scoreboard) {
     scoreboard_.draw(

@@ -11,7 +11,7 @@ namespace pileup::viewer::ui {
 namespace {
 
 constexpr std::size_t kMostChatLines = 12;
-constexpr float kChatSeconds = 10, kChatWidth = 430, kChatCeiling = 200;
+constexpr float kChatSeconds = 10, kChatWidth = 430, kNarrowChatWidth = 236, kChatCeiling = 200;
 
 }  // namespace
 
@@ -49,14 +49,14 @@ void ChatBox::type(std::string_view text) {
   draft_ = plain_text(draft_.append(text), kMaxChatBytes);
 }
 
-void ChatBox::draw(const Scene& scene, float seconds) {
+void ChatBox::draw(const Scene& scene, float seconds, bool beside_scoreboard) {
+  const float width = beside_scoreboard ? kNarrowChatWidth : kChatWidth;
   float bottom = screen_size().y - kMargin - Minimap::kSize - 10;
   const auto draw_line = [&](std::string_view name, ImU32 name_colour, std::string_view text,
                              ImU32 colour, float opacity) {
     const Pen name_pen{Typeface::kBold, 15, faded(name_colour, opacity)};
-    const float indent =
-        name.empty() ? 0 : std::min(measure(name, name_pen).x + 8, kChatWidth - 90);
-    const Pen pen{Typeface::kText, 15, faded(colour, opacity), 0, kChatWidth - indent};
+    const float indent = name.empty() ? 0 : std::min(measure(name, name_pen).x + 8, width - 90);
+    const Pen pen{Typeface::kText, 15, faded(colour, opacity), 0, width - indent};
     const ImVec2 size = measure(text, pen) + ImVec2{indent + 18, 8};
     bottom -= size.y + 3;
     draw_panel({kMargin, bottom}, size, faded(kPanel, opacity));

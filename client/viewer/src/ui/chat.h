@@ -20,7 +20,7 @@ class ChatBox {
   bool typing() const { return typing_; }
   /// Returns the line when Enter sends it.
   std::optional<std::string> handle(const SDL_Event& event);
-  void draw(const Scene& scene, float seconds);
+  void draw(const Scene& scene, float seconds, bool beside_scoreboard);
 
  private:
   struct Shown {

@@ -23,11 +23,13 @@ void draw_figure_row(ImVec2 at, float width, std::string_view name, std::string_
   write(at + ImVec2{width, 0}, value, {Typeface::kBold, 17, colour, 1});
 }
 
-void draw_pill(ImVec2 top_middle, std::string_view text, Pen pen) {
+/// Returns its height.
+float draw_pill(ImVec2 top_middle, std::string_view text, Pen pen) {
   pen.align = 0.5F;
   const ImVec2 size = measure(text, pen) + ImVec2{28, 12};
   draw_panel(top_middle - ImVec2{size.x / 2, 0}, size);
   write(top_middle + ImVec2{0, 6}, text, pen);
+  return size.y;
 }
 
 void draw_start_lights(int lit, ImU32 colour, float opacity) {
@@ -128,7 +130,7 @@ void draw_announcements(const Scene& scene, PlayerId player) {
       if (round.phase == Phase::kResults) continue;
       write({middle, 228}, text.text, {Typeface::kHeading, 36, kWhite, 0.5F, 900});
     } else {
-      y += write({middle, y}, text.text, {Typeface::kBold, 17, kWhite, 0.5F, 560}).y + 4;
+      y += draw_pill({middle, y}, text.text, {Typeface::kBold, 17, kWhite, 0.5F, 560}) + 4;
     }
   }
 }

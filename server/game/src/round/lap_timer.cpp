@@ -1,5 +1,7 @@
 #include "round/lap_timer.h"
 
+#include <algorithm>
+
 namespace pileup::game {
 
 Passage LapTimer::follow(Player& player, Position position) const {
@@ -38,6 +40,19 @@ void LapTimer::time_gap(Player& player) {
   if (passed > first_passed_s_.size()) first_passed_s_.resize(passed, state_.seconds());
   // It changes no place, so it goes out with the next live ranking.
   standing.gap_s = static_cast<float>(state_.seconds() - first_passed_s_[passed - 1]);
+}
+
+void LapTimer::widen_gaps() {
+  if (first_passed_s_.empty() || state_.round.phase != Phase::kRunning ||
+      state_.world.tick() % std::max(1, state_.lobby.tick_rate / 2) != 0)
+    return;
+  for (const auto& player : state_.lobby.roster.all()) {
+    Standing& standing = player->entry.standing;
+    const std::uint32_t passed = player->entry.progress.gates_passed;
+    if (!player->entry.car || standing.finished || passed >= first_passed_s_.size()) continue;
+    standing.gap_s =
+        std::max(standing.gap_s, static_cast<float>(state_.seconds() - first_passed_s_[passed]));
+  }
 }
 
 void LapTimer::publish_progress() {

@@ -18,6 +18,8 @@ class LapTimer {
   bool count(Player& player, double lap_s);
   /// For one who has just passed a gate of a race: sets their gap to whoever passed it first.
   void time_gap(Player& player);
+  /// Twice a second: widens the gaps of those who are late for their next gate.
+  void widen_gaps();
   /// Tells people when their lap began, and which checkpoint is next.
   void publish_progress();
 

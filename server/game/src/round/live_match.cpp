@@ -221,6 +221,7 @@ void LiveMatch::time_laps(std::span<const Drivers::Crossing> crossings) {
       if (lapped && player->entry.car) mode->lap_ended(*this, id, {*passage.lap_s, passage.at_s});
     }
   }
+  laps_.widen_gaps();
   laps_.publish_progress();
 }
 
