@@ -135,6 +135,8 @@ void Swarm::take_turn(Bot& bot, double now) {
   if (now >= bot.next_drive) {
     bot.next_drive = now + 0.5 / kInputsPerS;
     bot.driver.drive(bot.client, now);
+    // Or an event would wait for every bot to be ready.
+    if (bot.client.choice() != nullptr) bot.client.answer(0);
   }
   bot.client.update();
   if (bot.client.state() != bot.state) note_change(bot, now);

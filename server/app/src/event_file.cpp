@@ -112,6 +112,8 @@ EventRound read_round(EventTable table, const Event& so_far, const std::filesyst
   RoundPlan& plan = round.plan;
   table.own("title", plan.title);
   table.own("mode", plan.mode);
+  if (std::ranges::count(game::built_in_mode_names(), lower_case(plan.mode)) != 0)
+    plan.mode = lower_case(plan.mode);
   table.own("level", plan.level);
   table.own("vote", round.vote);
   // What suits a race is not handed down to a practice or a qualifying.
@@ -133,6 +135,7 @@ EventRound read_round(EventTable table, const Event& so_far, const std::filesyst
   table.shared("idle_s", plan.idle_s);
   table.refuse_other_keys();
   if (!plan.round_s) plan.round_s = 0;
+  if (plan.grid) plan.grid = lower_case(*plan.grid);
 
   if (plan.mode.ends_with(".lua")) plan.mode = folder / plan.mode;
   const auto anchor = [&](std::string& level) {

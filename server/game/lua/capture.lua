@@ -71,7 +71,7 @@ end
 ---@param match Match
 ---@param player Player
 function join(match, player)
-  local team = match:smallest_team()
+  local team = assert(match:smallest_team())
   local forward = (bases[other(team)] - bases[team]):unit()
   local side = forward:cross(vec(0, 1, 0)) * (player // 2 % 5 * 6 - 12)
   match:set_team(player, team)
@@ -111,7 +111,7 @@ function tick(match)
       end
     elseif not match:car(carrier) then
       put_flag(match, team)
-    elseif (match:position(match:car(carrier)) - bases[takers]):length() < BASE_RADIUS then
+    elseif (match:position(assert(match:car(carrier))) - bases[takers]):length() < BASE_RADIUS then
       put_flag(match, team)
       match:add_score(carrier, 5)
       match:add_team_score(takers, 1)

@@ -93,7 +93,7 @@ end
 ---@param team Team
 local function score(match, team)
   match:add_team_score(team, 1)
-  if match:has_player(last_touch) then
+  if last_touch and match:has_player(last_touch) then
     match:add_score(last_touch, match:player(last_touch).team == team and 1 or -1)
   end
   local scorers = match:teams()[team]

@@ -191,7 +191,7 @@ function math.randomseed(seed) random_state = tointeger(floor(seed or 0)) or 0 e
 -- SplitMix64.
 ---@param least integer?
 ---@param most integer?
-function math.random(least, most)
+function math.random(least, most) ---@diagnostic disable-line: redundant-parameter
   random_state = random_state + 0x9E3779B97F4A7C15
   local bits = (random_state ~ (random_state >> 30)) * 0xBF58476D1CE4E5B9
   bits = (bits ~ (bits >> 27)) * 0x94D049BB133111EB

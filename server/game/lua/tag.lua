@@ -10,13 +10,13 @@ local tagged_at_s = 0
 ---@param match Match
 ---@param player Player
 local function make_it(match, player)
-  local old = match:has_player(it) and match:car(it)
+  local old = it and match:has_player(it) and match:car(it)
   if old then
     match:drop(old, "it")
     match:end_boost(old, "it")
   end
   it, tagged_at_s = player, match:seconds()
-  local car = match:car(player)
+  local car = assert(match:car(player))
   match:carry(car, { name = "it", size = vec(1, 1, 1), offset = vec(0, 1.6, 0), round = true,
                      colour = "#ff3020" })
   match:boost(car, { name = "it", acceleration = vec(0, 0, 6), buttons = BOOST_BUTTON })
@@ -39,11 +39,12 @@ end
 local function steer(match)
   local field = drivers(match)
   if match:round().phase ~= "running" or #field < 2 then return end
-  if not (match:has_player(it) and match:car(it)) then make_it(match, field[math.random(#field)]) end
-  local from, prey, least = match:position(match:car(it)), nil, math.huge
+  local chaser = it and match:has_player(it) and match:car(it)
+  if not (it and chaser) then return make_it(match, field[math.random(#field)]) end
+  local from, prey, least = match:position(chaser), nil, math.huge
   for _, player in ipairs(field) do
     if player ~= it then
-      local motion = match:motion(match:car(player))
+      local motion = match:motion(assert(match:car(player)))
       local range = (motion.position - from):length()
       if range < least then prey, least = motion.position + motion.velocity * 0.5, range end
       match:chase(player, nil)

@@ -158,6 +158,17 @@ TEST(FairRace, ALapWithAShortCutSetsNoTime) {
   }
 }
 
+TEST(FairRace, AResetFarAcrossCountryGivesTheLapUp) {
+  Table table(paperclip_with_few_gates());
+  const PlayerId ann = table.join("Ann");
+  for (const Position to : {Position{0, 0, -5}, {0, 0, 20}, {-30, 0, 20}, {-30, 0, 250}})
+    table.carry(ann, to);
+  EXPECT_GT(table.game.standing(ann)->lap_start_tick, 0);
+  EXPECT_EQ(table.say(ann, "/reset"), "");
+  table.step();
+  EXPECT_EQ(table.game.standing(ann)->lap_start_tick, 0);
+}
+
 TEST(FairRace, ThoseWhoQuitOrRunOutOfTimeAreListed) {
   Rules rules = kSprint;
   rules.finish_s = 2;

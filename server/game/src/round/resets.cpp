@@ -4,7 +4,7 @@ namespace pileup::game {
 namespace {
 
 // In metres.
-constexpr float kResetSetback = 6;
+constexpr float kResetSetback = 6, kFarFromLap = 150;
 constexpr float kRunUp = 200, kGapSight = 60, kGapStep = 3, kPastGap = 15;
 
 }  // namespace
@@ -14,14 +14,19 @@ std::optional<float> Resets::along_for(const Player& player) const {
   if (state_.map.route_length() == 0 || (!progress.lap_began_s && !state_.course.closed()))
     return {};
   const Position position = state_.world.cars().motion(player.entry.car).position;
-  if (progress.lap_began_s) {
-    const float behind = state_.course.earned_distance(progress, position);
-    // Outside a race, a car that has left its lap far behind gives the lap up.
-    if (state_.policy.resets == ResetRule::kEarned ||
-        distance(state_.map.place(behind).position, position) < 150)
-      return behind;
-  }
-  return state_.map.distance_along(position);
+  return progress.lap_began_s && !gives_up_lap(player)
+             ? state_.course.earned_distance(progress, position)
+             : state_.map.distance_along(position);
+}
+
+bool Resets::gives_up_lap(const Player& player) const {
+  const LapProgress& progress = player.entry.progress;
+  if (state_.policy.resets == ResetRule::kEarned || !progress.lap_began_s ||
+      state_.map.route_length() == 0)
+    return false;
+  const Position position = state_.world.cars().motion(player.entry.car).position;
+  const float behind = state_.course.earned_distance(progress, position);
+  return distance(state_.map.place(behind).position, position) >= kFarFromLap;
 }
 
 std::optional<Resets::Gap> Resets::gap_at(float along, Position car) const {
@@ -86,6 +91,8 @@ bool Resets::ask(Player& player) {
   const std::optional<float> along = along_for(player);
   const std::optional<Gap> gap =
       along ? gap_at(*along, state_.world.cars().motion(player.entry.car).position) : std::nullopt;
+  if (gives_up_lap(player))
+    player.entry.progress = {.gates_passed = player.entry.progress.gates_passed};
   if (gap && fell_twice(player, *gap)) {
     state_.course.skip_to(player.entry.progress, gap->end + kPastGap);
     player.entry.fell_at.reset();

@@ -28,6 +28,9 @@ class Resets {
 
   /// Empty if the car goes back to the grid, or there is no route.
   std::optional<float> along_for(const Player& player) const;
+  /// Outside a race, a car that has left its lap far behind is reset where it is, and the lap is
+  /// void.
+  bool gives_up_lap(const Player& player) const;
   /// One that the car has fallen into, or would have no run-up for.
   std::optional<Gap> gap_at(float along, Position car) const;
   static bool fell_twice(const Player& player, const Gap& gap);
