@@ -10,53 +10,78 @@ namespace {
 /// Changes to source mostly break its syntax. So this script reads `bytes` as choices instead:
 /// which method to call, from which callback, and with what, starting from arguments that work.
 constexpr std::string_view kCaller = R"(
-local at, made = 0, {}
+local at, made, known = 0, {}, {}
 local function pick(list) at = at + 1 return list[(bytes:byte(at) or 0) % #list + 1] end
 local act
 local odd = {0, 1, 2, 3, -1, 17, 0.5, 1e-30, 1e9, 1e38, 1e300, 0/0, 1/0, math.maxinteger, true, false,
   "", "x", "van", "gate", "hinge", "admin", "results", "countdown", "waiting", "hull", "capsule",
   "kinematic", "slider", "none", "\xff\0", ("y"):rep(5000), {}, vec(), vec(1e7, 0, 0), vec(0, -99, 0)}
 local function changed(value)
-  local how = pick{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3}
-  if how > 0 then return ({pick(odd), pick(made)})[how] end
-  if type(value) ~= "table" then return value end
+  if value == nil then return nil end
+  at = at + 1
+  local how = (bytes:byte(at) or 0) % 24
+  if how > 20 then return ({pick(odd), pick(odd), pick(made)})[how - 20] end
+  if type(value) ~= "table" then return known[value] or value end
   local copy = {}
   for key, part in pairs(value) do copy[key] = changed(part) end
   return copy
 end
-local function examples(m)
-  local p, v, red = pick{1, 2, 3}, vec(1, 2, 3), "#ff0000"
-  local car, prop, joint = m:has_player(p) and m:car(p) or 0, m:find_prop("gate"), m:find_joint("hinge")
-  local spawn, field, q = {position = v, heading = 1}, {name = "f", value = "v"}, {x = 0, y = 0, z = 0, w = 1}
-  local spec = {name = "n" .. at, mass = 900, size = vec(2, 1, 4), power = 9e4, grip = 1}
-  return {{}, {p}, {p, 1}, {p, true}, {p, spawn}, {p, v}, {p, red}, {p, "x"}, {car}, {car, true}, {car, v},
-    {car, 0.5}, {car, "van"}, {car, spec}, {car, field, 1}, {car, {throttle = 1, steer = 1}}, {car, {self = 1}},
-    {car, {name = "b", acceleration = v, seconds = 1, delay_s = 0}}, {car, {name = "c", size = v, offset = v}},
-    {prop, {position = v, rotation = q, velocity = v, spin = v}}, {pick(made), v}, {joint, {speed = 1, max_force = 9}},
-    {{shapes = {{type = "box", size = v, radius = 1, length = 1, position = v, rotation = q}}, mass = 1,
-      motion = "moving", position = v, friction = 1, damping = 0}, red},
-    {{type = "hinge", anchor = v, axis = v, limits = {lower = -1, upper = 1}, break_force = 9}, car, pick(made)},
-    {{name = "m", position = v, radius = 9, body = car, label = "l"}, 1}, {{slot = "s", text = "t", seconds = 1}, p},
-    {{name = "n", data = "d"}, p}, {spawn, "van"}, {spec}, {"van", spec}, {"x", red}, {"x", 1}, {"running", 1},
-    {{resets = "earned", time_laps = true, fill_seats = true, laps = 1}}, {0, act}, {"go", "player", act},
-    {p, "?", {"a", "b"}, act}, {v, v, 9}, {v, 9}}
+local v, red, q = vec(1, 2, 3), "#ff0000", {x = 0, y = 0, z = 0, w = 1}
+local spawn, field = {position = v, heading = 1}, {name = "f", value = "v"}
+local spec = {name = "n", mass = 900, size = vec(2, 1, 4), power = 9e4, grip = 1}
+local function again(m) act(m) end
+-- P, C, B and J stand for a player, their car, a body that was made and a joint.
+local calls = {
+  {"player key input car watch standing withdraw progress spawn fills_seat", "P"},
+  {"add_score set_team set_finished set_out set_dnf add_team_score", "P", 1}, {"hold", "P", true},
+  {"spawn", "P", spawn}, {"chase", "P", v}, {"set_colour", "P", red}, {"kick redirect", "P", "x"},
+  {"damage repair car_spec clear_effects owner motion", "C"}, {"set_ghost", "C", true},
+  {"remove_car remove_prop motion position exists cancel_timer cut_joint", "B"}, {"apply_impulse", "B", v},
+  {"apply_impulse", "C", v}, {"set_damage", "C", 0.5}, {"set_car_spec drop end_boost", "C", "van"},
+  {"set_car_spec", "C", spec}, {"set_field set_team_field", "C", field, 1}, {"set_field", "B", field},
+  {"set_controls override_controls", "C", {throttle = 1, steer = 1}}, {"set_filter", "C", {self = 1}},
+  {"boost", "C", {name = "b", acceleration = v, seconds = 1, delay_s = 0, buttons = 256}},
+  {"carry", "C", {name = "c", size = v, offset = v}}, {"cut_joint restore_joint", "J"},
+  {"place_prop", "B", {position = v, rotation = q, velocity = v, spin = v}},
+  {"set_motor", "J", {speed = 1, max_force = 9}}, {"add_car", spawn, "van"}, {"add_spec", spec},
+  {"add_prop", {shapes = {{type = "box", size = v, radius = 1, length = 1, position = v, rotation = q}},
+    mass = 1, motion = "moving", position = v, friction = 1, damping = 0}, red},
+  {"add_joint", {type = "hinge", anchor = v, axis = v, limits = {lower = -1, upper = 1}, break_force = 9}, "C", "B"},
+  {"add_joint", {type = "rope", anchor = v, anchor_b = vec(), length = 2}, "B", "C"},
+  {"set_marker", {name = "x", position = v, radius = 9, body = "C", label = "l"}},
+  {"show", {slot = "s", text = "t", seconds = 1}, "P"}, {"send", {name = "n", data = "d"}, "P"},
+  {"show_table", {name = "t", columns = {"a"}, rows = {{1}}, own_row = 1, seconds = 1}, "P"},
+  {"set_spec", "van", spec}, {"add_team", "x", red}, {"store stored say say_to_team remove_marker", "x", 1},
+  {"set_phase", "running", 1}, {"end_phase_in", 0.1}, {"allow_shooting", true}, {"after every", 0, again},
+  {"set_policy", {resets = "earned", time_laps = true, fill_seats = true, laps = 1, keep_rows = true}},
+  {"plan_next", {mode = "derby", laps = 1, damage = 2, grid = "random", contact = false, cars = {"van"}}},
+  {"add_command", "go", "player", again}, {"ask", "P", "?", {"a", "b"}, again}, {"cast_ray", v, v, 9},
+  {"cars_near off_the_world", v, 9}}
+local names = {}
+for _, call in ipairs(calls) do
+  local some = {}
+  for name in call[1]:gmatch("%S+") do some[#some + 1] = name end
+  call[1] = some
 end
 function act(m)
-  made[1] = made[1] or m:find_prop("gate")
-  if not names then names = {} for name in pairs(m) do names[#names + 1] = name end end
-  for _ = 1, at < #bytes and pick{0, 1, 1, 4} or 0 do
-    local ok, result = pcall(m[pick(names)], m, table.unpack(changed(pick(examples(m))) or {}))
+  if not made[1] then
+    made[1] = m:find_prop("gate")
+    for name in pairs(m) do names[#names + 1] = name end
+  end
+  for _ = 1, at < #bytes and pick{0, 1, 2, 6} or 0 do
+    local call, p = pick(calls), pick{1, 2, 3}
+    known = {P = p, C = m:has_player(p) and m:car(p), B = pick(made), J = m:find_joint("hinge")}
+    local method = m[pick(pick{call[1], call[1], call[1], call[1], names})]
+    local ok, result = pcall(method, m, changed(call[2]), changed(call[3]), changed(call[4]), changed(call[5]))
     if ok and math.type(result) == "integer" then made[#made + 1] = result end
   end
   return at < #bytes and changed(true) or nil
 end
-local plain = table.unpack
-table.unpack = function(list) if type(list) == "table" then return plain(list, 1, 4) end end
 start, arrive, leave, before_step, tick, phase_began, contact, joint = act, act, act, act, act, act, act, act
 zone_crossed, message, allow_chat = act, act, act
 function join(m, p) m:spawn(p) act(m) end
 function place_reset(m, p, spot) act(m) return changed(spot) end
-function rank_key(m) act(m) return {pick{0, 1, 1e300}} end
+function rank_key(m) act(m) return {pick{0, 1, -1e9}} end
 )";
 
 /// An input that starts with a zero is kCaller's bytes, and any other is source.
@@ -109,7 +134,7 @@ Seeds script_seeds() {
       "m:say(table.concat(t) .. math.random(9) .. tostring(vec(1, 2):unit() * math.sin(1))) end"};
   for (std::uint32_t state = 1; seeds.size() < 8;) {
     std::string& choices = seeds.emplace_back(1, '\0');
-    while (choices.size() < 1000) choices += static_cast<char>((state = state * 69069 + 1) >> 24);
+    while (choices.size() < 2000) choices += static_cast<char>((state = state * 69069 + 1) >> 24);
   }
   return seeds;
 }
