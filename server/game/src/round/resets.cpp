@@ -93,12 +93,9 @@ bool Resets::ask(Player& player) {
       along ? gap_at(*along, state_.world.cars().motion(player.entry.car).position) : std::nullopt;
   if (gives_up_lap(player))
     player.entry.progress = {.gates_passed = player.entry.progress.gates_passed};
-  if (gap && fell_twice(player, *gap)) {
+  if (gap && fell_twice(player, *gap))
     state_.course.skip_to(player.entry.progress, gap->end + kPastGap);
-    player.entry.fell_at.reset();
-  } else if (gap && gap->fell_in) {
-    player.entry.fell_at = gap->end;
-  }
+  if (gap && gap->fell_in) player.entry.fell_at = gap->end;
   cars_.move(player, *spot);
   player.entry.last_reset = spot->position;
   return true;
