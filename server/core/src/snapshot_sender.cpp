@@ -20,27 +20,27 @@ constexpr std::size_t kCarsToShareTick = 64, kMostClientsSharingTick = 256;
 }  // namespace
 
 void SnapshotSender::broadcast(std::span<const std::unique_ptr<ClientConnection>> clients) {
-  quantise(clients);
+  find_due_and_pack(clients);
   ticks_.end_stage(TickStage::kQuantise);
   plan_turns();
 
   Workers& workers = context_.game.workers();
   scratch_.resize(static_cast<std::size_t>(workers.threads()));
-  while (unsent_.size() * kSnapshotsPerJob < turn_count_) unsent_.emplace_back();
+  while (unsent_.size() * kSnapshotsPerJob < pending_count_) unsent_.emplace_back();
   // This thread sends while the others encode. If the system pauses one of them, the rest of the
   // work goes on meanwhile.
-  workers.for_each(turn_count_, kSnapshotsPerJob,
+  workers.for_each(pending_count_, kSnapshotsPerJob,
                    [&](std::size_t begin, std::size_t end, int thread) {
-                     encode(std::span(turns_).subspan(begin, end - begin),
+                     encode(std::span(pending_).subspan(begin, end - begin),
                             scratch_[static_cast<std::size_t>(thread)]);
                      unsent_[begin / kSnapshotsPerJob] = true;
                      if (thread == 0) send_encoded();
                    });
   send_encoded();
-  snapshots_ += turn_count_;
+  snapshots_ += pending_count_;
 }
 
-void SnapshotSender::quantise(std::span<const std::unique_ptr<ClientConnection>> clients) {
+void SnapshotSender::find_due_and_pack(std::span<const std::unique_ptr<ClientConnection>> clients) {
   packed_.begin();
   due_.clear();
   reliable_stride_ = std::min(kLongestReliableStride,
@@ -57,22 +57,22 @@ void SnapshotSender::quantise(std::span<const std::unique_ptr<ClientConnection>>
 }
 
 void SnapshotSender::plan_turns() {
-  turn_count_ = 0;
+  pending_count_ = 0;
   for (std::size_t i = 0; i < due_.size(); ++i) {
     if (i + 2 < due_.size()) {
       due_[i + 2]->prefetch();
       context_.listener.prefetch(due_[i + 2]->connection);
     }
-    if (turn_count_ == turns_.size()) turns_.emplace_back();
-    if (plan(*due_[i], turns_[turn_count_])) ++turn_count_;
+    if (pending_count_ == pending_.size()) pending_.emplace_back();
+    if (plan(*due_[i], pending_[pending_count_])) ++pending_count_;
   }
 }
 
-bool SnapshotSender::plan(ClientConnection& client, PendingSnapshot& turn) {
+bool SnapshotSender::plan(ClientConnection& client, PendingSnapshot& pending) {
   const ServerOptions& options = context_.options;
   const std::uint64_t tick = packed_.tick();
   const std::uint64_t sent = context_.listener.bytes_sent(client.connection);
-  turn.allowance = client.congestion.begin_turn(tick, sent, options.settings.client_kbit * 125);
+  pending.allowance = client.congestion.begin_turn(tick, sent, options.settings.client_kbit * 125);
 
   const int wanted =
       std::min(client.snapshot_interval(options) * ticks_.slowdown(), options.tick_rate);
@@ -80,26 +80,28 @@ bool SnapshotSender::plan(ClientConnection& client, PendingSnapshot& turn) {
       static_cast<std::uint32_t>(client.congestion.interval(wanted, client.last_snapshot_bytes));
   const std::uint32_t phase = turns_share_tick_ ? 0 : client.connection.index;
   client.next_turn = tick + interval - (tick + phase) % interval;
-  if (turn.allowance <= kDatagramOverhead) return false;
+  if (pending.allowance <= kDatagramOverhead) return false;
 
-  turn.client = &client;
+  pending.client = &client;
   const bool reads_now =
       client.has_backlog || (tick + client.connection.index) / interval % reliable_stride_ == 0 ||
       interval * reliable_stride_ > static_cast<std::uint32_t>(options.tick_rate);
-  turn.reliable = reads_now && context_.reliable.has_unread(client.subscriber) &&
-                  context_.listener.backlog(client.connection) < kReliableBacklogBytes;
-  const int kept = turn.reliable ? turn.allowance * kReliablePercent / 100 : 0;
-  replication::SnapshotRequest& request = turn.request;
+  pending.reliable = reads_now && context_.reliable.has_unread(client.subscriber) &&
+                     context_.listener.backlog(client.connection) < kReliableBacklogBytes;
+  const int kept = pending.reliable ? pending.allowance * kReliablePercent / 100 : 0;
+  replication::SnapshotRequest& request = pending.request;
   request.header = {context_.world, tick, interval, client.input_ack,
                     context_.game.held(client.player)};
   request.predicts = client.has(wire::kCapabilityPrediction);
   request.impacts = client.has(wire::kCapabilityImpacts);
-  request.budget = static_cast<std::size_t>(std::max(0, turn.allowance - kept - kDatagramOverhead));
-  aim(client, request);
+  request.budget =
+      static_cast<std::size_t>(std::max(0, pending.allowance - kept - kDatagramOverhead));
+  choose_viewpoint(client, request);
   return true;
 }
 
-void SnapshotSender::aim(ClientConnection& client, replication::SnapshotRequest& request) const {
+void SnapshotSender::choose_viewpoint(ClientConnection& client,
+                                      replication::SnapshotRequest& request) const {
   const game::Game& game = context_.game;
   request.own = game.car(client.player);
   request.followed = {};
@@ -124,51 +126,51 @@ void SnapshotSender::aim(ClientConnection& client, replication::SnapshotRequest&
   request.place = spawns.empty() ? Position{} : spawns.front().position;
 }
 
-void SnapshotSender::encode(std::span<PendingSnapshot> turns,
+void SnapshotSender::encode(std::span<PendingSnapshot> batch,
                             replication::SnapshotScratch& scratch) {
   const transport::Time start = context_.clock.now();
-  for (std::size_t i = 0; i < turns.size(); ++i) {
-    if (i + 1 < turns.size()) turns[i + 1].client->interest.prefetch();
-    PendingSnapshot& turn = turns[i];
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (i + 1 < batch.size()) batch[i + 1].client->interest.prefetch();
+    PendingSnapshot& pending = batch[i];
     const std::string_view snapshot =
-        turn.client->interest.snapshot(packed_, turn.request, scratch);
-    turn.size = snapshot.copy(turn.snapshot.data(), turn.snapshot.size());
+        pending.client->interest.snapshot(packed_, pending.request, scratch);
+    pending.size = snapshot.copy(pending.snapshot.data(), pending.snapshot.size());
   }
   encoding_seconds_ += transport::to_seconds(context_.clock.now() - start);
 }
 
 void SnapshotSender::send_encoded() {
   ticks_.end_stage(TickStage::kReplicate);
-  for (std::size_t first = 0; first < turn_count_; first += kSnapshotsPerJob) {
+  for (std::size_t first = 0; first < pending_count_; first += kSnapshotsPerJob) {
     if (!unsent_[first / kSnapshotsPerJob].exchange(false)) continue;
-    const std::size_t end = std::min(first + kSnapshotsPerJob, turn_count_);
+    const std::size_t end = std::min(first + kSnapshotsPerJob, pending_count_);
     for (std::size_t i = first; i < end; ++i) {
       if (i + 1 < end) {
-        __builtin_prefetch(&turns_[i + 1].size);
-        context_.listener.prefetch(turns_[i + 1].client->connection);
+        __builtin_prefetch(&pending_[i + 1].size);
+        context_.listener.prefetch(pending_[i + 1].client->connection);
       }
-      send(turns_[i]);
+      send(pending_[i]);
     }
   }
   ticks_.end_stage(TickStage::kSend);
 }
 
-void SnapshotSender::send(const PendingSnapshot& turn) {
+void SnapshotSender::send(const PendingSnapshot& pending) {
   transport::Listener& listener = context_.listener;
-  ClientConnection& client = *turn.client;
-  client.last_snapshot_bytes = turn.size + transport::kOverheadToClientBytes;
+  ClientConnection& client = *pending.client;
+  client.last_snapshot_bytes = pending.size + transport::kOverheadToClientBytes;
   if (client.unanswered_since == 0) client.unanswered_since = packed_.tick();
-  if (turn.reliable) {
+  if (pending.reliable) {
     // The near cars may overrun a tight budget, and must not starve the reliable state.
-    const int left = turn.allowance - static_cast<int>(client.last_snapshot_bytes);
+    const int left = pending.allowance - static_cast<int>(client.last_snapshot_bytes);
     events_.clear();
     context_.reliable.read(
         client.subscriber,
-        std::max(left - kDatagramOverhead, turn.allowance * kReliablePercent / 200), events_);
+        std::max(left - kDatagramOverhead, pending.allowance * kReliablePercent / 200), events_);
     if (!events_.empty()) listener.send(client.connection, events_, transport::Delivery::kReliable);
     client.has_backlog = context_.reliable.has_unread(client.subscriber);
   }
-  listener.send(client.connection, {turn.snapshot.data(), turn.size},
+  listener.send(client.connection, {pending.snapshot.data(), pending.size},
                 transport::Delivery::kUnreliable);
 }
 

@@ -34,21 +34,21 @@ class SnapshotSender {
     std::array<char, wire::kMaxSnapshotBytes> snapshot;
   };
 
-  void quantise(std::span<const std::unique_ptr<ClientConnection>> clients);
+  void find_due_and_pack(std::span<const std::unique_ptr<ClientConnection>> clients);
   void plan_turns();
-  bool plan(ClientConnection& client, PendingSnapshot& turn);
-  void aim(ClientConnection& client, replication::SnapshotRequest& request) const;
-  void encode(std::span<PendingSnapshot> turns, replication::SnapshotScratch& scratch);
+  bool plan(ClientConnection& client, PendingSnapshot& pending);
+  void choose_viewpoint(ClientConnection& client, replication::SnapshotRequest& request) const;
+  void encode(std::span<PendingSnapshot> batch, replication::SnapshotScratch& scratch);
   void send_encoded();
-  void send(const PendingSnapshot& turn);
+  void send(const PendingSnapshot& pending);
 
   const ServerContext& context_;
   TickClock& ticks_;
   replication::PackedWorld packed_;
   std::vector<replication::SnapshotScratch> scratch_;  ///< By thread.
   std::vector<ClientConnection*> due_;
-  std::vector<PendingSnapshot> turns_;
-  std::size_t turn_count_ = 0;
+  std::vector<PendingSnapshot> pending_;
+  std::size_t pending_count_ = 0;
   std::deque<std::atomic<bool>> unsent_;  ///< By job: whether its snapshots wait to be sent.
   bool turns_share_tick_ = false;
   std::uint32_t reliable_stride_ = 1;

@@ -5,7 +5,7 @@
 namespace pileup::replication {
 
 InputBuffer::InputBuffer(int tick_rate)
-    : hold_ticks_(static_cast<std::uint32_t>(kHoldSeconds * tick_rate)) {}
+    : repeat_ticks_(static_cast<std::uint32_t>(kRepeatSeconds * tick_rate)) {}
 
 void InputBuffer::receive(const wire::InputMessage& message, std::uint64_t next_tick) {
   const std::uint64_t used = last_tick_;
@@ -22,12 +22,12 @@ void InputBuffer::receive(const wire::InputMessage& message, std::uint64_t next_
       continue;
     }
     // Too late for its tick, but a better stand-in than an older one, and its presses still count.
-    if (next_tick - tick > 4 * std::uint64_t{hold_ticks_}) return;
+    if (next_tick - tick > 4 * std::uint64_t{repeat_ticks_}) return;
     missed_buttons_ |= input.buttons;
     if (tick > last_tick_) {
       last_ = input;
       last_tick_ = tick;
-      holds_left_ = hold_ticks_;
+      repeats_left_ = repeat_ticks_;
     }
   }
 }
@@ -38,9 +38,9 @@ wire::PackedInput InputBuffer::take(std::uint64_t tick) {
     entry.filled = false;
     last_ = entry.input;
     last_tick_ = tick;
-    holds_left_ = hold_ticks_;
-  } else if (holds_left_ > 0) {
-    --holds_left_;
+    repeats_left_ = repeat_ticks_;
+  } else if (repeats_left_ > 0) {
+    --repeats_left_;
   } else {
     last_ = kBraking;
   }

@@ -76,7 +76,7 @@ class InterestSet::SnapshotBuilder {
       admit_props(kNearPropRadius);
     }
     choose_near_cars();
-    choose_the_rest();
+    choose_far_cars_and_props();
 
     wire::SnapshotPlan plan{request_.header};
     std::optional<wire::OwnCar> own;
@@ -95,7 +95,7 @@ class InterestSet::SnapshotBuilder {
     plan.far_cars = scratch_.far_cars;
     plan.budget = request_.budget;
     const std::string_view message = view_.encoder_.encode(plan, scratch_.buffer);
-    settle();
+    note_sent();
     return message;
   }
 
@@ -222,7 +222,7 @@ class InterestSet::SnapshotBuilder {
     if (request_.predicts) entry.spin = spin_of(packed_.cars().state(id));
     view_.cars_.timing(slot).wait =
         SlotTable<CarId>::Timing::kNever;  // Keeps it out of the far list.
-    if (request_.impacts) add_impact(packed_.hit(id));
+    if (request_.impacts) add_impact(packed_.recent_impact(id));
     return entry;
   }
 
@@ -259,7 +259,7 @@ class InterestSet::SnapshotBuilder {
 
   /// Of the bodies that would be overdue by the next snapshot, takes as many of the most overdue as
   /// should fit.
-  void choose_the_rest() {
+  void choose_far_cars_and_props() {
     std::vector<DueBody>& room_for_all = scratch_.due;
     room_for_all.resize(
         std::max(room_for_all.size(), std::size_t{view_.cars_.size()} + view_.props_.size()));
@@ -368,7 +368,7 @@ class InterestSet::SnapshotBuilder {
   }
 
   /// Notes what fitted.
-  void settle() {
+  void note_sent() {
     bool all_fitted = true;
     const auto note = [&](auto& table, const auto& entries) {
       for (const auto& entry : entries) {

@@ -13,7 +13,7 @@ class InputBuffer {
   /// Inputs for later ticks than this many ahead are ignored.
   static constexpr std::uint64_t kTicks = 256;
   /// How long the last input stands in for missing ones, before the car brakes.
-  static constexpr double kHoldSeconds = 0.25;
+  static constexpr double kRepeatSeconds = 0.25;
   static constexpr wire::PackedInput kBraking{0, 0, 127};
 
   explicit InputBuffer(int tick_rate);
@@ -35,8 +35,8 @@ class InputBuffer {
     wire::PackedInput input;
   };
 
-  std::uint32_t hold_ticks_;
-  std::uint32_t holds_left_ = 0;
+  std::uint32_t repeat_ticks_;
+  std::uint32_t repeats_left_ = 0;
   std::uint32_t missed_buttons_ = 0;
   std::uint64_t last_tick_ = 0;  ///< Of `last_`.
   std::uint64_t filled_to_ = 0;  ///< The newest tick that has an entry.

@@ -43,7 +43,7 @@ class PackedWorld {
   /// Null if the prop has gone.
   const PackedProp* prop(PropId id);
   /// Its tick is 0 if there has been none.
-  const RecentImpact& hit(CarId id) const { return hits_[id.index]; }
+  const RecentImpact& recent_impact(CarId id) const { return hits_[id.index]; }
 
   /// Replaces `found` with the props that are awake within `radius`.
   void awake_props(Position centre, float radius, std::vector<PropId>& found) const;

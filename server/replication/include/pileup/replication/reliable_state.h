@@ -85,7 +85,9 @@ class ReliableState {
  private:
   /// One for each topic, and then one for each team. That of kOwnTeam stays empty, for no team.
   static constexpr std::size_t kLogs = kTopics + kMaxTeams;
-  static std::size_t log_of_team(TeamId team) { return team == 0 ? kOwnTeam : kTopics + team - 1; }
+  static std::size_t log_of_team(TeamId team) {
+    return team == 0 ? std::size_t{kOwnTeam} : kTopics + team - 1;
+  }
 
   /// Subscribers get it at different times, or each second would have one slow tick.
   bool load_due(const Subscriber& subscriber) const {
