@@ -29,6 +29,7 @@ LoadTest::LoadTest(Hub& hub, const SwarmOptions& options, Hooks hooks)
 
 Measurements LoadTest::run_slice(const std::function<bool()>& done) {
   const double end = hub_.now() + kSliceS;
+  const bool had_joined = swarm_.connections().joined > 0;
   while (!stopped_ && hub_.now() < end && !done()) {
     swarm_.step();
     stopped_ = swarm_.connections().unreachable || !hooks_.pause();
@@ -42,8 +43,8 @@ Measurements LoadTest::run_slice(const std::function<bool()>& done) {
     report_.snapshot_rate = lossless_ ? client->session().snapshot_rate : 0;
     report_.level = client->level()->name;
   }
-  // A shorter slice would put a spike in the plots.
-  if (slice.seconds >= kSliceS / 2 && swarm_.connections().joined > 0) {
+  // A shorter slice would put a spike in the plots. Until a bot is in, silence is no fault.
+  if (slice.seconds >= kSliceS / 2 && (had_joined || slice.heard_server())) {
     Measurements shown = slice;
     swarm_.fill_in_ticks(shown);
     report_.timeline.emplace_back(hub_.now() - start_, shown);
