@@ -23,9 +23,9 @@ find_package(nlohmann_json REQUIRED)
 
 set(parts
   physics
-  proto/base proto/transport proto/wire proto/replay
+  proto/base proto/transport proto/wire proto/replay proto/http
   server/import server/game server/recording server/replication server/core
-  server/store server/http server/admin server/app
+  server/store server/admin server/list server/web server/app
   client/sdk client/bots capi)
 if(PILEUP_VIEWER)
   list(APPEND parts client/viewer)

@@ -32,6 +32,9 @@ install(FILES "${package_files}/pileup-server.service" DESTINATION lib/systemd/s
 install(FILES "${package_files}/server.toml" DESTINATION "${CMAKE_INSTALL_DATADIR}/pileup"
   COMPONENT server)
 
+install(DIRECTORY "${PROJECT_BINARY_DIR}/share/pileup/web" OPTIONAL  # From scripts/build --web.
+  DESTINATION "${CMAKE_INSTALL_DATADIR}/pileup" COMPONENT server)
+
 # The client
 
 if(PILEUP_VIEWER)
@@ -109,12 +112,13 @@ set(CPACK_DEBIAN_SERVER_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA PREPEND "${package_files}/")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_CLIENT_PACKAGE_RECOMMENDS pileup-server)  # For Play and Host.
 set(CPACK_DEBIAN_CLIENT_DESCRIPTION "The window that players drive in.")
 set(CPACK_DEBIAN_CLIENT_PACKAGE_DEPENDS libgl1)  # It is loaded at run time.
 set(CPACK_DEBIAN_DEV_DESCRIPTION "The physics, the client SDK and the server as C++ libraries.")
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
 string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_DEPENDS libenet-dev libfmt-dev libhwy-dev libprotobuf-dev
-  libcurl4-openssl-dev liblua5.4-dev libsqlite3-dev prometheus-cpp-dev
+  libssl-dev libusrsctp-dev libcurl4-openssl-dev liblua5.4-dev libsqlite3-dev prometheus-cpp-dev
   libsodium-dev libspdlog-dev libzstd-dev nlohmann-json3-dev
   libdraco-dev libstb-dev libtinyobjloader-dev libtomlplusplus-dev libwebp-dev
   libgeographiclib-dev libicu-dev libmeshoptimizer-dev libpugixml-dev libzip-dev)

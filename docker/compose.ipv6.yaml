@@ -2,7 +2,7 @@
 #   docker compose -f compose.yaml -f compose.ipv6.yaml up -d
 services:
   server:
-    ports: ["[::]:7454:7454/udp"]
+    ports: ["[::]:7454:7454/udp", "[::]:7454:7454/tcp"]
 
 networks:
   default:

@@ -27,6 +27,7 @@ services:
       # IPv4 only. Docker would pass on IPv6 through a proxy, which gives all those players one
       # address, and so one limit and one ban. compose.ipv6.yaml adds it properly.
       - "0.0.0.0:7454:7454/udp"
+      - "0.0.0.0:7454:7454/tcp"  # The page: http://HOST:7454/
       - "127.0.0.1:7455:7455"
     volumes:
       - data:/data
@@ -41,6 +42,8 @@ services:
       - PILEUP_PASSWORD
       - PILEUP_ADMINS
       - PILEUP_DRAIN_ON_STOP
+      - PILEUP_ANNOUNCE
+      - PILEUP_PROXIES
 
   bots:
     <<: *pileup

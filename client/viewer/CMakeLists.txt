@@ -6,7 +6,7 @@ pkg_check_modules(viewer_libraries REQUIRED IMPORTED_TARGET GLOBAL sdl2 epoxy im
 # Nothing is public: the library exists so that tests can link what the program does.
 pileup_library(viewer
   PUBLIC pileup::sdk PkgConfig::viewer_libraries
-  PRIVATE glm::glm tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  PRIVATE pileup::http nlohmann_json::nlohmann_json glm::glm tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)
 add_custom_command(OUTPUT shaders.inc

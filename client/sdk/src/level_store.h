@@ -29,11 +29,17 @@ struct BuiltLevel {
 std::shared_ptr<const BuiltLevel> build_level(std::string_view packed, const std::stop_token& stop);
 using LevelBuilder = std::function<decltype(build_level)>;
 
+#ifdef __EMSCRIPTEN__
+inline constexpr bool kHasThreads = false;  // A page on plain http cannot share memory.
+#else
+inline constexpr bool kHasThreads = true;
+#endif
+
 /// Holds each level once, for as long as a client uses it.
 class LevelStore {
  public:
   /// Whether levels are unpacked on another thread, so that a large one freezes no frame.
-  bool in_background = true;
+  bool in_background = kHasThreads;
   LevelBuilder build = build_level;  ///< Tests put a slow one in its place.
 
  private:

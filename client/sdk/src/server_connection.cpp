@@ -161,8 +161,10 @@ Ending ServerConnection::ending(bool admitted) const {
   switch (reason) {
     case transport::Reason::kNoAnswer:
       return {Cause::kUnreachable, code,
-              fmt::format("no answer from {}: is a server running there, with its UDP port open?",
-                          server_)};
+              fmt::format("no answer from {}: is a server running there, with {}?", server_,
+                          addresses_[address_index_].carrier == transport::Carrier::kUdp
+                              ? "its UDP port open"
+                              : "a way in for WebSockets")};
     case transport::Reason::kTimedOut:
       return {Cause::kTimedOut, code, fmt::format("lost the connection to {}", server_)};
     case transport::Reason::kKeyRejected:

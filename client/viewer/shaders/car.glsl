@@ -4,7 +4,14 @@
 layout(location = 0) in vec4 in_place;
 layout(location = 1) in vec3 in_normal;
 layout(location = 2) in vec4 in_look;
-layout(location = 3) in vec3 points[8];
+layout(location = 3) in vec3 point0;
+layout(location = 4) in vec3 point1;
+layout(location = 5) in vec3 point2;
+layout(location = 6) in vec3 point3;
+layout(location = 7) in vec3 point4;
+layout(location = 8) in vec3 point5;
+layout(location = 9) in vec3 point6;
+layout(location = 10) in vec3 point7;
 layout(location = 11) in vec4 wheel_lift;
 layout(location = 12) in vec4 steer_spin_damage_brake;
 layout(location = 13) in vec4 in_paint;
@@ -17,8 +24,8 @@ flat out vec4 look;
 flat out vec4 damage_brake_ghost_livery;
 
 vec3 skinned(vec3 at) {
-  vec3 bottom = mix(mix(points[3], points[2], at.x), mix(points[1], points[0], at.x), at.z);
-  vec3 top = mix(mix(points[7], points[6], at.x), mix(points[5], points[4], at.x), at.z);
+  vec3 bottom = mix(mix(point3, point2, at.x), mix(point1, point0, at.x), at.z);
+  vec3 top = mix(mix(point7, point6, at.x), mix(point5, point4, at.x), at.z);
   return mix(bottom, top, at.y);
 }
 

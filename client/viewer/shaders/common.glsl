@@ -1,4 +1,11 @@
 // Precedes every shader. Positions are in metres from the camera, and colours are linear.
+// Browsers compile them too, so each must also be valid as GLSL ES 3.00.
+
+#ifdef GL_ES
+precision highp float;
+precision highp int;
+precision highp sampler2DShadow;
+#endif
 
 layout(std140) uniform Frame {
   mat4 view_projection;

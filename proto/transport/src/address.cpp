@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 #include <fmt/format.h>
 #include <net/if.h>
-#include <netdb.h>
 
 #include <algorithm>
 #include <charconv>
@@ -103,26 +102,6 @@ Address parse_address(std::string_view text, std::uint16_t default_port) {
   if (host == "localhost") return Address::loopback(port);
   if (const std::optional<Address> address = numeric_address(host, port)) return *address;
   throw bad_address(text, "not an IPv4 or IPv6 address");
-}
-
-std::vector<Address> resolve(std::string_view text, std::uint16_t default_port) {
-  const auto [host, port] = split_host_port(text, default_port);
-  if (host == "localhost" || numeric_address(host, port)) return {parse_address(text, port)};
-
-  const addrinfo hints{.ai_socktype = SOCK_DGRAM};
-  addrinfo* first = nullptr;
-  if (const int error = getaddrinfo(host.c_str(), nullptr, &hints, &first); error != 0)
-    throw std::runtime_error(fmt::format("cannot find {}: {}", host, gai_strerror(error)));
-  std::vector<Address> found;
-  for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
-    SocketAddress raw{};
-    std::memcpy(&raw, entry->ai_addr, std::min<std::size_t>(entry->ai_addrlen, sizeof raw));
-    found.push_back(from_socket_address(raw));
-    found.back().port = port;
-  }
-  freeaddrinfo(first);
-  std::ranges::stable_partition(found, &Address::is_v4);
-  return found;
 }
 
 AddressRange::AddressRange(const Address& address, int bits) : prefix_(address.ip), bits_(bits) {

@@ -9,11 +9,12 @@
 #include "handshaker.h"
 #include "packet_cipher.h"
 #include "pileup/physics/detail/prefetch.h"
+#include "stream_link.h"
 
 namespace pileup::transport {
 
 enum class ConnectionState : std::uint8_t {
-  kOpening,   ///< ENet is connecting; the caller has not last_received of it.
+  kOpening,   ///< Its reliable link is opening; the caller has not heard of it.
   kOpen,      ///< The only state in which its id is good.
   kDraining,  ///< Its last reliable messages are on their way.
   kClosed,    ///< Kept a while, to repeat why.
@@ -29,6 +30,10 @@ struct Connection {
         key(client.key) {}
 
   void prefetch() const { prefetch_between(this, &host); }
+  std::size_t backlog() const { return stream ? stream->backlog() : link.backlog; }
+  float round_trip_ms() const {
+    return stream ? stream->round_trip_ms() : EnetHost::round_trip_ms(link);
+  }
 
   ConnectionId id;
   ConnectionState state = ConnectionState::kOpening;
@@ -43,7 +48,8 @@ struct Connection {
   // An unreliable message touches nothing below.
   EnetHost* host = nullptr;  ///< Null once closed.
   EnetLink link;
-  Time deadline{};  ///< When any state but kOpen ends.
+  std::unique_ptr<StreamLink> stream;  ///< A browser has this in place of `host`.
+  Time deadline{};                     ///< When any state but kOpen ends.
   WireId wire_id;
   PublicKey key;
   Handshaker::Source source;

@@ -6,8 +6,9 @@
 #include <utility>
 #include <variant>
 
-#include "enet_host.h"
 #include "message_batch.h"
+#include "packet_cipher.h"
+#include "reliable_link.h"
 #include "send_queue.h"
 
 namespace pileup::transport {
@@ -16,8 +17,6 @@ namespace {
 constexpr std::size_t kDiallerBatch = 16;
 /// A server that never stops sending must not keep poll() from returning.
 constexpr int kMaxBatchesPerPoll = 128;
-constexpr int kServerMaxAhead = 4096;
-constexpr std::size_t kMaxWaitingFromServer = 8 << 20;
 constexpr Time kFirstRetry = std::chrono::milliseconds(100);
 constexpr Time kSlowestRetry = std::chrono::milliseconds(400);
 /// After this long with no answer to our finish, the server may have forgotten the join.
@@ -25,7 +24,7 @@ constexpr Time kFinishPatience = std::chrono::seconds(4);
 
 }  // namespace
 
-class Dialler::Impl final : public EnetHost::Owner {
+class Dialler::Impl {
  public:
   Impl(std::unique_ptr<Socket> own_socket, const Clock& clock, const Address& server,
        const KeyPair& keys, DialOptions options)
@@ -45,17 +44,16 @@ class Dialler::Impl final : public EnetHost::Owner {
 
   std::span<const Message> poll() {
     views_.clear();
-    messages_.clear();
     unreliable_.clear();
     if (state == State::kClosed) return {};
     now_ = clock_.now();
     read();
-    if (host_) host_->service(now_);
+    if (link) service_link();
     unreliable_.for_each([&](std::monostate, std::string_view message) {
       if (state == State::kConnected) views_.push_back({Delivery::kUnreliable, message});
     });
     if (!ending_) check_timers();
-    if (host_ && state == State::kConnecting) host_->flush(now_);
+    if (link && state == State::kConnecting) link->flush(now_);
     if (ending_) end();
     send_queue_.flush();
     return views_;
@@ -63,12 +61,12 @@ class Dialler::Impl final : public EnetHost::Owner {
 
   void send(std::string_view message, Delivery delivery) {
     if (state != State::kConnected) return;
-    if (delivery == Delivery::kReliable) return host_->send(link, message);
+    if (delivery == Delivery::kReliable) return link->send(message);
     cipher->seal(PacketType::kUnreliable, bytes_of(message), send_queue_.next(server_));
   }
 
   void flush() {
-    if (host_) host_->flush(now_ = clock_.now());
+    if (link && state != State::kClosed) link->flush(now_ = clock_.now());
     send_queue_.flush();
   }
 
@@ -85,7 +83,7 @@ class Dialler::Impl final : public EnetHost::Owner {
   ControlFrame close_frame{.type = ControlType::kClose};
   PublicKey server_key;
   Traffic traffic;
-  EnetLink link;
+  std::unique_ptr<ReliableLink> link;  ///< Outlasts the close, as its last messages must.
   std::optional<PacketCipher> cipher;
 
  private:
@@ -100,8 +98,15 @@ class Dialler::Impl final : public EnetHost::Owner {
     std::optional<Reason> refusal;
   };
 
+  void service_link() {
+    for (const std::string_view message : link->service(now_))
+      views_.push_back({Delivery::kReliable, message});
+    if (link->has_opened()) state = State::kConnected;
+    if (link->is_lost()) schedule_close(Reason::kTimedOut);
+  }
+
   void begin_join() {
-    host_.reset();
+    link.reset();
     cipher.reset();
     const KeyPair ephemeral = KeyPair::generate();
     attempt_ = std::make_unique<Attempt>(
@@ -176,10 +181,9 @@ class Dialler::Impl final : public EnetHost::Owner {
     send_request(kFirstRetry);
 
     cipher.emplace(PeerRole::kClient, id, handshake.split());
-    link = {.rules = {PeerRole::kClient, kMaxReliableBytes, kServerMaxAhead},
-            .timeout = options_.timeout};
-    host_ = std::make_unique<EnetHost>(*this, 1, kMaxWaitingFromServer);
-    host_->dial(link);
+    link = dial_link(server_.carrier, options_.timeout, [this](Bytes datagram) {
+      cipher->seal(reliable_type(server_.carrier), datagram, send_queue_.next(server_));
+    });
   }
 
   void receive_sealed(const Datagram& datagram) {
@@ -192,10 +196,11 @@ class Dialler::Impl final : public EnetHost::Owner {
     last_received_ = now_;
     if (type == PacketType::kUnreliable) {
       unreliable_.add({}, opened.payload);
-    } else if (type == PacketType::kEnet) {
-      if (!host_->deliver(link, opened.payload))
+    } else if (type == reliable_type(server_.carrier)) {
+      if (!link->deliver(opened.payload, now_))
         schedule_close(Reason::kProtocol, "a message was malformed or too large");
-    } else if (const std::optional<ControlFrame> control = read_control(opened.payload)) {
+    } else if (const std::optional<ControlFrame> control = read_control(opened.payload);
+               control && type == PacketType::kControl) {
       if (control->type == ControlType::kChallenge)
         send_control({.type = ControlType::kResponse, .token = control->token});
       if (control->type == ControlType::kClose) {
@@ -223,7 +228,7 @@ class Dialler::Impl final : public EnetHost::Owner {
     }
   }
 
-  /// The end waits until ENet has given up the messages that came before it.
+  /// The end waits until the link has given up the messages that came before it.
   void schedule_close(Reason why, std::string text = {}) {
     if (!std::exchange(ending_, true)) close_frame = {ControlType::kClose, why, std::move(text)};
   }
@@ -231,20 +236,8 @@ class Dialler::Impl final : public EnetHost::Owner {
   void end() {
     state = State::kClosed;
     for (int i = 0; i < kCloseRepeats && cipher && !server_closed_; ++i) send_control(close_frame);
-    host_.reset();
-    link = {};
     attempt_.reset();
   }
-
-  void transmit(std::uint32_t, Bytes datagram) override {
-    cipher->seal(PacketType::kEnet, datagram, send_queue_.next(server_));
-  }
-  void on_connected(std::uint32_t) override { state = State::kConnected; }
-  void on_message(std::uint32_t, EnetMessage message) override {
-    views_.push_back({Delivery::kReliable, data_of(message)});
-    messages_.push_back(std::move(message));
-  }
-  void on_lost(std::uint32_t) override { schedule_close(Reason::kTimedOut); }
 
   const Clock& clock_;
   Address server_;
@@ -259,9 +252,7 @@ class Dialler::Impl final : public EnetHost::Owner {
   bool ending_ = false;
   bool server_closed_ = false;
   std::unique_ptr<Attempt> attempt_;
-  std::unique_ptr<EnetHost> host_;
   std::vector<Message> views_;
-  std::vector<EnetMessage> messages_;
   MessageBatch<std::monostate> unreliable_;
 };
 
@@ -284,11 +275,13 @@ Dialler::State Dialler::state() const { return impl_->state; }
 Reason Dialler::reason() const { return impl_->close_frame.reason; }
 const std::string& Dialler::reason_text() const { return impl_->close_frame.text; }
 const PublicKey& Dialler::server_key() const { return impl_->server_key; }
-std::size_t Dialler::backlog() const { return impl_->link.backlog; }
+std::size_t Dialler::backlog() const {
+  return state() == State::kConnected ? impl_->link->backlog() : 0;
+}
 const Socket& Dialler::socket() const { return *impl_->socket; }
 
 LinkStats Dialler::stats() const {
-  return {impl_->traffic, EnetHost::round_trip_ms(impl_->link),
+  return {impl_->traffic, state() == State::kConnected ? impl_->link->round_trip_ms() : 0,
           impl_->cipher ? impl_->cipher->loss() : 0};
 }
 

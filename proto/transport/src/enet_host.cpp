@@ -1,9 +1,6 @@
 #include "enet_host.h"
 
-#include <fmt/format.h>
-
 #include <new>
-#include <stdexcept>
 
 namespace pileup::transport {
 namespace {
@@ -193,15 +190,6 @@ void EnetHost::wire_send(const ENetAddress& to, std::span<const ENetBuffer> piec
     writer.bytes({static_cast<const std::uint8_t*>(piece.data), piece.dataLength});
   }
   owner_.transmit(to.host, writer.written());
-}
-
-void check_message_size(std::string_view message, Delivery delivery) {
-  const std::size_t limit =
-      delivery == Delivery::kReliable ? kMaxReliableBytes : kMaxUnreliableBytes;
-  if (message.size() > limit) {
-    throw std::length_error(
-        fmt::format("a message of {} bytes is over the limit of {}", message.size(), limit));
-  }
 }
 
 }  // namespace pileup::transport

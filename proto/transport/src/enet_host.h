@@ -91,7 +91,4 @@ class EnetHost final : private EnetWire {
   Time next_service_{};
 };
 
-/// Throws std::length_error if no connection can carry the message.
-void check_message_size(std::string_view message, Delivery delivery);
-
 }  // namespace pileup::transport

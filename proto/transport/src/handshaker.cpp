@@ -44,6 +44,7 @@ Cookie Handshaker::cookie_for(const Address& address, const ConnectRequest& requ
       .number(static_cast<std::uint64_t>((now + kCookiePeriod) / kCookiePeriod), 8)
       .bytes(address.ip)
       .number(address.port, 2)
+      .number(address.tunnel, 4)
       .bytes(request.ephemeral.bytes);
   Cookie cookie;
   crypto_shorthash_siphashx24(cookie.data(), facts.data(), facts.size(), cookie_secret_.data());

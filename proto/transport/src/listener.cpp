@@ -62,6 +62,7 @@ class Listener::Impl final : public EnetHost::Owner {
       if (find_open(id) != nullptr) events_.push_back({ListenerEventType::kMoved, {}, {}, id});
     moved_.clear();
     for (const auto& host : table.hosts()) host->service(now_);
+    for (Connection* connection : streaming_) service_stream(*connection);
     std::swap(unreliable_, unreliable_reported_);
     unreliable_.clear();
     unreliable_reported_.for_each([&](ConnectionId from, std::string_view message) {
@@ -79,20 +80,22 @@ class Listener::Impl final : public EnetHost::Owner {
       return connection.cipher.seal(PacketType::kUnreliable, bytes_of(message),
                                     send_queue.next(connection.address, connection.local_ip));
     }
-    connection.host->send(connection.link, message);
-    if (connection.link.backlog > limits.max_backlog_bytes)
+    connection.stream ? connection.stream->send(message)
+                      : connection.host->send(connection.link, message);
+    if (connection.backlog() > limits.max_backlog_bytes)
       schedule_close(connection, Reason::kBacklog);
   }
 
   void flush() {
     now_ = clock_.now();
     for (const auto& host : table.hosts()) host->flush(now_);
+    for (Connection* connection : streaming_) connection->stream->flush(now_);
     send_queue.flush();
   }
 
   void disconnect(Connection& connection, Reason reason, std::string_view text) {
     connection.close_frame = {ControlType::kClose, reason, std::string(text)};
-    if (connection.close_pending || connection.link.backlog == 0) return close(connection);
+    if (connection.close_pending || connection.backlog() == 0) return close(connection);
     retire(connection, ConnectionState::kDraining, kDrainTime);
   }
 
@@ -150,14 +153,34 @@ class Listener::Impl final : public EnetHost::Owner {
     }
     connection.link.rules = {PeerRole::kServer, limits.max_message_bytes, kClientMaxAhead};
     connection.link.timeout = limits.timeout;
+    if (finish.peer.carrier != Carrier::kUdp) return open_stream(connection);
     connection.host =
         &table.host_with_room(*this, (256 << 10) + std::size_t{2} * limits.max_message_bytes);
     connection.host->expect();
     stats.hosts = static_cast<std::uint32_t>(table.hosts().size());
   }
 
+  void open_stream(Connection& connection) {
+    connection.stream = std::make_unique<StreamLink>(
+        connection.address.carrier, limits.max_message_bytes, limits.timeout,
+        [this, &connection](Bytes datagram) {
+          connection.cipher.seal(PacketType::kStream, datagram,
+                                 send_queue.next(connection.address, connection.local_ip));
+        });
+    streaming_.push_back(&connection);
+  }
+
+  void service_stream(Connection& connection) {
+    if (connection.state == ConnectionState::kOpening && connection.stream->has_opened())
+      on_connected(connection.id.index);
+    for (const std::string_view message : connection.stream->service(now_))
+      report(connection, message, Delivery::kReliable);
+    if (connection.stream->is_lost()) on_lost(connection.id.index);
+  }
+
   void receive_sealed(const Datagram& datagram, Connection* connection) {
-    if (connection == nullptr) return drop(Drop::kUnknownConnection);
+    if (connection == nullptr || connection->address.carrier != datagram.peer.carrier)
+      return drop(Drop::kUnknownConnection);
     if (connection->state == ConnectionState::kClosed && now_ < connection->next_control)
       return drop(Drop::kUnknownConnection);
     const PacketCipher::Opened opened = connection->cipher.open(datagram, plain_);
@@ -177,7 +200,9 @@ class Listener::Impl final : public EnetHost::Owner {
     if (datagram.peer != connection->address) challenge(*connection, datagram);
     if (type_of(datagram) == PacketType::kUnreliable)
       return unreliable_.add(connection->id, opened.payload);
-    if (!connection->host->deliver(connection->link, opened.payload))
+    if (type_of(datagram) != reliable_type(datagram.peer.carrier)) return drop(Drop::kMalformed);
+    if (connection->stream ? !connection->stream->deliver(opened.payload, now_)
+                           : !connection->host->deliver(connection->link, opened.payload))
       schedule_close(*connection, Reason::kProtocol, "a message was malformed or too large");
   }
 
@@ -257,6 +282,7 @@ class Listener::Impl final : public EnetHost::Owner {
   void close(Connection& connection) {
     retire(connection, ConnectionState::kClosed, kLingerTime);
     if (EnetHost* host = std::exchange(connection.host, nullptr)) host->release(connection.link);
+    if (connection.stream) std::erase(streaming_, &connection);
     send_close(connection, kCloseRepeats);
   }
 
@@ -280,7 +306,7 @@ class Listener::Impl final : public EnetHost::Owner {
           schedule_close(connection, Reason::kTimedOut);
         return;
       case ConnectionState::kDraining:
-        if (due || connection.link.backlog == 0) close(connection);
+        if (due || connection.backlog() == 0) close(connection);
         return;
       case ConnectionState::kClosed:
         if (!due) return;
@@ -325,6 +351,7 @@ class Listener::Impl final : public EnetHost::Owner {
   MessageBatch<ConnectionId> unreliable_;
   std::vector<ConnectionId> pending_closes_;
   std::vector<ConnectionId> moved_;
+  std::vector<Connection*> streaming_;  ///< Those with a stream, until they close.
 };
 
 Listener::Listener(std::unique_ptr<Socket> socket, const Clock& clock, const KeyPair& keys,
@@ -364,7 +391,7 @@ Address Listener::address(ConnectionId connection) const {
 LinkStats Listener::stats(ConnectionId connection) const {
   const Connection* open = impl_->find_open(connection);
   if (open == nullptr) return {};
-  return {open->cipher.traffic(), EnetHost::round_trip_ms(open->link), open->cipher.loss()};
+  return {open->cipher.traffic(), open->round_trip_ms(), open->cipher.loss()};
 }
 
 std::uint64_t Listener::bytes_sent(ConnectionId connection) const {
@@ -380,7 +407,7 @@ void Listener::prefetch(ConnectionId connection) const {
 
 std::size_t Listener::backlog(ConnectionId connection) const {
   const Connection* open = impl_->find_open(connection);
-  return open != nullptr ? open->link.backlog : 0;
+  return open != nullptr ? open->backlog() : 0;
 }
 
 void Listener::set_status(const ServerStatus& status) { impl_->handshaker.set_status(status); }

@@ -50,6 +50,10 @@ std::string_view describe(Reason reason) {
   return kReasonWords.at(static_cast<std::size_t>(reason)).description;
 }
 
+std::string_view name(Carrier carrier) {
+  return std::array{"udp", "websocket", "webrtc"}.at(static_cast<std::size_t>(carrier));
+}
+
 std::string_view name(Drop drop) { return kDropNames.at(static_cast<std::size_t>(drop)); }
 
 }  // namespace pileup::transport

@@ -26,6 +26,8 @@ ByteReader after_type(const Datagram& datagram) {
 
 }  // namespace
 
+bool is_sealed(const Datagram& datagram) { return is_sealed(type_of(datagram)); }
+
 void write_connect_request(Datagram& out, const ConnectRequest& request) {
   end_packet(out, begin_packet(out, PacketType::kConnectRequest)
                       .number(kMagic, 4)

@@ -28,10 +28,11 @@ enum class PacketType : std::uint8_t {
   kEnet = 16,
   kControl = 17,
   kUnreliable = 18,
+  kStream = 19,
 };
 
 inline bool is_sealed(PacketType type) {
-  return type >= PacketType::kEnet && type <= PacketType::kUnreliable;
+  return type >= PacketType::kEnet && type <= PacketType::kStream;
 }
 
 inline PacketType type_of(const Datagram& datagram) {

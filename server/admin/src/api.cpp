@@ -75,6 +75,7 @@ Json get_players(Backend& backend, const Json&) {
         .update({{"car", car},
                  {"watching", !player.car},
                  {"connected", player.connected},
+                 {"transport", player.transport},
                  {"rtt_ms", player.rtt_ms},
                  {"loss", player.loss}});
     std::erase_if(leavers, [&key = player.who.key](const Visitor& who) { return who.key == key; });

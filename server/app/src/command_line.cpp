@@ -7,6 +7,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "list_command.h"
 #include "pileup/app/commands.h"
 #include "pileup/app/daemon.h"
 #include "pileup/app/serve.h"
@@ -59,6 +60,8 @@ class CommandLine {
     add_admin();
     add_keys();
     add_export();
+    add_games();
+    add_list();
     root_.footer(
         "A flag such as --max-players is also the variable PILEUP_MAX_PLAYERS, and the key\n"
         "max_players in the settings file. Flags win over variables, and variables over the file.");
@@ -303,6 +306,21 @@ class CommandLine {
     takes(results, "--search", "search", "A round's id, or part of a level, mode or player's name");
     verb("health", "health", "Exit with 1 unless the tick runs; needs no token");
     verb("page", "page", "Print a link that signs in to the web page");
+  }
+
+  void add_games() {
+    add_json(add_command(root_, "games", "Name the built-in levels and modes",
+                         [this] { return list_games(json_); }));
+  }
+
+  void add_list() {
+    CLI::App& list =
+        add_command(root_, "list", "Keep a list that servers can announce themselves to", [this] {
+          keep_list(flags_alone());
+          return std::string();
+        });
+    add_settings(list, {"bind", "proxies"});
+    add_setting_flag(list, "port", "N", "Its TCP port; 0 picks a free one (default: 7456)");
   }
 
   void add_keys() {

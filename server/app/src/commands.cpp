@@ -1,10 +1,12 @@
 #include "pileup/app/commands.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <csignal>
 
 #include "pileup/app/data_folder.h"
+#include "pileup/game/game.h"
 #include "pileup/physics/error.h"
 #include "pileup/transport/ticket.h"
 
@@ -65,6 +67,14 @@ std::string make_ticket(const DaemonSettings& settings, const TicketRequest& req
   ticket.server = request.server.empty() ? own_key(settings).public_key
                                          : key_of_flag("--server", request.server);
   return transport::mint_ticket(ticket, issuer) + "\n";
+}
+
+std::string list_games(bool json) {
+  const std::vector<std::string> levels = built_in_levels(), modes = game::built_in_mode_names();
+  if (!json)
+    return fmt::format("levels: {}\nmodes: {}\n", fmt::join(levels, " "), fmt::join(modes, " "));
+  return fmt::format("{{\"levels\":[\"{}\"],\"modes\":[\"{}\"]}}\n", fmt::join(levels, "\",\""),
+                     fmt::join(modes, "\",\""));
 }
 
 std::filesystem::path existing_database(const DaemonSettings& settings) {

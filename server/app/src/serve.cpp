@@ -17,6 +17,7 @@
 #include "pileup/base/log.h"
 #include "pileup/base/version.h"
 #include "pileup/physics/error.h"
+#include "public_ports.h"
 #include "script_files.h"
 #include "signal_thread.h"
 
@@ -61,7 +62,8 @@ class Daemon {
     const ScriptSet& scripts = scripts_.load(settings_);
     folder_.create(settings_);
     persistence_.emplace(folder_, settings_);
-    server_.emplace(playlist.front().prepared, server_options(scripts, playlist));
+    server_.emplace(playlist.front().prepared, server_options(scripts, playlist),
+                    ports_.open_game_port(settings_), transport::real_clock());
     try {
       server_->set_rotation(rotation_from(playlist, playlist.front().title));
     } catch (const InputError& error) {
@@ -78,6 +80,7 @@ class Daemon {
     // Only now, so that a failure to start is one line.
     for (const LevelSource& source : playlist) source.log_warnings();
     log_start();
+    ports_.publish(settings_);
   }
 
   /// Waits for a reload that an admin began. Any later one fails, since the tick has ended.
@@ -336,6 +339,7 @@ class Daemon {
   ScriptFiles scripts_;
   DataFolder folder_;
   std::optional<Persistence> persistence_;
+  PublicPorts ports_;
   std::optional<Server> server_;
   std::optional<admin::ServerHandle> handle_;
   std::optional<Levels> levels_;

@@ -94,6 +94,19 @@ std::vector<Setting> network_settings(DaemonSettings& s) {
   };
 }
 
+std::vector<Setting> web_settings(DaemonSettings& s) {
+  return {
+      {"web", &s.web, "", 0, "Serve the page on which players drive in a browser"},
+      {"web_port", &s.web_port, "N", 0,
+       "The page's TCP port; -1 is the game's port number, and 0 picks a free one", -1, 65535},
+      {"web_dir", &s.web_dir, "DIR", Setting::kPath,
+       "Holds the web client. Unset: ../share/pileup/web from the program"},
+      {"proxies", &s.proxies, "RANGE,...", 0,
+       "The HTTP proxies that are believed when they name a player's address"},
+      {"announce", &s.announce, "URL", 0, "A server list to appear on"},
+  };
+}
+
 std::vector<Setting> access_settings(DaemonSettings& s) {
   ServerSettings& n = s.server;
   return {
@@ -160,6 +173,7 @@ std::vector<Setting> setting_table(DaemonSettings& settings) {
   add("Level", level_settings(settings));
   add("Game", game_settings(settings));
   add("Network", network_settings(settings));
+  add("Web", web_settings(settings));
   add("Access", access_settings(settings));
   add("Admin", admin_settings(settings));
   add("Daemon", daemon_settings(settings));

@@ -11,6 +11,7 @@
 #include "pileup/base/files.h"
 #include "pileup/base/text.h"
 #include "pileup/game/game.h"
+#include "pileup/http/client.h"
 #include "pileup/physics/error.h"
 #include "toml_file.h"
 
@@ -289,6 +290,11 @@ class Resolver {
     };
     check("bind: ", [&] { check_host(settings_.bind); });
     check("admin_bind: ", [&] { check_host(settings_.admin_bind); });
+    check("proxies: ", [&] { settings_.proxy_ranges(); });
+    check("announce: ", [&] {
+      if (!settings_.announce.empty() && !http::is_http_url(settings_.announce))
+        throw InputError("expected a list's URL, such as http://example.org:7456");
+    });
     check("key: ", [&] {
       if (!settings_.key.empty()) transport::parse_key_file(settings_.key, "the value");
     });
@@ -313,6 +319,13 @@ class Resolver {
 };
 
 }  // namespace
+
+std::vector<transport::AddressRange> DaemonSettings::proxy_ranges() const {
+  std::vector<transport::AddressRange> ranges;
+  ranges.reserve(proxies.size());
+  for (const std::string& text : proxies) ranges.push_back(transport::AddressRange::parse(text));
+  return ranges;
+}
 
 LoadOptions DaemonSettings::load_options() const {
   LoadOptions options;

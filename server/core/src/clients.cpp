@@ -188,7 +188,8 @@ std::vector<PlayerStatus> Clients::players() const {
   for (const auto& [id, seat] : seats_.players()) {
     const transport::LinkStats link = context_.listener.stats(seat->connection);
     list.push_back({describe(*seat), context_.game.car(id), static_cast<bool>(seat->connection),
-                    link.round_trip_ms, link.loss});
+                    link.round_trip_ms, link.loss,
+                    std::string(transport::name(seat->address.carrier))});
   }
   return list;
 }

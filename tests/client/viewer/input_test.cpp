@@ -3,6 +3,7 @@
 
 #include "app/profile.h"
 #include "app/spec_toml.h"
+#include "app/start_screen.h"
 #include "input/input_mapper.h"
 #include "pileup/base/files.h"
 #include "pileup/import/load_level.h"
@@ -10,7 +11,6 @@
 #include "pileup/testing/files.h"
 #include "scenes.h"
 #include "ui/chat.h"
-#include "ui/menus.h"
 
 namespace pileup::viewer {
 namespace {
@@ -142,7 +142,7 @@ TEST(ChatBox, TypesWholeLettersAndNotTheKeyThatOpenedIt) {
 }
 
 TEST(ConnectForm, OneServersPasswordIsNotSentToTheNext) {
-  ui::ConnectForm form{.address = "first", .password = "sesame"};
+  ConnectForm form{.address = "first", .password = "sesame"};
   form.prepare();
   form.prepare();
   EXPECT_EQ(form.password, "sesame");

@@ -7,8 +7,9 @@ import re
 import shutil
 import subprocess
 import time
+import urllib.error
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,11 @@ QUIET_FLAGS = [
     "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
     "--disable-background-networking", "--disable-component-update", "--window-size=1400,1400",
     "--host-resolver-rules=MAP proxy.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+# WebGL2 in software, and WebRTC on a machine that has only loopback.
+GAME_FLAGS = [
+    "--enable-unsafe-swiftshader", "--allow-loopback-in-peer-connection",
+    "--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter",
 ]
 
 
@@ -46,13 +52,14 @@ class Child:
 class Browser:
     """The few WebDriver calls that the test needs."""
 
-    def __init__(self, stack: ExitStack, folder: Path) -> None:
+    def __init__(self, stack: ExitStack, folder: Path, more_flags: Sequence[str] = ()) -> None:
         driver = Child(stack, folder / "driver.log", ["chromedriver", "--port=0"])
         self.url = "http://127.0.0.1:" + driver.says(r"successfully on port (\d+)") + "/session"
-        flags = QUIET_FLAGS + [f"--user-data-dir={folder / 'profile'}"]
+        flags = QUIET_FLAGS + [f"--user-data-dir={folder / 'profile'}", *more_flags]
         if os.geteuid() == 0:
             flags.append("--no-sandbox")
-        wanted = {"goog:chromeOptions": {"binary": shutil.which("chromium"), "args": flags}}
+        wanted = {"goog:chromeOptions": {"binary": shutil.which("chromium"), "args": flags},
+                  "goog:loggingPrefs": {"browser": "ALL"}}
         self.url += "/" + self.call("", {"capabilities": {"alwaysMatch": wanted}})["sessionId"]
         stack.callback(self.call, "", method="DELETE")
 
@@ -60,11 +67,21 @@ class Browser:
         data = None if body is None else json.dumps(body).encode()
         request = urllib.request.Request(self.url + path, data, method=method)
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(request, timeout=120) as response:
-            return json.load(response)["value"]
+        try:
+            with opener.open(request, timeout=120) as response:
+                return json.load(response)["value"]
+        except urllib.error.HTTPError as error:
+            raise AssertionError(f"{path}: {json.load(error)['value']['message']}") from None
+
+    def console(self) -> list[str]:
+        """What pages have logged since the last call."""
+        return [line["message"] for line in self.call("/se/log", {"type": "browser"})]
 
     def evaluate(self, expression: str) -> Any:
         return self.call("/execute/sync", {"script": f"return {expression}", "args": []})
+
+    def await_frame(self) -> None:
+        self.evaluate("new Promise(done => requestAnimationFrame(done))")
 
     def element(self, selector: str) -> str:
         found = self.call("/element", {"using": "css selector", "value": selector})
@@ -105,9 +122,12 @@ class Browser:
         moves = [{"type": "pointerMove", "origin": origin, "x": 0, "y": 0}] + click * clicks
         self.call("/actions", {"actions": [{"type": "pointer", "id": "mouse", "actions": moves}]})
 
+    def devtools(self, command: str, **parameters: Any) -> Any:
+        return self.call("/goog/cdp/execute", {"cmd": command, "params": parameters})
+
     def set_size(self, width: int, height: int) -> None:
-        self.call("/goog/cdp/execute", {"cmd": "Emulation.setDeviceMetricsOverride", "params": {
-            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}})
+        self.devtools("Emulation.setDeviceMetricsOverride", width=width, height=height,
+                      deviceScaleFactor=1, mobile=False)
 
     def save_screenshot(self, file: Path) -> None:
         file.write_bytes(base64.b64decode(self.call("/screenshot")))

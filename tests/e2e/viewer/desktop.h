@@ -34,6 +34,10 @@ class Desktop : public ::testing::Test {
   void focus_viewer();
   void xdotool(const Words& arguments);
   void point_at(ScreenPoint point);
+  void click_at(ScreenPoint point) {
+    point_at(point);
+    xdotool({"click", "1"});
+  }
 
   /// Whether the spectator's scene comes to satisfy `holds`.
   bool comes_true(const std::function<bool(const Scene&)>& holds, double seconds = 90);

@@ -8,7 +8,9 @@
 
 #include "app/settings.h"
 #include "desktop.h"
+#include "desktop/server_search.h"
 #include "draw/camera.h"
+#include "pileup/physics/error.h"
 
 namespace pileup::viewer {
 namespace {
@@ -141,6 +143,75 @@ TEST_F(Desktop, APasswordIsAskedForAndAChangedKeyIsRefused) {
   debugging_ = false;
   start_viewer({address_, "--frames", "1"});
   expect_one_line(*viewer_, 1, "key");
+}
+
+/// Of the start menu, in its own units: the screen is 1,280 by 720 of them.
+ScreenPoint menu_point(float x, float y) { return {x / 640 - 1, 1 - y / 360}; }
+constexpr float kTabRow = 255;
+
+TEST_F(Desktop, PlayStartsAServerThatEndsWithTheViewerAndLeavesAReplay) {
+  start_viewer({"--name", "Ann"});
+  focus_viewer();
+  click_at(menu_point(60, kTabRow));
+  click_at(menu_point(200, 430));
+  address_ = viewer_->wait_for_log("joined ");
+  address_ = address_.substr(0, address_.find(' '));
+  start_spectator();
+  ASSERT_TRUE(comes_true([](const Scene& scene) { return scene.players.size() == 9; }));
+  viewer_->signal(SIGKILL);
+  ASSERT_TRUE(comes_true([&](const Scene&) { return spectator_->ending().code == "shutdown"; }));
+  EXPECT_TRUE(load_settings(folder_.path() / "viewer/viewer.toml").recent.empty());
+
+  start_viewer({});
+  focus_viewer();
+  click_at(menu_point(350, kTabRow));
+  click_at(menu_point(200, 310));
+  EXPECT_THAT(viewer_->wait_for_log("playing "), HasSubstr("solo/replays"));
+}
+
+TEST_F(Desktop, HostTakesAPasswordAndSaysWhereFriendsJoin) {
+  start_viewer({"--name", "Ann"}, {"PILEUP_BIND=127.0.0.1", "PILEUP_PORT=0", "PILEUP_ADMIN_PORT=0",
+                                   "PILEUP_WEB=false"});
+  focus_viewer();
+  click_at(menu_point(160, kTabRow));
+  click_at(menu_point(250, 425));
+  xdotool({"type", "sesame\r"});
+  click_at(menu_point(200, 468));
+  address_ = viewer_->wait_for_log("friends join at ");
+  spectator_.emplace(ClientOptions{.address = address_});
+  ASSERT_TRUE(comes_true([&](const Scene&) { return spectator_->ending().code == "password"; }));
+  spectator_.emplace(ClientOptions{.address = address_, .spectate = true, .password = "sesame"});
+  EXPECT_TRUE(comes_true([](const Scene& scene) { return anns_car(scene); }));
+}
+
+TEST_F(Desktop, AnAnnouncedServerIsListedKeptAsAFavouriteAndJoined) {
+  testing::Process list(
+      {testing::program("pileup-server"), "list", "--bind=127.0.0.1", "--port=0"});
+  const std::string url = "http://" + list.wait_for_log("list on ");
+  start_server({folder_.write("yard.toml", kYardWithAMagentaWall), "--announce", url});
+  server_->wait_for_log("listed on ");
+  start_viewer({"--name", "Ann"});
+  focus_viewer();
+  click_at(menu_point(200, 386));
+  xdotool({"type", url + "\r"});
+  viewer_->wait_for_log("found " + address_);
+  click_at(menu_point(380, 433));
+  click_at(menu_point(200, 433));
+  viewer_->wait_for_log("joined " + address_);
+  viewer_->signal(SIGTERM);
+  ASSERT_EQ(viewer_->wait(), 0);
+  const ViewerSettings saved = load_settings(folder_.path() / "viewer/viewer.toml");
+  EXPECT_EQ(saved.favourites, Words{address_});
+  EXPECT_EQ(saved.server_list, url);
+}
+
+TEST(ServerListJson, GivesNumericAddressesOrSaysWhyNot) {
+  EXPECT_EQ(read_server_list(R"({"format":1,"servers":[{"address":"[::1]:9"}]})"),
+            Words{"[::1]:9"});
+  for (const std::string& bad :
+       Words{"<html>", R"({"format":2,"servers":[]})", R"({"format":1,"servers":[7]})",
+             R"({"format":1,"servers":[{"address":"example.org"}]})", std::string(100'000, '[')})
+    EXPECT_THROW(read_server_list(bad), InputError);
 }
 
 TEST_F(Desktop, PlaysARecordedRound) {

@@ -11,8 +11,8 @@
 #include "app/picture_file.h"
 #include "app/play_screen.h"
 #include "app/profile.h"
-#include "app/server_search.h"
 #include "app/showroom.h"
+#include "app/start_screen.h"
 #include "audio/audio_listener.h"
 #include "audio/speaker.h"
 #include "draw/draw_list_builder.h"
@@ -42,7 +42,7 @@ std::optional<ReplayPlayer> open_replay(const ViewerOptions& options) {
   return replay;
 }
 
-class App {
+class App final : public Viewer {
  public:
   explicit App(const ViewerOptions& options)
       : options_(options), replay_(open_replay(options)), window_(options.size) {
@@ -58,7 +58,7 @@ class App {
       play_screen_.emplace(options.view, settings_, devices_);
     } else if (!options.target.empty()) {
       form_.address = options.target;
-      failure_is_fatal_ = true;
+      failure_is_fatal_ = !options.stays_open;
       connect();
     }
   }
@@ -68,12 +68,24 @@ class App {
       const bool idle = window_.hidden() || (window_.draws_in_software() && !play_screen_);
       frame(clock_.tick(idle ? 1.0 / 30 : window_.draws_in_software() ? 1.0 / 60 : 1.0 / 300));
     }
-    profile_.save();
-    if (options_.json) fmt::print("{}\n", report_.json(window_.device()));
+    finish();
   }
+
+  bool step() override {
+    frame(clock_.tick(0));
+    if (done_) finish();
+    return !done_;
+  }
+  Client* client() override { return client_ ? &*client_ : nullptr; }
+  const ViewerSettings& settings() const override { return settings_; }
 
  private:
   enum class Menu : std::uint8_t { kNone, kPause, kSettings };
+
+  void finish() {
+    profile_.save();
+    if (options_.json) fmt::print("{}\n", report_.json(window_.device()));
+  }
 
   void frame(float seconds) {
     const auto started = std::chrono::steady_clock::now();
@@ -134,6 +146,11 @@ class App {
     bool more = true;
     for (SDL_Event event; more && SDL_PollEvent(&event);) {
       if (event.type == SDL_QUIT) done_ = true;
+      if (event.type == SDL_DROPFILE) {
+        form_.replay = event.drop.file;
+        SDL_free(event.drop.file);
+        act_on(ui::MenuChoice::kOpenReplay);
+      }
       if (play_screen_ && play_screen_->chat().typing() && !in_menus()) {
         if (const auto line = play_screen_->chat().handle(event)) client_->send_chat(*line);
         if (event.type == SDL_KEYDOWN) continue;
@@ -182,11 +199,27 @@ class App {
     wanted.password = form_.password;
     wanted.ticket = form_.ticket;
     wanted.spectate = form_.spectate;
+    if (form_.own_server) {
+      // Its port may change, so its key and its level are not worth keeping.
+      if (wanted.key_file.empty() && !wanted.data_dir.empty())
+        wanted.key_file = wanted.data_dir / "player.key";
+      wanted.data_dir.clear();
+    } else {
+      start_screen_.reset();
+    }
     client_.emplace(wanted);
     play_screen_.emplace(options_.view, settings_, devices_);
     form_.problem.clear();
-    search_.reset();
     playing_s_ = break_s_ = 0;
+  }
+
+  void play_replay() {
+    ReplayPlayer replay(form_.replay);
+    act_on(ui::MenuChoice::kLeave);
+    log::info("playing {}", form_.replay.string());
+    replay_.emplace(std::move(replay));
+    play_screen_.emplace(options_.view, settings_, devices_);
+    form_.problem.clear();
   }
 
   void follow_session(float seconds) {
@@ -194,7 +227,9 @@ class App {
     if (playing() && playing_s_ == 0) {
       log::info("joined {} as {}", client_->session().address, settings_.name);
       failure_is_fatal_ = false;
-      settings_.remember_server(form_.address);
+      if (!form_.own_server) settings_.remember_server(form_.address);
+      if (!form_.invite.empty())
+        play_screen_->chat().add({.text = "Friends join at " + form_.invite});
       profile_.save();
     }
     if (playing()) playing_s_ += seconds;
@@ -213,7 +248,7 @@ class App {
     if (key_changed) return;
     act_on(ui::MenuChoice::kLeave);
     form_.problem = ending.message;
-    if (wants_password) form_.focus = ui::ConnectForm::FormField::kPassword;
+    if (wants_password) form_.focus = ConnectForm::FormField::kPassword;
   }
 
   const Scene& next_scene(float seconds) {
@@ -264,15 +299,16 @@ class App {
     if (menu_ == Menu::kSettings)
       return settings_screen_.draw(settings_, devices_.steering_wheel());
     if (!play_screen_) {
-      if (!search_) search_.emplace(settings_.recent, options_.search_lan);
-      return ui::connect_screen(form_, settings_, search_->update(seconds));
+      if (!start_screen_) start_screen_ = make_start_screen(options_, settings_);
+      return start_screen_->draw(form_, seconds);
     }
     if (client_ && client_->ending().cause == Ending::Cause::kKeyChanged) {
       return ui::key_changed_dialog(client_->ending());
     }
     if (waiting()) return ui::progress_dialog(*client_);
     if (menu_ == Menu::kPause && scene.level) {
-      return ui::pause_menu(client_ ? &*client_ : nullptr, scene, form_.spectate, settings_);
+      return ui::pause_menu(client_ ? &*client_ : nullptr, scene, form_.spectate, settings_,
+                            form_.invite);
     }
     if (client_) play_screen_->draw_tuning(*client_, options_.client.data_dir / "tuning", seconds);
     return ui::MenuChoice::kNothing;
@@ -281,9 +317,13 @@ class App {
   void act_on(ui::MenuChoice choice) {
     switch (choice) {
       case ui::MenuChoice::kNothing: return;
-      case ui::MenuChoice::kConnect: try { connect();
+      case ui::MenuChoice::kConnect:
+      case ui::MenuChoice::kOpenReplay:
+        try {
+          choice == ui::MenuChoice::kConnect ? connect() : play_replay();
         } catch (const std::runtime_error& error) {
-          form_.problem = error.what();
+          play_screen_ ? play_screen_->chat().add({.text = error.what()})
+                       : void(form_.problem = error.what());
         }
         break;
       case ui::MenuChoice::kTrustKey:
@@ -303,9 +343,12 @@ class App {
         client_.reset();
         replay_.reset();
         play_screen_.reset();
+        start_screen_.reset();
+        form_.own_server = false;
+        form_.invite.clear();
         menu_ = Menu::kNone;
         failure_is_fatal_ = ending_told_ = false;
-        form_.focus = ui::ConnectForm::FormField::kAddress;
+        form_.focus = ConnectForm::FormField::kAddress;
         break;
       case ui::MenuChoice::kQuit: done_ = true; break;
     }
@@ -344,18 +387,18 @@ class App {
   DrawListBuilder draw_lists_;
   AudioListener listener_;
 
+  std::unique_ptr<StartScreen> start_screen_;  ///< Kept while in a game that it serves.
   std::optional<Client> client_;
   std::optional<Showroom> showroom_;
-  std::optional<PlayScreen> play_screen_;  ///< There is one on every screen but the connect screen.
+  std::optional<PlayScreen> play_screen_;  ///< There is one on every screen but the start screen.
   std::string chosen_car_;                 ///< As the server was last told, as is the colour.
   std::optional<Colour> chosen_colour_;
   float playing_s_ = 0, break_s_ = 0;
   bool failure_is_fatal_ = false, ending_told_ = false;
 
   Menu menu_ = Menu::kNone;
-  ui::ConnectForm form_;
+  ConnectForm form_;
   ui::SettingsScreen settings_screen_;
-  std::optional<ServerSearch> search_;
 
   FrameClock clock_;
   FrameReport report_;
@@ -367,5 +410,9 @@ class App {
 }  // namespace
 
 void run_viewer(const ViewerOptions& options) { App(options).run(); }
+
+std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options) {
+  return std::make_unique<App>(options);
+}
 
 }  // namespace pileup::viewer

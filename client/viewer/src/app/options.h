@@ -35,6 +35,7 @@ struct ViewerOptions {
   bool full_screen = false;
   bool mute = false;
   bool search_lan = true;
+  bool stays_open = false;  ///< Whether failing to join `target` leads to the start screen.
   ViewOptions view;
   double seek_s = 0, speed = 1;
 

@@ -36,7 +36,11 @@ class SettingsReader {
       else if (key_ == "car")
         s.car = text(node, kMaxLevelNameBytes);
       else if (key_ == "recent")
-        read_recent(node, s);
+        s.recent = addresses(node, s.kMostRecent);
+      else if (key_ == "favourites")
+        s.favourites = addresses(node, s.kMostFavourites);
+      else if (key_ == "server_list")
+        s.server_list = text(node, kMostAddressBytes);
       else if (key_ == "quality")
         s.quality = quality(node);
       else if (key_ == "full_screen")
@@ -98,17 +102,18 @@ class SettingsReader {
   }
 
   Quality quality(const toml::node& node) const {
-    const auto* const found = std::find(kQualityNames.begin(), kQualityNames.end(), text(node, 16));
-    expect(found != kQualityNames.end(), node, "\"auto\", \"low\", \"medium\" or \"high\"");
-    return static_cast<Quality>(found - kQualityNames.begin());
+    const auto index = std::ranges::find(kQualityNames, text(node, 16)) - kQualityNames.begin();
+    expect(index != std::ssize(kQualityNames), node, "\"auto\", \"low\", \"medium\" or \"high\"");
+    return static_cast<Quality>(index);
   }
 
-  void read_recent(const toml::node& node, ViewerSettings& settings) const {
+  std::vector<std::string> addresses(const toml::node& node, std::size_t most) const {
     expect(node.is_array(), node, "a list of addresses");
-    for (const toml::node& address : *node.as_array()) {
-      settings.recent.push_back(text(address, kMostAddressBytes));
-    }
-    settings.recent.resize(std::min(settings.recent.size(), ViewerSettings::kMostRecent));
+    std::vector<std::string> list;
+    for (const toml::node& address : *node.as_array())
+      list.push_back(text(address, kMostAddressBytes));
+    list.resize(std::min(list.size(), most));
+    return list;
   }
 
   AxisTravel travel(const toml::node& node) const {
@@ -132,15 +137,15 @@ class SettingsReader {
     AxisResponse& response = wheel ? devices.wheel : devices.pad;
     for (const auto& [key, node] : *table.as_table()) {
       key_ = key.str();
-      const auto* const control = std::ranges::find(kWheelControlKeys, key_);
+      const auto control = std::ranges::find(kWheelControlKeys, key_) - kWheelControlKeys.begin();
       if (key_ == "dead_zone")
         response.dead_zone = number(node, 0, AxisResponse::kMostDeadZone);
       else if (key_ == "curve")
         response.curve = number(node, 0, 1);
       else if (key_ == (wheel ? "force_feedback" : "rumble"))
         (wheel ? devices.force_feedback : devices.rumble) = number(node, 0, 1);
-      else if (wheel && control != kWheelControlKeys.end())
-        devices.calibration[control - kWheelControlKeys.begin()] = travel(node);
+      else if (wheel && control != std::ssize(kWheelControlKeys))
+        devices.calibration[control] = travel(node);
       else
         refuse(node, fmt::format("{}: there is no such setting", key_));
     }
@@ -214,6 +219,8 @@ std::string settings_toml(const ViewerSettings& s) {
   if (s.colour) {
     out += fmt::format("colour = \"#{:02x}{:02x}{:02x}\"\n", s.colour->r, s.colour->g, s.colour->b);
   }
+  if (!s.favourites.empty()) out += "favourites = " + toml_list(s.favourites, toml_string) + '\n';
+  if (!s.server_list.empty()) out += "server_list = " + toml_string(s.server_list) + '\n';
   out += fmt::format(
       "car = {}\nrecent = {}\nquality = \"{}\"\nfull_screen = {}\nname_tags = {}\nmiles = {}\n"
       "field_of_view = {}\nui_scale = {}\nvolume = {}\narrows = {}\n{}\n[bindings]\n",

@@ -16,7 +16,7 @@ namespace pileup::viewer {
 /// What the player chose, kept between runs.
 struct ViewerSettings {
   static constexpr int kFormat = 1;
-  static constexpr std::size_t kMostRecent = 8;
+  static constexpr std::size_t kMostRecent = 8, kMostFavourites = 64;
   static constexpr float kLeastFieldOfView = 40, kMostFieldOfView = 100;
   static constexpr float kLeastUiScale = 0.6F, kMostUiScale = 1.2F;
 
@@ -24,6 +24,8 @@ struct ViewerSettings {
   std::optional<Colour> colour;     ///< Empty: the server picks.
   std::string car;                  ///< Empty: the level's default.
   std::vector<std::string> recent;  ///< Servers' addresses, newest first.
+  std::vector<std::string> favourites;
+  std::string server_list;  ///< Its URL; empty for none.
   Quality quality = Quality::kAuto;
   bool full_screen = false;
   bool name_tags = true;

@@ -8,7 +8,7 @@ struct SDL_Window;
 
 namespace pileup::viewer {
 
-/// SDL, the window and its OpenGL 3.3 context.
+/// SDL, the window and its context: OpenGL 3.3 on a desktop, WebGL2 in a browser.
 class GameWindow {
  public:
   /// A size of zero suits the screen. Throws std::runtime_error, with a line for the player, if

@@ -117,9 +117,9 @@ std::optional<DeviceControl> parse_control(std::string_view name) {
        ++code) {
     if (control_name({kWheelButton, code}) == name) return DeviceControl{kWheelButton, code};
   }
-  const auto* const button = std::find(kMouseButtons.begin(), kMouseButtons.end(), name);
-  if (button != kMouseButtons.end()) {
-    return DeviceControl{kMouse, static_cast<int>(button - kMouseButtons.begin()) + 1};
+  const auto button = std::ranges::find(kMouseButtons, name) - kMouseButtons.begin();
+  if (button != std::ssize(kMouseButtons)) {
+    return DeviceControl{kMouse, static_cast<int>(button) + 1};
   }
   const SDL_Scancode key = SDL_GetScancodeFromName(std::string(name).c_str());
   if (key == SDL_SCANCODE_UNKNOWN) return std::nullopt;

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "render/renderer.h"
+
 namespace pileup::viewer::gl {
 namespace {
 
@@ -23,12 +25,12 @@ void attach(const Program& program, GLenum builder, const std::string& text) {
   glShaderSource(shader, 1, &source, nullptr);
   glCompileShader(shader);
   glAttachShader(program, shader);
-  glDeleteShader(shader);  // It lasts while it is attached.
   GLint compiled = 0;
   glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-  if (compiled) return;
   std::array<char, 512> complaint{};
-  glGetShaderInfoLog(shader, complaint.size(), nullptr, complaint.data());
+  if (!compiled) glGetShaderInfoLog(shader, complaint.size(), nullptr, complaint.data());
+  glDeleteShader(shader);  // It lasts while it is attached, but WebGL forgets its name.
+  if (compiled) return;
   throw std::runtime_error(fmt::format("the OpenGL driver refused a shader: {}", complaint.data()));
 }
 
@@ -60,7 +62,7 @@ void destroy(ObjectType type, GLuint id) {
 
 Program build_program(std::string_view name, std::string_view defines, bool depth_only) {
   const auto text = [&](std::string_view builder, std::string_view body) {
-    return fmt::format("#version 330 core\n#define {}\n{}\n{}\n#line 1\n{}", builder, defines,
+    return fmt::format("{}\n#define {}\n{}\n{}\n#line 1\n{}", glsl_version(), builder, defines,
                        shader_text("common"), body);
   };
   Program program;

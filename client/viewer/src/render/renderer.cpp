@@ -111,7 +111,8 @@ struct Renderer::Parts {
     glActiveTexture(GL_TEXTURE0 + gl::kImageUnit);
     glBindFramebuffer(GL_FRAMEBUFFER, shadow_framebuffer);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, shadow_map, 0);
-    glDrawBuffer(GL_NONE);
+    const GLenum none = GL_NONE;
+    glDrawBuffers(1, &none);
     glReadBuffer(GL_NONE);
   }
 

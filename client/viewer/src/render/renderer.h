@@ -37,4 +37,7 @@ void clear_picture();
 /// What has been drawn for the window and not yet shown.
 Texture read_picture(PixelSize window);
 
+/// The first line of every shader. Each platform defines it, with its window.
+const char* glsl_version();
+
 }  // namespace pileup::viewer

@@ -23,7 +23,7 @@ Gui::Gui(GameWindow& window) : window_(window) {
 #endif
   apply_theme();
   ImGui_ImplSDL2_InitForOpenGL(window.handle(), nullptr);
-  ImGui_ImplOpenGL3_Init("#version 330 core");
+  ImGui_ImplOpenGL3_Init(glsl_version());
 }
 
 Gui::~Gui() {

@@ -2,21 +2,17 @@
 
 #include <fmt/core.h>
 #include <imgui.h>
-#include <imgui_stdlib.h>
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include "pileup/base/text.h"
-#include "pileup/base/version.h"
 #include "ui/theme.h"
 #include "ui/words.h"
 
 namespace pileup::viewer::ui {
 namespace {
 
-constexpr float kConnectWidth = 420;
 constexpr std::array<Colour, 10> kSwatches{{{226, 44, 36},
                                             {250, 124, 24},
                                             {250, 200, 30},
@@ -28,13 +24,14 @@ constexpr std::array<Colour, 10> kSwatches{{{226, 44, 36},
                                             {240, 240, 236},
                                             {52, 54, 60}}};
 
+}  // namespace
+
 void section(std::string_view title) {
   ImGui::Spacing();
   label(title, kDim, Typeface::kBold);
 }
 
-/// Makes `choice` the answer if the button is pressed.
-void offer(const char* text, MenuChoice choice, MenuChoice& answer, float width = -1) {
+void offer(const char* text, MenuChoice choice, MenuChoice& answer, float width) {
   if (ImGui::Button(text, {width, 36})) answer = choice;
 }
 
@@ -76,137 +73,6 @@ void choose_car(ViewerSettings& settings, const std::vector<CarSpec>& specs) {
   label(summary, kDim);
 }
 
-/// Returns whether Enter was pressed in it.
-bool text_field(const char* hint, std::string& text, float width, bool focus, bool secret) {
-  ImGui::PushID(hint);
-  ImGui::SetNextItemWidth(width);
-  if (focus) ImGui::SetKeyboardFocusHere();
-  const bool entered = ImGui::InputTextWithHint("##field", hint, &text,
-                                                ImGuiInputTextFlags_EnterReturnsTrue |
-                                                    ImGuiInputTextFlags_AutoSelectAll |
-                                                    (secret ? ImGuiInputTextFlags_Password : 0));
-  ImGui::PopID();
-  return entered;
-}
-
-/// Returns whether it was clicked. `status` is null for a server that has not answered.
-bool server_row(const std::string& address, const FoundServer* status) {
-  ImGui::PushID(address.c_str());
-  const bool clicked = ImGui::Button("##server", {-1, 46});
-  ImGui::PopID();
-  const auto put = [](ImVec2 at, const std::string& text, const Pen& pen) {
-    at.x -= measure(text, pen).x * pen.align;
-    ImGui::GetWindowDrawList()->AddText(font(pen.face), pen.size, at, pen.colour, text.c_str());
-  };
-  const ImVec2 left = ImGui::GetItemRectMin() + ImVec2{10, 6};
-  const ImVec2 right{ImGui::GetItemRectMax().x - 10, left.y}, below{0, 19};
-  put(left, plain_text(status && !status->name.empty() ? status->name : address, 28),
-      {Typeface::kBold});
-  if (!status) {
-    put(left + below, "No answer", {Typeface::kText, 14, kDim});
-    return clicked;
-  }
-  put(left + below,
-      plain_text(fmt::format("{}, {}{}", status->level, status->mode,
-                             status->needs_password ? ", password" : ""),
-                 36),
-      {Typeface::kText, 14, kDim});
-  put(right, fmt::format("{}/{}", status->players, status->max_players),
-      {Typeface::kText, 17, kWhite, 1});
-  put(right + below, fmt::format("{}{:.0f} ms", status->on_lan ? "LAN, " : "", status->rtt_ms),
-      {Typeface::kText, 14, kGood, 1});
-  return clicked;
-}
-
-/// The address that was clicked, if any.
-std::optional<std::string> server_list(const ViewerSettings& settings,
-                                       std::span<const FoundServer> found) {
-  std::vector<std::string> addresses = settings.recent;
-  for (const FoundServer& server : found) {
-    if (std::find(addresses.begin(), addresses.end(), server.address) != addresses.end()) continue;
-    addresses.push_back(server.address);
-  }
-  std::optional<std::string> clicked;
-  ImGui::BeginChild("servers", {0, -46}, false, ImGuiWindowFlags_NavFlattened);
-  for (const std::string& address : addresses) {
-    const auto status = std::find_if(found.begin(), found.end(),
-                                     [&](const FoundServer& s) { return s.address == address; });
-    if (server_row(address, status == found.end() ? nullptr : &*status)) clicked = address;
-  }
-  if (addresses.empty()) label("None yet. Start one with pileup-server.", faded(kDim, 0.7F));
-  ImGui::EndChild();
-  return clicked;
-}
-
-void draw_problem(const std::string& problem) {
-  const Pen pen{Typeface::kText, 17, kWhite, 0, screen_size().x - kConnectWidth - 4 * kMargin - 8};
-  const ImVec2 at{kConnectWidth + kMargin, kMargin};
-  draw_panel(at, measure(problem, pen) + ImVec2{2 * kMargin, 28}, IM_COL32(150, 30, 26, 235));
-  write(at + ImVec2{kMargin, 14}, problem, pen);
-}
-
-void draw_logo() {
-  const ImVec2 at = ImGui::GetCursorScreenPos() - ImVec2{0, 6};
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  const float split = measure("PILE", {Typeface::kFigures, 72}).x;
-  list.AddText(font(Typeface::kFigures), 72, at, kWhite, "PILE");
-  list.AddText(font(Typeface::kFigures), 72, at + ImVec2{split, 0}, kAccent, "UP");
-  list.AddText(font(Typeface::kText), 14,
-               at + ImVec2{measure("PILEUP", {Typeface::kFigures, 72}).x + 8, 46}, kDim,
-               std::string(version()).c_str());
-  ImGui::Dummy({0, 58});
-}
-
-}  // namespace
-
-void ConnectForm::prepare() {
-  if (address.empty()) address = "localhost";
-  if (address != last_address && password == last_password) password.clear();
-  last_address = address;
-  last_password = password;
-}
-
-MenuChoice connect_screen(ConnectForm& form, ViewerSettings& settings,
-                          std::span<const FoundServer> found) {
-  if (!form.problem.empty()) draw_problem(form.problem);
-  ImGui::SetNextWindowPos({0, 0});
-  ImGui::SetNextWindowSize({kConnectWidth, screen_size().y});
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
-  ImGui::Begin("connect", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
-  ImGui::PopStyleVar();
-  draw_logo();
-  section("DRIVER");
-  text_field("Name", settings.name, -1, false, false);
-  settings.name = plain_text(settings.name, kMaxNameBytes);
-  choose_colour(settings);
-  choose_car(settings, built_in_specs());
-
-  section("SERVER");
-  const auto focus = std::exchange(form.focus, ConnectForm::FormField::kNone);
-  bool connect =
-      text_field("localhost", form.address, -118, focus == ConnectForm::FormField::kAddress, false);
-  ImGui::SameLine();
-  connect |= main_button("Connect", {-1, 0});
-  connect |=
-      text_field("Password", form.password, 123, focus == ConnectForm::FormField::kPassword, true);
-  ImGui::SameLine();
-  connect |= text_field("Ticket", form.ticket, -118, false, true);
-  ImGui::SameLine();
-  ImGui::Checkbox("Watch", &form.spectate);
-
-  section("RECENT AND NEARBY");
-  if (const auto address = server_list(settings, found)) {
-    form.address = *address;
-    connect = true;
-  }
-  MenuChoice answer = connect ? MenuChoice::kConnect : MenuChoice::kNothing;
-  offer("Settings", MenuChoice::kSettings, answer, 182);
-  ImGui::SameLine();
-  offer("Quit", MenuChoice::kQuit, answer);
-  ImGui::End();
-  return answer;
-}
-
 MenuChoice progress_dialog(const Client& client) {
   const bool downloading = client.state() == ClientState::kDownloading;
   begin_dialog(downloading                                ? "Loading the level"
@@ -241,10 +107,15 @@ MenuChoice key_changed_dialog(const Ending& ending) {
 }
 
 MenuChoice pause_menu(const Client* client, const Scene& scene, bool spectating,
-                      ViewerSettings& settings) {
-  begin_dialog("Menu", {kConnectWidth, 0});
+                      ViewerSettings& settings, const std::string& invite) {
+  begin_dialog("Menu", {kMenuWidth, 0});
   if (client) label(fmt::format("{} on {}", scene.level->name, client->session().address), kDim);
   MenuChoice answer = main_button("Carry on", {-1, 36}) ? MenuChoice::kBack : MenuChoice::kNothing;
+  if (!invite.empty()) {
+    section("FRIENDS JOIN AT");
+    label(invite);
+    if (ImGui::Button("Copy", {-1, 0})) ImGui::SetClipboardText(invite.c_str());
+  }
   if (client) {
     section("YOUR CAR");
     choose_colour(settings);

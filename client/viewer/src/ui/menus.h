@@ -3,12 +3,10 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "app/settings.h"
 #include "pileup/sdk/client.h"
-#include "pileup/sdk/finder.h"
 #include "ui/wheel_page.h"
 
 namespace pileup::viewer::ui {
@@ -16,6 +14,7 @@ namespace pileup::viewer::ui {
 enum class MenuChoice : std::uint8_t {
   kNothing,
   kConnect,
+  kOpenReplay,
   kTrustKey,
   kBack,
   kSettings,
@@ -24,26 +23,20 @@ enum class MenuChoice : std::uint8_t {
   kQuit,
 };
 
-/// What is typed on the connect screen. Its secrets are never saved.
-struct ConnectForm {
-  enum class FormField : std::uint8_t { kNone, kAddress, kPassword };
-  std::string address, password, ticket;
-  bool spectate = false;
-  std::string problem;  ///< Why the last session ended or could not start.
-  FormField focus = FormField::kAddress;
-  std::string last_address, last_password;  ///< Of the last connection.
+inline constexpr float kMenuWidth = 420;
 
-  /// Call before each connection. Clears a password that is left over from another server.
-  void prepare();
-};
+/// Parts of a menu.
+void section(std::string_view title);
+/// Makes `choice` the answer if the button is pressed.
+void offer(const char* text, MenuChoice choice, MenuChoice& answer, float width = -1);
+void choose_colour(ViewerSettings& settings);
+void choose_car(ViewerSettings& settings, const std::vector<CarSpec>& specs);
 
-MenuChoice connect_screen(ConnectForm& form, ViewerSettings& settings,
-                          std::span<const FoundServer> found);
 MenuChoice progress_dialog(const Client& client);
 MenuChoice key_changed_dialog(const Ending& ending);
 /// With no `client`, the menu of a replay.
 MenuChoice pause_menu(const Client* client, const Scene& scene, bool spectating,
-                      ViewerSettings& settings);
+                      ViewerSettings& settings, const std::string& invite);
 
 class SettingsScreen {
  public:

@@ -1,31 +1,12 @@
 #include "ui/theme.h"
 
-#include <fontconfig/fontconfig.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <initializer_list>
-#include <memory>
 #include <string>
 
 namespace pileup::viewer::ui {
-namespace {
-
-/// The file of the installed font that best fits a fontconfig name; empty if there is none.
-std::string find_font(const char* name) {
-  using Pattern = std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)>;
-  const Pattern wanted(FcNameParse(reinterpret_cast<const FcChar8*>(name)), FcPatternDestroy);
-  FcConfigSubstitute(nullptr, wanted.get(), FcMatchPattern);
-  FcDefaultSubstitute(wanted.get());
-  FcResult result{};
-  const Pattern match(FcFontMatch(nullptr, wanted.get(), &result), FcPatternDestroy);
-  FcChar8* file = nullptr;
-  if (match) FcPatternGetString(match.get(), FC_FILE, 0, &file);
-  return file ? reinterpret_cast<const char*>(file) : "";
-}
-
-}  // namespace
 
 void apply_theme() {
   ImGuiStyle& style = ImGui::GetStyle();
@@ -73,11 +54,10 @@ void load_fonts(float pixels_per_unit) {
                      : atlas.AddFontFromFileTTF(file.c_str(), config.SizePixels, &config, glyphs);
     added->Scale = size / config.SizePixels;
   };
-  const std::string bold = find_font("DejaVu Sans:bold:fontformat=TrueType");
-  add(find_font("DejaVu Sans:fontformat=TrueType"), 17, kLetters.data());
-  add(bold, 17, kLetters.data());
-  add(bold, 30, kLetters.data());
-  add(find_font("DejaVu Sans:bold:oblique:semicondensed:fontformat=TrueType"), 72, kAscii.data());
+  add(font_file(Typeface::kText), 17, kLetters.data());
+  add(font_file(Typeface::kBold), 17, kLetters.data());
+  add(font_file(Typeface::kHeading), 30, kLetters.data());
+  add(font_file(Typeface::kFigures), 72, kAscii.data());
 }
 
 ImFont* font(Typeface face) { return ImGui::GetIO().Fonts->Fonts[static_cast<int>(face)]; }
@@ -102,7 +82,8 @@ ImDrawList& canvas() { return *ImGui::GetBackgroundDrawList(); }
 
 ImVec2 measure(std::string_view text, const Pen& pen) {
   if (text.empty()) return {0, pen.size};
-  return font(pen.face)->CalcTextSizeA(pen.size, FLT_MAX, pen.wrap, text.begin(), text.end());
+  return font(pen.face)->CalcTextSizeA(pen.size, FLT_MAX, pen.wrap, text.data(),
+                                       text.data() + text.size());
 }
 
 ImVec2 write(ImVec2 at, std::string_view text, const Pen& pen) {
@@ -111,8 +92,10 @@ ImVec2 write(ImVec2 at, std::string_view text, const Pen& pen) {
   at.x -= size.x * pen.align;
   const float drop = std::max(1.0F, pen.size / 26);
   canvas().AddText(font(pen.face), pen.size, at + ImVec2{drop, drop},
-                   faded(pen.colour & IM_COL32_A_MASK, 0.55F), text.begin(), text.end(), pen.wrap);
-  canvas().AddText(font(pen.face), pen.size, at, pen.colour, text.begin(), text.end(), pen.wrap);
+                   faded(pen.colour & IM_COL32_A_MASK, 0.55F), text.data(),
+                   text.data() + text.size(), pen.wrap);
+  canvas().AddText(font(pen.face), pen.size, at, pen.colour, text.data(), text.data() + text.size(),
+                   pen.wrap);
   return size;
 }
 

@@ -4,6 +4,7 @@
 #include <imgui.h>
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "pileup/physics/mesh.h"
@@ -27,7 +28,9 @@ inline constexpr float kMargin = 20, kRounding = 8;
 enum class Typeface : std::uint8_t { kText, kBold, kHeading, kFigures };
 
 void apply_theme();
-/// Uses DejaVu or the system's nearest to it, and without any font ImGui's own.
+/// DejaVu, or the system's nearest to it. Empty if there is none. Each platform defines it.
+std::string font_file(Typeface face);
+/// Without a font file, uses ImGui's own.
 void load_fonts(float pixels_per_unit);
 ImFont* font(Typeface face);
 

@@ -15,6 +15,7 @@ namespace pileup::fuzz {
 using Seeds = std::vector<std::string>;
 
 std::vector<Target> transport_targets();
+std::vector<Target> web_targets();
 std::vector<Target> session_targets();
 std::vector<Target> level_targets();
 std::vector<Target> replay_targets();

@@ -11,6 +11,7 @@ std::vector<Target> targets() {
   for (const auto group : {transport_targets, session_targets, level_targets, replay_targets,
                            c_targets, script_targets})
     for (const Target& target : group()) all.push_back(target);
+  for (const Target& target : web_targets()) all.push_back(target);
   return all;
 }
 

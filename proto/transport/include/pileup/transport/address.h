@@ -11,12 +11,19 @@ namespace pileup::transport {
 
 inline constexpr std::uint16_t kDefaultPort = 7454;
 
+/// What a peer's datagrams travel in. A browser cannot send UDP, so it opens a tunnel.
+enum class Carrier : std::uint8_t { kUdp, kWebSocket, kWebRtc };
+/// "udp", "websocket" or "webrtc".
+std::string_view name(Carrier carrier);
+
 /// An IPv4 or IPv6 address and a UDP port. The default is "::", which binds to every address of
 /// both families.
 struct Address {
   std::array<std::uint8_t, 16> ip{};  ///< IPv4 is held as ::ffff:a.b.c.d.
   std::uint16_t port = 0;
   std::uint32_t scope = 0;  ///< The interface of a link-local IPv6 address.
+  Carrier carrier = Carrier::kUdp;
+  std::uint32_t tunnel = 0;  ///< Which one, unless the carrier is UDP. No peer can forge it.
 
   static Address v4(std::uint8_t a, std::uint8_t b, std::uint8_t c, std::uint8_t d,
                     std::uint16_t port = 0);

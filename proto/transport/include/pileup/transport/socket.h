@@ -25,6 +25,9 @@ struct Datagram {
   std::span<const std::uint8_t> bytes() const { return {data.data(), size}; }
 };
 
+/// Whether it is sealed, which a server does only for those who have finished a handshake.
+bool is_sealed(const Datagram& datagram);
+
 /// Carries datagrams in batches. No call waits or throws.
 class Socket {
  public:

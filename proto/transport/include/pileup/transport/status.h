@@ -33,17 +33,26 @@ Address lan_broadcast(std::uint16_t port = kDefaultPort);
 
 class StatusQuery {
  public:
-  StatusQuery(std::unique_ptr<Socket> socket, const Clock& clock);
+  /// Whose answers count. A broadcast needs kAnyone, but one who was asked can then forge
+  /// another's.
+  enum class Answers : std::uint8_t { kAnyone, kOnlyTheAsked };
+
+  StatusQuery(std::unique_ptr<Socket> socket, const Clock& clock,
+              Answers answers = Answers::kAnyone);
 
   /// Sends one question. Ask again if it may have been lost.
   void ask(const Address& server);
   /// The latest answer of each server that has given one, 256 at most.
   const std::vector<StatusReply>& poll();
+  void forget_answers() { found_.clear(); }
 
  private:
+  std::uint64_t token_for(const Address& server) const;
+
   std::unique_ptr<Socket> socket_;
   const Clock& clock_;
-  std::uint64_t token_;
+  Answers answers_;
+  std::string secret_;
   std::vector<StatusReply> found_;
 };
 

@@ -23,6 +23,9 @@ std::string make_ticket(const DaemonSettings& settings, const TicketRequest& req
 
 /// Throws InputError if the data folder has none.
 std::filesystem::path existing_database(const DaemonSettings& settings);
+/// The built-in levels and modes.
+std::string list_games(bool json);
+
 std::string back_up(const DaemonSettings& settings, const std::string& file);
 /// `what` is "points", "records" or "results".
 std::string export_csv(const DaemonSettings& settings, const std::string& what);

@@ -35,6 +35,12 @@ struct DaemonSettings {
   std::string key;
   std::string bans_file;
 
+  bool web = true;
+  int web_port = -1;
+  std::string web_dir;
+  std::vector<std::string> proxies{"127.0.0.1", "::1"};
+  std::string announce;
+
   std::string admin_bind = "127.0.0.1";
   int admin_port = admin::kDefaultAdminPort;
   std::string admin_token;
@@ -59,6 +65,8 @@ struct DaemonSettings {
 
   bool is_set(std::string_view name) const { return origins.contains(name); }
   LoadOptions load_options() const;
+  /// Throws InputError.
+  std::vector<transport::AddressRange> proxy_ranges() const;
 };
 
 struct Setting {

@@ -60,7 +60,8 @@ struct PlayerStatus {
   CarId car;               ///< Null while they watch.
   bool connected = false;  ///< False while they may resume.
   double rtt_ms = 0;
-  double loss = 0;  ///< 0 to 1.
+  double loss = 0;        ///< 0 to 1.
+  std::string transport;  ///< "udp", "webrtc" or "websocket".
 };
 
 }  // namespace pileup

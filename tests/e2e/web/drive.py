@@ -1,0 +1,38 @@
+#!/usr/bin/env python3
+"""Drives on a running server's page over each transport, for scripts/try-compose.
+
+usage: drive.py URL
+"""
+
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from browser import GAME_FLAGS, Browser, wait_for
+
+OWN_SPEED = """(game => game?.cars.find(car => car.player === game.player)?.speed)(
+    window.pileup?.describeGame())"""
+
+
+def press(page: Browser, kind: str) -> None:
+    page.call("/actions", {"actions": [
+        {"type": "key", "id": "keys", "actions": [{"type": kind, "value": "w"}]}]})
+
+
+def main() -> None:
+    for transport in ("webrtc", "websocket"):
+        with ExitStack() as stack:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+            page = Browser(stack, Path(folder), GAME_FLAGS)
+            page.set_size(480, 270)
+            page.call("/url", {"url": f"{sys.argv[1]}?name=Ann&transport={transport}"})
+            wait_for(f"a car over {transport}", lambda: page.evaluate(OWN_SPEED) is not None)
+            page.await_frame()
+            press(page, "keyDown")
+            wait_for(f"speed over {transport}", lambda: page.evaluate(OWN_SPEED) > 8)
+            print(f"A browser drove over {transport}.")
+
+
+if __name__ == "__main__":
+    main()

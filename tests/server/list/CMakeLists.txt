@@ -1,0 +1,1 @@
+pileup_tests(list LINK pileup::list nlohmann_json::nlohmann_json)

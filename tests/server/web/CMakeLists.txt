@@ -1,0 +1,1 @@
+pileup_tests(web LINK pileup::web INSIDE server/web/src LABEL threads)
