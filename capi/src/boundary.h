@@ -91,7 +91,8 @@ inline Controls from_c(const pileup_controls& c) {
 /// Lends a long array whose items have the same layout in both languages.
 template <class CItem, class Item>
 const CItem* lend(const std::vector<Item>& items) {
-  static_assert(sizeof(CItem) == sizeof(Item) && alignof(CItem) == alignof(Item) &&
+  static_assert(sizeof(CItem) == sizeof(Item) &&
+                std::alignment_of_v<CItem> == std::alignment_of_v<Item> &&
                 std::is_standard_layout_v<Item>);
   return reinterpret_cast<const CItem*>(items.data());
 }

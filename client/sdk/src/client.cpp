@@ -62,9 +62,9 @@ void Client::set_input(const Input& input) {
   session_->unsent_buttons_ |= input.buttons;
 }
 
-const Scene& Client::scene() { return session_->draw(); }
+const Scene& Client::scene() { return session_->scene(); }
 
-const Surroundings* Client::surroundings(float radius) { return session_->look(radius); }
+const Surroundings* Client::surroundings(float radius) { return session_->surroundings(radius); }
 
 std::shared_ptr<const Level> Client::level() const {
   return session_->built_ ? session_->built_->level : nullptr;

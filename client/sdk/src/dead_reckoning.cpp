@@ -113,7 +113,7 @@ void DeadReckoner::update(const Replica& replica, double time, double elapsed_s)
   }
 }
 
-std::optional<Keyframe> DeadReckoner::draw(CarId car, double time) const {
+std::optional<Keyframe> DeadReckoner::sample(CarId car, double time) const {
   const auto found = cars_.find(car.index);
   if (found == cars_.end() || found->second.id != car) return std::nullopt;
   Keyframe drawn = found->second.trajectory.at(time, *ground_);

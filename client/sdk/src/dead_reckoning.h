@@ -39,7 +39,7 @@ class DeadReckoner {
   /// Takes up the replica's news of cars, with no jump at `time`.
   void update(const Replica& replica, double time, double elapsed_s);
   /// Empty for a car that the last update() did not see.
-  std::optional<Keyframe> draw(CarId car, double time) const;
+  std::optional<Keyframe> sample(CarId car, double time) const;
   /// Goes on from where another has drawn the car.
   void take_over(CarId car, const Pose& drawn, double time);
   void clear() { cars_.clear(); }

@@ -120,7 +120,7 @@ void InterpolationBuffer::add(const Keyframe& keyframe) {
   }
 }
 
-Keyframe InterpolationBuffer::draw(double time) {
+Keyframe InterpolationBuffer::sample(double time) {
   if (drawn_) smoother_.fade(std::max(0.0, time - drawn_time_), kErrorHalfLifeS);
   drawn_ = true;
   drawn_time_ = time;

@@ -59,7 +59,7 @@ class InterpolationBuffer {
     for (Keyframe& keyframe : keyframes_) keyframe.shape = shape;
   }
   /// The body as it should be drawn. `time` does not go back from call to call.
-  Keyframe draw(double time);
+  Keyframe sample(double time);
   /// The best guess, with no smoothing.
   Keyframe at(double time) const;
   /// From the two newest keyframes.

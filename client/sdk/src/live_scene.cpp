@@ -24,7 +24,7 @@ void show_props(Replica& replica, const Predictor& predictor, DrawTimes times, S
     const bool unfired = prop.ball && times.interpolated < prop.born - kBallLeadS;
     if (unfired && !predictor.has(prop.id)) continue;
     const Keyframe drawn =
-        predictor.draw(prop.id, prop.buffer.draw(times.interpolated), times.predicted);
+        predictor.sample(prop.id, prop.buffer.sample(times.interpolated), times.predicted);
     SceneProp& entry = next_entry(scene.props, count);
     entry.id = prop.id;
     entry.look = prop.look;
@@ -53,9 +53,9 @@ void show_live_bodies(Replica& replica, const Predictor& predictor, DrawTimes ti
   if (scene.specs != replica.specs) scene.specs = replica.specs;
   scene.cars.clear();
   for (auto& [index, car] : replica.cars) {
-    const Keyframe interpolated = car.buffer.draw(times.interpolated);
+    const Keyframe interpolated = car.buffer.sample(times.interpolated);
     scene.cars.push_back(
-        scene_car(car.traits, predictor.draw(car.traits.id, interpolated, times.predicted)));
+        scene_car(car.traits, predictor.sample(car.traits.id, interpolated, times.predicted)));
   }
   scene.own_car = scene.find(replica.own_car) != nullptr ? replica.own_car : CarId{};
   show_props(replica, predictor, times, scene);

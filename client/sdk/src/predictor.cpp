@@ -127,7 +127,7 @@ float Predictor::reconcile(const Replica& replica, const wire::MatchReplica& mat
       body.presence = 1;
       if (target == reached)
         body.smoother.absorb(
-            reckoner_.draw(body.id.car, static_cast<double>(tick_) * tick_s_).value().pose,
+            reckoner_.sample(body.id.car, static_cast<double>(tick_) * tick_s_).value().pose,
             body.after.pose);
     } else if (fresh) {
       const ReplicaProp& prop = *replica.find(body.id.prop);
@@ -173,9 +173,9 @@ void Predictor::capture(Keyframe PredictedBody::*keyframe) {
   for (auto& [key, body] : bodies_) body.*keyframe = world_->keyframe(body.id);
 }
 
-Keyframe Predictor::draw(BodyId id, const Keyframe& interpolated, double time) const {
+Keyframe Predictor::sample(BodyId id, const Keyframe& interpolated, double time) const {
   const auto found = bodies_.find(key_of(id));
-  if (found == bodies_.end()) return reckoner_.draw(id.car, time).value_or(interpolated);
+  if (found == bodies_.end()) return reckoner_.sample(id.car, time).value_or(interpolated);
   const PredictedBody& body = found->second;
   const double share = std::clamp(time / tick_s_ - static_cast<double>(tick_) + 1, 0.0, 1.0);
   Keyframe present = blend(body.before, body.after, static_cast<float>(share));

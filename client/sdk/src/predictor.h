@@ -34,7 +34,7 @@ class Predictor {
                               const InputStream& inputs, double now, double gap_s);
 
   /// Where to draw a body that the snapshots alone would have drawn as `interpolated`.
-  Keyframe draw(BodyId body, const Keyframe& interpolated, double time) const;
+  Keyframe sample(BodyId body, const Keyframe& interpolated, double time) const;
   bool has(BodyId body) const { return bodies_.contains(key_of(body)); }
   /// At the newest input's tick. Null while it idles.
   const Keyframe* own_car() const { return world_ ? &bodies_.at(key_of(own_)).after : nullptr; }

@@ -31,8 +31,8 @@ class Client::Session {
   void update();
   void leave();
   void trust_new_key();
-  const Scene& draw();
-  const Surroundings* look(float radius);
+  const Scene& scene();
+  const Surroundings* surroundings(float radius);
   NetStats stats() const;
 
  private:

@@ -34,15 +34,15 @@ void Client::Session::play(double now) {
   impacts_.add_predicted(predictor_->take_contacts(), inputs_->time());
 }
 
-const Surroundings* Client::Session::look(float radius) {
+const Surroundings* Client::Session::surroundings(float radius) {
   Surroundings& seen = surroundings_;
-  if (!in_world_ || !snapshots_->look(radius, inputs_->tick(), predictor_->own_car(), seen))
+  if (!in_world_ || !snapshots_->surroundings(radius, inputs_->tick(), predictor_->own_car(), seen))
     return nullptr;
   if (seen.spec >= built_->level->specs.size()) seen.spec = 0;
   return &seen;
 }
 
-const Scene& Client::Session::draw() {
+const Scene& Client::Session::scene() {
   const double now = hub_.now();
   if (std::exchange(new_frame_, false)) scene_.impacts.clear();
   if (snapshots_) scene_.tick_rate = info_.tick_rate;

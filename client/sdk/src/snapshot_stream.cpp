@@ -75,8 +75,8 @@ void SnapshotStream::steer_clocks(double now, InputStream& inputs) {
   stats_.delay_ms = clock_.delay_s() * 1000;
 }
 
-bool SnapshotStream::look(float radius, std::uint64_t input_tick, const Keyframe* predicted,
-                          Surroundings& seen) const {
+bool SnapshotStream::surroundings(float radius, std::uint64_t input_tick, const Keyframe* predicted,
+                                  Surroundings& seen) const {
   if (!own_) return false;
   const std::uint64_t ticks = input_tick - std::min(input_tick, newest_.tick);
   const float lead_s = static_cast<float>(ticks) / static_cast<float>(tick_rate_);

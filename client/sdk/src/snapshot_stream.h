@@ -27,8 +27,8 @@ class SnapshotStream {
   InterpolationClock& clock() { return clock_; }
 
   /// From the newest snapshot, and `predicted` if that is not null. Returns false without a car.
-  bool look(float radius, std::uint64_t input_tick, const Keyframe* predicted,
-            Surroundings& seen) const;
+  bool surroundings(float radius, std::uint64_t input_tick, const Keyframe* predicted,
+                    Surroundings& seen) const;
 
  private:
   struct SeenCar {

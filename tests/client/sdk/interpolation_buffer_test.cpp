@@ -21,7 +21,7 @@ TEST(InterpolationBuffer, ASpinningCarKeepsItsSize) {
     buffer.add(
         {.time = i * 0.05, .pose = {{}, rotation_about({0, 1, 0}, i * 2.0F)}, .shape = shape});
   }
-  const Keyframe drawn = buffer.draw(0.025);
+  const Keyframe drawn = buffer.sample(0.025);
   const Vec3 side = rotate(drawn.pose.rotation, drawn.shape[0] - drawn.shape[2]);
   EXPECT_NEAR(length(side), 4, 1e-4);
   EXPECT_NEAR(heading_of(side), 1, 1e-3);
@@ -62,10 +62,10 @@ TEST(InterpolationBuffer, BrakingIsNotExtrapolatedIntoReverse) {
 TEST(InterpolationBuffer, ANewKeyframeCausesNoJump) {
   InterpolationBuffer buffer;
   buffer.add({.time = 0, .velocity = {0, 0, 10}});
-  const Position before = buffer.draw(0.4).pose.position;
+  const Position before = buffer.sample(0.4).pose.position;
   buffer.add({.time = 0.5, .pose = {{2, 0, 5}}, .velocity = {0, 0, 10}});
-  EXPECT_LT(distance(buffer.draw(0.4).pose.position, before), 1e-4);
-  EXPECT_NEAR(buffer.draw(1.5).pose.position.x, 2, 0.01);
+  EXPECT_LT(distance(buffer.sample(0.4).pose.position, before), 1e-4);
+  EXPECT_NEAR(buffer.sample(1.5).pose.position.x, 2, 0.01);
 }
 
 TEST(InterpolationBuffer, ABodyThatRestedDoesNotCreepTowardItsNextPlace) {

@@ -270,7 +270,7 @@ class App final : public Viewer {
   void draw_world(const Scene& scene, float seconds) {
     const PixelSize size = window_.size();
     const CameraView view = play_screen_
-                                ? play_screen_->look(scene, size, seconds)
+                                ? play_screen_->update_view(scene, size, seconds)
                                 : showroom_->portrait(static_cast<float>(size.width) / size.height);
     const CarId subject = play_screen_ ? play_screen_->subject() : CarId{};
     if (play_screen_ && play_screen_->take_jump()) draw_lists_.clear_effects();

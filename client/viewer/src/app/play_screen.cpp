@@ -114,7 +114,7 @@ void PlayScreen::take_toggles() {
   }
 }
 
-const CameraView& PlayScreen::look(const Scene& scene, PixelSize window, float seconds) {
+const CameraView& PlayScreen::update_view(const Scene& scene, PixelSize window, float seconds) {
   take_toggles();
   const bool asked = devices_.held(Action::kScoreboard);
   const bool paging = scoreboard_.open() && !scene.tables.empty();

@@ -29,7 +29,7 @@ class PlayScreen {
   const Scene& play(ReplayPlayer& replay, float seconds);
 
   /// Moves the camera and the aim. `window` is in the units of mouse events.
-  const CameraView& look(const Scene& scene, PixelSize window, float seconds);
+  const CameraView& update_view(const Scene& scene, PixelSize window, float seconds);
   /// At most one of `client` and `replay` is given.
   void draw_display(const Scene& scene, Client* client, ReplayPlayer* replay, float seconds,
                     float fps);
