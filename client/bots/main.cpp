@@ -27,6 +27,7 @@ struct BotArguments {
   std::optional<double> duration_s;
   std::optional<double> ramp_s;
   std::vector<std::string> styles;
+  std::string skill = "steady";
   bool find_capacity = false;
   std::uint32_t max_count = 20000;
   std::string password_file, key_dir, tickets, html;
@@ -77,6 +78,9 @@ void describe_run(CLI::App& app, BotArguments& args) {
       ->type_name("STYLE")
       ->delimiter(',')
       ->check(CLI::IsMember({"race", "ram", "idle"}));
+  app.add_option("--skill", args.skill, "All but steady make mistakes")
+      ->type_name("SKILL")
+      ->check(CLI::IsMember(std::vector<std::string>(kSkillNames.begin(), kSkillNames.end())));
   app.add_option("--car", client.car, "The car spec")->type_name("SPEC");
   app.add_option("--name", client.name, "Each bot adds its number (default: bot)")
       ->type_name("NAME");
@@ -130,6 +134,8 @@ SwarmOptions swarm_options(const BotArguments& args) {
   }
   const int rate = options.client.snapshot_rate;
   if (rate > 0 && rate < kLeastDrivingRate) options.styles = {DrivingStyle::kIdle};
+  options.skill =
+      static_cast<Skill>(std::ranges::find(kSkillNames, args.skill) - kSkillNames.begin());
   if (!args.styles.empty()) options.styles.clear();
   for (const std::string& style : args.styles) {
     options.styles.push_back(style == "race"  ? DrivingStyle::kRace

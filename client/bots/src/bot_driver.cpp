@@ -15,8 +15,8 @@ std::shared_ptr<const RoadMap> RoadMaps::of(const Client& client) {
   return map;
 }
 
-BotDriver::BotDriver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed)
-    : maps_(&maps), style_(style), seed_(seed) {}
+BotDriver::BotDriver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed, Skill skill)
+    : maps_(&maps), style_(style), skill_(skill), seed_(seed) {}
 
 void BotDriver::start_autopilot(const Client& client, std::uint32_t spec) {
   autopilot_.reset();
@@ -25,7 +25,7 @@ void BotDriver::start_autopilot(const Client& client, std::uint32_t spec) {
   // A derby in which everyone keeps clear would never end.
   const bool derby = style_ == DrivingStyle::kRace && client.round().mode == "derby";
   autopilot_.emplace(roams ? map_->outside_races() : *map_, client.level()->specs.at(spec), seed_,
-                     derby ? DrivingStyle::kRam : style_);
+                     derby ? DrivingStyle::kRam : style_, skill_);
   spec_ = spec;
   round_ = client.round().number;
 }

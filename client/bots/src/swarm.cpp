@@ -70,7 +70,8 @@ std::unique_ptr<Swarm::Bot> Swarm::make_bot(std::uint32_t number) {
   options_.credentials.equip(number, client);
   const DrivingStyle style = options_.styles[(number - 1) % options_.styles.size()];
   const auto seed = static_cast<std::uint32_t>(client.faults.seed);
-  return std::make_unique<Bot>(Bot{Client(hub_, client), BotDriver(maps_, style, seed)});
+  return std::make_unique<Bot>(
+      Bot{Client(hub_, client), BotDriver(maps_, style, seed, options_.skill)});
 }
 
 double Swarm::turns_per_s() const {

@@ -23,7 +23,7 @@ class RoadMaps {
 class BotDriver {
  public:
   /// `maps` must outlive it.
-  BotDriver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed);
+  BotDriver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed, Skill skill = Skill::kSteady);
 
   /// Sets the client's input. `now` is its hub's time.
   void drive(Client& client, double now);
@@ -35,6 +35,7 @@ class BotDriver {
 
   RoadMaps* maps_;
   DrivingStyle style_;
+  Skill skill_;
   std::uint32_t seed_;
   std::shared_ptr<const RoadMap> map_;
   std::optional<Autopilot> autopilot_;

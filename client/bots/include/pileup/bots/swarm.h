@@ -21,6 +21,7 @@ struct SwarmOptions {
   std::vector<DrivingStyle> styles{DrivingStyle::kRace};  ///< Dealt out in turn.
   double joins_per_s = 200;
   double churn_per_s = 0;  ///< Bots that leave, each to be replaced at once.
+  Skill skill = Skill::kSteady;
 };
 
 /// Many bots on one thread. They take turns, spread evenly over time as real players are.
