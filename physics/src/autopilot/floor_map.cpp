@@ -13,6 +13,8 @@ constexpr float kHeadroom = 1.7F;
 constexpr double kWidestMap = 2048, kWidestFineMap = 400;
 /// Of layers, with each triangle counted as several, which bounds both the memory and the time.
 constexpr std::size_t kMostMapWork = 8'000'000;
+/// A tile with more triangles is left to rays, and a cell takes no more floors.
+constexpr std::size_t kMostTileTriangles = 20'000, kMostCellFloors = 32;
 
 using FaceCorners = std::array<Vec3, 3>;
 
@@ -58,6 +60,8 @@ class TileRaster {
     const Position corner =
         map_.origin_ + Vec3{static_cast<float>(column) * side, 0, static_cast<float>(row) * side};
     gather(corner, side);
+    if (found_.size() > kMostTileTriangles) return found_.size();
+    visits_ = 0;
     const bool uniform =
         walls_.empty() && std::ranges::all_of(floors_, [](const FloorFace& floor) {
           return face_is_over(floor.corners, 0, 0) && face_is_over(floor.corners, kSide, 0) &&
@@ -70,7 +74,7 @@ class TileRaster {
     for (const FloorFace& floor : floors_) add_floor(floor, cells);
     for (const FaceCorners& wall : walls_) add_wall(wall);
     for (int i = 0; i < cells * cells; ++i) finish_cell(samples_[i]);
-    return map_.layers_.size() - layers_before + 8 * found_.size();
+    return map_.layers_.size() - layers_before + 8 * found_.size() + visits_ / 8;
   }
 
  private:
@@ -91,6 +95,7 @@ class TileRaster {
         {{corner.x, all.min.y, corner.z}, {corner.x + side, all.max.y, corner.z + side}}, found_);
     floors_.clear();
     walls_.clear();
+    if (found_.size() > kMostTileTriangles) return;
     const Vec3 half{kSide / 2, static_cast<float>(all.max.y - all.min.y) + 1, kSide / 2};
     for (const std::uint32_t id : found_) {
       const GroundTriangle triangle = ground_.triangle(id, corner);
@@ -117,6 +122,7 @@ class TileRaster {
       return static_cast<int>(std::clamp(at, 0.0F, static_cast<float>(cells - 1)));
     };
     for (int z = cell(low.z); z <= cell(high.z); ++z) {
+      visits_ += static_cast<std::size_t>(cell(high.x) - cell(low.x)) + 1;
       for (int x = cell(low.x); x <= cell(high.x); ++x)
         visit(static_cast<float>(x) + 0.5F, static_cast<float>(z) + 0.5F, samples_[z * cells + x]);
     }
@@ -125,7 +131,7 @@ class TileRaster {
   void add_floor(const FloorFace& floor, int cells) {
     const auto index = static_cast<std::uint32_t>(map_.planes_.size());
     for_cells_under(floor.corners, cells, [&](float x, float z, std::vector<Sample>& samples) {
-      if (!face_is_over(floor.corners, x, z)) return;
+      if (samples.size() == kMostCellFloors || !face_is_over(floor.corners, x, z)) return;
       if (map_.planes_.size() == index) map_.planes_.push_back(floor.plane);
       samples.push_back({floor.plane.at(x, z), {index & 0x7FFFFFFFU, 0}});
     });
@@ -158,6 +164,7 @@ class TileRaster {
 
   const Ground& ground_;
   FloorMap& map_;
+  std::size_t visits_ = 0;  ///< To the cells of this tile.
   std::vector<std::uint32_t> found_;
   std::vector<FloorFace> floors_;
   std::vector<FaceCorners> walls_;

@@ -44,6 +44,7 @@ class GroundProbe {
   bool leads_on(Position place, Vec3 direction) const {
     return maps_->viability.leads_on(place, direction);
   }
+  bool has_way_on(Position place) const { return maps_->viability.has_way_on(place); }
   /// Under a car's middle; that itself if the car is in the air.
   Position ground_under(Position middle) const;
   /// Where a car gets to, if it can make that level move.

@@ -169,6 +169,9 @@ void Roamer::plan(const CarMotion& self, std::span<const CarMotion> others) {
   }
   // It would rather wait for other cars than be turned into a dead end by them.
   if (path_.viable > 1 && !path_.reaches && stuck_s_ < 4) path_.count = path_.viable;
+  // And it would rather turn round where it can than drive on to where it cannot.
+  if (path_.viable <= 1 && !target_ && stuck_s_ < 8 && probe_.has_way_on(start.place.position))
+    path_.count = std::min(path_.count, 1);
   if (path_.count < 3 && stuck_s_ > 4) {
     // Bad ground is crossed a little at a time, in the hope of better.
     search(kAnyGround, 40);

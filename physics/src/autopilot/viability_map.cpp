@@ -137,6 +137,11 @@ void ViabilityMap::prune() {
   }
 }
 
+bool ViabilityMap::has_way_on(Position place) const {
+  const Vec3 at = place - origin_;
+  return nodes_[find(static_cast<int>(at.x), static_cast<int>(at.z), at.y, 1.2F)].headings != 0;
+}
+
 bool ViabilityMap::leads_on(Position place, Vec3 direction) const {
   const Vec3 at = place - origin_;
   const int x = static_cast<int>(at.x), z = static_cast<int>(at.z);

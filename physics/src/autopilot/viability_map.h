@@ -21,6 +21,8 @@ class ViabilityMap {
 
   /// `place` is on the ground, and `direction` is level. True where the map does not reach.
   bool leads_on(Position place, Vec3 direction) const;
+  /// Whether a way on is known to start there, in any direction.
+  bool has_way_on(Position place) const;
 
  private:
   static constexpr std::uint32_t kNone = 0;

@@ -169,9 +169,13 @@ DrivablePlaces drivable_places(const Ground& ground) {
 
   AreaFlood flood(ground, focus, pitch);
   std::vector<DrivableArea> areas;
+  // Once there is room for all, only the middle of the map is still worth a search.
+  constexpr double kMiddle = 80;
+  bool enough = false;
   for (const Position seed : seed_places(ground, faces, focus)) {
+    if (enough && length(from_above(to_vector(seed) - to_vector(focus))) > kMiddle) break;
     const DrivableArea& area = areas.emplace_back(flood.from(seed));
-    if (2 * area.under_sky > kMostPlacesInArea && area.places.size() >= kMostPlacesInArea) break;
+    enough |= 2 * area.under_sky > kMostPlacesInArea && area.places.size() >= kMostPlacesInArea;
     if (flood.visited() > kMostPlaces) break;
   }
   const DrivableArea& best =

@@ -1,6 +1,7 @@
 #include "spawns.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "clearance.h"
 #include "drivable_areas.h"
@@ -140,21 +141,23 @@ void fill_with_spawns(SpawnList& list, const std::vector<GroundHit>& places,
   }
 }
 
-/// The level places of a mesh, best first: on a road if it has one, and near its busiest part.
-std::vector<Position> prime_places(const DrivablePlaces& places, const Draft& draft) {
-  constexpr double kOffRoadCost = 60;
-  std::vector<std::pair<double, Position>> ranked;
-  for (const GroundHit& place : places.main) {
-    const bool road =
-        draft.road_materials.contains(draft.level.mesh.materials[place.material].name);
-    const double away = length(from_above(to_vector(places.focus) - to_vector(place.position)));
-    if (place.normal.y >= SpawnTester::kLevel.min_normal_y)
-      ranked.emplace_back(away + (road ? 0 : kOffRoadCost), place.position);
+/// The level places of a mesh, nearest to its busiest part first.
+std::vector<Position> prime_places(const DrivablePlaces& places, const Draft& draft, bool on_road) {
+  std::vector<Position> found;
+  // A town square is a lesser area than the plain round the town, but a better start.
+  for (const std::vector<GroundHit>* tier : {&places.main, &places.lesser}) {
+    for (const GroundHit& place : *tier) {
+      const bool road =
+          draft.road_materials.contains(draft.level.mesh.materials[place.material].name);
+      if (place.normal.y >= SpawnTester::kLevel.min_normal_y &&
+          (road || (!on_road && tier == &places.main)))
+        found.push_back(place.position);
+    }
   }
-  std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
-  std::vector<Position> best;
-  for (const auto& entry : ranked) best.push_back(entry.second);
-  return best;
+  std::ranges::stable_sort(found, {}, [&](Position place) {
+    return length(from_above(to_vector(places.focus) - to_vector(place)));
+  });
+  return found;
 }
 
 /// The way nearest to `wanted` in which a car can set off and never have to back up.
@@ -177,7 +180,7 @@ void add_prime_spawns(SpawnList& list, const DrivablePlaces& places, const Spawn
                       std::size_t wanted) {
   PlanIndex brinks(7);
   for (std::size_t i = 0; i < places.brinks.size(); ++i) brinks.add(to_vector(places.brinks[i]), i);
-  const std::vector<Position> ranked = prime_places(places, draft);
+  std::vector<Position> ranked = prime_places(places, draft, false);
   const auto add_where = [&](std::size_t most, double spacing, double from_brinks, int least_run,
                              const auto& heading_at) {
     for (const Position place : ranked) {
@@ -206,6 +209,9 @@ void add_prime_spawns(SpawnList& list, const DrivablePlaces& places, const Spawn
   };
   // The first few are spread out, or they would jam a small square.
   const std::size_t first_few = list.spawns().size() + 8;
+  std::vector<Position> all = std::exchange(ranked, prime_places(places, draft, true));
+  add_where(first_few, 18, 3, 2, leading_on);
+  ranked = std::move(all);
   add_where(first_few, 18, 7, 4, leading_on);
   add_where(first_few, 14, 3, 1, leading_on);
   // A crowd circles the middle, where it would otherwise meet itself head on.

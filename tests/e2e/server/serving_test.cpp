@@ -165,6 +165,26 @@ TEST_F(Serving, AnAdminFurnishesALevelAndSavesIt) {
   EXPECT_EQ(read_file(yard, 1000), kYardLevel);
 }
 
+TEST_F(Serving, AnAdminsLapBecomesTheRouteOfARace) {
+  start({yard, "--admins", run({"key", key_file("ann")}).line()});
+  Client& ann = join("ann");
+  ann.send_chat("/edit route 6");
+  ASSERT_TRUE(hears(ann, "Drive one lap"));
+  ASSERT_TRUE(eventually([&] {
+    const auto* around = ann.surroundings(1);
+    const bool slow = around && length(around->own.velocity) < 7;
+    ann.set_input({.controls = {.throttle = slow ? 0.6F : 0, .steer = 0.5F}});
+    return is_in(ann) && ann.level()->name == "Yard (draft)";
+  }));
+  ann.send_chat("/edit save ring");
+  ASSERT_TRUE(hears(ann, "Saved as"));
+  const std::string ring = data / "levels/ring.toml";
+  EXPECT_EQ(run({"check", ring, "--json"}).json()["closed"], true);
+  EXPECT_EQ(run({"sim", ring, "--mode", "race", "--cars", "2", "--ticks", "2400", "--json"})
+                .json()["cars_lapped"],
+            2);
+}
+
 TEST_F(Serving, AStopWaitsForAChatBanToReachASlowDisk) {
   WriteLock lock = ban_bob_while_the_disk_waits();
   server->signal(SIGTERM);

@@ -119,7 +119,9 @@ Bounds map_bounds(const Level& level, const Ground& ground) {
     used.max = {std::max(used.max.x, place.x + kMarginM), all.max.y,
                 std::max(used.max.z, place.z + kMarginM)};
   };
-  for (const Spawn& spawn : level.spawns) add(spawn.position);
+  // The first spawns are where the level's interest is; the rest only make room for a crowd.
+  for (std::size_t i = 0; i < std::min<std::size_t>(level.spawns.size(), 8); ++i)
+    add(level.spawns[i].position);
   for (const RoutePoint& point : level.route.points) add(point.position);
   for (const LevelProp& prop : level.props) add(prop.def.pose.position);
   const auto side = [](const Bounds& box) {

@@ -126,7 +126,7 @@ class LevelFileReader {
   void read_base(const TomlField& field, const TomlField& level, int depth) {
     if (depth == kMaxGroupDepth)
       field.fail(fmt::format("bases nest over {} deep; is one its own base?", kMaxGroupDepth));
-    const std::string name = field.raw_text();
+    const std::string& name = field.raw_text();
     std::filesystem::path path = Sources::named(field.scope().file, name);
     if (extension_of(path) != ".toml") {
       const Keys built_in = built_in_names("");
