@@ -128,4 +128,12 @@ JointSolver::JointOutcome ConstraintSolver::store() {
   return outcome;
 }
 
+bool ConstraintSolver::close_wide_gaps(RigidScene& scene, const Island& island) {
+  constexpr float kVisibleGap = 0.015F;  // m
+  joints_.load(scene, island.groups);
+  if (!(joints_.widest_gap() > kVisibleGap)) return false;
+  joints_.close_gaps();
+  return true;
+}
+
 }  // namespace pileup::rigid

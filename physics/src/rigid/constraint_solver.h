@@ -19,6 +19,8 @@ class ConstraintSolver {
   /// Sweeps that all run one way lean a pile that way, so sub-steps take turns to go `backward`.
   void sub_step(bool backward);
   JointSolver::JointOutcome store();
+  /// After the bodies are loaded, only moves them. Returns false if no gap was wide enough.
+  bool close_wide_gaps(RigidScene& scene, const Island& island);
 
  private:
   void push(bool backward);

@@ -1,6 +1,7 @@
 #include "rigid/island_solver.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "pileup/physics/detail/fastest.h"
 
@@ -57,6 +58,7 @@ void IslandSolver::solve(Island& island) {
     report_hits(done == steps);
     for (std::uint32_t i = 0; i < paths_.size(); ++i)
       store(bodies_[i + 1], scene_.bodies[island.bodies[i]], paths_[i]);
+    if (!island.groups.empty()) mend_joints(island, static_cast<float>(done) * step);
   }
 
   island.rested = note_rest(island) && island.rested;
@@ -221,9 +223,34 @@ void IslandSolver::store(const SolverBody& copy, RigidBody& body, BodyPath& path
   } else if (body.tangible()) {
     // Contacts were found along the path, and hold unless they are overpowered.
     const float off_path = std::max(norm(path.drift) + norm(path.twist) * body.lever, copy.sunk);
+    const Position solved = body.centre;
     if (off_path > body.inner_radius / 2) keep_outside(body, before);
     if (copy.sunk > body.inner_radius / 2) keep_clear(body);
+    path.put_back = body.centre != solved;
     if (body.id.car) body.sunk = std::max(body.sunk, off_path - kLeastMargin);
+  }
+}
+
+/// A body that was put back has left its joints open. It stays there, and the others come to it.
+void IslandSolver::mend_joints(const Island& island, float elapsed) {
+  constexpr float kPinnedShare = 0.001F;  // Of its inverse mass.
+  bool again = std::ranges::any_of(paths_, &BodyPath::put_back);
+  for (int attempt = 0; attempt < 3 && std::exchange(again, false); ++attempt) {
+    bodies_.load(scene_, island.bodies, bodies_.step(), elapsed);
+    for (std::uint32_t i = 0; i < paths_.size(); ++i) {
+      if (paths_[i].put_back) bodies_[i + 1].inverse_mass *= kPinnedShare;
+    }
+    if (!constraints_.close_wide_gaps(scene_, island)) return;
+    for (std::uint32_t i = 0; i < paths_.size(); ++i) {
+      RigidBody& body = scene_.bodies[island.bodies[i]];
+      const SolverBody& copy = bodies_[i + 1];
+      const Pose before{body.centre, body.rotation};
+      const Position solved = body.centre += narrow(copy.moved);
+      body.rotation = narrow(copy.rotation * reversed(wide(body.distribution.axes)));
+      paths_[i].drift += copy.moved, paths_[i].twist += copy.turned;
+      if (body.tangible()) keep_outside(body, before);
+      if (body.centre != solved) again = paths_[i].put_back = true;
+    }
   }
 }
 

@@ -27,9 +27,10 @@ class alignas(64) IslandSolver {
   /// The motion that a body's contacts were found for.
   struct BodyPath {
     V3 velocity{}, spin{};
-    V3 drift{}, twist{};   ///< How far it had strayed from that when the bodies were last loaded.
-    float age = 0;         ///< Seconds, likewise.
-    V3 moved{}, turned{};  ///< In the whole tick.
+    V3 drift{}, twist{};    ///< How far it had strayed from that when the bodies were last loaded.
+    float age = 0;          ///< Seconds, likewise.
+    V3 moved{}, turned{};   ///< In the whole tick.
+    bool put_back = false;  ///< It was moved out of something fixed after the last solve.
   };
 
   int sub_steps_for(const Island& island) const;
@@ -43,6 +44,7 @@ class alignas(64) IslandSolver {
   /// Takes back a move that put the middle of one of its shapes through something fixed.
   void keep_outside(RigidBody& body, const Pose& before) const;
   void keep_clear(RigidBody& body) const;
+  void mend_joints(const Island& island, float elapsed);
   std::optional<ConvexHit> cast_at_static(const RigidBody& body, Position from, Vec3 direction,
                                           float limit) const;
 

@@ -7,6 +7,7 @@ namespace {
 
 /// A wheel that is past its bump stop comes back at this speed, in m/s.
 constexpr float kStopPushSpeed = 0.2F;
+constexpr float kDeepPastStop = 0.1F;  // m
 /// An engine spins a wheel up no faster than this, in m/s². A wheel has no inertia here, and would
 /// otherwise fire a light prop out from under it.
 constexpr float kFastestSpinUp = 4 * kGravity;
@@ -90,9 +91,13 @@ float WheelSolver::solve(Pass pass) {
     };
     const float unloaded = rising - load * row.inverse_mass;
     const float gap = wheel.height - model.stop;
-    const float slowest = gap > 0               ? -gap / step
-                          : pass == Pass::kPush ? std::min(-gap / (4 * step), kStopPushSpeed)
-                                                : 0;
+    // With no energy to spare, pushing would jack up a car that is wedged under something.
+    const bool pushes =
+        pass == Pass::kPush &&
+        (bodies_[wheel.car].energy_credit > kEnergyCredit / 2 || gap < -kDeepPastStop);
+    const float slowest = gap > 0  ? -gap / step
+                          : pushes ? std::min(-gap / (4 * step), kStopPushSpeed)
+                                   : 0;
     spring = std::max(spring_at(unloaded) / (1 + slope * row.inverse_mass), 0.0F);
     stop = 0;
     if (const float needed = (slowest - unloaded) / row.inverse_mass; needed > spring) {

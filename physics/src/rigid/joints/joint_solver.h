@@ -42,6 +42,7 @@ class JointSolver {
   JointOutcome store();
   /// After store(), moves the bodies to close any gap that a violent tick has left.
   void close_gaps();
+  float widest_gap() const;
 
  private:
   struct Group {
@@ -53,7 +54,6 @@ class JointSolver {
     bool factored = false;
   };
 
-  float widest_gap() const;
   /// Moves the bodies by their velocities. Returns the gap that is left, or 0 if no step helps.
   float take_closing_step(float gap);
   /// Whether any row changed what it does, so that the group must be solved again.

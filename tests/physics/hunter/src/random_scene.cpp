@@ -153,9 +153,12 @@ class SceneMaker {
     at.y = floor_at(at.x, at.z);
     if (!take_room(at + kUp, 3.8F)) return;
     const auto kinds = static_cast<int>(built_in_specs().size());
-    ScriptedCar car{.name = fmt::format("c{}", scene_.level.cars.size()),
-                    .spec = static_cast<std::uint32_t>(dice_.below(kinds) + (powered_ ? 0 : kinds)),
-                    .spawn = {at, bearing + kPi + dice_.between(-0.4F, 0.4F)}};
+    // A stabiliser may rightly rock a wedged car for ever.
+    const bool stabilised = powered_ && !scene_.must_rest;
+    ScriptedCar car{
+        .name = fmt::format("c{}", scene_.level.cars.size()),
+        .spec = static_cast<std::uint32_t>(dice_.below(kinds) + (stabilised ? 0 : kinds)),
+        .spawn = {at, bearing + kPi + dice_.between(-0.4F, 0.4F)}};
     const float speed = dice_.chance(0.1F) ? dice_.between(40, 80) : dice_.between(2, 30);
     car.velocity = heading_direction(car.spawn.heading) * speed;
     for (double at_s = 0; at_s < scene_.seconds; at_s += dice_.between(0.3F, 1.5F)) {

@@ -3,9 +3,7 @@
 
 namespace pileup {
 
-// clang flattens one level only, and the calls that are left disagree on how wide vectors are
-// passed.
-#if defined(__x86_64__) && !defined(__clang__)
+#if defined(__x86_64__)
 
 template <class Work>
 [[gnu::target("avx2,bmi,bmi2,lzcnt"), gnu::flatten]] auto with_avx2(const Work& work) {
