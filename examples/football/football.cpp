@@ -6,6 +6,8 @@
 
 #include <pileup/app/daemon.h>
 
+#include <utility>
+
 namespace {
 
 using pileup::Match;
@@ -39,6 +41,11 @@ class Football final : public pileup::Mode {
                             .damping = 0.3F},
                            {245, 245, 245});
     kick_off(match);
+    // A ball that is stuck against a wall comes back to the middle.
+    match.set_timer(10, true, [this, last = Position{}](Match& now) mutable {
+      const Position ball = now.world().props().pose(ball_).position;
+      if (distance(std::exchange(last, ball), ball) < 6) drop_ball(now);
+    });
   }
 
   void join(Match& match, PlayerId player) override {
@@ -74,8 +81,14 @@ class Football final : public pileup::Mode {
     match.spawn(player, pileup::Spawn{spot, team == 1 ? 0 : pileup::kPi});
   }
 
+  /// A little off the middle, or two cars would meet it dead level.
+  void drop_ball(Match& match) const {
+    match.world().props().set_state(ball_,
+                                    {.pose = {{static_cast<double>(match.tick() % 7) - 3, 3, 0}}});
+  }
+
   void kick_off(Match& match) {
-    match.world().props().set_state(ball_, {.pose = {{0, 3, 0}}});
+    drop_ball(match);
     for (const PlayerId player : match.players()) {
       if (match.competes(player)) line_up(match, player);
     }
