@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "pileup/physics/joints.h"
+
 namespace pileup::rigid {
 namespace {
 
@@ -63,6 +65,12 @@ void ContactSolver::load_patch(const RigidScene& scene, Manifold& manifold,
   patch.friction = manifold.friction;
   patch.restitution = manifold.restitution;
   patch.total_impulse = 0;
+  // A scrap that has been crushed into a far heavier body must not jack that up.
+  const auto [light, heavy] = std::minmax(a.mass, b.mass);
+  patch.push_share = a.is_dynamic() && b.is_dynamic() && heavy > kMaxJointMassRatio * light &&
+                             !bodies_[patch.b].has_energy_to_spare()
+                         ? 0
+                         : kPushShare;
   manifold.hit = {.normal = narrow(normal)};
 
   const BodyPair pair = pair_of(patch);
@@ -183,13 +191,14 @@ void ContactSolver::measure_gaps() {
 
 float ContactSolver::solve(Pass pass, bool backward, float settled) {
   const float rate = 1 / bodies_.step();
-  const float push_rate = pass == Pass::kPush ? kPushShare * rate : 0;
+
   const bool soft = pass == Pass::kPush;
   const float out_of_touch = pass == Pass::kPush ? std::numeric_limits<float>::max() : kTouching;
   float worst = 0;
   for (std::size_t i = 0; i < patches_.size(); ++i) {
     ContactConstraint& patch = patches_[backward ? patches_.size() - 1 - i : i];
     BodyPair pair = pair_of(patch);
+    const float push_rate = soft ? patch.push_share * rate : 0;
     float normal_impulse = 0, twist_limit = 0;
     // A blow must be shared out among the points now, or it spins the body and friction sets in.
     for (int sweep = 0; sweep < kMaxPatchSweeps; ++sweep) {

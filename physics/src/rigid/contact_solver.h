@@ -50,6 +50,7 @@ class ContactSolver {
     float twist_mass = 0, twist_impulse = 0;
     float friction = 0, restitution = 0;
     float softness = 0, total_impulse = 0;
+    float push_share = 0;  ///< Of an overlap, that a sub-step undoes.
     std::uint32_t a = 0, b = 0, first = 0, count = 0;
     Manifold* manifold = nullptr;
   };

@@ -29,6 +29,7 @@ struct SolverBody {
   std::array<V3, 2> remembered{};
   Position centre;  ///< When it was loaded.
 
+  bool has_energy_to_spare() const { return energy_credit > kEnergyCredit / 2; }
   V3 velocity_at(V3 arm) const { return velocity + cross3(spin, arm); }
 };
 

@@ -93,8 +93,7 @@ float WheelSolver::solve(Pass pass) {
     const float gap = wheel.height - model.stop;
     // With no energy to spare, pushing would jack up a car that is wedged under something.
     const bool pushes =
-        pass == Pass::kPush &&
-        (bodies_[wheel.car].energy_credit > kEnergyCredit / 2 || gap < -kDeepPastStop);
+        pass == Pass::kPush && (bodies_[wheel.car].has_energy_to_spare() || gap < -kDeepPastStop);
     const float slowest = gap > 0  ? -gap / step
                           : pushes ? std::min(-gap / (4 * step), kStopPushSpeed)
                                    : 0;
