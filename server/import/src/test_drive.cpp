@@ -66,7 +66,11 @@ class TestTrack {
           return other.position == self.position ||
                  distance(other.position, view.centre) > view.radius;
         });
-        car.pilot.look(self, others);
+        world_.props().near(view.centre, view.radius, near_);
+        std::vector<SeenProp> props;
+        for (const PropId id : near_)
+          props.push_back(seen_prop(world_.props().def(id), world_.props().state(id)));
+        car.pilot.look(self, others, props);
       }
       world_.cars().set_controls(car.id, car.pilot.drive(self, elapsed_s));
       if (world_.cars().grounded_wheels(car.id) != 0) car.grounded = self.position;
@@ -92,6 +96,7 @@ class TestTrack {
   double floor_;
   std::vector<TestCar> cars_;
   std::vector<CarMotion> motions_;
+  std::vector<PropId> near_;
   double speeds_ = 0, samples_ = 0;
   TestDrive result_;
 };

@@ -104,6 +104,7 @@ TEST(Check, WarnsOfWhatGoesWrongOnADrive) {
   EXPECT_THAT(check("[[ground]]\nplane = [90, 90]\nsurface = 'ice'\nrotation = { axis = [1, 0, 0], "
                     "angle = 0.3 }\n[[spawn]]"),
               HasSubstr("fell off the world"));
+  EXPECT_THAT(import::check_level({.level = "gallery"}), HasSubstr("Nothing looks wrong"));
   const std::string hung =
       "[[ground]]\nplane = [90, 90]\n[[prop]]\nname = 'sign'\nbox = [1, 1, 1]\nposition = [0, 9, "
       "0]\n"

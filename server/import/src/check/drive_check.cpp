@@ -47,7 +47,11 @@ void try_a_lap(const LoadedLevel& loaded, std::vector<std::string>& warnings) {
 void try_roaming(const LoadedLevel& loaded, std::vector<std::string>& warnings) {
   constexpr double kAtOnceS = 5;
   const std::vector<Spawn>& spawns = loaded.level.spawns;
-  const std::size_t cars = std::min(spawns.size(), kRoamingCars);
+  // On a small yard, a crowd would only get in its own way.
+  constexpr float kRoomForACar = 500;  // Square metres.
+  const Vec3 size = loaded.ground->bounds().max - loaded.ground->bounds().min;
+  const auto room = static_cast<std::size_t>(std::max(size.x * size.z / kRoomForACar, 1.0F));
+  const std::size_t cars = std::min({spawns.size(), kRoamingCars, room});
   const TestDrive drive =
       test_drive(loaded.level, loaded.ground, {}, {spawns.data(), cars}, kRoamingS);
   for (const Mishap& mishap : drive.mishaps) {
