@@ -10,7 +10,7 @@ void ReliableState::note_mode_facts(const game::TickEvents& events) {
   }
   for (const game::FieldChange& change : events.fields) note_field(change);
   for (const auto& [marker, team, removed] : events.markers) {
-    ChangeLog& log = logs_[team == 0 ? kBodies : log_of_team(team)];
+    ChangeLog& log = logs_[team == 0 ? std::size_t{kBodies} : log_of_team(team)];
     const ChangeLog::Key key{kMarkerFact, 0, marker.name};
     removed ? wire::append(wire::MarkerRemoved{marker.name}, log.end(key))
             : wire::append(marker, log.set(key));
@@ -32,7 +32,7 @@ void ReliableState::note_field(const game::FieldChange& change) {
   } else {
     fields_.try_emplace({key, team}, body);
   }
-  ChangeLog& log = logs_[team == 0 ? kBodies : log_of_team(team)];
+  ChangeLog& log = logs_[team == 0 ? std::size_t{kBodies} : log_of_team(team)];
   wire::append(wire::FieldUpdate{body, field}, removed ? log.end(key) : log.set(key));
 }
 
