@@ -69,19 +69,19 @@ bool IslandSolver::note_rest(const Island& island) {
   float rest_time = kRestTime, hover_time = kHoverTime;
   for (std::size_t i = 0; i < paths_.size(); ++i) {
     RigidBody& body = scene_.bodies[island.bodies[i]];
-    const auto is_within = [&](Vec3 move, Vec3 turn, float reach) {
-      return length_squared(move) + length_squared(turn * body.extent) <= reach * reach;
-    };
     // By how it moved: one that is pushed out of an error has no velocity, and one that is jammed
     // may keep some.
     const Vec3 move = narrow(paths_[i].moved), turn = narrow(paths_[i].turned);
     body.hover_move += move, body.hover_turn += turn;
-    rest_time = is_within(move, turn, kRestSpeed * scene_.dt)
-                    ? std::min(rest_time, body.rest_time + scene_.dt)
-                    : 0;
-    hover_time = is_within(body.hover_move, body.hover_turn, kHoverReach)
-                     ? std::min(hover_time, body.hover_time + scene_.dt)
-                     : 0;
+    const bool rests = length_squared(move) + length_squared(turn * body.extent) <=
+                       (kRestSpeed * scene_.dt) * (kRestSpeed * scene_.dt);
+    // By its radius of gyration, since a bar that rocks about its own length hardly moves.
+    const V3 own = wide(rotate(inverse(body.rotation * body.distribution.axes), body.hover_turn));
+    const bool hovers =
+        length_squared(body.hover_move) + 3 * dot3(own * own, wide(body.distribution.inertia)) <=
+        kHoverReach * kHoverReach;
+    rest_time = rests ? std::min(rest_time, body.rest_time + scene_.dt) : 0;
+    hover_time = hovers ? std::min(hover_time, body.hover_time + scene_.dt) : 0;
   }
   for (const std::uint32_t index : island.bodies) {
     RigidBody& body = scene_.bodies[index];

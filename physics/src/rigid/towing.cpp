@@ -8,9 +8,9 @@ namespace {
 /// A joint whose gap is over this, in metres, is stretched.
 constexpr float kStretchedGap = 0.05F;
 
-class Towing {
+class TowPlacer {
  public:
-  Towing(RigidScene& scene, car::Fleet& fleet) : scene_(scene), fleet_(fleet) {}
+  TowPlacer(RigidScene& scene, car::Fleet& fleet) : scene_(scene), fleet_(fleet) {}
 
   std::vector<CarId> bring(std::uint32_t car_body) {
     bool tied = false, stretched = false, other_cars = false;
@@ -110,7 +110,7 @@ class Towing {
 }  // namespace
 
 std::vector<CarId> bring_towed(RigidScene& scene, car::Fleet& fleet, std::uint32_t car_body) {
-  return Towing(scene, fleet).bring(car_body);
+  return TowPlacer(scene, fleet).bring(car_body);
 }
 
 }  // namespace pileup::rigid

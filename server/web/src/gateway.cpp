@@ -121,7 +121,7 @@ class Gateway::Relay {
   WebRtcServer webrtc_{*udp_, tunnels_, [this](std::uint32_t tunnel, PacketBytes message) {
                          pass_to_game(tunnel, message);
                        }};
-  std::optional<Site> site_;
+  std::optional<WebSite> site_;
   std::optional<http::HttpServer> http_;
   std::atomic<bool> serving_ = false;
   std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};

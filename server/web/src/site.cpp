@@ -28,7 +28,7 @@ http::HttpResponse plain_answer(int status, const std::string& text) {
 
 }  // namespace
 
-Site::Site(const std::filesystem::path& folder) {
+WebSite::WebSite(const std::filesystem::path& folder) {
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
     if (file.extension() == ".gz") continue;
     const std::filesystem::path packed = file.string() + ".gz";
@@ -37,12 +37,12 @@ Site::Site(const std::filesystem::path& folder) {
   }
 }
 
-void Site::add(const std::string& name, std::string content, std::string compressed) {
+void WebSite::add(const std::string& name, std::string content, std::string compressed) {
   std::string tag = "W/\"" + transport::PublicKey{transport::sha256(content)}.text() + '"';
   files_[name] = {std::move(content), std::move(compressed), std::move(tag)};
 }
 
-http::HttpResponse Site::answer(const http::HttpRequest& request) const {
+http::HttpResponse WebSite::answer(const http::HttpRequest& request) const {
   if (request.method != "GET" && request.method != "HEAD")
     return plain_answer(405, "This takes only GET.");
   std::string_view name = trimmed(request.path(), "/");

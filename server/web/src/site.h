@@ -7,10 +7,10 @@
 namespace pileup::web {
 
 /// The players' page: files held in memory, so that no request reaches the disk.
-class Site {
+class WebSite {
  public:
   /// A file NAME.gz is the compressed form of NAME. Throws InputError.
-  explicit Site(const std::filesystem::path& folder);
+  explicit WebSite(const std::filesystem::path& folder);
 
   void add(const std::string& name, std::string content, std::string compressed = {});
   /// The answer points into this.

@@ -12,7 +12,7 @@ CarSpec weighing(float mass) {
   return spec;
 }
 
-double farthest_z(const Rig& rig) {
+double farthest_z(const CarRig& rig) {
   return rig.position().z + std::ranges::max(rig.cars.points(rig.car), {}, &Vec3::z).z;
 }
 
@@ -21,7 +21,7 @@ void hit_a_wall(const CarSpec& spec, float speed, float degrees, bool reversed) 
                << spec.name << ' ' << speed << " m/s, " << degrees << " degrees");
   Mesh mesh = flat();
   add_wall(mesh, reversed ? 3000 : -3000, 0, reversed ? -3000 : 3000, 0, 60);
-  Rig rig(mesh, {spec, {{0, 0, -4.3}, (90 - degrees) * kDegree}, speed});
+  CarRig rig(mesh, {spec, {{0, 0, -4.3}, (90 - degrees) * kDegree}, speed});
   const float energy = totals(rig.cars).energy;
   bool hit = false;
   rig.run({}, 2, [&] {
@@ -40,7 +40,7 @@ void hit_a_wall(const CarSpec& spec, float speed, float degrees, bool reversed) 
 }
 
 /// Runs a crash of two cars, and checks what every crash must keep.
-void crash(Rig& rig, CarId other) {
+void crash(CarRig& rig, CarId other) {
   const Totals before = totals(rig.cars);
   float scale = 0;
   for (const CarId car : rig.cars.all())
@@ -78,7 +78,7 @@ TEST(Crash, ThinPoleBetweenTwoPointsStopsTheCar) {
   add_wall(mesh, 0, 0.1, -0.05, 0, 8);
   for (const float speed : {2.0F, 30.0F, 100.0F}) {
     for (const bool sideways : {false, true}) {
-      Rig rig(mesh, {kSlippery});
+      CarRig rig(mesh, {kSlippery});
       const Quat facing = rotation_about({0, 1, 0}, sideways ? kPi / 2 : 0);
       rig.cars.set_state(rig.car, rigid_car_state({}, {{0, 0.75, -3.1}, facing}, {0, 0, speed}));
       rig.run({}, 1.5F, [&] { ASSERT_LT(rig.position().z, sideways ? -0.6 : -1.4) << speed; });
@@ -90,7 +90,7 @@ TEST(Crash, ThinPoleBetweenTwoPointsStopsTheCar) {
 TEST(Crash, ScrapingAlongWallPanelsDoesNotSnag) {
   Mesh mesh = flat();
   for (int i = -2; i < 100; ++i) add_wall(mesh, 2, i * 3, 2, i * 3 + 2.999, 1);
-  Rig rig(mesh, {.spawn = {{}, 5 * kDegree}, .speed = 40});
+  CarRig rig(mesh, {.spawn = {{}, 5 * kDegree}, .speed = 40});
   rig.run({1, -0.2F}, 4, [&] { ASSERT_GT(rig.speed(), 36); });
   EXPECT_BETWEEN(rig.position().x, 0.5, 1.15);
 }
@@ -99,7 +99,7 @@ TEST(Crash, HeadOn) {
   for (const double offset : {0.0, 0.7, 1.5}) {
     for (const double apart : {10.0, 10.6, 11.2}) {
       SCOPED_TRACE(::testing::Message() << offset << ' ' << apart);
-      Rig rig(flat(), {kSlippery, {}, 50});
+      CarRig rig(flat(), {kSlippery, {}, 50});
       const CarId other = rig.add({kSlippery, {{offset, 0, apart}, kPi}, 50});
       crash(rig, other);
       EXPECT_GT(rig.cars.damage(rig.car), 0.2F);
@@ -111,14 +111,14 @@ TEST(Crash, HeadOn) {
 }
 
 TEST(Crash, SideOn) {
-  Rig rig(flat(), {kSlippery, {}, 50});
+  CarRig rig(flat(), {kSlippery, {}, 50});
   const CarId other = rig.add({kSlippery, {{0.3, 0, 9}, kPi / 2}});
   crash(rig, other);
   EXPECT_BETWEEN(rig.cars.motion(other).velocity.z, 22, 32);
 }
 
 TEST(Crash, HeavyCarShovesALightOneNoseToTail) {
-  Rig rig(flat(), {weighing(6000), {}, 30});
+  CarRig rig(flat(), {weighing(6000), {}, 30});
   const CarId light = rig.add({weighing(600), {{0, 0, 9}}});
   crash(rig, light);
   EXPECT_GT(rig.speed(), 26);
@@ -127,7 +127,7 @@ TEST(Crash, HeavyCarShovesALightOneNoseToTail) {
 }
 
 TEST(Crash, CarsThatPassCloseDoNotTouch) {
-  Rig rig(flat(), {.speed = 60});
+  CarRig rig(flat(), {.speed = 60});
   rig.add({{}, {{1.9, 0, 21}, kPi}, 60});
   rig.run({}, 1, [&] { ASSERT_TRUE(rig.world.contacts().empty()); });
   EXPECT_GT(rig.speed(), 55);
@@ -135,7 +135,7 @@ TEST(Crash, CarsThatPassCloseDoNotTouch) {
 
 TEST(Crash, StackedCarsRestOnEachOther) {
   for (const bool on_its_roof : {false, true}) {
-    Rig rig;
+    CarRig rig;
     const CarId upper = rig.add({.spawn = {{0, 3, 0}}});
     if (on_its_roof)
       rig.cars.set_state(upper,
@@ -153,7 +153,7 @@ TEST(Crash, StackedCarsRestOnEachOther) {
 
 TEST(Crash, GhostsAndFilteredCarsPassThrough) {
   for (const bool ghost : {false, true}) {
-    Rig rig(flat(), {.speed = 10});
+    CarRig rig(flat(), {.speed = 10});
     const CarId other = rig.add({.spawn = {{0, 0, 9}}});
     rig.cars.set_ghost(other, ghost);
     rig.cars.set_filter(rig.car, {1, 0xFFFFFFFF});
@@ -201,7 +201,7 @@ TEST(Crash, DerbyOverlapsDoNotLast) {
 }
 
 TEST(Crash, DamageAndSpecCanBeSetOnTheMove) {
-  Rig rig(flat(), {.speed = 20});
+  CarRig rig(flat(), {.speed = 20});
   for (const float damage : {0.3F, 1.0F, 0.0F}) {
     rig.cars.set_damage(rig.car, damage);
     EXPECT_NEAR(rig.cars.damage(rig.car), damage, 0.01);
@@ -219,7 +219,7 @@ TEST(Crash, DamageAndSpecCanBeSetOnTheMove) {
 TEST(Crash, DentsAddUpWithinABoundAndCanBeRepaired) {
   Mesh mesh = flat();
   add_wall(mesh, -50, 5, 50, 5);
-  Rig rig(mesh);
+  CarRig rig(mesh);
   const auto ram = [&](float speed) {
     rig.cars.reset(rig.car, {});
     rig.cars.apply_impulse(rig.car, {0, 0, speed * CarSpec{}.mass});
@@ -242,7 +242,7 @@ TEST(Crash, DentsAddUpWithinABoundAndCanBeRepaired) {
 }
 
 TEST(Crash, ContactSaysWhoWhereAndHowHard) {
-  Rig rig(flat(), {kSlippery, {}, 20});
+  CarRig rig(flat(), {kSlippery, {}, 20});
   const CarId other = rig.add({kSlippery, {{0, 0, 10}}});
   std::vector<Contact> contacts;
   rig.run({}, 1, [&] {

@@ -4,24 +4,24 @@ namespace pileup::proving {
 namespace {
 
 float seconds_to_hundred(const Start& start = {}, const Mesh& mesh = flat()) {
-  Rig rig(mesh, start);
+  CarRig rig(mesh, start);
   return rig.run_until({.throttle = 1}, 60, [&] { return rig.speed() >= kHundredKmh; });
 }
 
 double braking_distance(int tick_rate = 60, float ground_grip = 1) {
-  Rig rig(flat(6000, ground_grip), {.speed = kHundredKmh, .tick_rate = tick_rate});
+  CarRig rig(flat(6000, ground_grip), {.speed = kHundredKmh, .tick_rate = tick_rate});
   const double from = rig.position().z;
   rig.run_until({.brake = 1}, 60, [&] { return rig.motion().velocity.z < 0.01F; });
   return rig.position().z - from;
 }
 
 float steady_cornering(Start start) {
-  Rig rig(flat(), start);
+  CarRig rig(flat(), start);
   rig.corner(1, start.speed, 6, [&] { ASSERT_GT(rig.motion().up.y, 0.98F); });
   return rig.cornering();
 }
 
-float worst_slip(Rig& rig, const Controls& controls, float seconds) {
+float worst_slip(CarRig& rig, const Controls& controls, float seconds) {
   float worst = 0;
   rig.run(controls, seconds, [&] { worst = std::max(worst, rig.slip()); });
   return worst;
@@ -32,7 +32,7 @@ float worst_slip(Rig& rig, const Controls& controls, float seconds) {
 TEST(Driving, ReachesAHundredInFourToNineSeconds) { EXPECT_BETWEEN(seconds_to_hundred(), 4, 9); }
 
 TEST(Driving, TopSpeed) {
-  Rig rig;
+  CarRig rig;
   rig.run({.throttle = 1}, 90);
   EXPECT_BETWEEN(rig.speed(), 50, 75);
   EXPECT_LT(std::abs(rig.heading()), 0.5F * kDegree);
@@ -52,7 +52,7 @@ TEST(Driving, CornersAtAboutOneG) {
 }
 
 TEST(Driving, TurningRadiusAtWalkingPace) {
-  Rig rig;
+  CarRig rig;
   double left = 0, right = 0;
   rig.corner(1, 1.5F, 30, [&] {
     left = std::max(left, rig.position().x), right = std::min(right, rig.position().x);
@@ -62,12 +62,12 @@ TEST(Driving, TurningRadiusAtWalkingPace) {
 }
 
 TEST(Driving, CoastsToAStop) {
-  Rig rig(flat(), {.speed = 10});
+  CarRig rig(flat(), {.speed = 10});
   EXPECT_BETWEEN(rig.run_until({}, 200, [&] { return rig.speed() < 0.001F; }), 10, 100);
 }
 
 TEST(Driving, ReversesTowardTheSideItSteersTo) {
-  Rig rig;
+  CarRig rig;
   rig.run({.throttle = -0.5F, .steer = 1}, 2.5F);
   EXPECT_LT(rig.position().z, -2);
   EXPECT_LT(rig.position().x, -0.2);
@@ -78,7 +78,7 @@ TEST(Driving, ReversesTowardTheSideItSteersTo) {
 
 TEST(Driving, FullLockAtTopSpeedDoesNotSpin) {
   for (const Controls pedals : {Controls{.throttle = 1}, Controls{}, Controls{.brake = 1}}) {
-    Rig rig(flat(), {.speed = 61});
+    CarRig rig(flat(), {.speed = 61});
     for (const float steer : {1.0F, -1.0F, 1.0F, 0.0F}) {
       EXPECT_LT(worst_slip(rig, {pedals.throttle, steer, pedals.brake}, 1.2F), 12 * kDegree);
     }
@@ -87,11 +87,11 @@ TEST(Driving, FullLockAtTopSpeedDoesNotSpin) {
 }
 
 TEST(Driving, StandingCarTurnsOnlyIfItMayTurnInPlace) {
-  Rig rig;
+  CarRig rig;
   rig.run({.steer = 1}, 5);
   EXPECT_LT(std::abs(rig.heading()), 0.1F * kDegree);
 
-  Rig tank(flat(), {{.turn_in_place = true}});
+  CarRig tank(flat(), {{.turn_in_place = true}});
   tank.run({.steer = 1}, 1.5F);
   EXPECT_LT(tank.heading(), -45 * kDegree);
   EXPECT_LT(std::hypot(tank.position().x, tank.position().z), 0.5);
@@ -99,7 +99,7 @@ TEST(Driving, StandingCarTurnsOnlyIfItMayTurnInPlace) {
 
 TEST(Driving, WheelsInTheAirDoNothing) {
   const Start high{.spawn = {{0, 50, 0}}, .speed = 20};
-  Rig driven(flat(), high), idle(flat(), high);
+  CarRig driven(flat(), high), idle(flat(), high);
   driven.run({1, 1, 1, true}, 2);
   idle.run({}, 2);
   EXPECT_EQ(driven.cars.grounded_wheels(driven.car), 0U);
@@ -107,9 +107,9 @@ TEST(Driving, WheelsInTheAirDoNothing) {
 }
 
 TEST(Driving, FrontDriveUndersteersAndRearDriveDrifts) {
-  Rig front(flat(), {{.drive = Drive::kFront}, {}, 12}),
+  CarRig front(flat(), {{.drive = Drive::kFront}, {}, 12}),
       rear(flat(), {{.drive = Drive::kRear}, {}, 12});
-  Rig coasting(flat(), {{.drive = Drive::kFront}, {}, 12});
+  CarRig coasting(flat(), {{.drive = Drive::kFront}, {}, 12});
   EXPECT_LT(worst_slip(front, {1, 1}, 1), 12 * kDegree);
   coasting.run({0, 1}, 1);
   EXPECT_LT(front.cornering(), 0.8F * coasting.cornering());
@@ -119,7 +119,7 @@ TEST(Driving, FrontDriveUndersteersAndRearDriveDrifts) {
 }
 
 TEST(Driving, HandbrakeSwingsTheTail) {
-  Rig rig(flat(), {.speed = 20});
+  CarRig rig(flat(), {.speed = 20});
   EXPECT_GT(worst_slip(rig, {.steer = 1, .handbrake = true}, 1.5F), 30 * kDegree);
 }
 
@@ -134,7 +134,7 @@ TEST(Driving, DownforceRaisesCornering) {
 }
 
 TEST(Driving, BodyLeansAndDipsWhileLinesHold) {
-  Rig rig(flat(), {.speed = 20});
+  CarRig rig(flat(), {.speed = 20});
   float worst = 0;
   const auto watch = [&] { worst = std::max(worst, strain(rig.cars, rig.car)); };
   rig.corner(1, 20, 5, watch);
@@ -151,7 +151,7 @@ TEST(Driving, TallCarTipsUnlessStabilised) {
   for (const bool stabiliser : {false, true}) {
     CarSpec tall = kind_called("tall");
     tall.stabiliser = stabiliser;
-    Rig rig(flat(), {tall, {}, 22});
+    CarRig rig(flat(), {tall, {}, 22});
     float lowest_up = 1;
     rig.run({0.5F, 1}, 4, [&] { lowest_up = std::min(lowest_up, rig.motion().up.y); });
     rig.run({}, 4);
@@ -178,7 +178,7 @@ TEST(Driving, SameRunFarFromTheOrigin) {
     for (Position& vertex : mesh.vertices)
       vertex = {vertex.x + offset, vertex.y, vertex.z - offset};
     const Position from{offset, 0, -offset};
-    Rig rig(mesh, {.spawn = {from, 0.3F}});
+    CarRig rig(mesh, {.spawn = {from, 0.3F}});
     rig.run({0.2F, 0.1F}, 10);
     return rig.position() - from;
   };
@@ -195,7 +195,7 @@ TEST(Kinds, AllDriveAndDiffer) {
     EXPECT_TRUE(holds_shape(spec));
     times.push_back(seconds_to_hundred({spec}));
     EXPECT_BETWEEN(times.back(), 3, 12);
-    Rig rig(terrain_mesh(100, 4, rolling), {spec, {}, 15});
+    CarRig rig(terrain_mesh(100, 4, rolling), {spec, {}, 15});
     rig.corner(0.5F, 15, 8);
     EXPECT_GT(rig.motion().up.y, 0.95F);
     EXPECT_GT(rig.cornering(), 0.3F);
@@ -206,7 +206,7 @@ TEST(Kinds, AllDriveAndDiffer) {
 }
 
 TEST(Kinds, WobblyCarWobbles) {
-  Rig rig(flat(), {kind_called("wobbly"), {}, 20});
+  CarRig rig(flat(), {kind_called("wobbly"), {}, 20});
   float worst = 0;
   for (const float steer : {1.0F, -1.0F})
     rig.run({0, steer}, 1, [&] { worst = std::max(worst, strain(rig.cars, rig.car)); });
@@ -215,7 +215,7 @@ TEST(Kinds, WobblyCarWobbles) {
 
 TEST(Kinds, ClassicIsSlowedByInertiaAlone) {
   const CarSpec classic = kind_called("classic");
-  Rig rig(flat(), {classic, {}, 20});
+  CarRig rig(flat(), {classic, {}, 20});
   rig.run({}, 5);
   EXPECT_NEAR(rig.speed() / (20 * std::pow(classic.inertia, 300.0F)), 1, 0.01);
 }
@@ -238,7 +238,7 @@ TEST(Kinds, FreePointsAndFewerLinesDrive) {
   for (int a = 0; a < 8; ++a)
     edges.lines |= line_bit(a, a ^ 1) | line_bit(a, a ^ 2) | line_bit(a, a ^ 4);
   EXPECT_FALSE(holds_shape(edges));
-  Rig rig(flat(), {edges});
+  CarRig rig(flat(), {edges});
   rig.run({1, 0.5F}, 5);
   EXPECT_GT(strain(rig.cars, rig.car), 0.1F) << "it folds";
   EXPECT_GT(rig.position().y, 0);

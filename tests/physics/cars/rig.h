@@ -25,8 +25,8 @@ struct Start {
   int tick_rate = 60;
 };
 
-struct Rig {
-  explicit Rig(const Mesh& mesh = flat(), const Start& start = {})
+struct CarRig {
+  explicit CarRig(const Mesh& mesh = flat(), const Start& start = {})
       : world(ground_of(mesh), {.tick_rate = start.tick_rate}),
         cars(world.cars()),
         car(add(start)) {}

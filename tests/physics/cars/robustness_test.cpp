@@ -133,7 +133,7 @@ TEST(Robustness, ManySeparatePileUpsComeOutAlikeOnAnyThreadCount) {
 }
 
 TEST(Robustness, BadNumbersAreRefusedAtEveryEntrance) {
-  Rig rig;
+  CarRig rig;
   Cars& cars = rig.cars;
   const std::uint64_t hash = rig.world.hash();
   for (const float bad :
@@ -168,7 +168,7 @@ TEST(Robustness, BadNumbersAreRefusedAtEveryEntrance) {
 }
 
 TEST(Robustness, StaleHandlesAreDetected) {
-  Rig rig;
+  CarRig rig;
   const CarId first = rig.cars.add({.name = "a", .spawn = {{9, 0, 0}}});
   EXPECT_EQ(rig.cars.find("a"), first);
   EXPECT_THROW(rig.cars.add({.name = "a"}), InputError);
@@ -181,7 +181,7 @@ TEST(Robustness, StaleHandlesAreDetected) {
 }
 
 TEST(Robustness, CarThatLeavesTheWorldAloneIsReset) {
-  Rig rig(flat(), {.speed = 10}), twin(flat(), {.speed = 10});
+  CarRig rig(flat(), {.speed = 10}), twin(flat(), {.speed = 10});
   const CarId lost = rig.add({.spawn = {{50, 0, 0}}});
   rig.cars.set_state(lost, rigid_car_state({}, {{0, 5 - kWorldLimit, 0}, {}}, {0, -100, 0}));
   rig.run({}, 1);
@@ -192,7 +192,7 @@ TEST(Robustness, CarThatLeavesTheWorldAloneIsReset) {
 }
 
 TEST(Robustness, MirroredCarIsTurnedRightSideOut) {
-  Rig rig;
+  CarRig rig;
   CarState state = rig.cars.state(rig.car);
   for (Vec3& point : state.points) point.x = -point.x;
   rig.cars.set_state(rig.car, state);
@@ -202,7 +202,7 @@ TEST(Robustness, MirroredCarIsTurnedRightSideOut) {
 
 TEST(Robustness, RestoredStateRunsTheSame) {
   const Mesh mesh = terrain_mesh(60, 4, rolling);
-  Rig rig(mesh, {.speed = 20}), copy(mesh, {.spawn = {{0, 0, 30}}});
+  CarRig rig(mesh, {.speed = 20}), copy(mesh, {.spawn = {{0, 0, 30}}});
   rig.run({1, 0.4F}, 2);
   copy.cars.set_state(copy.car, rig.cars.state(rig.car));
   rig.run({1, -0.4F}, 1);
@@ -242,7 +242,7 @@ TEST(Placing, FreeSpotsStayInsideWallsAndRunOut) {
 }
 
 TEST(Placing, CarOnItsRoofStaysThereUntilReset) {
-  Rig rig;
+  CarRig rig;
   rig.cars.set_state(rig.car, rigid_car_state({}, {{0, 1, 0}, rotation_about({0, 0, 1}, kPi)}));
   rig.run({1, 1}, 3);
   EXPECT_LT(rig.motion().up.y, -0.99F);

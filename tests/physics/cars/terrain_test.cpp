@@ -9,7 +9,7 @@ Mesh slope(float angle) {
   return mesh;
 }
 
-void dent_a_corner(Rig& rig) {
+void dent_a_corner(CarRig& rig) {
   CarState state = rig.cars.state(rig.car);
   state.dents[0] = {-0.15F, 0, -0.4F};
   state.dents[4] = {-0.1F, -0.1F, -0.3F};
@@ -35,7 +35,7 @@ Mesh loop(double radius) {
 TEST(Terrain, ParkedCarsStayStill) {
   for (const CarSpec& spec : built_in_specs()) {
     for (const bool dented : {false, true}) {
-      Rig rig(flat(), {spec, {{3.3, 0, 7.1}, 0.7F}});
+      CarRig rig(flat(), {spec, {{3.3, 0, 7.1}, 0.7F}});
       if (dented) dent_a_corner(rig);
       // With no rolling resistance, only brakes take up the jolt of a dent.
       rig.run({.brake = 1}, 10);
@@ -50,7 +50,7 @@ TEST(Terrain, ParkedCarsStayStill) {
 TEST(Terrain, BrakedCarHoldsOnASlope) {
   for (const float heading : {0.0F, 0.9F, kPi / 2, kPi}) {
     for (const bool dented : {false, true}) {
-      Rig rig(slope(25 * kDegree), {.spawn = {{}, heading}});
+      CarRig rig(slope(25 * kDegree), {.spawn = {{}, heading}});
       if (dented) dent_a_corner(rig);
       rig.run({.brake = 1}, 5);
       const Position before = rig.position();
@@ -61,7 +61,8 @@ TEST(Terrain, BrakedCarHoldsOnASlope) {
 }
 
 TEST(Terrain, FollowsBumps) {
-  Rig rig(terrain_mesh(100, 4, rolling), {.spawn = {{14, rolling(14, -150), -150}}, .speed = 15});
+  CarRig rig(terrain_mesh(100, 4, rolling),
+             {.spawn = {{14, rolling(14, -150), -150}}, .speed = 15});
   rig.corner(0, 15, 15, [&] {
     const Position at = rig.position();
     ASSERT_NEAR(at.y - rolling(at.x, at.z), 0.75, 0.06);
@@ -77,7 +78,7 @@ TEST(Terrain, ClimbsAKerb) {
   add_strip(mesh, 5, 0.1, 200, 0.1, 50);
   for (const char* kind : {"default", "classic"}) {
     for (const float speed : {1.0F, 20.0F}) {
-      Rig rig(mesh, {kind_called(kind), {{}, 0.3F}, speed});
+      CarRig rig(mesh, {kind_called(kind), {{}, 0.3F}, speed});
       const double ride = rig.position().y;
       rig.corner(0, speed, 3 + 12 / speed);
       EXPECT_GT(rig.position().z, 10) << kind << speed;
@@ -94,7 +95,7 @@ TEST(Terrain, ClearsTheCrestOfARamp) {
   add_strip(mesh, 10, 0, 20, top);
   add_strip(mesh, 20, top, 400, top);
   for (const float speed : {2.0F, 10.0F, 30.0F}) {
-    Rig rig(mesh, {.speed = speed});
+    CarRig rig(mesh, {.speed = speed});
     float slowest = speed;
     rig.corner(0, speed, 4 + 30 / speed, [&] { slowest = std::min(slowest, rig.speed()); });
     EXPECT_GT(rig.position().z, 25) << speed;
@@ -107,7 +108,7 @@ TEST(Terrain, ClearsTheCrestOfARamp) {
 TEST(Terrain, HullMeetsARidgeBetweenTheWheels) {
   Mesh mesh = flat();
   add_wall(mesh, 0, -1, 0, 1, 0.6);
-  Rig rig(mesh, {.spawn = {{0, 2, 0}}});
+  CarRig rig(mesh, {.spawn = {{0, 2, 0}}});
   rig.run({}, 3);
   EXPECT_GT(rig.position().y, 0.95);
 }
@@ -116,7 +117,7 @@ TEST(Terrain, FlushTilesAreOnePiece) {
   for (const double gap : {0.0, 1e-4}) {  // With the gap, no two tiles share a vertex.
     Mesh tiles;
     for (int i = 0; i < 102; ++i) add_strip(tiles, i * 4 - 4, 0, i * 4 - gap, 0);
-    Rig tiled(tiles, {.speed = 50}), whole(flat(), {.speed = 50});
+    CarRig tiled(tiles, {.speed = 50}), whole(flat(), {.speed = 50});
     tiled.run({.throttle = 0.6F}, 7.9F, [&] {
       whole.run({.throttle = 0.6F}, 0);
       ASSERT_LT(distance(tiled.position(), whole.position()), 1e-3);
@@ -131,7 +132,7 @@ TEST(Terrain, DrivesOverAndUnderABridge) {
     add_strip(mesh, -90, 0, -10, height, 5);
     add_strip(mesh, -10, height, 10, height, 5);
     add_strip(mesh, 10, height, 90, 0, 5);
-    Rig over(mesh, {.spawn = {{0, 0, -100}}, .speed = 15}),
+    CarRig over(mesh, {.spawn = {{0, 0, -100}}, .speed = 15}),
         under(mesh, {.spawn = {{-30, 0, 0}, kPi / 2}, .speed = 15});
     over.run_until({0.3F}, 20, [&] { return over.position().z > 0; });
     EXPECT_NEAR(over.position().y, height + 0.75, 0.1);
@@ -146,7 +147,8 @@ TEST(Terrain, DrivesThroughALoopIfFastEnough) {
   constexpr double kRadius = 10;
   const auto heading = static_cast<float>(std::atan(13 / (2 * kPi * kRadius)));
   for (const float speed : {14.0F, 32.0F}) {
-    Rig rig(loop(kRadius), {.spawn = {{-20 * std::tan(heading), 0, -20}, heading}, .speed = speed});
+    CarRig rig(loop(kRadius),
+               {.spawn = {{-20 * std::tan(heading), 0, -20}, heading}, .speed = speed});
     bool drove_upside_down = false;
     rig.run({speed > 20 ? 1.0F : 0.0F}, 4.5F, [&] {
       drove_upside_down |= rig.motion().up.y < -0.95F && rig.cars.grounded_wheels(rig.car) == 15;
@@ -161,7 +163,7 @@ TEST(Terrain, DrivesThroughALoopIfFastEnough) {
 }
 
 TEST(Terrain, TumblingCarKeepsItsSpin) {
-  Rig rig;
+  CarRig rig;
   rig.cars.set_state(rig.car, rigid_car_state({}, {{0, 200, 0}, {}}, {}, {4, 1, 3}));
   const Totals before = totals(rig.cars);
   rig.run({}, 3);

@@ -25,6 +25,7 @@ TEST(Hunter, FindsNothingInScenesThatTaughtARule) {
       {27432, "a cone's rim does not whirl a link"},
       {32873, "a bar rolls on a pole"},
       {37511, "jammed tyres do no work"},
+      {60670, "a bar that rocks in place falls asleep"},
       {71888, "a crushed scrap jacks up nothing"},
       {80531, "a link that is put back brings its neighbours"},
       {90006, "a bump stop jacks up nothing"}};
