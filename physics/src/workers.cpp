@@ -69,6 +69,7 @@ struct Workers::Pool {
   std::atomic<int> busy = 0;
   std::atomic<std::size_t> next{0};
   std::vector<std::thread> threads;
+  std::function<void(bool)> watcher;
 };
 
 Workers::Workers(int threads) : pool_(std::make_unique<Pool>()) {
@@ -89,6 +90,8 @@ Workers::~Workers() {
 
 int Workers::threads() const { return static_cast<int>(pool_->threads.size()) + 1; }
 
+void Workers::watch(std::function<void(bool)> watcher) { pool_->watcher = std::move(watcher); }
+
 void Workers::run(std::size_t count, std::size_t grain, const void* context, Call call) {
   const Pool::Job job{count, std::max<std::size_t>(grain, 1), context, call};
   if (pool_->threads.empty() || count <= job.grain) {
@@ -97,6 +100,7 @@ void Workers::run(std::size_t count, std::size_t grain, const void* context, Cal
     }
     return;
   }
+  if (pool_->watcher) pool_->watcher(true);
   std::unique_lock lock(pool_->mutex);
   pool_->job = job;
   pool_->next = 0;
@@ -109,6 +113,7 @@ void Workers::run(std::size_t count, std::size_t grain, const void* context, Cal
   lock.lock();
   pool_->open = false;
   pool_->done.wait(lock, [&] { return pool_->busy == 0; });
+  if (pool_->watcher) pool_->watcher(false);
 }
 
 }  // namespace pileup

@@ -54,6 +54,7 @@ struct SavedWorld::Contents {
   std::shared_ptr<const Ground> ground;
   WorldOptions options;
   rigid::RigidScene scene;
+  rigid::WorkBudget budget;
   CarSystem::Saved cars;
   rigid::CarCoupling::CarLinks links;
   rigid::Triggers triggers;
@@ -95,13 +96,16 @@ const Joints& World::joints() const { return parts_->joints; }
 const Ground& World::ground() const { return *parts_->ground; }
 Workers& World::workers() { return parts_->workers; }
 
-void World::step() {
+void World::step() { step_within(0); }
+
+const IslandWork& World::step_within(std::uint32_t budget) {
   Parts& parts = *parts_;
   parts.contacts.clear();
   parts.rigid_system.coupling().claim_cars();
   parts.car_system.step(parts.contacts);
-  parts.rigid_system.step(parts.car_system.island_cars(), parts.contacts);
+  parts.rigid_system.step(parts.car_system.island_cars(), parts.contacts, budget);
   parts.triggers.update(parts.queries, parts.joints);
+  return parts.rigid_system.budget().report();
 }
 
 SavedWorld World::save() const {
@@ -111,6 +115,7 @@ SavedWorld World::save() const {
       SavedWorld::Contents{parts.ground,
                            parts.options,
                            parts.scene,
+                           parts_->rigid_system.budget(),
                            parts.car_system.save(),
                            parts_->rigid_system.coupling().links(),
                            parts.triggers,
@@ -131,6 +136,7 @@ void World::restore(const SavedWorld& saved) {
       from.options.sleep != parts.options.sleep)
     rigid::refuse("saved", "it is of a world with another tick_rate or sleep");
   parts.scene = from.scene;
+  parts.rigid_system.budget() = from.budget;
   parts.scene.ground = parts.ground.get();
   parts.car_system.restore(from.cars);
   parts.rigid_system.coupling().restore(from.links);

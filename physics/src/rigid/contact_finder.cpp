@@ -22,7 +22,7 @@ ContactFinder::ContactFinder(RigidScene& scene, Workers& workers)
   for (int thread = 0; thread < workers.threads(); ++thread) narrow_phases_.emplace_back(scene);
 }
 
-void ContactFinder::update(CarCoupling& cars) {
+void ContactFinder::update(CarCoupling& cars, WorkBudget& budget) {
   find_pairs();
   manifolds_.clear();
   within_swing_.clear();
@@ -34,7 +34,9 @@ void ContactFinder::update(CarCoupling& cars) {
   for (std::size_t done = 0; cars.stand_wheels(), done < scene_.awake.size();) {
     pairs_.clear();
     colliders_.clear();
-    for (; done < scene_.awake.size(); ++done) list_work(scene_.awake[done]);
+    while (done < scene_.awake.size()) {
+      if (budget.admits(scene_, scene_.awake[done])) list_work(scene_.awake[done++]);
+    }
     workers_.for_each(pairs_.size() + colliders_.size(), kPairsPerRun,
                       [&](std::size_t begin, std::size_t end, int thread) {
                         for (std::size_t i = begin; i < end; ++i) {
@@ -47,6 +49,10 @@ void ContactFinder::update(CarCoupling& cars) {
                       });
     collect();
   }
+  if (!budget.has_walls()) return;
+  std::erase_if(manifolds_, [&](const Manifold* manifold) {
+    return !scene_.bodies[manifold->a].is_dynamic() && !scene_.bodies[manifold->b].is_dynamic();
+  });
 }
 
 void ContactFinder::find_pairs() {

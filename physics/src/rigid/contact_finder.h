@@ -5,6 +5,7 @@
 #include "pileup/physics/workers.h"
 #include "rigid/car_coupling.h"
 #include "rigid/narrow_phase.h"
+#include "rigid/work_budget.h"
 
 namespace pileup::rigid {
 
@@ -14,7 +15,7 @@ class ContactFinder {
  public:
   ContactFinder(RigidScene& scene, Workers& workers);
 
-  void update(CarCoupling& cars);
+  void update(CarCoupling& cars, WorkBudget& budget);
   /// Those with points, in a repeatable order.
   std::span<Manifold* const> manifolds() const { return manifolds_; }
   /// Bodies that do not touch yet, but may once one of them has turned.

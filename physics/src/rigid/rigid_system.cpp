@@ -37,13 +37,16 @@ RigidSystem::RigidSystem(rigid::RigidScene& scene, car::Fleet& fleet, Workers& w
     solvers_.emplace_back(scene_, finder_.narrow_phase(thread));
 }
 
-void RigidSystem::step(std::span<const std::uint32_t> cars, std::vector<Contact>& contacts) {
+void RigidSystem::step(std::span<const std::uint32_t> cars, std::vector<Contact>& contacts,
+                       std::uint32_t work_budget) {
   ++scene_.tick;
   breaks_.clear();
   coupling_.admit(cars);
-  finder_.update(coupling_);
+  budget_.begin(scene_, work_budget);
+  finder_.update(coupling_, budget_);
   islands_.build(scene_, finder_.manifolds(), coupling_.wheels(), finder_.within_swing());
   solve_islands();
+  budget_.end(scene_, islands_.all());
   gather_hits();
   finish();
   coupling_.write_back();

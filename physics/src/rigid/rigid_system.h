@@ -15,7 +15,8 @@ class RigidSystem {
   RigidSystem(rigid::RigidScene& scene, car::Fleet& fleet, Workers& workers, bool sleep);
 
   /// Follows the cars' step, which left `cars` to it. Adds its hits to `contacts`.
-  void step(std::span<const std::uint32_t> cars, std::vector<Contact>& contacts);
+  void step(std::span<const std::uint32_t> cars, std::vector<Contact>& contacts,
+            std::uint32_t work_budget);
   std::span<const JointBreak> breaks() const { return breaks_; }
   void restore_breaks(std::span<const JointBreak> breaks) {
     breaks_.assign(breaks.begin(), breaks.end());
@@ -24,6 +25,7 @@ class RigidSystem {
 
   rigid::RigidScene& scene() { return scene_; }
   rigid::CarCoupling& coupling() { return coupling_; }
+  rigid::WorkBudget& budget() { return budget_; }
   const car::Fleet& fleet() const { return fleet_; }
 
  private:
@@ -41,6 +43,7 @@ class RigidSystem {
   rigid::CarCoupling coupling_;
   rigid::ContactFinder finder_;
   rigid::Islands islands_;
+  rigid::WorkBudget budget_;
   std::deque<rigid::IslandSolver> solvers_;  ///< One for each thread.
   std::vector<JointBreak> breaks_;
   std::vector<rigid::BodyHit> hits_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 
 namespace pileup {
@@ -15,6 +16,9 @@ class Workers {
   ~Workers();
 
   int threads() const;
+  /// `watcher` is called on the caller's thread: with true as a job is shared among the threads,
+  /// and with false once it is done.
+  void watch(std::function<void(bool)> watcher);
 
   /// Calls `work(begin, end, thread)` over [0, count) in runs of `grain`, and returns when all are
   /// done. `thread` is below threads(), and 0 for the caller's. `work` must not throw. A single run

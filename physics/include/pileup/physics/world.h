@@ -47,6 +47,8 @@ class SavedWorld {
   std::shared_ptr<const Contents> contents_;
 };
 
+struct IslandWork;
+
 /// Cars, props and joints on one ground. The same calls give the same bits on every machine.
 /// One thread changes a World at a time. While none does, any number may call const functions.
 class World {
@@ -72,6 +74,9 @@ class World {
   Workers& workers();
 
   void step();
+  /// Not part of the kit: a step that freezes props as it must, to keep its islands within `budget`
+  /// units of work. 0 is no budget, and counts nothing.
+  const IslandWork& step_within(std::uint32_t budget);
   /// Steps taken.
   std::uint64_t tick() const;
   int tick_rate() const;
