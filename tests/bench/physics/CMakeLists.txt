@@ -1,8 +1,11 @@
 # The same scenes on Pileup and on its peers. A peer that is not installed is skipped.
 add_compile_definitions(BENCH_VERSION="${PROJECT_VERSION}")
 
+add_library(bench_mesh_scene STATIC mesh_scene.cpp)
+target_link_libraries(bench_mesh_scene PRIVATE pileup::import)
+
 add_executable(pileup-bench pileup_bench.cpp)
-target_link_libraries(pileup-bench PRIVATE pileup::physics fmt::fmt)
+target_link_libraries(pileup-bench PRIVATE bench_mesh_scene pileup::physics fmt::fmt)
 if(PILEUP_SANITIZE)
   return()
 endif()
@@ -10,7 +13,7 @@ endif()
 find_package(Jolt CONFIG QUIET HINTS "${PROJECT_SOURCE_DIR}/build-peers")
 if(Jolt_FOUND)
   add_executable(jolt_bench jolt_bench.cpp)
-  target_link_libraries(jolt_bench PRIVATE Jolt::Jolt)
+  target_link_libraries(jolt_bench PRIVATE bench_mesh_scene Jolt::Jolt)
   # conda-forge ships only Jolt's "Distribution" library, yet its CMake file turns the
   # profiler and debug renderer on for Release users. The headers must match the library.
   get_target_property(jolt_configs Jolt::Jolt IMPORTED_CONFIGURATIONS)
@@ -24,7 +27,7 @@ find_package(Bullet MODULE QUIET)
 if(BULLET_FOUND)
   add_executable(bullet_bench bullet_bench.cpp)
   target_include_directories(bullet_bench SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
-  target_link_libraries(bullet_bench PRIVATE ${BULLET_LIBRARIES})
+  target_link_libraries(bullet_bench PRIVATE bench_mesh_scene ${BULLET_LIBRARIES})
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

@@ -30,6 +30,7 @@ struct Options {
   std::string scene;
   int count = 0, ticks = 0, substeps = 1, threads = 1;
   std::string simd = "best";
+  std::string mesh;  // the file of the scene of that name
 };
 
 // One thread is charged its CPU time; several are charged the time that passes.
@@ -113,7 +114,8 @@ template <class World>
 void measure(const char* engine, const Options& options) {
   const int count = options.count, ticks = options.ticks, substeps = options.substeps;
   const char* name = options.scene.c_str();
-  const Scene scene = make_scene(name, count);
+  const Scene scene =
+      options.scene == "mesh" ? make_mesh_scene(options.mesh, count) : make_scene(name, count);
   const int bodies = int(scene.bodies.size());
   World world = make_world<World>(scene, options);
 
@@ -142,7 +144,7 @@ void measure(const char* engine, const Options& options) {
     for (int i = 0; i < scene.cars; ++i) {
       const Pose p = world.pose(i);
       upright += rotate(p.rotation, {0, 1, 0}).y > 0.7f;
-      lost += p.position.y < -2;
+      lost += p.position.y < scene.lowest;
     }
     std::printf(R"(,"us_per_car_tick":%.3f,"mean_speed":%.2f,"upright":%.3f,"below_ground":%d)",
                 1e3 * mean / scene.cars, speed.mean(), double(upright) / scene.cars, lost);
@@ -177,6 +179,8 @@ inline Options parse_options(const std::vector<std::string>& words) {
       options.threads = parse_count(words[++i]);
     } else if (words[i] == "--simd" && has_value) {
       options.simd = words[++i];
+    } else if (words[i] == "--mesh" && has_value) {
+      options.mesh = words[++i];
     } else if (words[i] != "--json") {  // The result is JSON anyway.
       plain.push_back(words[i]);
     }
@@ -184,6 +188,8 @@ inline Options parse_options(const std::vector<std::string>& words) {
   if (plain.size() != 3 && plain.size() != 4)
     throw std::invalid_argument("wrong number of arguments");
   options.scene = plain[0];
+  if ((options.scene == "mesh") == options.mesh.empty())
+    throw std::invalid_argument("the scene 'mesh' needs --mesh FILE, and no other takes it");
   options.count = parse_count(plain[1]);
   options.ticks = parse_count(plain[2]);
   if (plain.size() == 4) options.substeps = parse_count(plain[3]);
@@ -199,8 +205,8 @@ int run(const char* engine, int argc, char** argv) {
   const auto print_usage = [&](std::FILE* to) {
     std::fprintf(
         to,
-        "usage: %s cruise|boxes|derby|ragdolls|pyramid|chains|chains100 COUNT TICKS [SUBSTEPS]"
-        " [--threads N] [--simd NAME]\n",
+        "usage: %s cruise|mesh|boxes|derby|ragdolls|pyramid|heap|chains|chains100 COUNT TICKS"
+        " [SUBSTEPS] [--threads N] [--simd NAME] [--mesh FILE]\n",
         argv[0]);
   };
   try {

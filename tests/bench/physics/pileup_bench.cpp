@@ -48,7 +48,7 @@ class PileupWorld {
       const Pose& pose = scene.bodies[i].pose;
       const V3 at = pose.position;
       const float heading = pileup::heading_of(to_pileup(rotate(pose.rotation, {0, 0, 1})));
-      cars_.push_back(fleet_.add({.spawn = {{at.x, ground_height(at.x, at.z), at.z}, heading}}));
+      cars_.push_back(fleet_.add({.spawn = {{at.x, at.y - car::kStartHeight, at.z}, heading}}));
     }
     props_ = add_props(world_, scene, cars_.size());
   }
