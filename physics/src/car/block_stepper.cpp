@@ -51,13 +51,12 @@ void BlockStepper::take_kicks(std::uint32_t index) {
   fleet_.environment.kernels->apply_kicks(fleet_.blocks[index], kicks);
 }
 
-LaneSet BlockStepper::near_something(std::uint32_t index, LaneSet lanes) const {
+LaneSet BlockStepper::near_something(std::uint32_t index, LaneSet lanes) {
   const CarBlock& block = fleet_.blocks[index];
   const std::uint32_t first = index * kBlockCars;
   LaneSet near = 0;
   for_each_lane(lanes & (block.strayed | ~block.clear), [&](unsigned lane) {
-    if (meets_obstacle(*fleet_.environment.index, CarSweep(fleet_, first + lane)))
-      near |= lane_bit(lane);
+    if (surroundings_.meets_obstacle(CarSweep(fleet_, first + lane))) near |= lane_bit(lane);
   });
   if (fleet_.environment.props->empty()) return near;
   for_each_lane(lanes & ~near, [&](unsigned lane) {

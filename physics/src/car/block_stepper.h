@@ -14,7 +14,7 @@ class BlockStepper {
 
  private:
   void take_kicks(std::uint32_t index);
-  LaneSet near_something(std::uint32_t index, LaneSet lanes) const;
+  LaneSet near_something(std::uint32_t index, LaneSet lanes);
   /// False if its hull may touch something, or it lands hard: it then needs an island.
   bool try_stand_on_wheels(std::uint32_t car);
   LaneSet step_all_but(CarBlock& block, LaneSet kept);

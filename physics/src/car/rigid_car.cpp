@@ -53,6 +53,14 @@ Vec3 on_own_side(const Fleet& fleet, std::uint32_t car, Position centre, Vec3 ar
   return fleet.free_part(car, centre, arm, kLastResort);
 }
 
+/// A bit for each arm that on_own_side() may move.
+unsigned doubtful_arms(const Fleet& fleet, Position centre, const CarPoints& arms) {
+  const float reach = length(std::ranges::max(arms, {}, length_squared)) + 2 * kLastResort;
+  return fleet.environment.props->any_near(Aabb::around(centre, reach))
+             ? 0xFF
+             : arms_through_ground(*fleet.environment.index, centre, arms, kLastResort);
+}
+
 /// Has the other points make up for these moves, so that the car's axes and centre, which its
 /// joints are tied to, stay.
 CarPoints keeping_frame(CarPoints moves, float bottom_mass) {
@@ -112,9 +120,11 @@ void write_rigid(Fleet& fleet, std::uint32_t car, const RigidCar& body, bool pre
   const collision::Basis to_world(body.pose.rotation);
   const Vec3 centre = body.pose.position - fleet.origin(car);
   CarPoints arms, yields{};
+  for (int i = 0; i < 8; ++i) arms[i] = to_world * body.shape[i];
+  const unsigned doubtful = pressed ? doubtful_arms(fleet, body.pose.position, arms) : 0;
   for (int i = 0; i < 8; ++i) {
-    arms[i] = to_world * body.shape[i];
-    if (pressed) yields[i] = on_own_side(fleet, car, body.pose.position, arms[i]) - arms[i];
+    if ((doubtful >> i & 1) != 0)
+      yields[i] = on_own_side(fleet, car, body.pose.position, arms[i]) - arms[i];
     block.moves[i].set(lane, (body.velocity + cross(body.spin, arms[i]) + to_world * body.flex[i]) *
                                  fleet.environment.dt);
   }

@@ -1,5 +1,6 @@
 #include "car/surroundings.h"
 
+#include <optional>
 #include <utility>
 
 #include "collision/contact_patch.h"
@@ -9,24 +10,10 @@ namespace {
 
 /// A wheel reaches this far, in metres, beyond the edge of a piece, so that seams are no holes.
 constexpr float kSeam = 0.005F;
-/// Where it would otherwise drop, it reaches this far, as a tyre rolls over the gap between planks.
-constexpr float kOverhang = 0.06F;
 /// A drop of less than this, in metres, is a bump.
 constexpr float kEasedDrop = 0.03F;
-/// A tyre rolls over bumps as over their mean slope within this many metres.
-constexpr float kFootprint = 0.2F;
-
-/// Whether all of the sweep stays this far to one side of a plane; the wheels `wheel_room` more.
-bool stays_off(const CarSweep& sweep, Vec3 normal, float offset, float margin, float wheel_room) {
-  if (dot(normal, sweep.centre) < offset) normal = -normal, offset = -offset;
-  if (dot(normal, sweep.axes.up) <= kRollingCosine) wheel_room = 0;
-  for (int i = 0; i < 8; ++i) {
-    const float nearest =
-        dot(normal, sweep.points[i]) - offset + std::min(dot(normal, sweep.moves[i]), 0.0F);
-    if (nearest < margin + (i < 4 ? wheel_room : 0)) return false;
-  }
-  return true;
-}
+/// Ground is fine where a box round some of it is shorter than twice this, in metres.
+constexpr float kFineGround = 0.4F;
 
 /// Makes the shape's face under the wheel `best`, if it is less than `nearest` below it.
 void try_shape(const CarSweep& sweep, int wheel, const NearShape& shape, float dt, float seam,
@@ -89,7 +76,8 @@ void ease_step(const CarSweep& sweep, int wheel, float last_height, float dt,
 }  // namespace
 
 CarSweep::CarSweep(const Fleet& fleet, std::uint32_t car)
-    : params(fleet.parameters_of(car)),
+    : index(car),
+      params(fleet.parameters_of(car)),
       filter(fleet.colliders[car].filter),
       origin(fleet.origin(car)),
       centre(fleet.block_of(car).centre.get(Fleet::lane_of(car))),
@@ -98,38 +86,53 @@ CarSweep::CarSweep(const Fleet& fleet, std::uint32_t car)
       moves(fleet.moves(car)),
       margin(params.settings[kMargin]) {}
 
-Aabb CarSweep::hull_box() const {
+Aabb CarSweep::box() const {
   Vec3 low = centre, high = centre;
   for (int i = 0; i < 8; ++i) {
     low = min(low, points[i] + min(moves[i], {}));
     high = max(high, points[i] + max(moves[i], {}));
   }
-  return Aabb::around(origin, low, high).grown(margin);
+  const Aabb hull = Aabb::around(origin, low, high).grown(margin);
+  low = high = points[0] + moves[0];
+  for (int i = 1; i < 4; ++i)
+    low = min(low, points[i] + moves[i]), high = max(high, points[i] + moves[i]);
+  return hull.joined(Aabb::around(origin, low, high)
+                         .swept(axes.up * -(params.wheel.reach + kHop))
+                         .grown(std::max(margin, kFootprint)));
 }
 
-Aabb CarSweep::wheel_box(int wheel) const {
-  const Vec3 end = points[wheel] + moves[wheel],
-             under = end - axes.up * (params.wheel.reach + kHop);
-  return Aabb::around(origin, min(end, under), max(end, under)).grown(std::max(margin, kFootprint));
-}
-
-Aabb CarSweep::box() const {
-  Aabb all = hull_box();
-  for (int wheel = 0; wheel < 4; ++wheel) all = all.joined(wheel_box(wheel));
-  return all;
-}
-
-bool meets_obstacle(const GroundIndex& ground, const CarSweep& sweep) {
-  return ground.obstacles.overlap(sweep.box(), [&](std::uint32_t id) {
-    const ground::GroundFace& face = ground.faces[id];
-    return !stays_off(sweep, face.normal,
-                      dot(face.normal, ground.vertices[face.corners[0]] - sweep.origin),
-                      sweep.margin, sweep.params.wheel.reach + kHop);
+unsigned arms_through_ground(const GroundIndex& ground, Position centre, const CarPoints& arms,
+                             float beyond) {
+  const std::array lanes{simd::Vec3x4::of(arms[0], arms[1], arms[2], arms[3]),
+                         simd::Vec3x4::of(arms[4], arms[5], arms[6], arms[7])};
+  const Vec3 ahead = normalised({arms[0].x - arms[2].x, 0, arms[0].z - arms[2].z}, {1, 0, 0});
+  ground::UprightBox box{centre, {}, ahead.x, ahead.z};
+  Vec3 low, high;
+  for (const Vec3 arm : arms) low = min(low, box.to_own(arm)), high = max(high, box.to_own(arm));
+  const Vec3 middle = (low + high) / 2;
+  box.middle += ahead * middle.x + Vec3{-ahead.z * middle.z, middle.y, ahead.x * middle.z};
+  box.half = high - middle + Vec3{beyond, beyond, beyond};
+  unsigned through = 0;
+  ground.all.overlap(box, [&](std::uint32_t id) {
+    const Vec3 normal = ground.faces[id].normal;
+    const Vec3 corner = ground.vertices[ground.faces[id].corners[0]] - centre;
+    const float offset = dot(normal, corner), rounding = 1e-6F * length(corner) + 1e-4F;
+    const Vec3 toward = normal * std::copysign(1.0F, offset);
+    const float away = std::abs(offset) - rounding - beyond;
+    through |= away < 0 ? 0xFF
+                        : simd::bits(lanes[0].along(toward) > away) |
+                              simd::bits(lanes[1].along(toward) > away) << 4;
+    return false;
   });
+  return through;
 }
 
 bool is_clear_course(const GroundIndex& ground, Position from, Vec3 run, float radius) {
-  return !ground.obstacles.overlap(Aabb::around(from, radius).swept(run), [&](std::uint32_t id) {
+  const Vec3 ahead = normalised({run.x, 0, run.z}, {1, 0, 0});
+  const ground::UprightBox course{
+      from + run / 2, Vec3{dot(run, ahead), std::abs(run.y), 0} / 2 + Vec3{radius, radius, radius},
+      ahead.x, ahead.z};
+  return !ground.obstacles.overlap(course, [&](std::uint32_t id) {
     const ground::GroundFace& face = ground.faces[id];
     const float start = dot(face.normal, from - ground.vertices[face.corners[0]]),
                 end = start + dot(face.normal, run);
@@ -147,32 +150,63 @@ CarPoints hull_corners(const CarParameters& params, const CarPoints& points, con
   return corners;
 }
 
-CarSurroundings::CarSurroundings(const Environment& environment) : environment_(environment) {
+CarSurroundings::CarSurroundings(const Environment& environment)
+    : environment_(environment), cache_(*environment.index) {
   triangles_.reserve(1024);
   shapes_.reserve(256);
   hull_.reserve(), other_.reserve();
 }
 
+bool CarSurroundings::meets_obstacle(const CarSweep& sweep) {
+  const GroundIndex& ground = *environment_.index;
+  bounds_.set(sweep);
+  const auto is_met = [&](std::uint32_t id) {
+    const collision::Triangle3 shape{ground.corners(id, sweep.origin), ground.faces[id].normal};
+    return !bounds_.stays_off(shape.normal, dot(shape.normal, shape.corners[0]), sweep.margin,
+                              sweep.params.wheel.reach + kHop) &&
+           bounds_.is_near(bounds_.to_local(shape));
+  };
+  const ground::UprightBox box = bounds_.box();
+  const auto leaves = cache_.leaves_near(sweep.index, box, bounds_.move());
+  if (!leaves) return ground.obstacles.overlap(box, is_met);
+  return ground::TriangleCache::search(
+      *leaves, ground::TriangleTree::BoxQuery(ground.all, box),
+      [&](std::uint32_t id) { return ground.is_obstacle[id] && is_met(id); });
+}
+
 void CarSurroundings::gather(const CarSweep& sweep, std::uint32_t body) {
   const GroundIndex& ground = *environment_.index;
-  const std::array<Aabb, 5> parts{sweep.wheel_box(0), sweep.wheel_box(1), sweep.wheel_box(2),
-                                  sweep.wheel_box(3), sweep.hull_box()};
-  Aabb all = parts[0];
-  for (const Aabb& part : parts) all = all.joined(part);
+  using Query = ground::TriangleTree::BoxQuery;
+  bounds_.set(sweep);
   triangles_.clear();
-  // On a fine mesh, most of what is under the car is near neither the hull nor a wheel.
-  ground.all.search(
-      [&](const Aabb& box) {
-        return all.touches(box) &&
-               std::ranges::any_of(parts, [&](const Aabb& part) { return part.touches(box); });
-      },
-      [&](std::uint32_t id) {
-        const collision::Triangle3 shape{ground.corners(id, sweep.origin), ground.faces[id].normal};
-        triangles_.push_back({id, shape, dot(shape.normal, shape.corners[0])});
-        return false;
-      });
+  const ground::UprightBox box = bounds_.box();
+  const Query all(ground.all, box);
+  std::optional<std::array<Query, 5>> parts;
+  const auto enter = [&](const ground::TriangleTree::Branch& branch) {
+    const unsigned entered = all(branch);
+    if ((entered & simd::bits(simd::max(branch.half.x, branch.half.z) < kFineGround)) == 0)
+      return entered;
+    // On a fine mesh, most of what is under the car is near neither the hull nor a wheel.
+    if (!parts) {
+      const auto wheel = [&](std::size_t i) { return Query(ground.all, bounds_.wheel_box(i)); };
+      parts = {Query(ground.all, bounds_.hull_box()), wheel(0), wheel(1), wheel(2), wheel(3)};
+    }
+    unsigned near = 0;
+    for (const Query& part : *parts) near |= part(branch);
+    return entered & near;
+  };
+  cache_.search(sweep.index, box, bounds_.move(), enter, [&](std::uint32_t id) {
+    const collision::Triangle3 shape{ground.corners(id, sweep.origin), ground.faces[id].normal};
+    const collision::TriangleLanes local = bounds_.to_local(shape);
+    if (bounds_.is_near(local)) {
+      triangles_.push_back({id, shape, dot(shape.normal, shape.corners[0]),
+                            bounds_.wheels_over(local), bounds_.is_near_hull(local)});
+    }
+    return false;
+  });
   shapes_.clear();
-  environment_.props->find(all, sweep.filter, body, shapes_);
+  if (body != 0 || !environment_.props->empty())
+    environment_.props->find(sweep.box(), sweep.filter, body, shapes_);
 }
 
 WheelSurface CarSurroundings::surface_under(const CarSweep& sweep, int wheel,
@@ -199,7 +233,8 @@ void CarSurroundings::try_triangles(const CarSweep& sweep, int wheel, float seam
                                     WheelSurface& best, float& nearest) const {
   const Vec3 start = sweep.points[wheel], end = start + sweep.moves[wheel];
   const GroundIndex& ground = *environment_.index;
-  for (const auto& [id, shape, offset] : triangles_) {
+  for (const auto& [id, shape, offset, wheels, near_hull] : triangles_) {
+    if ((wheels >> wheel & 1) == 0) continue;
     const float side = dot(shape.normal, start) < offset ? -1.0F : 1.0F;
     const float upright = dot(shape.normal, sweep.axes.up) * side;
     if (upright < kRollingCosine) continue;
@@ -217,20 +252,21 @@ void CarSurroundings::try_triangles(const CarSweep& sweep, int wheel, float seam
 
 void CarSurroundings::smooth_over_bumps(const CarSweep& sweep, Vec3 place,
                                         WheelSurface& surface) const {
+  const auto is_under = [&](const std::array<Vec3, 3>& corners) {
+    const simd::Vec3x4 away = collision::TriangleLanes::lanes_of(corners) - place;
+    const simd::Float4 squared = away.x * away.x + away.y * away.y + away.z * away.z;
+    return simd::bits(squared < 2 * kFootprint * kFootprint) == simd::kEveryLane &&
+           simd::bits(squared < kFootprint * kFootprint) != 0;
+  };
+  if (!is_under(environment_.index->corners(surface.triangle, sweep.origin))) return;
   Vec3 sum;
-  bool is_bump = false;
-  for (const auto& [id, shape, offset] : triangles_) {
-    const auto& [a, b, c] = shape.corners;
-    const auto is_under = [&](Vec3 corner) {
-      return length_squared(corner - place) < 2 * kFootprint * kFootprint;
-    };
-    if (!is_under(a) || !is_under(b) || !is_under(c)) continue;
-    const float upright = dot(shape.normal, sweep.axes.up);
+  for (const NearTriangle& triangle : triangles_) {
+    if (!is_under(triangle.shape.corners)) continue;
+    const auto& [a, b, c] = triangle.shape.corners;
+    const float upright = dot(triangle.shape.normal, sweep.axes.up);
     if (std::abs(upright) < kRollingCosine) continue;
     sum += cross(b - a, c - a) * (upright < 0 ? -1.0F : 1.0F);
-    is_bump |= id == surface.triangle;
   }
-  if (!is_bump) return;
   surface.normal = normalised(sum);
   surface.offset = dot(surface.normal, place);
 }
@@ -254,8 +290,8 @@ bool CarSurroundings::hull_meets_anything(const CarSweep& sweep) {
     return collision::find_separation(other_, hull_, path.motion, path.margin).after(path.motion) <=
            path.margin;
   };
-  for (const auto& [id, shape, offset] : triangles_) {
-    if (stays_off(sweep, shape.normal, offset, margin, 0)) continue;
+  for (const auto& [id, shape, offset, wheels, near_hull] : triangles_) {
+    if (!near_hull || bounds_.stays_off(shape.normal, offset, margin, 0)) continue;
     other_.set_triangle(shape);
     if (meets_other()) return true;
   }
@@ -263,7 +299,7 @@ bool CarSurroundings::hull_meets_anything(const CarSweep& sweep) {
     other_.place(*shape.convex, shape.pose.rotation, shape.pose.position - sweep.origin);
     const auto parts = [&](const collision::Plane& plane) {
       return plane.height_of(sweep.centre) > 0 &&
-             stays_off(sweep, plane.normal, plane.offset, margin, 0);
+             bounds_.stays_off(plane.normal, plane.offset, margin, 0);
     };
     if (std::ranges::none_of(other_.planes, parts) && meets_other()) return true;
   }
@@ -273,11 +309,11 @@ bool CarSurroundings::hull_meets_anything(const CarSweep& sweep) {
 float CarSurroundings::free_share(const CarSweep& sweep, int point) const {
   const Vec3 start = sweep.points[point], move = sweep.moves[point];
   float share = 1;
-  for (const auto& [id, shape, offset] : triangles_) {
+  for (const auto& [id, shape, offset, wheels, near_hull] : triangles_) {
     const float before = dot(shape.normal, start) - offset,
                 after = before + dot(shape.normal, move);
     // A point that went the way of its centre has come back, and is left to.
-    if (before * after >= 0 ||
+    if (!near_hull || before * after >= 0 ||
         (std::abs(before) <= 0.001F && after * (dot(shape.normal, sweep.centre) - offset) > 0))
       continue;
     if (!shape.covers(start + move * (before / (before - after)), kLastResort)) continue;

@@ -4,20 +4,18 @@
 
 #include <vector>
 
-#include "car/fleet.h"
+#include "car/sweep_bounds.h"
+#include "ground/triangle_cache.h"
 
 namespace pileup::car {
 
 /// One car's points over one tick, from its origin.
 struct CarSweep {
   CarSweep(const Fleet& fleet, std::uint32_t car);
-  /// Holds the points' paths.
-  Aabb hull_box() const;
-  /// Holds all that a wheel could stand on at the end of the tick.
-  Aabb wheel_box(int wheel) const;
-  /// Holds both.
+  /// Holds the points' paths, and all that a wheel could stand on at the end of the tick.
   Aabb box() const;
 
+  std::uint32_t index;
   const CarParameters& params;
   Filter filter;
   Position origin;
@@ -27,8 +25,9 @@ struct CarSweep {
   float margin;
 };
 
-/// Whether any obstacle is near enough to matter in this tick.
-bool meets_obstacle(const GroundIndex& ground, const CarSweep& sweep);
+/// A bit for each arm that may meet the ground if it is made longer by `beyond`.
+unsigned arms_through_ground(const GroundIndex& ground, Position centre, const CarPoints& arms,
+                             float beyond);
 /// Whether a ball that moves in a straight line keeps clear of all obstacles. May err toward no.
 bool is_clear_course(const GroundIndex& ground, Position from, Vec3 run, float radius);
 
@@ -54,6 +53,8 @@ class CarSurroundings {
  public:
   explicit CarSurroundings(const Environment& environment);
 
+  /// Whether any obstacle is near enough to matter in this tick.
+  bool meets_obstacle(const CarSweep& sweep);
   /// Collects the triangles and props near the sweep, which the other calls then use. `body` is as
   /// for PropView::find().
   void gather(const CarSweep& sweep, std::uint32_t body = 0);
@@ -69,12 +70,16 @@ class CarSurroundings {
     std::uint32_t id;
     collision::Triangle3 shape;
     float offset;
+    unsigned wheels;  ///< A bit for each that may be over it.
+    bool near_hull;
   };
   void try_triangles(const CarSweep& sweep, int wheel, float seam, WheelSurface& best,
                      float& nearest) const;
   void smooth_over_bumps(const CarSweep& sweep, Vec3 place, WheelSurface& surface) const;
 
   const Environment& environment_;
+  ground::TriangleCache cache_;
+  SweepBounds bounds_;
   std::vector<NearTriangle> triangles_;
   std::vector<NearShape> shapes_;
   collision::Convex hull_, other_;

@@ -279,6 +279,11 @@ ContactPatch find_patch(const Convex& a, Convex& b, const Sweep& sweep) {
   return gap ? swept.at(*gap) : ContactPatch{};
 }
 
+void choose_points(ContactPatch& contact, std::span<const PatchPoint> points) {
+  keep_widest(
+      points.size(), [&](std::size_t i) { return points[i]; }, contact);
+}
+
 void widen(ContactPatch& contact, const ContactPatch& more) {
   const ContactPatch first = contact;
   const auto point_at = [&](std::size_t i) {

@@ -28,7 +28,9 @@ struct Sweep {
 /// Has no points if the shapes stay apart. `b` is left somewhere along its sweep.
 ContactPatch find_patch(const Convex& a, Convex& b, const Sweep& sweep);
 
-/// Adds the points of `more`, and keeps the deepest and those that span the most with it.
+/// Of `points`, keeps the deepest along the patch's normal, and those that span the most with it.
+void choose_points(ContactPatch& contact, std::span<const PatchPoint> points);
+/// Adds the points of `more`, and chooses likewise.
 void widen(ContactPatch& contact, const ContactPatch& more);
 
 /// Two shapes, as b is carried along its sweep.

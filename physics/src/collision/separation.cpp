@@ -1,7 +1,10 @@
 #include "collision/separation.h"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
+
+#include "simd.h"
 
 namespace pileup::collision {
 namespace {
@@ -25,6 +28,35 @@ Core core_of(const Convex& convex) {
   return {convex.vertices[0], convex.vertices[1], convex.radius};
 }
 
+/// A polytope's vertices, four to a register.
+class VertexLanes {
+ public:
+  explicit VertexLanes(const Convex& polytope) : count_((polytope.vertices.size() + 3) / 4) {
+    const auto at = [&](std::size_t i) {
+      return polytope.vertices[std::min(i, polytope.vertices.size() - 1)];
+    };
+    for (std::size_t i = 0; i < count_; ++i)
+      groups_[i] = simd::Vec3x4::of(at(4 * i), at(4 * i + 1), at(4 * i + 2), at(4 * i + 3));
+  }
+
+  float lowest(Vec3 direction) const {
+    simd::Float4 least = groups_[0].along(direction);
+    for (std::size_t i = 1; i < count_; ++i) least = simd::min(least, groups_[i].along(direction));
+    return simd::least(least);
+  }
+  /// For each vertex, 1 if it is less than `height` above the plane.
+  void mark_below(const Plane& plane, float height, std::array<int, kMaxHullPoints>& low) const {
+    for (std::size_t i = 0; i < count_; ++i) {
+      const simd::Mask4 below = (groups_[i].along(plane.normal) - plane.offset < height) & 1;
+      std::memcpy(&low[4 * i], &below, sizeof below);
+    }
+  }
+
+ private:
+  std::array<simd::Vec3x4, (kMaxHullPoints + 3) / 4> groups_;
+  std::size_t count_;
+};
+
 Separation flipped(Separation gap) {
   gap.on_b -= gap.normal * gap.distance;
   gap.normal = -gap.normal;
@@ -39,17 +71,28 @@ struct FaceSearch {
   /// Returns early, with `widest` proving it, if the two stay more than `margin` apart.
   template <class Other>
   FaceSearch(const Convex& polytope, const Other& other, Vec3 motion, float margin) {
-    float best_score = -kFarApart;
+    const auto along = [&](std::size_t face, float distance) {
+      return Separation{polytope.planes[face].normal, distance, Separation::Feature::kFaceOfA,
+                        static_cast<std::uint8_t>(face)};
+    };
+    float best_score = -kFarApart, widest_gap = -kFarApart, grazing_gap = -kFarApart;
+    std::size_t widest_face = 0, grazing_face = 0;
     for (std::size_t face = 0; face < polytope.planes.size(); ++face) {
       const Plane& plane = polytope.planes[face];
-      const Separation gap{plane.normal, other.lowest(plane.normal) - plane.offset,
-                           Separation::Feature::kFaceOfA, static_cast<std::uint8_t>(face)};
-      const float after = gap.after(motion);
-      if (gap.distance > widest.distance || after > margin) widest = gap;
-      const float score = after - (dot(gap.normal, motion) < -kLeastApproach ? kSlop : 0);
-      if (after > -kSlop && score > best_score) best_score = score, grazing = gap;
-      if (after > margin) return;
+      const float gap = other.lowest(plane.normal) - plane.offset;
+      const float parting = dot(plane.normal, motion), after = gap + std::min(0.0F, parting);
+      if (after > margin) {
+        widest = along(face, gap);
+        return;
+      }
+      widest_face = gap > widest_gap ? face : widest_face;
+      widest_gap = std::max(widest_gap, gap);
+      if (!(after > -kSlop)) continue;
+      const float score = after - (parting < -kLeastApproach ? kSlop : 0);
+      if (score > best_score) best_score = score, grazing_face = face, grazing_gap = gap;
     }
+    widest = along(widest_face, widest_gap);
+    if (best_score > -kFarApart) grazing = along(grazing_face, grazing_gap);
   }
 };
 
@@ -119,60 +162,84 @@ Separation polytope_to_core(const Convex& a, const Core& b, Vec3 motion, float m
 }
 
 /// The edges of a polytope that reach below a plane: no other can touch what lies under it.
-class LowEdges {
- public:
-  LowEdges(const Convex& polytope, const Plane& plane, float height) {
+struct LowEdges {
+  LowEdges(const Convex& of, const VertexLanes& lanes, const Plane& plane, float height)
+      : polytope(of), vertices(lanes) {
+    std::array<int, kMaxHullPoints> low;
+    vertices.mark_below(plane, height, low);
     for (const Topology::Edge& edge : polytope.topology->edges) {
-      if (plane.height_of(polytope.vertices[edge.from]) < height ||
-          plane.height_of(polytope.vertices[edge.to]) < height) {
-        edges_[count_++] = &edge;
-      }
+      edges[count] = edge;
+      count += static_cast<std::size_t>(low[edge.from] | low[edge.to]);
     }
   }
-  auto begin() const { return edges_.begin(); }
-  auto end() const { return edges_.begin() + count_; }
 
- private:
-  std::array<const Topology::Edge*, kMaxEdges> edges_;
-  std::ptrdiff_t count_ = 0;
+  /// Of four edges from `first` on. The last is repeated if they run out.
+  template <class Part>
+  simd::Vec3x4 lanes(std::size_t first, const Part& part) const {
+    const auto at = [&](std::size_t i) { return part(edges[std::min(first + i, count - 1)]); };
+    return simd::Vec3x4::of(at(0), at(1), at(2), at(3));
+  }
+  Vec3 span(Topology::Edge edge) const {
+    return polytope.vertices[edge.to] - polytope.vertices[edge.from];
+  }
+  Vec3 left(Topology::Edge edge) const { return polytope.planes[edge.left].normal; }
+  Vec3 right(Topology::Edge edge) const { return polytope.planes[edge.right].normal; }
+
+  const Convex& polytope;
+  const VertexLanes& vertices;
+  union {  // Left unset.
+    std::array<Topology::Edge, kMaxEdges + 1> edges;
+  };
+  std::size_t count = 0;
 };
 
 /// Improves on `best` with a direction at right angles to an edge of each polytope.
-void search_edges(const Convex& a, const LowEdges& of_a, const Convex& b, const LowEdges& of_b,
-                  Separation& best) {
+void search_edges(const LowEdges& a, const LowEdges& b, Separation& best) {
   float to_beat = best.distance + 2 * kPreference;
-  for (const Topology::Edge* edge_a : of_a) {
-    const Vec3 a_from = a.vertices[edge_a->from], a_to = a.vertices[edge_a->to];
-    const Vec3 a_left = a.planes[edge_a->left].normal, a_right = a.planes[edge_a->right].normal;
-    for (const Topology::Edge* edge_b : of_b) {
+  for (std::size_t first = 0; first < b.count; first += 4) {
+    const simd::Vec3x4 spans = b.lanes(first, [&](Topology::Edge edge) { return b.span(edge); }),
+                       lefts = b.lanes(first, [&](Topology::Edge edge) { return b.left(edge); }),
+                       rights = b.lanes(first, [&](Topology::Edge edge) { return b.right(edge); });
+    const unsigned present = (1U << std::min<std::size_t>(b.count - first, 4)) - 1;
+    for (const Topology::Edge edge_a : std::span(a.edges).first(a.count)) {
       // The direction must lie between the normals beside each edge.
-      const Vec3 b_from = b.vertices[edge_b->from], b_to = b.vertices[edge_b->to];
-      const float left = dot(a_left, b_to - b_from), right = dot(a_right, b_to - b_from);
-      if (left * right >= 0) continue;
-      const Vec3 b_left = b.planes[edge_b->left].normal, b_right = b.planes[edge_b->right].normal;
-      if (dot(b_left, a_to - a_from) * dot(b_right, a_to - a_from) >= 0) continue;
-      const Vec3 normal = normalised(a_left * std::abs(right) + a_right * std::abs(left));
-      if (dot(normal, b_left + b_right) >= 0 || dot(normal, b_from - a_from) <= to_beat) continue;
-      const float distance = b.lowest(normal) + a.lowest(-normal);
-      if (distance <= to_beat) continue;
-      to_beat = distance;
-      best = {.normal = normal,
-              .distance = distance,
-              .on_b = lerp(b_from, b_to, closest_fractions(a_from, a_to, b_from, b_to)[1])};
+      const Vec3 span = a.span(edge_a), a_left = a.left(edge_a), a_right = a.right(edge_a);
+      const simd::Float4 left = spans.along(a_left), right = spans.along(a_right);
+      const simd::Float4 to_left = simd::abs(right), to_right = simd::abs(left);
+      const simd::Vec3x4 sides = lefts + rights;
+      const unsigned crossing =
+          simd::bits((left * right < 0) & (lefts.along(span) * rights.along(span) < 0) &
+                     (sides.along(a_left) * to_left + sides.along(a_right) * to_right < 0));
+      simd::for_each_bit(crossing & present, [&](std::size_t lane) {
+        const Vec3 a_from = a.polytope.vertices[edge_a.from],
+                   b_from = b.polytope.vertices[b.edges[first + lane].from];
+        const Vec3 normal = normalised(a_left * to_left[lane] + a_right * to_right[lane]);
+        if (dot(normal, b_from - a_from) <= to_beat) return;
+        const float distance = b.vertices.lowest(normal) + a.vertices.lowest(-normal);
+        if (distance <= to_beat) return;
+        to_beat = distance;
+        const Vec3 a_to = a.polytope.vertices[edge_a.to],
+                   b_to = b.polytope.vertices[b.edges[first + lane].to];
+        best = {.normal = normal,
+                .distance = distance,
+                .on_b = lerp(b_from, b_to, closest_fractions(a_from, a_to, b_from, b_to)[1])};
+      });
     }
   }
 }
 
 Separation between_polytopes(const Convex& a, const Convex& b, Vec3 motion, float margin) {
-  const FaceSearch of_a(a, b, motion, margin);
+  const VertexLanes b_lanes(b);
+  const FaceSearch of_a(a, b_lanes, motion, margin);
   if (of_a.widest.after(motion) > margin) return of_a.widest;
-  const FaceSearch of_b(b, a, -motion, margin);
+  const VertexLanes a_lanes(a);
+  const FaceSearch of_b(b, a_lanes, -motion, margin);
   if (of_b.widest.after(-motion) > margin) return flipped(of_b.widest);
   Separation best = of_b.widest.distance > of_a.widest.distance + kPreference ? flipped(of_b.widest)
                                                                               : of_a.widest;
   if (best.distance <= margin) {
-    search_edges(a, LowEdges(a, b.planes[of_b.widest.face], margin), b,
-                 LowEdges(b, a.planes[of_a.widest.face], margin), best);
+    search_edges(LowEdges(a, a_lanes, b.planes[of_b.widest.face], margin),
+                 LowEdges(b, b_lanes, a.planes[of_a.widest.face], margin), best);
   }
   const Separation grazing = less_in_the_way(of_a.grazing, flipped(of_b.grazing), motion);
   return less_in_the_way(best, grazing, motion);

@@ -9,6 +9,8 @@ namespace {
 constexpr float kMeeting = 0.006F;
 /// A path is turned by this many surfaces, as in the corner of a room.
 constexpr int kMostSlides = 2;
+/// The cosine within which patches are merged.
+constexpr float kSameNormal = 0.9995F;
 
 /// The direction in which these vertices rise most steeply above the plane through `place`, if they
 /// do by more than rounding.
@@ -49,7 +51,7 @@ float least_gap(const ContactPatch& contact) {
 StaticCollider::StaticCollider() : solids_(16) {
   for (Convex* convex : {&prism_, &swept_}) convex->reserve();
   for (Convex& solid : solids_) solid.reserve();
-  pieces_.reserve(1024), found_.reserve(1024);
+  pieces_.reserve(1024), found_.reserve(1024), alike_.reserve(RestingFace::kMostPoints);
 }
 
 void StaticCollider::add(const Triangle3& triangle, const StaticMaterial& material) {
@@ -70,6 +72,7 @@ std::span<const Vec3> StaticCollider::vertices_of(const StaticPiece& piece) cons
 
 std::span<const StaticPatch> StaticCollider::collide(const Convex& shape, Sweep sweep) {
   count_ = 0;
+  if (collide_resting(shape, sweep)) return {patches_.data(), count_};
   for (int slides = 0;; ++slides) {
     found_.clear();
     for (const StaticPiece& piece : pieces_) {
@@ -88,11 +91,46 @@ std::span<const StaticPatch> StaticCollider::collide(const Convex& shape, Sweep 
     }
     const bool last = first == nullptr || pieces_.size() == 1 || slides == kMostSlides;
     for (const StaticPatch& patch : found_) {
-      if (last || dot(patch.contact.normal, first->contact.normal) > 0.9995F) merge(patch);
+      if (last || dot(patch.contact.normal, first->contact.normal) > kSameNormal) merge(patch);
     }
     if (last) return {patches_.data(), count_};
     sweep.motion += first->contact.normal * overshoot;
   }
+}
+
+bool StaticCollider::collide_resting(const Convex& shape, const Sweep& sweep) {
+  if (solids_used_ != 0 || pieces_.empty()) return false;
+  const auto& [corners, normal] = pieces_[0].triangle;
+  if (!resting_.start(shape, dot(normal, shape.centre - corners[0]) < 0 ? -normal : normal, sweep))
+    return false;
+  for (std::uint32_t i = 0; i < pieces_.size(); ++i) {
+    if (!resting_.add(pieces_[i].triangle, i)) return false;
+  }
+  if (!resting_.finish()) return false;
+
+  // Each patch takes the normal of the deepest point that is left.
+  using RestingPoint = RestingFace::RestingPoint;
+  for (std::span<RestingPoint> left = resting_.points();
+       !left.empty() && count_ < patches_.size();) {
+    const RestingPoint deepest = *std::ranges::min_element(left, {}, &RestingPoint::gap);
+    StaticPatch& patch = patches_[count_++];
+    patch.contact.normal = deepest.normal;
+    patch.material = pieces_[deepest.piece].material;
+    std::size_t others = 0;
+    alike_.clear();
+    for (const RestingPoint& point : left) {
+      if (dot(point.normal, deepest.normal) < kSameNormal) {
+        left[others++] = point;
+        continue;
+      }
+      alike_.push_back(point.point);
+      const StaticMaterial& material = pieces_[point.piece].material;
+      if (material.friction > patch.material.friction) patch.material = material;
+    }
+    choose_points(patch.contact, alike_);
+    left = left.first(others);
+  }
+  return true;
 }
 
 ContactPatch StaticCollider::collide(const StaticPiece& piece, const Convex& shape,
@@ -230,7 +268,7 @@ std::optional<Vec3> StaticCollider::goes_on_from_edge(const StaticPiece& piece, 
 void StaticCollider::merge(const StaticPatch& patch) {
   const std::span<StaticPatch> kept(patches_.data(), count_);
   for (StaticPatch& other : kept) {
-    if (dot(other.contact.normal, patch.contact.normal) < 0.9995F) continue;
+    if (dot(other.contact.normal, patch.contact.normal) < kSameNormal) continue;
     widen(other.contact, patch.contact);
     if (patch.material.friction > other.material.friction) other.material = patch.material;
     return;

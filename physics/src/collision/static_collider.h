@@ -2,7 +2,7 @@
 // together, as one surface, so that how it is cut into pieces changes nothing.
 #pragma once
 
-#include "collision/contact_patch.h"
+#include "collision/resting_face.h"
 
 namespace pileup::collision {
 
@@ -41,6 +41,8 @@ class StaticCollider {
   };
 
   std::span<const Vec3> vertices_of(const StaticPiece& piece) const;
+  /// Returns false, having found nothing, unless the shape lies flat on triangles alone.
+  bool collide_resting(const Convex& shape, const Sweep& sweep);
   ContactPatch collide(const StaticPiece& piece, const Convex& shape, const Sweep& sweep);
   bool is_buried(const StaticPiece& piece, const Convex& convex, std::size_t face,
                  const ContactPatch& contact, Vec3 viewpoint) const;
@@ -54,6 +56,8 @@ class StaticCollider {
   std::vector<Convex> solids_;  ///< Kept beyond those in use, for their buffers.
   std::size_t solids_used_ = 0;
   Convex prism_, swept_;
+  RestingFace resting_;
+  std::vector<PatchPoint> alike_;
   std::vector<StaticPatch> found_;
   std::array<StaticPatch, kMaxStaticPatches> patches_;
   std::size_t count_ = 0;

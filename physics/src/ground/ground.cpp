@@ -37,22 +37,11 @@ Ground::~Ground() = default;
 std::optional<GroundHit> Ground::cast_ray(Position from, Vec3 direction, float max_distance) const {
   if (!is_finite(from - Position{}) || !is_finite(direction) || !(max_distance >= 0))
     return std::nullopt;
-  const auto reciprocal = [](double x) { return std::abs(x) > 1e-30 ? 1 / x : 1e30; };
-  const Position scale{reciprocal(direction.x), reciprocal(direction.y), reciprocal(direction.z)};
   double nearest = max_distance;
   std::uint32_t hit = ground::kNoTriangle;
-
-  const auto crosses = [&](const Aabb& box) {
-    double enter = 0, leave = nearest;
-    const auto clip = [&](double low, double high, double start, double per_metre) {
-      const double a = (low - 1e-6 - start) * per_metre, b = (high + 1e-6 - start) * per_metre;
-      enter = std::max(enter, std::min(a, b));
-      leave = std::min(leave, std::max(a, b));
-    };
-    clip(box.low.x, box.high.x, from.x, scale.x);
-    clip(box.low.y, box.high.y, from.y, scale.y);
-    clip(box.low.z, box.high.z, from.z, scale.z);
-    return enter <= leave;
+  const ground::TriangleTree::RayQuery ray(index_->all, from, direction);
+  const auto crosses = [&](const ground::TriangleTree::Branch& branch) {
+    return ray(branch, static_cast<float>(nearest));
   };
   index_->all.search(crosses, [&](std::uint32_t id) {
     const double along = ray_to_face(*index_, id, from, direction);
@@ -74,8 +63,10 @@ std::optional<GroundHit> Ground::cast_ray(Position from, Vec3 direction, float m
 
 void Ground::overlap(const Bounds& box, std::vector<std::uint32_t>& found) const {
   found.clear();
-  index_->all.overlap(Aabb::enclosing(box), [&](std::uint32_t id) {
-    found.push_back(id);
+  const Aabb wanted = Aabb::enclosing(box);
+  index_->all.overlap(wanted, [&](std::uint32_t id) {
+    const auto [a, b, c] = index_->corners(id, {});
+    if (wanted.touches({min(min(a, b), c), max(max(a, b), c)})) found.push_back(id);
     return false;
   });
 }

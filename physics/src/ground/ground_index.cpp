@@ -128,26 +128,31 @@ GroundIndex::GroundIndex(const Mesh& mesh) {
     if (!mesh.materials[material].collides || ground::face_normal(a, b, c) == Vec3{}) continue;
     const Bounds own = ground::grown(ground::grown({a, a}, b), c);
     bounds = items.empty() ? own : ground::grown(ground::grown(bounds, own.min), own.max);
-    items.push_back({Aabb::enclosing(own), id});
+    items.push_back({.id = id});
   }
-  all = ground::TriangleTree(std::move(items));
+  const Position middle = lerp(bounds.min, bounds.max, 0.5);
+  for (auto& [corners, id] : items) {
+    for (std::size_t i = 0; i < 3; ++i)
+      corners[i] = vertices[mesh.triangles[id].vertices[i]] - middle;
+  }
+  all = ground::TriangleTree(middle, items);
 
   // Triangles are renumbered in the tree's order, which keeps neighbours near in memory.
   const std::vector<std::uint32_t> twins = ground::first_twins(vertices);
-  faces.reserve(all.items().size());
-  floors.reserve(all.items().size());
-  for (ground::TriangleTree::Item& item : all.items()) {
+  faces.reserve(items.size());
+  floors.reserve(items.size());
+  for (const ground::TriangleTree::Item& item : items) {
     const auto& [corners, material] = mesh.triangles[item.id];
     const Position a = vertices[corners[0]], b = vertices[corners[1]], c = vertices[corners[2]];
     const Vec3 normal = ground::face_normal(a, b, c);
-    item.id = static_cast<std::uint32_t>(faces.size());
     faces.push_back({{twins[corners[0]], twins[corners[1]], twins[corners[2]]}, material, normal});
     floors.push_back(std::abs(normal.y) > ground::kWalkableNormalY
                          ? ground::floor_of(a, b, c, grips[material])
                          : ground::Floor{});
   }
+  items = LargeVector<ground::TriangleTree::Item>();
   ground::link_neighbours(*this);
-  obstacles = ground::find_obstacles(*this);
+  ground::find_obstacles(*this);
 }
 
 Vec3 GroundIndex::neighbour_normal(std::uint32_t id, int edge) const {

@@ -64,14 +64,14 @@ class GroundIndex {
   LargeVector<ground::Floor> floors;  ///< One for each face.
   std::vector<float> grips;           ///< By material.
   ground::TriangleTree all, obstacles;
+  std::vector<bool> is_obstacle;  ///< For each face.
   Bounds bounds;
 };
 
 namespace ground {
 
-/// Returns the tree of obstacles. Needs the rest of `ground`
-/// complete.
-TriangleTree find_obstacles(GroundIndex& ground);
+/// Sets `obstacles` and `is_obstacle`. Needs the rest of `ground` complete.
+void find_obstacles(GroundIndex& ground);
 
 }  // namespace ground
 }  // namespace pileup

@@ -47,23 +47,24 @@ bool an_edge_separates(const Corners& a, const Corners& b) {
   return false;
 }
 
-bool shares_its_space(const GroundIndex& ground, const TriangleTree::Item& item) {
-  const Position origin = ground.vertices[ground.faces[item.id].corners[0]];
-  const Corners own = ground.corners(item.id, origin);
+bool shares_its_space(const GroundIndex& ground, std::uint32_t id) {
+  const Position origin = ground.vertices[ground.faces[id].corners[0]];
+  const Corners own = ground.corners(id, origin);
   const float area = plan_area(own);
-  const Vec3 margin{-kSeamWidth, kHeadroom, -kSeamWidth};
-  const Aabb column{item.box.low - margin, item.box.high + margin};
+  UprightBox column = UprightBox::of(origin, own);
+  column.half = max(column.half + Vec3{-kSeamWidth, kHeadroom, -kSeamWidth}, {});
+  const TriangleTree::BoxQuery touched(ground.all, column);
   int rivals = 0;
   return ground.all.search(
-      [&](const Aabb& box) {
-        return column.touches(box) && (box.high.x - box.low.x) * (box.high.z - box.low.z) >= area;
+      [&](const TriangleTree::Branch& branch) {
+        return touched(branch) & simd::bits(4 * branch.half.x * branch.half.z >= area);
       },
       [&](std::uint32_t other) {
-        if (other == item.id || !is_gentle(ground.faces[other])) return false;
+        if (other == id || !is_gentle(ground.faces[other])) return false;
         const Corners theirs = ground.corners(other, origin);
-        if (++rivals > kMostRivals && is_smaller(ground, item.id, area, other)) return true;
+        if (++rivals > kMostRivals && is_smaller(ground, id, area, other)) return true;
         return !an_edge_separates(own, theirs) && !an_edge_separates(theirs, own) &&
-               is_smaller(ground, item.id, area, other);
+               is_smaller(ground, id, area, other);
       });
 }
 
@@ -96,14 +97,15 @@ bool has_crest(const GroundIndex& ground, std::uint32_t id) {
 
 }  // namespace
 
-TriangleTree find_obstacles(GroundIndex& ground) {
+void find_obstacles(GroundIndex& ground) {
   LargeVector<TriangleTree::Item> found;
-  for (const TriangleTree::Item& item : ground.all.items()) {
-    if (has_crest(ground, item.id) || !is_gentle(ground.faces[item.id]) ||
-        shares_its_space(ground, item))
-      found.push_back(item);
+  for (std::uint32_t id = 0; id < ground.faces.size(); ++id) {
+    ground.is_obstacle.push_back(!is_gentle(ground.faces[id]) || has_crest(ground, id) ||
+                                 shares_its_space(ground, id));
+    if (ground.is_obstacle.back()) found.push_back({ground.corners(id, ground.all.origin()), id});
   }
-  return TriangleTree(std::move(found));
+  ground.obstacles = TriangleTree(ground.all.origin(), found);
+  ground.obstacles.use_ids(found);
 }
 
 }  // namespace pileup::ground

@@ -8,21 +8,11 @@
 namespace pileup::rigid {
 namespace {
 
-// An overlap is a heavily damped spring at about a fifth of the sub-step rate. Stiffer, tall
-// piles start to shake.
-constexpr float kSpringAngle = 1.3F;  ///< Its radians in a sub-step.
-constexpr float kDampingRatio = 10;
-constexpr float kPushShare = kSpringAngle / (2 * kDampingRatio + kSpringAngle);
-constexpr float kSoftness = 1 / (1 + kSpringAngle * (2 * kDampingRatio + kSpringAngle));
-/// A point under a great load stiffens, so as to sink no farther than this, in metres.
-constexpr float kMostSink = 0.003F;
-/// A load is heavy at this many times that, which the limbs in a heap of dummies seldom reach.
+/// A load is heavy when it stiffens a point this many times, which the limbs in a heap of dummies
+/// seldom do.
 constexpr float kHeavyLoad = 16;
-/// Overlapping bodies part no faster than this, in m/s.
-constexpr float kMaxPushSpeed = 3;
-/// Points nearer than this, in metres, have arrived.
-constexpr float kTouching = 0.0005F;
-constexpr int kMaxPatchSweeps = 12;
+/// Fewer manifolds than this would leave most lanes of their batches empty.
+constexpr std::size_t kLeastBatched = 64;
 /// Slower hits than this, in m/s, do not bounce, so that bouncing ends.
 constexpr float kLeastBounceSpeed = 0.5F;
 
@@ -32,26 +22,45 @@ void ContactSolver::reserve(std::size_t manifolds) {
   make_room(patches_, manifolds);
   make_room(points_, manifolds * kMaxPatchPoints);
   make_room(bouncy_, manifolds);
+  make_room(singles_, manifolds);
+  batches_.reserve(manifolds);
 }
 
 void ContactSolver::load(const RigidScene& scene, std::span<Manifold* const> manifolds) {
+  batches_.clear();
+  heavily_loaded_ = false;
+  if (manifolds.size() >= kLeastBatched) {
+    batches_.colour(scene, manifolds, singles_);
+    manifolds = singles_;
+    load_batches(scene);
+  }
   patches_.resize(manifolds.size());
   bouncy_.clear();
-  heavily_loaded_ = false;
-  std::uint32_t points = 0;
-  for (std::size_t i = 0; i < manifolds.size(); ++i) {
-    patches_[i].first = points;
-    points += patches_[i].count = manifolds[i]->count;
-  }
+  std::size_t points = 0;
+  for (const Manifold* manifold : manifolds) points += manifold->count;
   points_.resize(points);
+  PointConstraint* room = points_.data();
   for (std::uint32_t i = 0; i < manifolds.size(); ++i) {
-    load_patch(scene, *manifolds[i], patches_[i]);
-    if (patches_[i].restitution > 0) bouncy_.push_back(i);
+    ContactConstraint& patch = patches_[i];
+    patch.manifold = manifolds[i];
+    patch.a = bodies_.slot_of(scene.bodies[patch.manifold->a]);
+    patch.b = bodies_.slot_of(scene.bodies[patch.manifold->b]);
+    patch.points = room;
+    room += patch.manifold->count;
+    load_patch(scene, patch);
+    heavily_loaded_ = heavily_loaded_ || patch.softness < kSoftness / kHeavyLoad;
+    if (patch.restitution > 0) bouncy_.push_back(i);
   }
 }
 
-void ContactSolver::load_patch(const RigidScene& scene, Manifold& manifold,
-                               ContactConstraint& patch) {
+[[gnu::noinline]] void ContactSolver::load_batches(const RigidScene& scene) {
+  const float least_softness =
+      batches_.load([&](ContactConstraint& patch) { load_patch(scene, patch); });
+  heavily_loaded_ = least_softness < kSoftness / kHeavyLoad;
+}
+
+void ContactSolver::load_patch(const RigidScene& scene, ContactConstraint& patch) {
+  Manifold& manifold = *patch.manifold;
   const RigidBody &a = scene.bodies[manifold.a], &b = scene.bodies[manifold.b];
   const Pose at_a = a.pose_after(bodies_.elapsed()), at_b = b.pose_after(bodies_.elapsed());
   const M3 basis_a = matrix_of(wide(at_a.rotation)), basis_b = matrix_of(wide(at_b.rotation));
@@ -59,9 +68,7 @@ void ContactSolver::load_patch(const RigidScene& scene, Manifold& manifold,
       wide(at_b.position - (manifold.a == kWorldBody ? manifold.ground_origin : at_a.position));
   const float step = bodies_.step();
   const V3 normal = patch.normal = basis_a * wide(manifold.normal);
-  patch.manifold = &manifold;
-  patch.a = bodies_.slot_of(a);
-  patch.b = bodies_.slot_of(b);
+  patch.count = manifold.count;
   patch.friction = manifold.friction;
   patch.restitution = manifold.restitution;
   patch.total_impulse = 0;
@@ -116,7 +123,6 @@ void ContactSolver::load_patch(const RigidScene& scene, Manifold& manifold,
   }
   patch.twist_impulse = patch.count > 1 ? manifold.twist_torque * step : 0;
   weigh(patch);
-  heavily_loaded_ = heavily_loaded_ || patch.softness < kSoftness / kHeavyLoad;
 }
 
 void ContactSolver::weigh() {
@@ -169,6 +175,7 @@ void ContactSolver::watch_approach() {
 }
 
 void ContactSolver::warm_start() {
+  if (!batches_.empty()) batches_.warm_start();
   for (const ContactConstraint& patch : patches_) {
     BodyPair pair = pair_of(patch);
     for (const PointConstraint& point : points_of(patch))
@@ -181,6 +188,7 @@ void ContactSolver::warm_start() {
 }
 
 void ContactSolver::measure_gaps() {
+  if (!batches_.empty()) batches_.measure_gaps();
   for (const ContactConstraint& patch : patches_) {
     const BodyPair pair = pair_of(patch);
     for (PointConstraint& point : points_of(patch)) {
@@ -190,6 +198,11 @@ void ContactSolver::measure_gaps() {
 }
 
 float ContactSolver::solve(Pass pass, bool backward, float settled) {
+  const float batched = batches_.empty() ? 0 : batches_.solve(pass, backward, settled);
+  return std::max(batched, solve_singly(pass, backward, settled));
+}
+
+float ContactSolver::solve_singly(Pass pass, bool backward, float settled) {
   const float rate = 1 / bodies_.step();
 
   const bool soft = pass == Pass::kPush;
@@ -263,6 +276,7 @@ float ContactSolver::solve(Pass pass, bool backward, float settled) {
 }
 
 void ContactSolver::bounce() {
+  if (!batches_.empty()) batches_.end_step();
   for (ContactConstraint& patch : patches_) {
     for (const PointConstraint& point : points_of(patch)) patch.total_impulse += point.impulse;
     soften(patch);
@@ -293,25 +307,29 @@ void ContactSolver::bounce() {
   }
 }
 
-void ContactSolver::store() const {
+void ContactSolver::store() {
+  if (!batches_.empty()) batches_.store([&](const ContactConstraint& patch) { store(patch); });
+  for (const ContactConstraint& patch : patches_) store(patch);
+}
+
+void ContactSolver::store(const ContactConstraint& patch) const {
   const float rate = 1 / bodies_.step();
-  for (const ContactConstraint& patch : patches_) {
-    Manifold& manifold = *patch.manifold;
-    for (std::uint32_t i = 0; i < patch.count; ++i) {
-      const PointConstraint& point = points_[patch.first + i];
-      manifold.points[i].force = point.impulse * rate;
-      if (patch.a != 0 && patch.b != 0) continue;
-      float& sunk = bodies_[patch.a + patch.b].sunk;
-      sunk = std::max(sunk, -point.gap);
-    }
-    manifold.friction_force = rate * narrow(patch.tangents[0] * patch.slide_impulse[0] +
-                                            patch.tangents[1] * patch.slide_impulse[1]);
-    manifold.twist_torque = patch.twist_impulse * rate;
-    manifold.hit.impulse = patch.total_impulse;
+  Manifold& manifold = *patch.manifold;
+  for (std::uint32_t i = 0; i < patch.count; ++i) {
+    const PointConstraint& point = patch.points[i];
+    manifold.points[i].force = point.impulse * rate;
+    if (patch.a != 0 && patch.b != 0) continue;
+    float& sunk = bodies_[patch.a + patch.b].sunk;
+    sunk = std::max(sunk, -point.gap);
   }
+  manifold.friction_force = rate * narrow(patch.tangents[0] * patch.slide_impulse[0] +
+                                          patch.tangents[1] * patch.slide_impulse[1]);
+  manifold.twist_torque = patch.twist_impulse * rate;
+  manifold.hit.impulse = patch.total_impulse;
 }
 
 void ContactSolver::list_impulses(std::vector<float*>& impulses) {
+  batches_.list_impulses(impulses);
   for (PointConstraint& point : points_) impulses.push_back(&point.impulse);
   for (ContactConstraint& patch : patches_)
     impulses.insert(impulses.end(),

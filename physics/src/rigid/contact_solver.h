@@ -1,14 +1,14 @@
 #pragma once
 
-#include "rigid/body_pair.h"
+#include "rigid/contact_batches.h"
 
 namespace pileup::rigid {
 
-/// The manifolds of one island, as soft constraints solved one after another. Each has a row for
-/// each point, and friction at its middle: two rows for sliding and one for twisting.
+/// The manifolds of one island, as soft constraints solved one after another. Most of a large
+/// island's are left to ContactBatches.
 class ContactSolver {
  public:
-  explicit ContactSolver(SolverBodies& bodies) : bodies_(bodies) {}
+  explicit ContactSolver(SolverBodies& bodies) : bodies_(bodies), batches_(bodies) {}
 
   void reserve(std::size_t manifolds);
   void load(const RigidScene& scene, std::span<Manifold* const> manifolds);
@@ -27,45 +27,27 @@ class ContactSolver {
   float solve(Pass pass, bool backward, float settled);
   /// Ends a sub-step.
   void bounce();
-  void store() const;
+  void store();
   void list_impulses(std::vector<float*>& impulses);
 
  private:
-  struct PointConstraint {
-    AngularJacobian lever;
-    float effective_mass = 0, impulse = 0;
-    float first_gap = 0, gap = 0;
-    float radius = 0;   ///< From the middle.
-    float rebound = 0;  ///< The speed to leave at, if it is hit in this sub-step.
-  };
-  struct ContactConstraint {
-    V3 normal;
-    std::array<V3, 2> tangents;
-    std::array<AngularJacobian, 2> slide_levers;
-    V3 twist_a, twist_b;
-    /// A symmetric 2 x 2 matrix, and then a mass that is safe in every direction.
-    std::array<float, 4> slide_mass{};
-    std::array<float, 2> slide_impulse{};
-    std::array<float, 2> carried{};  ///< See BodyPair::carried_acceleration().
-    float twist_mass = 0, twist_impulse = 0;
-    float friction = 0, restitution = 0;
-    float softness = 0, total_impulse = 0;
-    float push_share = 0;  ///< Of an overlap, that a sub-step undoes.
-    std::uint32_t a = 0, b = 0, first = 0, count = 0;
-    Manifold* manifold = nullptr;
-  };
-
-  void load_patch(const RigidScene& scene, Manifold& manifold, ContactConstraint& patch);
+  void load_batches(const RigidScene& scene);
+  /// `patch` has its manifold, its bodies and room for its points.
+  void load_patch(const RigidScene& scene, ContactConstraint& patch);
+  float solve_singly(Pass pass, bool backward, float settled);
+  void store(const ContactConstraint& patch) const;
   BodyPair pair_of(const ContactConstraint& patch) { return {bodies_[patch.a], bodies_[patch.b]}; }
   void weigh(ContactConstraint& patch);
   void soften(ContactConstraint& patch);
   void solve_friction(ContactConstraint& patch, BodyPair& pair, float normal_impulse,
                       float twist_limit) const;
-  std::span<PointConstraint> points_of(const ContactConstraint& patch) {
-    return {&points_[patch.first], patch.count};
+  static std::span<PointConstraint> points_of(const ContactConstraint& patch) {
+    return {patch.points, patch.count};
   }
 
   SolverBodies& bodies_;
+  ContactBatches batches_;
+  std::vector<Manifold*> singles_;  ///< Those of a large island that are in no batch.
   std::vector<ContactConstraint> patches_;
   std::vector<PointConstraint> points_;
   std::vector<std::uint32_t> bouncy_;

@@ -18,6 +18,10 @@ class alignas(64) IslandSolver {
 
   void reserve(const IslandSizes& sizes);
   void solve(Island& island);
+  /// With the help of other threads, and the same result.
+  void solve_together(Island& island, Workers& workers) {
+    bodies_.crew.lead(workers, [&] { solve(island); });
+  }
 
   /// Since the caller last cleared these.
   std::vector<BodyHit> hits;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "collision/triangle_lanes.h"
+
 namespace pileup::rigid {
 namespace {
 
@@ -9,6 +11,7 @@ namespace {
 constexpr float kPoseDrift = 0.001F;
 /// A new point takes the force of an old one this near, in metres.
 constexpr float kSamePoint = 0.05F;
+constexpr float kNeighbourReach = 0.02F;  // m
 
 bool still_holds(const RelativePose& old, const RelativePose& now, const Collider& b) {
   if (!old.valid || !now.valid) return false;
@@ -84,16 +87,23 @@ void NarrowPhase::update_pair(std::uint32_t index, float elapsed) {
   }
 }
 
-void NarrowPhase::gather_static(const Collider& collider, const RigidBody& body) {
+void NarrowPhase::gather_static(std::uint32_t index, const RigidBody& body) {
+  const Collider& collider = scene_.colliders[index];
   const GroundIndex& ground = GroundIndex::of(*scene_.ground);
   const float on_ground = body.id.car ? kScrapingFriction : body.friction;
   static_collider_.clear();
-  ground.all.overlap(collider.box, [&](std::uint32_t id) {
-    const ground::GroundFace& face = ground.faces[id];
-    static_collider_.add({ground.corners(id, body.centre), face.normal},
-                         {on_ground * ground.grips[face.material]});
-    return false;
-  });
+  // With room for the neighbours of what it touches, which tell seams from edges.
+  const ground::UprightBox box = ground::UprightBox::of(collider.box.grown(kNeighbourReach));
+  const Vec3 middle = box.middle - body.centre;
+  triangles_.search(index, box, body.velocity * scene_.dt,
+                    ground::TriangleTree::BoxQuery(ground.all, box), [&](std::uint32_t id) {
+                      const ground::GroundFace& face = ground.faces[id];
+                      const Triangle3 triangle{ground.corners(id, body.centre), face.normal};
+                      if (TriangleLanes(TriangleLanes::lanes_of(triangle.corners), face.normal)
+                              .touches(middle, box.half))
+                        static_collider_.add(triangle, {on_ground * ground.grips[face.material]});
+                      return false;
+                    });
   scene_.fixed_tree.overlap(collider.box, [&](std::uint32_t at) {
     const Collider& piece = scene_.colliders[at];
     const RigidBody& prop = scene_.bodies[piece.body];
@@ -117,7 +127,7 @@ void NarrowPhase::update_static(std::uint32_t index, float elapsed) {
   cached.pose = {{}, body.rotation, slow};
 
   const std::uint32_t old_count = std::exchange(cached.count, 0);
-  gather_static(collider, body);
+  gather_static(index, body);
   if (static_collider_.empty()) return;
   placed_.place(collider.solid, body.rotation, {});
   const std::span<const StaticPatch> patches = static_collider_.collide(placed_, sweep);

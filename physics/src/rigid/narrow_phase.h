@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collision/static_collider.h"
+#include "ground/triangle_cache.h"
 #include "rigid/scene.h"
 
 namespace pileup::rigid {
@@ -9,7 +10,8 @@ namespace pileup::rigid {
 /// writes only to the pair or collider in hand, so each thread can have one.
 class alignas(64) NarrowPhase {
  public:
-  explicit NarrowPhase(RigidScene& scene) : scene_(scene) {
+  explicit NarrowPhase(RigidScene& scene)
+      : scene_(scene), triangles_(GroundIndex::of(*scene.ground)) {
     placed_.reserve(), old_.reserve(kMaxStaticPatches);
   }
 
@@ -18,9 +20,10 @@ class alignas(64) NarrowPhase {
   void update_static(std::uint32_t collider, float elapsed);
 
  private:
-  void gather_static(const Collider& collider, const RigidBody& body);
+  void gather_static(std::uint32_t index, const RigidBody& body);
 
   RigidScene& scene_;
+  ground::TriangleCache triangles_;
   Convex placed_;
   std::vector<Manifold> old_;
   StaticCollider static_collider_;

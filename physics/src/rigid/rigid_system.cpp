@@ -10,6 +10,8 @@ namespace {
 
 /// Fewer awake bodies than this are not worth waking a thread for.
 constexpr std::size_t kLeastSharedBodies = 64;
+/// Nor is an island with fewer manifolds worth sharing out.
+constexpr std::size_t kLeastSharedManifolds = 1000;
 
 Contact contact_of(const rigid::RigidScene& scene, const rigid::BodyHit& between) {
   const rigid::ManifoldHit& hit = between.hit;
@@ -61,11 +63,22 @@ void RigidSystem::step(std::span<const std::uint32_t> cars, std::vector<Contact>
 void RigidSystem::solve_islands() {
   const std::span<rigid::Island> islands = islands_.all();
   for (rigid::IslandSolver& solver : solvers_) solver.reserve(islands_.largest());
+  // One that holds most of the work would leave the other threads idle.
+  const auto is_shared = [&](const rigid::Island& island) {
+    return island.manifolds.size() >= kLeastSharedManifolds &&
+           2 * island.manifolds.size() * std::min<std::size_t>(solvers_.size(), 4) >
+               3 * finder_.manifolds().size();
+  };
+  for (rigid::Island& island : islands) {
+    if (is_shared(island)) solvers_[0].solve_together(island, workers_);
+  }
   const std::size_t runs = scene_.awake.size() < kLeastSharedBodies ? 1 : 16 * solvers_.size();
   workers_.for_each(islands.size(), islands.size() / runs + 1,
                     [&](std::size_t begin, std::size_t end, int thread) {
-                      for (std::size_t i = begin; i < end; ++i)
-                        solvers_[static_cast<std::size_t>(thread)].solve(islands[i]);
+                      for (std::size_t i = begin; i < end; ++i) {
+                        if (!is_shared(islands[i]))
+                          solvers_[static_cast<std::size_t>(thread)].solve(islands[i]);
+                      }
                     });
 }
 

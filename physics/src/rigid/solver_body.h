@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rigid/crew.h"
 #include "rigid/scene.h"
 #include "rigid/wide_math.h"
 
@@ -89,6 +90,8 @@ class SolverBodies {
   /// Seconds since the load.
   float time() const { return time_; }
   float middle_of_step() const { return time_ + step_ / 2; }
+
+  Crew crew;  ///< For all that works on these bodies.
 
  private:
   V3 solved_inertia(const SolverBody& body) const {

@@ -8,7 +8,7 @@
 namespace pileup::proving {
 
 /// Changes only together with kPhysicsVersion.
-inline constexpr std::uint64_t kPinnedHash = 0x68df9bd5c397f632;
+inline constexpr std::uint64_t kPinnedHash = 0x9d719ee8d0c9031;
 
 /// Cars of every kind crash into each other and a fence, on rolling ground. There are enough of
 /// them for several threads to share.

@@ -41,7 +41,7 @@ TEST(Repeatability, PropsAloneGiveThePinnedHash) {
   World world = busy_world({.threads = 2});
   while (!world.cars().all().empty()) world.cars().remove(world.cars().all().back());
   run(world, 3);
-  EXPECT_EQ(world.hash(), 0x2d8cdcdee41e828aU)
+  EXPECT_EQ(world.hash(), 0xe23c4426ade1a868U)
       << "If the change is meant, raise kPhysicsVersion: " << std::hex << world.hash();
 }
 

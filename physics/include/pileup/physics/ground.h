@@ -38,7 +38,8 @@ class Ground {
 
   /// `direction` has unit length.
   std::optional<GroundHit> cast_ray(Position from, Vec3 direction, float max_distance) const;
-  /// Replaces `found` with the ids of the triangles whose boxes touch `box`, in a repeatable order.
+  /// Replaces `found` with the ids of the triangles that touch `box`, and of some others whose own
+  /// boxes do, in a repeatable order.
   void overlap(const Bounds& box, std::vector<std::uint32_t>& found) const;
   GroundTriangle triangle(std::uint32_t id, Position origin) const;
   std::uint32_t triangle_count() const;
