@@ -1,6 +1,7 @@
 // Loads the client, shows the start form, and runs the frames.
 
 import createClient from './client.js';
+import {byId, element} from './elements.js';
 import {keepDataFolder, takeDroppedReplays} from './files.js';
 import {offerTouchControls} from './touch.js';
 import {Tunnel} from './tunnel.js';
@@ -8,11 +9,14 @@ import {Tunnel} from './tunnel.js';
 /** A hidden tab gets no frames, and timers only each second, so datagrams drive it too. */
 const STAND_BY_INTERVAL_MS = 30;
 
-const byId = (id) => document.getElementById(id);
 const query = new URLSearchParams(location.search);
-const canvas = byId('canvas');
-let client = null;
+const canvas = element('canvas', HTMLCanvasElement);
+const nameField = element('name', HTMLInputElement);
+const passwordField = element('password', HTMLInputElement);
+/** @type {import('./client.js').Client} */
+let client;
 let running = false;
+/** @type {?{name: string, password: string}} */
 let request = null;
 let startIsShown = false;
 let shownProblem = '';
@@ -24,11 +28,15 @@ function standBy() {
   client.standBy();
 }
 
+/** @param {string} text */
 function complain(text) {
   byId('problem').textContent = text;
 }
 
-/** Lets a reload go straight back to the wheel. Some browsers' settings forbid the storage. */
+/**
+ * Lets a reload go straight back to the wheel. Some browsers' settings forbid the storage.
+ * @param {string} [name]
+ */
 function rejoinName(name) {
   try {
     if (name !== undefined) sessionStorage.setItem('name', name);
@@ -47,6 +55,7 @@ const page = {
 
   graphicsDevice() {
     const gl = canvas.getContext('webgl2');
+    if (!gl) return '';
     const info = gl.getExtension('WEBGL_debug_renderer_info');
     const device = String(gl.getParameter(info?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER));
     // A phone gets the same light picture as software does.
@@ -59,18 +68,24 @@ const page = {
     change?.catch(() => {});  // It is refused unless a key or a tap asked for it.
   },
 
+  /** @param {string} key */
   showKey(key) {
     byId('key').textContent = key;
   },
 
-  /** Called for each frame outside a game. Gives what the player has submitted, or null. */
+  /**
+   * Called for each frame outside a game. Gives what the player has submitted, or null.
+   * @param {string} name
+   * @param {string} problem
+   * @param {boolean} wantsPassword
+   */
   showStart(name, problem, wantsPassword) {
     if (!startIsShown) {
       startIsShown = true;
       byId('start').hidden = byId('join').hidden = false;
-      if (!byId('name').value && name !== 'player') byId('name').value = name;
+      if (!nameField.value && name !== 'player') nameField.value = name;
       if (wantsPassword) byId('password-row').hidden = false;
-      byId(wantsPassword ? 'password' : 'name').focus();
+      (wantsPassword ? passwordField : nameField).focus();
       rejoinName('');
     }
     if (problem !== shownProblem) complain(shownProblem = problem);
@@ -87,6 +102,7 @@ const page = {
     canvas.focus();
   },
 
+  /** @param {string} text */
   fail(text) {
     running = false;
     byId('start').hidden = false;
@@ -95,10 +111,13 @@ const page = {
   },
 };
 
+/** @param {string} url */
 async function fetchWithProgress(url) {
   const response = await fetch(url);
-  if (!response.ok) throw new Error(`${url} gave status ${response.status}`);
-  const bar = Object.assign(byId('loading'), {max: response.headers.get('X-Uncompressed-Length') ?? 1, value: 0});
+  if (!response.ok || !response.body) throw new Error(`${url} gave status ${response.status}`);
+  const bar = element('loading', HTMLProgressElement);
+  bar.max = Number(response.headers.get('X-Uncompressed-Length') ?? 1);
+  bar.value = 0;
   const counter = new TransformStream({
     transform(piece, output) {
       bar.value += piece.length;
@@ -138,7 +157,7 @@ async function start() {
   running = client.start({
     name,
     ticket: new URLSearchParams(location.hash.slice(1)).get('ticket') ?? '',
-    frames: Math.min(Math.max(Math.trunc(query.get('frames')) || 0, 0), 1e6),
+    frames: Math.min(Math.max(Math.trunc(Number(query.get('frames'))) || 0, 0), 1e6),
   });
   if (!running) return;
   if (name) page.hideStart();
@@ -151,7 +170,7 @@ async function start() {
 // It can be sent while the client still loads.
 byId('join').addEventListener('submit', (event) => {
   event.preventDefault();
-  request = {name: byId('name').value.trim(), password: byId('password').value};
+  request = {name: nameField.value.trim(), password: passwordField.value};
 });
 canvas.addEventListener('pointerdown', () => canvas.focus());
 canvas.addEventListener('contextmenu', (event) => event.preventDefault());

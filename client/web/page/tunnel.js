@@ -6,7 +6,10 @@ const REOPEN_PAUSE_MS = 500;
 const MAX_WAITING_DATAGRAMS = 2048;
 const MAX_UNSENT_BYTES = 32 << 10;
 
-/** The server is ICE-lite and always answers alike, so the page writes the answer for it. */
+/**
+ * The server is ICE-lite and always answers alike, so the page writes the answer for it.
+ * @param {{port: number, password: string, fingerprint: string}} server
+ */
 function answerFrom(server) {
   const host = location.hostname === 'localhost' ? '127.0.0.1' : location.hostname.replace(/[[\]]/g, '');
   // A container or a router may publish both of the server's ports under another number.
@@ -24,14 +27,21 @@ function answerFrom(server) {
 export class Tunnel {
   #wanted;
   #onDatagram;
+  /** @type {?RTCPeerConnection} */
   #peer = null;
+  /** @type {RTCDataChannel | WebSocket | null} */
   #channel = null;
+  /** @type {ArrayBuffer[]} */
   #waiting = [];
+  /** @type {?Uint8Array} */
   #unsent = null;
   #timer = 0;
   #closed = false;
 
-  /** `wanted` is 'webrtc' or 'websocket' to force one. */
+  /**
+   * @param {?string} wanted 'webrtc' or 'websocket' to force one
+   * @param {() => void} onDatagram
+   */
   constructor(wanted, onDatagram) {
     this.#wanted = wanted;
     this.#onDatagram = onDatagram;
@@ -39,12 +49,16 @@ export class Tunnel {
     else this.#openWebRtc().catch(() => this.#fallBack());
   }
 
+  /** @param {Uint8Array} view */
   send(view) {
-    if (!this.#isOpen()) this.#unsent = view.slice();
+    if (!this.#channel || !this.#isOpen()) this.#unsent = view.slice();
     else if (this.#channel.bufferedAmount < MAX_UNSENT_BYTES) this.#channel.send(view.slice());
   }
 
-  /** Copies the next datagram into `view`, and gives its size; 0 if none waits. */
+  /**
+   * Copies the next datagram into `view`, and gives its size; 0 if none waits.
+   * @param {Uint8Array} view
+   */
   receive(view) {
     const datagram = this.#waiting.shift();
     if (!datagram || datagram.byteLength > view.length) return 0;
@@ -60,14 +74,16 @@ export class Tunnel {
   }
 
   #isOpen() {
-    return ['open', WebSocket.OPEN].includes(this.#channel?.readyState);
+    const state = this.#channel?.readyState;
+    return state === 'open' || state === WebSocket.OPEN;
   }
 
+  /** @param {RTCDataChannel | WebSocket} channel */
   #use(channel) {
     this.#channel = channel;
     channel.binaryType = 'arraybuffer';
     channel.onopen = () => this.#unsent && this.send(this.#unsent);
-    channel.onmessage = (event) => {
+    channel.onmessage = (/** @type {MessageEvent<ArrayBuffer>} */ event) => {
       if (this.#waiting.length < MAX_WAITING_DATAGRAMS) this.#waiting.push(event.data);
       if (!this.#closed) this.#onDatagram();
     };
@@ -84,7 +100,7 @@ export class Tunnel {
   #checkWebRtc() {
     const giveUp = () => this.#isOpen() || this.#fallBack();
     // Once UDP is known to pass, the rest is worth a longer wait.
-    if (this.#peer.iceConnectionState !== 'connected') giveUp();
+    if (this.#peer?.iceConnectionState !== 'connected') giveUp();
     else this.#timer = setTimeout(giveUp, 2 * WEBRTC_PATIENCE_MS);
   }
 
@@ -98,9 +114,10 @@ export class Tunnel {
 
   #openWebSocket() {
     if (this.#closed) return;
-    this.#use(new WebSocket(new URL('play', location.href).href.replace(/^http/, 'ws')));
+    const socket = new WebSocket(new URL('play', location.href).href.replace(/^http/, 'ws'));
+    this.#use(socket);
     // The game's connection outlasts its tunnel, as when a proxy restarts.
-    this.#channel.onclose = () => {
+    socket.onclose = () => {
       this.#timer = setTimeout(() => this.#openWebSocket(), REOPEN_PAUSE_MS);
     };
   }
