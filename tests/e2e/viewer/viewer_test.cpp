@@ -8,7 +8,7 @@
 
 #include "app/settings.h"
 #include "desktop.h"
-#include "desktop/server_search.h"
+#include "desktop/listed_servers.h"
 #include "draw/camera.h"
 #include "pileup/physics/error.h"
 

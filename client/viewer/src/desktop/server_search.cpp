@@ -2,17 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <thread>
 
+#include "desktop/listed_servers.h"
 #include "pileup/base/text.h"
 #include "pileup/http/client.h"
 #include "pileup/physics/error.h"
 
 namespace pileup::viewer {
 namespace {
-
-constexpr std::size_t kMostListedServers = 200;
 
 std::vector<std::string> fetch_server_list(std::string url) {
   if (url.find("://") == std::string::npos) url = "http://" + url;
@@ -29,26 +27,6 @@ std::vector<std::string> fetch_server_list(std::string url) {
 }
 
 }  // namespace
-
-std::vector<std::string> read_server_list(const std::string& json) {
-  const auto shallow = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
-    if (depth > 8) throw InputError("it is not a list of Pileup servers");
-    return true;
-  };
-  try {
-    const nlohmann::json list = nlohmann::json::parse(json, shallow);
-    if (list.at("format") != 1) throw InputError("it is from a newer release of Pileup");
-    std::vector<std::string> addresses;
-    for (const nlohmann::json& server : list.at("servers")) {
-      if (addresses.size() == kMostListedServers) break;
-      // A name would have to be looked up, and the menu would wait.
-      addresses.push_back(transport::parse_address(server.at("address").get<std::string>()).text());
-    }
-    return addresses;
-  } catch (const nlohmann::json::exception&) {
-    throw InputError("it is not a list of Pileup servers");
-  }
-}
 
 void ServerSearch::add_list(const std::string& url) {
   // Detached, so that leaving the menu never waits for a slow list.

@@ -8,9 +8,6 @@
 
 namespace pileup::viewer {
 
-/// The addresses in a server list's JSON: at most 200, all numeric. Throws InputError.
-std::vector<std::string> read_server_list(const std::string& json);
-
 /// Keeps the start menu's servers fresh, by asking those that are known, those on a server list
 /// and the local network.
 class ServerSearch {

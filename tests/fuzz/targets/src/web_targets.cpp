@@ -1,8 +1,9 @@
-// What browsers, proxies and announcing servers send.
+// What browsers, proxies, announcing servers and server lists send.
 #include <usrsctp.h>
 
 #include <cstring>
 
+#include "desktop/listed_servers.h"
 #include "parts.h"
 #include "pileup/list/server_list.h"
 #include "pileup/testing/webrtc_samples.h"
@@ -125,13 +126,31 @@ Seeds http_field_seeds() {
           "https://[::1]:8443"};
 }
 
+void run_server_list(std::string_view input) {
+  const std::vector<std::string> addresses = viewer::read_server_list(std::string(input));
+  require(addresses.size() <= viewer::kMostListedServers, "the list is cut at its limit");
+  for (const std::string& address : addresses) {
+    require(address.find_first_not_of("0123456789abcdef.:[]") == std::string::npos,
+            "no listed address needs a look-up");
+  }
+}
+
+Seeds server_list_seeds() {
+  std::string many = R"({"format":1,"servers":[)";
+  for (std::size_t i = 0; i < viewer::kMostListedServers; ++i) many += R"({"address":"[::1]:9"},)";
+  return {R"({"format":1,"servers":[{"address":"203.0.113.1:7454","name":"Zo\u00eb","players":3,)"
+          R"("locked":false},{"address":"[2001:db8::1]:9"}]})",
+          many + R"({"address":"203.0.113.1"}]})"};
+}
+
 }  // namespace
 
 std::vector<Target> web_targets() {
   return {{"stream", run_stream, stream_seeds},
           {"webrtc", run_webrtc, webrtc_seeds},
           {"data_channel", run_data_channel, data_channel_seeds},
-          {"http_fields", run_http_fields, http_field_seeds}};
+          {"http_fields", run_http_fields, http_field_seeds},
+          {"server_list", run_server_list, server_list_seeds}};
 }
 
 }  // namespace pileup::fuzz
