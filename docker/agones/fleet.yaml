@@ -13,7 +13,8 @@ spec:
   template:
     spec:
       ports:
-        - {name: game, portPolicy: Dynamic, containerPort: 7454, protocol: UDP}
+        # One number on the node for both, since the page looks for the game at its own port.
+        - {name: game, portPolicy: Dynamic, containerPort: 7454, protocol: TCPUDP}
       health: {initialDelaySeconds: 30, periodSeconds: 5, failureThreshold: 3}
       eviction: {safe: OnUpgrade}  # A node can be drained, but is not emptied just to save it.
       counters:

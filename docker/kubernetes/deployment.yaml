@@ -28,6 +28,7 @@ spec:
             - {name: PILEUP_MAX_PLAYERS, value: "250"}
           ports:
             - {name: game, containerPort: 7454, protocol: UDP}
+            - {name: page, containerPort: 7454, protocol: TCP}
             - {name: admin, containerPort: 7455}
           startupProbe:
             httpGet: {path: /healthz, port: admin}
@@ -67,3 +68,4 @@ spec:
   selector: {app: pileup}
   ports:
     - {name: game, port: 7454, protocol: UDP}
+    - {name: page, port: 7454, protocol: TCP}  # http://ADDRESS:7454/

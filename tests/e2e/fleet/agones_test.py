@@ -209,6 +209,13 @@ class Manifests(unittest.TestCase):
         self.assertEqual(int(settings["PILEUP_MAX_PLAYERS"]),
                          game_server["counters"]["players"]["capacity"])
 
+    def test_the_game_and_its_page_are_published_under_one_number(self):
+        [port] = self.cluster.fleet["template"]["spec"]["ports"]
+        self.assertEqual((port["containerPort"], port["protocol"]), (7454, "TCPUDP"))
+        *_, service = yaml.safe_load_all((FOLDER / "../kubernetes/deployment.yaml").read_text())
+        self.assertEqual({(each["port"], each["protocol"]) for each in service["spec"]["ports"]},
+                         {(7454, "UDP"), (7454, "TCP")})
+
 
 class TheModelFindsFaults(unittest.TestCase):
     def test_an_autoscaler_that_counts_free_seats_stops_growing(self):
