@@ -77,6 +77,14 @@ foreach(font DejaVuSans DejaVuSans-Bold)
     "--embed-file=/usr/share/fonts/truetype/dejavu/${font}.ttf@/fonts/${font}.ttf")
 endforeach()
 
+# For scripts/lint. The extra arguments are those that em++ would add.
+add_custom_target(tidy
+  COMMAND clang-tidy-16 --quiet "--config-file=${top}/.clang-tidy" -p .
+          --extra-arg=--target=wasm32-unknown-emscripten "--extra-arg=--sysroot=${EMSCRIPTEN_SYSROOT}"
+          "--extra-arg=-isystem${EMSCRIPTEN_SYSROOT}/include/compat" --extra-arg=-w
+          CMakeFiles/client.dir/Unity/unity_0_cxx.cxx
+  VERBATIM)
+
 # The server sends whichever of a file and its .gz the browser takes.
 file(GLOB page CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
 add_custom_target(site ALL
