@@ -2,7 +2,8 @@
 """Plays on a real server in headless Chromium, in a network namespace that has only loopback.
 
 usage: web_client_test.py BIN_FOLDER [TEST...]
-With SCREENSHOTS set to a folder, it saves pictures there.
+With SCREENSHOTS set to a folder, it saves pictures there. With FIREFOX=1 and a display, it runs the
+tests that need no DevTools in firefox-esr.
 """
 
 import base64
@@ -20,10 +21,12 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from browser import GAME_FLAGS, Browser, Child, wait_for
+from firefox import Firefox
 
 SKIPPED = 77
 PLAYER_IP = "203.0.113.9"
 ENTER = "\ue007"
+IN_FIREFOX = bool(os.environ.get("FIREFOX"))
 FLAGS = GAME_FLAGS + [
     "--ignore-certificate-errors",
     f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE {PLAYER_IP}",
@@ -56,7 +59,8 @@ class WebClient(unittest.TestCase):
     def setUpClass(cls):
         stack = cls.enterClassContext(ExitStack())
         folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        cls.page = Browser(stack, Path(folder), FLAGS)
+        cls.page = Firefox(stack, Path(folder)) if IN_FIREFOX else Browser(
+            stack, Path(folder), FLAGS)
 
     def setUp(self):
         self.stack = self.enterContext(ExitStack())
@@ -172,6 +176,7 @@ class WebClient(unittest.TestCase):
     def test_plays_over_a_websocket(self):
         self.crash_and_come_back("websocket")
 
+    @unittest.skipIf(IN_FIREFOX, "DevTools make the touches")
     def test_a_phone_gives_a_name_and_a_password_and_drives_until_its_tab_is_hidden(self):
         self.start("--password=sesame")
         self.page.set_size(640, 320)
@@ -249,6 +254,7 @@ class WebClient(unittest.TestCase):
         self.server.process.send_signal(signal.SIGKILL)
         self.page.shows("#problem", "ost the connection")
 
+    @unittest.skipIf(IN_FIREFOX, "DevTools take WebGL2 away")
     def test_no_webgl2_is_explained(self):
         self.start()
         script = self.page.devtools("Page.addScriptToEvaluateOnNewDocument",
