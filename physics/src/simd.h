@@ -20,6 +20,13 @@ inline Float4 max(Float4 a, Float4 b) { return a > b ? a : b; }
 inline Float4 abs(Float4 v) {
   return __builtin_bit_cast(Float4, __builtin_bit_cast(Mask4, v) & 0x7FFFFFFF);
 }
+inline Float4 sqrt(Float4 v) {
+#if defined(__x86_64__)
+  return __builtin_ia32_sqrtps(v);
+#else
+  return Float4{std::sqrt(v[0]), std::sqrt(v[1]), std::sqrt(v[2]), std::sqrt(v[3])};
+#endif
+}
 
 template <int A, int B, int C, int D>
 Float4 shuffled(Float4 v) {

@@ -9,7 +9,7 @@ namespace pileup::proving {
 using namespace game;
 
 /// Changes only together with kPhysicsVersion or kRulesVersion, or when autopilots drive otherwise.
-inline constexpr std::uint64_t kPinnedGameHash = 0xf3faf3f45712218f;
+inline constexpr std::uint64_t kPinnedGameHash = 0xb4eca0def44068aa;
 
 /// What the game came to. The counts show that the hash covers what it is meant to.
 struct PinnedOutcome {

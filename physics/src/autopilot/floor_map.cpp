@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "autopilot/handling.h"
 
@@ -47,6 +48,21 @@ bool face_is_over(const FaceCorners& face, float x, float z) {
   return low > -2e-3F || high < 2e-3F;
 }
 
+/// The least and greatest x of the face between `z` and `z + 1`, with a little to spare.
+std::pair<float, float> span_in_row(const FaceCorners& face, float z) {
+  constexpr float kSpare = 0.05F;
+  float left = 1e30F, right = -1e30F;
+  for (std::size_t i = 0; i < 3; ++i) {
+    const auto [from, to] = std::ranges::minmax(face[i], face[(i + 1) % 3], {}, &Vec3::z);
+    if (to.z < z - kSpare || from.z > z + 1 + kSpare) continue;
+    const float rate = (to.x - from.x) / (to.z - from.z + 1e-20F);
+    const float first = from.z < z - kSpare ? from.x + (z - kSpare - from.z) * rate : from.x,
+                last = to.z > z + 1 + kSpare ? to.x + (z + 1 + kSpare - to.z) * rate : to.x;
+    left = std::min({left, first, last}), right = std::max({right, first, last});
+  }
+  return {left - kSpare, right + kSpare};
+}
+
 }  // namespace
 
 /// Turns the triangles over one tile into its cells.
@@ -68,13 +84,14 @@ class TileRaster {
                  face_is_over(floor.corners, 0, kSide) && face_is_over(floor.corners, kSide, kSide);
         });
     const int cells = uniform ? 1 : FloorMap::kTileCells;
-    map_.tiles_[row * map_.columns_ + column] = {static_cast<std::uint32_t>(map_.cells_.size() - 1),
+    map_.tiles_[row * map_.columns_ + column] = {static_cast<std::uint32_t>(map_.cells_.size()),
                                                  true, false, uniform};
-    const std::size_t layers_before = map_.layers_.size();
+    const std::size_t layers_before = map_.cells_.size() + map_.layers_.size();
     for (const FloorFace& floor : floors_) add_floor(floor, cells);
     for (const FaceCorners& wall : walls_) add_wall(wall);
     for (int i = 0; i < cells * cells; ++i) finish_cell(samples_[i]);
-    return map_.layers_.size() - layers_before + 8 * found_.size() + visits_ / 8;
+    return map_.cells_.size() + map_.layers_.size() - layers_before + 8 * found_.size() +
+           visits_ / 8;
   }
 
  private:
@@ -122,8 +139,9 @@ class TileRaster {
       return static_cast<int>(std::clamp(at, 0.0F, static_cast<float>(cells - 1)));
     };
     for (int z = cell(low.z); z <= cell(high.z); ++z) {
-      visits_ += static_cast<std::size_t>(cell(high.x) - cell(low.x)) + 1;
-      for (int x = cell(low.x); x <= cell(high.x); ++x)
+      const auto [left, right] =
+          cells == 1 ? std::pair(0.0F, 0.0F) : span_in_row(face, static_cast<float>(z));
+      for (int x = cell(left); x <= cell(right); ++x, ++visits_)
         visit(static_cast<float>(x) + 0.5F, static_cast<float>(z) + 0.5F, samples_[z * cells + x]);
     }
   }
@@ -133,7 +151,7 @@ class TileRaster {
     for_cells_under(floor.corners, cells, [&](float x, float z, std::vector<Sample>& samples) {
       if (samples.size() == kMostCellFloors || !face_is_over(floor.corners, x, z)) return;
       if (map_.planes_.size() == index) map_.planes_.push_back(floor.plane);
-      samples.push_back({floor.plane.at(x, z), {index & 0x7FFFFFFFU, 0}});
+      samples.push_back({floor.plane.at(x, z), {index & 0x1FFFFFFFU, 0, 0, 0}});
     });
   }
 
@@ -152,13 +170,22 @@ class TileRaster {
   /// A floor with no headroom is left out, and what is over it is then a ledge or a ceiling.
   void finish_cell(std::vector<Sample>& samples) {
     std::ranges::sort(samples, [](const Sample& a, const Sample& b) {
-      return a.height != b.height ? a.height > b.height : a.layer.plane < b.layer.plane;
+      return a.height != b.height ? a.height > b.height : a.layer.index < b.layer.index;
     });
+    std::vector<FloorMap::Layer>& layers = map_.layers_;
+    const std::size_t first = layers.size();
     for (std::size_t i = 0; i < samples.size(); ++i) {
       if (i == 0 || samples[i - 1].height - samples[i].height > kHeadroom)
-        map_.layers_.push_back(samples[i].layer);
+        layers.push_back(samples[i].layer);
     }
-    map_.cells_.push_back(static_cast<std::uint32_t>(map_.layers_.size()));
+    if (samples.empty()) layers.push_back(FloorMap::kNoLayer);
+    layers.back().last = 1;
+    if (layers.size() == first + 1) {
+      map_.cells_.push_back(layers.back());
+      layers.pop_back();
+    } else {
+      map_.cells_.push_back({static_cast<std::uint32_t>(first) & 0x1FFFFFFFU, 0, 0, 1});
+    }
     samples.clear();
   }
 
@@ -237,14 +264,14 @@ const FloorMap::Plane* FloorMap::plane_near(Vec3 at, float reach, float& height)
   const Tile& tile = tiles_[row * columns_ + column];
   const std::uint32_t cell =
       tile.first_cell + (tile.uniform ? 0 : z % kTileCells * kTileCells + x % kTileCells);
-  for (std::uint32_t i = cells_[cell]; i < cells_[cell + 1]; ++i) {
-    const Plane& plane = planes_[layers_[i].plane];
+  for (const Layer* layer = cells_[cell].is_list ? &layers_[cells_[cell].index] : &cells_[cell];;
+       ++layer) {
+    const Plane& plane = planes_[layer->index];
     height = plane.at(at.x - static_cast<float>(column * kTileCells),
                       at.z - static_cast<float>(row * kTileCells));
-    if (height <= at.y + reach)
-      return height >= at.y - reach && !layers_[i].walled ? &plane : nullptr;
+    if (height <= at.y + reach) return height >= at.y - reach && !layer->walled ? &plane : nullptr;
+    if (layer->last) return nullptr;
   }
-  return nullptr;
 }
 
 std::optional<FloorPoint> FloorMap::floor_near(Position place, float reach) const {

@@ -48,8 +48,11 @@ class FloorMap {
     float at(float x, float z) const { return height + rise_x * x + rise_z * z; }
   };
   struct Layer {
-    std::uint32_t plane : 31, walled : 1;
+    std::uint32_t index : 29;  ///< Of its plane.
+    std::uint32_t walled : 1, last : 1;
+    std::uint32_t is_list : 1;  ///< It stands for several, and `index` is the first in `layers_`.
   };
+  static constexpr Layer kNoLayer{0, 1, 1, 0};
   struct Tile {
     std::uint32_t first_cell = 0;
     bool built = false;
@@ -66,9 +69,9 @@ class FloorMap {
   float pitch_ = 1, per_metre_ = 1;
   int columns_ = 0, rows_ = 0;  ///< Of tiles.
   std::vector<Tile> tiles_;
-  std::vector<std::uint32_t> cells_{0, 0};  ///< Where each one's layers begin. The first is empty.
-  std::vector<Layer> layers_;               ///< From the top down.
-  std::vector<Plane> planes_;
+  std::vector<Layer> cells_{kNoLayer};  ///< The first is that of tiles which are not built.
+  std::vector<Layer> layers_;           ///< Of cells with several, from the top down.
+  std::vector<Plane> planes_{1};        ///< The first is that of kNoLayer.
 };
 
 }  // namespace pileup::autopilot

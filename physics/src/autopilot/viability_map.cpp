@@ -48,6 +48,11 @@ ViabilityMap::ViabilityMap(const FloorMap& floors, const Bounds& ground,
   }
   flood(floors);
   prune();
+  top_copies_.resize(tops_.size());
+  for (std::size_t i = 0; i < tops_.size(); ++i) {
+    const Node& node = nodes_[tops_[i]];
+    if (tops_[i] != kNone) top_copies_[i] = {node.height, node.headings, node.below != kNone};
+  }
 }
 
 std::uint32_t ViabilityMap::find(int x, int z, float height, float reach) const {
@@ -137,17 +142,25 @@ void ViabilityMap::prune() {
   }
 }
 
+std::optional<std::uint16_t> ViabilityMap::headings_at(Vec3 at) const {
+  constexpr float kReach = 1.2F;
+  const int x = static_cast<int>(at.x), z = static_cast<int>(at.z);
+  if (!inside(x, z)) return std::nullopt;
+  const ColumnTop& top = top_copies_[z * columns_ + x];
+  if (std::abs(top.height - at.y) <= kReach) return top.headings;
+  const std::uint32_t id = top.more ? find(x, z, at.y, kReach) : kNone;
+  return id == kNone ? std::nullopt : std::optional(nodes_[id].headings);
+}
+
 bool ViabilityMap::has_way_on(Position place) const {
-  const Vec3 at = place - origin_;
-  return nodes_[find(static_cast<int>(at.x), static_cast<int>(at.z), at.y, 1.2F)].headings != 0;
+  return headings_at(place - origin_).value_or(0) != 0;
 }
 
 bool ViabilityMap::leads_on(Position place, Vec3 direction) const {
   const Vec3 at = place - origin_;
-  const int x = static_cast<int>(at.x), z = static_cast<int>(at.z);
-  if (!inside(x, z)) return true;
-  const std::uint32_t id = find(x, z, at.y, 1.2F);
-  return id == kNone ? !whole_ : (nodes_[id].headings >> lattice_heading(direction) & 1) != 0;
+  if (const auto headings = headings_at(at))
+    return (*headings >> lattice_heading(direction) & 1) != 0;
+  return !whole_ || !inside(static_cast<int>(at.x), static_cast<int>(at.z));
 }
 
 }  // namespace pileup::autopilot

@@ -2,6 +2,7 @@
 // otherwise find each dead end by driving into it.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -36,6 +37,15 @@ class ViabilityMap {
     bool frontier = false;  ///< What lies beyond it is not known.
   };
 
+  /// A copy of a column's first node, which spares most questions a second read.
+  struct ColumnTop {
+    float height = -1e30F;
+    std::uint16_t headings = 0;
+    bool more = false;  ///< There are other nodes below it.
+  };
+
+  /// Empty if the map has no node there.
+  std::optional<std::uint16_t> headings_at(Vec3 at) const;
   bool inside(int x, int z) const { return x >= 0 && z >= 0 && x < columns_ && z < rows_; }
   std::uint32_t find(int x, int z, float height, float reach) const;
   std::uint32_t neighbour(const Node& node, int dx, int dz) const;
@@ -50,6 +60,7 @@ class ViabilityMap {
   int columns_ = 0, rows_ = 0;
   bool whole_ = false;  ///< Whether the flood came to its end.
   std::vector<std::uint32_t> tops_;
+  std::vector<ColumnTop> top_copies_;
   std::vector<Node> nodes_{1};  ///< The first stands for none.
 };
 

@@ -119,6 +119,7 @@ struct CarBlock : CarRows {
   LaneSet strayed = 0;    ///< Needs a new swept bound.
   LaneSet tall = 0;       ///< Could reach an upper floor that is no obstacle.
   LaneSet eased = 0;      ///< A wheel is still climbing a step.
+  LaneSet wary = 0;       ///< Has just met an obstacle, and so searches without asking.
   LaneSet in_island = 0;  ///< Was left to an island in the last tick.
   LaneSet sparse = 0;     ///< Lacks some lines.
   bool stale = false;     ///< The summary is out of date.

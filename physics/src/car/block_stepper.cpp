@@ -6,6 +6,12 @@
 #include "pileup/physics/detail/prefetch.h"
 
 namespace pileup::car {
+namespace {
+
+/// A car that has met an obstacle asks again within this many ticks.
+constexpr std::uint32_t kWaryTicks = 8;
+
+}  // namespace
 
 BlockSummary BlockStepper::step(std::uint32_t index) {
   const Kernels& kernels = *fleet_.environment.kernels;
@@ -22,8 +28,9 @@ BlockSummary BlockStepper::step(std::uint32_t index) {
 
   walk_floors(*fleet_.environment.index, block, kernels.find_crossings(block));
   const LaneSet open = block.alive & ~selected;
+  if ((fleet_.tick + index) % kWaryTicks == 0) block.wary = 0;
   LaneSet needs_search = open & (kernels.stand_on_floors(block, contacts_) | block.tall |
-                                 std::exchange(block.eased, 0));
+                                 block.wary | std::exchange(block.eased, 0));
   needs_search |= near_something(index, open & ~needs_search);
   block.in_island = selected;
   for_each_lane(needs_search, [&](unsigned lane) {
@@ -52,12 +59,13 @@ void BlockStepper::take_kicks(std::uint32_t index) {
 }
 
 LaneSet BlockStepper::near_something(std::uint32_t index, LaneSet lanes) {
-  const CarBlock& block = fleet_.blocks[index];
+  CarBlock& block = fleet_.blocks[index];
   const std::uint32_t first = index * kBlockCars;
   LaneSet near = 0;
   for_each_lane(lanes & (block.strayed | ~block.clear), [&](unsigned lane) {
     if (surroundings_.meets_obstacle(CarSweep(fleet_, first + lane))) near |= lane_bit(lane);
   });
+  block.wary |= near;
   if (fleet_.environment.props->empty()) return near;
   for_each_lane(lanes & ~near, [&](unsigned lane) {
     if (fleet_.environment.props->any_near(fleet_.reach_box(first + lane))) near |= lane_bit(lane);

@@ -4,12 +4,14 @@
 #include <utility>
 
 #include "collision/contact_patch.h"
+#include "pileup/physics/detail/fastest.h"
 
 namespace pileup::car {
 namespace {
 
-/// A wheel reaches this far, in metres, beyond the edge of a piece, so that seams are no holes.
-constexpr float kSeam = 0.005F;
+/// How far a wheel reaches beyond the edge of a piece, in metres: so that seams are no holes, and
+/// where it would otherwise drop, as a tyre rolls over the gap between planks.
+constexpr std::array kWheelSeams{0.005F, 0.06F};
 /// A drop of less than this, in metres, is a bump.
 constexpr float kEasedDrop = 0.03F;
 /// Ground is fine where a box round some of it is shorter than twice this, in metres.
@@ -112,6 +114,8 @@ unsigned arms_through_ground(const GroundIndex& ground, Position centre, const C
   const Vec3 middle = (low + high) / 2;
   box.middle += ahead * middle.x + Vec3{-ahead.z * middle.z, middle.y, ahead.x * middle.z};
   box.half = high - middle + Vec3{beyond, beyond, beyond};
+  // Where an arm crosses a nearer plane than this, in metres, is lost in rounding.
+  constexpr float kClearOfPlane = 0.05F;
   unsigned through = 0;
   ground.all.overlap(box, [&](std::uint32_t id) {
     const Vec3 normal = ground.faces[id].normal;
@@ -119,9 +123,14 @@ unsigned arms_through_ground(const GroundIndex& ground, Position centre, const C
     const float offset = dot(normal, corner), rounding = 1e-6F * length(corner) + 1e-4F;
     const Vec3 toward = normal * std::copysign(1.0F, offset);
     const float away = std::abs(offset) - rounding - beyond;
-    through |= away < 0 ? 0xFF
-                        : simd::bits(lanes[0].along(toward) > away) |
-                              simd::bits(lanes[1].along(toward) > away) << 4;
+    const unsigned past =
+        simd::bits(lanes[0].along(toward) > away) | simd::bits(lanes[1].along(toward) > away) << 4;
+    simd::for_each_bit(away < kClearOfPlane ? 0xFF : past, [&](std::size_t i) {
+      const Vec3 crossing = arms[i] * (std::abs(offset) / dot(toward, arms[i]));
+      if (away < kClearOfPlane ||
+          collision::Triangle3{ground.corners(id, centre), normal}.covers(crossing, 100 * rounding))
+        through |= 1U << i;
+    });
     return false;
   });
   return through;
@@ -164,21 +173,29 @@ bool CarSurroundings::meets_obstacle(const CarSweep& sweep) {
     const collision::Triangle3 shape{ground.corners(id, sweep.origin), ground.faces[id].normal};
     return !bounds_.stays_off(shape.normal, dot(shape.normal, shape.corners[0]), sweep.margin,
                               sweep.params.wheel.reach + kHop) &&
-           bounds_.is_near(bounds_.to_local(shape));
+           bounds_.is_near(shape);
   };
   const ground::UprightBox box = bounds_.box();
   const auto leaves = cache_.leaves_near(sweep.index, box, bounds_.move());
   if (!leaves) return ground.obstacles.overlap(box, is_met);
-  return ground::TriangleCache::search(
-      *leaves, ground::TriangleTree::BoxQuery(ground.all, box),
-      [&](std::uint32_t id) { return ground.is_obstacle[id] && is_met(id); });
+  return cache_.search(*leaves, ground::TriangleTree::BoxQuery(ground.all, box),
+                       [&](std::uint32_t id) { return ground.is_obstacle[id] && is_met(id); });
 }
 
 void CarSurroundings::gather(const CarSweep& sweep, std::uint32_t body) {
+  fastest([&] { gather_triangles(sweep); });
+  shapes_.clear();
+  if (body != 0 || !environment_.props->empty())
+    environment_.props->find(sweep.box(), sweep.filter, body, shapes_);
+}
+
+/// What is listed depends on the cache, so each use of the list makes an exact test of its own.
+void CarSurroundings::gather_triangles(const CarSweep& sweep) {
   const GroundIndex& ground = *environment_.index;
   using Query = ground::TriangleTree::BoxQuery;
   bounds_.set(sweep);
   triangles_.clear();
+  finds_.fill({simd::all(-kNoSurface), simd::Mask4{}});
   const ground::UprightBox box = bounds_.box();
   const Query all(ground.all, box);
   std::optional<std::array<Query, 5>> parts;
@@ -197,26 +214,38 @@ void CarSurroundings::gather(const CarSweep& sweep, std::uint32_t body) {
   };
   cache_.search(sweep.index, box, bounds_.move(), enter, [&](std::uint32_t id) {
     const collision::Triangle3 shape{ground.corners(id, sweep.origin), ground.faces[id].normal};
-    const collision::TriangleLanes local = bounds_.to_local(shape);
-    if (bounds_.is_near(local)) {
-      triangles_.push_back({id, shape, dot(shape.normal, shape.corners[0]),
-                            bounds_.wheels_over(local), bounds_.is_near_hull(local)});
-    }
+    const NearTriangle triangle{id, shape, dot(shape.normal, shape.corners[0])};
+    offer_to_wheels(sweep, triangle);
+    triangles_.push_back(triangle);
     return false;
   });
-  shapes_.clear();
-  if (body != 0 || !environment_.props->empty())
-    environment_.props->find(sweep.box(), sweep.filter, body, shapes_);
+}
+
+void CarSurroundings::offer_to_wheels(const CarSweep& sweep, const NearTriangle& triangle) {
+  const auto& [id, shape, offset] = triangle;
+  const float upright = dot(shape.normal, sweep.axes.up);
+  if (std::abs(upright) < kRollingCosine) return;
+  const simd::Mask4 from_above =
+      (bounds_.wheel_starts().along(shape.normal) - offset) * upright >= 0;
+  const simd::Float4 drops = (bounds_.wheel_ends().along(shape.normal) - offset) / upright,
+                     beyond = bounds_.wheels_beyond(shape);
+  for (std::size_t pass = 0; pass < kWheelSeams.size(); ++pass) {
+    WheelFinds& finds = finds_[pass];
+    const simd::Mask4 higher = from_above & (beyond <= kWheelSeams[pass]) & (drops < finds.drops);
+    finds.drops = higher ? drops : finds.drops;
+    finds.triangles =
+        higher ? simd::Mask4{} + static_cast<int>(triangles_.size()) : finds.triangles;
+  }
 }
 
 WheelSurface CarSurroundings::surface_under(const CarSweep& sweep, int wheel,
                                             float last_height) const {
   WheelSurface best;
   float nearest = sweep.params.wheel.reach + kHop + sweep.margin;
-  for (const float seam : {kSeam, kOverhang}) {
-    try_triangles(sweep, wheel, seam, best, nearest);
+  for (std::size_t pass = 0; pass < kWheelSeams.size(); ++pass) {
+    try_triangles(sweep, wheel, finds_[pass], best, nearest);
     for (const NearShape& shape : shapes_)
-      try_shape(sweep, wheel, shape, environment_.dt, seam, best, nearest);
+      try_shape(sweep, wheel, shape, environment_.dt, kWheelSeams[pass], best, nearest);
     const bool was_rolling =
         last_height != kUnknownHeight && last_height <= sweep.params.wheel.reach;
     if (!was_rolling ||
@@ -229,25 +258,19 @@ WheelSurface CarSurroundings::surface_under(const CarSweep& sweep, int wheel,
   return best;
 }
 
-void CarSurroundings::try_triangles(const CarSweep& sweep, int wheel, float seam,
+void CarSurroundings::try_triangles(const CarSweep& sweep, int wheel, const WheelFinds& finds,
                                     WheelSurface& best, float& nearest) const {
-  const Vec3 start = sweep.points[wheel], end = start + sweep.moves[wheel];
+  if (!(finds.drops[wheel] < nearest)) return;
+  nearest = finds.drops[wheel];
   const GroundIndex& ground = *environment_.index;
-  for (const auto& [id, shape, offset, wheels, near_hull] : triangles_) {
-    if ((wheels >> wheel & 1) == 0) continue;
-    const float side = dot(shape.normal, start) < offset ? -1.0F : 1.0F;
-    const float upright = dot(shape.normal, sweep.axes.up) * side;
-    if (upright < kRollingCosine) continue;
-    const float drop = (dot(shape.normal, end) - offset) * side / upright;
-    if (drop >= nearest || !shape.covers(end - sweep.axes.up * drop, seam)) continue;
-    nearest = drop;
-    best = {id,
-            0,
-            shape.normal * side,
-            offset * side,
-            ground.grips[ground.faces[id].material],
-            sweep.moves[wheel]};
-  }
+  const auto& [id, shape, offset] = triangles_[static_cast<std::size_t>(finds.triangles[wheel])];
+  const float side = std::copysign(1.0F, dot(shape.normal, sweep.axes.up));
+  best = {id,
+          0,
+          shape.normal * side,
+          offset * side,
+          ground.grips[ground.faces[id].material],
+          sweep.moves[wheel]};
 }
 
 void CarSurroundings::smooth_over_bumps(const CarSweep& sweep, Vec3 place,
@@ -258,10 +281,14 @@ void CarSurroundings::smooth_over_bumps(const CarSweep& sweep, Vec3 place,
     return simd::bits(squared < 2 * kFootprint * kFootprint) == simd::kEveryLane &&
            simd::bits(squared < kFootprint * kFootprint) != 0;
   };
-  if (!is_under(environment_.index->corners(surface.triangle, sweep.origin))) return;
+  const auto is_close = [&](const NearTriangle& triangle) {
+    return length_squared(triangle.shape.corners[0] - place) < 2 * kFootprint * kFootprint &&
+           is_under(triangle.shape.corners);
+  };
+  if (!is_close(*std::ranges::find(triangles_, surface.triangle, &NearTriangle::id))) return;
   Vec3 sum;
   for (const NearTriangle& triangle : triangles_) {
-    if (!is_under(triangle.shape.corners)) continue;
+    if (!is_close(triangle)) continue;
     const auto& [a, b, c] = triangle.shape.corners;
     const float upright = dot(triangle.shape.normal, sweep.axes.up);
     if (std::abs(upright) < kRollingCosine) continue;
@@ -290,8 +317,9 @@ bool CarSurroundings::hull_meets_anything(const CarSweep& sweep) {
     return collision::find_separation(other_, hull_, path.motion, path.margin).after(path.motion) <=
            path.margin;
   };
-  for (const auto& [id, shape, offset, wheels, near_hull] : triangles_) {
-    if (!near_hull || bounds_.stays_off(shape.normal, offset, margin, 0)) continue;
+  for (const auto& [id, shape, offset] : triangles_) {
+    if (bounds_.stays_off(shape.normal, offset, margin, 0) || !bounds_.is_near_hull(shape))
+      continue;
     other_.set_triangle(shape);
     if (meets_other()) return true;
   }
@@ -309,14 +337,16 @@ bool CarSurroundings::hull_meets_anything(const CarSweep& sweep) {
 float CarSurroundings::free_share(const CarSweep& sweep, int point) const {
   const Vec3 start = sweep.points[point], move = sweep.moves[point];
   float share = 1;
-  for (const auto& [id, shape, offset, wheels, near_hull] : triangles_) {
+  for (const auto& [id, shape, offset] : triangles_) {
     const float before = dot(shape.normal, start) - offset,
                 after = before + dot(shape.normal, move);
     // A point that went the way of its centre has come back, and is left to.
-    if (!near_hull || before * after >= 0 ||
+    if (before * after >= 0 ||
         (std::abs(before) <= 0.001F && after * (dot(shape.normal, sweep.centre) - offset) > 0))
       continue;
-    if (!shape.covers(start + move * (before / (before - after)), kLastResort)) continue;
+    if (!shape.covers(start + move * (before / (before - after)), kLastResort) ||
+        !bounds_.is_near_hull(shape))
+      continue;
     share =
         std::min(share, std::max(0.0F, std::abs(before) - kLastResort) / std::abs(before - after));
   }

@@ -70,10 +70,16 @@ class CarSurroundings {
     std::uint32_t id;
     collision::Triangle3 shape;
     float offset;
-    unsigned wheels;  ///< A bit for each that may be over it.
-    bool near_hull;
   };
-  void try_triangles(const CarSweep& sweep, int wheel, float seam, WheelSurface& best,
+  /// The highest triangle under each wheel.
+  struct WheelFinds {
+    simd::Float4 drops;     ///< From where the wheel ends the tick.
+    simd::Mask4 triangles;  ///< In `triangles_`.
+  };
+
+  void gather_triangles(const CarSweep& sweep);
+  void offer_to_wheels(const CarSweep& sweep, const NearTriangle& triangle);
+  void try_triangles(const CarSweep& sweep, int wheel, const WheelFinds& finds, WheelSurface& best,
                      float& nearest) const;
   void smooth_over_bumps(const CarSweep& sweep, Vec3 place, WheelSurface& surface) const;
 
@@ -81,6 +87,7 @@ class CarSurroundings {
   ground::TriangleCache cache_;
   SweepBounds bounds_;
   std::vector<NearTriangle> triangles_;
+  std::array<WheelFinds, 2> finds_{};  ///< For each of kWheelSeams.
   std::vector<NearShape> shapes_;
   collision::Convex hull_, other_;
 };

@@ -29,7 +29,9 @@ void SweepBounds::set(const CarSweep& sweep) {
   measure(axes_.up, hull_.middle.y, hull_.half.y);
   measure(axes_.forward, hull_.middle.z, hull_.half.z);
   const float more = wheel_margin_ - sweep.margin;
-  all_ = {hull_.middle - Vec3{0, drop_ / 2, 0}, hull_.half + Vec3{more, drop_ / 2, more}};
+  // A surface that a wheel only overhangs may lie lower still.
+  const float below = (drop_ + wheel_margin_) / 2;
+  all_ = {hull_.middle - Vec3{0, below, 0}, hull_.half + Vec3{more, below, more}};
 }
 
 ground::UprightBox SweepBounds::upright(const LocalBox& box) const {
@@ -54,19 +56,28 @@ ground::UprightBox SweepBounds::wheel_box(std::size_t wheel) const {
           max(half, -half) + Vec3{wheel_margin_, wheel_margin_, wheel_margin_}};
 }
 
-unsigned SweepBounds::wheels_over(const collision::TriangleLanes& triangle) const {
-  const auto& [corners, edges, normal, rounding] = triangle;
-  const float reach = kOverhang + 0.01F + rounding, turn = std::copysign(1.0F, normal.y);
-  simd::Mask4 over =
-      (wheels_x_ >= simd::least(corners.x) - reach) & (wheels_x_ <= simd::most(corners.x) + reach) &
-      (wheels_z_ >= simd::least(corners.z) - reach) & (wheels_z_ <= simd::most(corners.z) + reach);
-  const Float4 inward_x = edges.z * turn, inward_z = edges.x * -turn;
-  const Float4 least = (simd::abs(inward_x) + simd::abs(inward_z)) * -reach;
+collision::TriangleLanes SweepBounds::to_local(const collision::Triangle3& triangle) const {
+  const simd::Vec3x4 world = collision::TriangleLanes::lanes_of(triangle.corners);
+  return {{world.along(axes_.left), world.along(axes_.up), world.along(axes_.forward)},
+          {dot(triangle.normal, axes_.left), dot(triangle.normal, axes_.up),
+           dot(triangle.normal, axes_.forward)}};
+}
+
+Float4 SweepBounds::wheels_beyond(const collision::Triangle3& triangle) const {
+  using collision::TriangleLanes;
+  const simd::Vec3x4 world = TriangleLanes::lanes_of(triangle.corners);
+  const Float4 x = world.along(axes_.left), z = world.along(axes_.forward);
+  const Float4 run_x = TriangleLanes::next(x) - x, run_z = TriangleLanes::next(z) - z;
+  const Float4 scale = std::copysign(1.0F, dot(triangle.normal, axes_.up)) /
+                       simd::sqrt(run_x * run_x + run_z * run_z + 1e-20F);
+  const Float4 out_x = -run_z * scale, out_z = run_x * scale;
+  // The triangle's own box keeps a sharp corner from reaching far.
+  Float4 beyond = simd::max(simd::max(simd::least(x) - wheels_x_, wheels_x_ - simd::most(x)),
+                            simd::max(simd::least(z) - wheels_z_, wheels_z_ - simd::most(z)));
 #pragma GCC unroll 3
   for (int i = 0; i < 3; ++i)
-    over &= (wheels_x_ - corners.x[i]) * inward_x[i] + (wheels_z_ - corners.z[i]) * inward_z[i] >=
-            least[i];
-  return simd::bits(over);
+    beyond = simd::max(beyond, (wheels_x_ - x[i]) * out_x[i] + (wheels_z_ - z[i]) * out_z[i]);
+  return beyond;
 }
 
 bool SweepBounds::stays_off(Vec3 normal, float offset, float margin, float wheel_room) const {

@@ -9,16 +9,13 @@ struct CarSweep;
 
 /// A tyre rolls over bumps as over their mean slope within this many metres.
 inline constexpr float kFootprint = 0.2F;
-/// Where it would otherwise drop, a wheel reaches this far beyond the edge of a piece, as a tyre
-/// rolls over the gap between planks.
-inline constexpr float kOverhang = 0.06F;
 
 /// Quick tests of what a CarSweep cannot meet. They err toward its meeting things.
 class SweepBounds {
  public:
   void set(const CarSweep& sweep);
 
-  /// Holds all for which is_near() does.
+  /// Holds all for which is_near() does, and all that a wheel could stand on.
   ground::UprightBox box() const { return upright(all_); }
   /// Likewise for is_near_hull().
   ground::UprightBox hull_box() const { return upright(hull_); }
@@ -26,21 +23,18 @@ class SweepBounds {
   ground::UprightBox wheel_box(std::size_t wheel) const;
   Vec3 move() const { return moves_[0][0]; }
 
-  /// The others take a triangle along the car's axes. This takes one from the sweep's origin.
-  collision::TriangleLanes to_local(const collision::Triangle3& triangle) const {
-    const simd::Vec3x4 world = collision::TriangleLanes::lanes_of(triangle.corners);
-    return {{world.along(axes_.left), world.along(axes_.up), world.along(axes_.forward)},
-            {dot(triangle.normal, axes_.left), dot(triangle.normal, axes_.up),
-             dot(triangle.normal, axes_.forward)}};
+  /// These take triangles from the sweep's origin.
+  bool is_near(const collision::Triangle3& triangle) const {
+    return to_local(triangle).touches(all_.middle, all_.half);
   }
-  bool is_near(const collision::TriangleLanes& triangle) const {
-    return triangle.touches(all_.middle, all_.half);
+  bool is_near_hull(const collision::Triangle3& triangle) const {
+    return to_local(triangle).touches(hull_.middle, hull_.half);
   }
-  bool is_near_hull(const collision::TriangleLanes& triangle) const {
-    return triangle.touches(hull_.middle, hull_.half);
-  }
-  /// A bit for each wheel that ends the tick over it.
-  unsigned wheels_over(const collision::TriangleLanes& triangle) const;
+  /// For each wheel as it ends the tick, how far it is outside the triangle, seen from above the
+  /// car.
+  simd::Float4 wheels_beyond(const collision::Triangle3& triangle) const;
+  const simd::Vec3x4& wheel_starts() const { return points_[0]; }
+  simd::Vec3x4 wheel_ends() const { return points_[0] + moves_[0]; }
   /// Whether all of the sweep stays this far to one side of a plane; the wheels `wheel_room` more.
   bool stays_off(Vec3 normal, float offset, float margin, float wheel_room) const;
 
@@ -50,6 +44,7 @@ class SweepBounds {
   };
 
   ground::UprightBox upright(const LocalBox& box) const;
+  collision::TriangleLanes to_local(const collision::Triangle3& triangle) const;
 
   Position origin_;
   Vec3 centre_;

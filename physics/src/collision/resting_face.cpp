@@ -44,6 +44,7 @@ bool RestingFace::start(const Convex& shape, Vec3 up, const Sweep& sweep) {
 
   shape_ = &shape, sweep_ = sweep;
   count_ = crossing_count_ = corner_count_ = 0;
+  runs_into_ = advanced_ = false;
   up_ = -bottom->normal, level_ = -bottom->offset;
   across_ = perpendicular(up_), along_ = cross(across_, up_);
   const std::vector<Vec3>& vertices = shape.vertices;
@@ -95,13 +96,27 @@ inline RestingFace::PlanOverlap RestingFace::overlap_with(const simd::Vec3x4& tr
   return overlap;
 }
 
+float RestingFace::ceiling_over(Vec3 normal) const {
+  return advanced_ ? 0 : sweep_.margin - std::min(dot(normal, sweep_.motion), 0.0F);
+}
+
+bool RestingFace::advance() {
+  if (!runs_into_) return false;
+  advanced_ = true;
+  crossing_count_ = corner_count_ = 0;
+  corners_ = corners_ + sweep_.motion;
+  x_ = corners_.along(across_), z_ = corners_.along(along_);
+  level_ += dot(sweep_.motion, up_);
+  return true;
+}
+
 bool RestingFace::add(const Triangle3& triangle, std::uint32_t piece) {
   const Vec3 normal =
       triangle.normal *
       std::copysign(1.0F, dot(triangle.normal, shape_->centre - triangle.corners[0]));
   const float offset = dot(normal, triangle.corners[0]), parting = dot(normal, sweep_.motion);
-  const float ceiling = sweep_.margin - std::min(parting, 0.0F);
-  if (dot(normal, up_) < kGentleLean) return shape_->lowest(normal) - offset > ceiling;
+  const float ceiling = ceiling_over(normal);
+  if (dot(normal, up_) < kGentleLean) return advanced_ || shape_->lowest(normal) - offset > ceiling;
   const Float4 heights = corners_.along(normal) - offset;
   if (simd::least(heights) > ceiling) return true;
 
@@ -109,13 +124,12 @@ bool RestingFace::add(const Triangle3& triangle, std::uint32_t piece) {
   const simd::Vec3x4 local{world.along(across_), level_ - world.along(up_), world.along(along_)};
   const Vec3 shift{dot(sweep_.motion, across_), -dot(sweep_.motion, up_),
                    dot(sweep_.motion, along_)};
-  // Points are found only where it starts, so it must run into nothing: neither a step nor a rise.
-  const float rise = std::abs(parting + shift.y);
-  if (overlap_with(local - shift, heights + parting).least_gap < -kSlop - std::min(rise, kSlop))
-    return false;
+  // The solver foresees only what the points at the start lead to.
+  const float foreseen = kSlop + std::min(std::abs(parting + shift.y), kSlop);
+  runs_into_ = runs_into_ || overlap_with(local - shift, heights + parting).least_gap < -foreseen;
   const PlanOverlap overlap = overlap_with(local, heights);
   if (overlap.least_gap > ceiling) return true;
-  bool fits = overlap.least_gap >= -2 * kSlop;
+  bool fits = advanced_ || overlap.least_gap >= -2 * kSlop;
 
   simd::for_each_bit(overlap.face_corners & simd::bits(heights <= ceiling), [&](std::size_t i) {
     fits = fits && add_point(corners_[i], normal, heights[i], piece);
@@ -143,8 +157,12 @@ bool RestingFace::add(const Triangle3& triangle, std::uint32_t piece) {
 
 bool RestingFace::add_point(Vec3 on_face, Vec3 normal, float gap, std::uint32_t piece) {
   if (count_ == points_.size()) return false;
-  points_[count_++] = {{on_face - normal * gap, on_face}, normal, gap, piece};
-  return true;
+  const Vec3 back = advanced_ ? sweep_.motion : Vec3{};
+  const float first_gap = gap - dot(normal, back);
+  if (first_gap < gap) return gap >= -2 * kSlop;  // It leaves that slope behind.
+  points_[count_++] = {{on_face - normal * gap, on_face - back}, normal, first_gap, piece};
+  // A depth that no slope explains is a step.
+  return first_gap >= -2 * kSlop;
 }
 
 bool RestingFace::add_corner(const GroundCorner& corner) {
@@ -166,7 +184,7 @@ bool RestingFace::finish() {
   }
   const std::span<const EdgeCrossing> crossings(crossings_.data(), crossing_count_);
   for (const EdgeCrossing& here : crossings) {
-    if (here.gap > sweep_.margin - std::min(dot(here.normal, sweep_.motion), 0.0F)) continue;
+    if (here.gap > ceiling_over(here.normal)) continue;
     const Vec3 from = corners_[here.edge], run = corners_[(here.edge + 1) % 4] - from;
     const float metres = length(run);
     const auto other = std::ranges::find_if(crossings, [&](const EdgeCrossing& crossing) {

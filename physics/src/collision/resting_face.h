@@ -21,6 +21,9 @@ class RestingFace {
   bool start(const Convex& shape, Vec3 up, const Sweep& sweep);
   bool add(const Triangle3& triangle, std::uint32_t piece);
   bool finish();
+  /// Whether it runs into the ground within the tick. If so, it is moved to the end of its sweep,
+  /// and the triangles must be added and finished again.
+  bool advance();
   std::span<RestingPoint> points() { return {points_.data(), count_}; }
 
   static constexpr std::size_t kMostPoints = 24;
@@ -44,12 +47,15 @@ class RestingFace {
   struct PlanOverlap;
 
   PlanOverlap overlap_with(const simd::Vec3x4& triangle, simd::Float4 heights) const;
+  /// Points are kept up to this far from ground that has this normal.
+  float ceiling_over(Vec3 normal) const;
   bool add_point(Vec3 on_face, Vec3 normal, float gap, std::uint32_t piece);
   bool add_corner(const GroundCorner& corner);
 
   const Convex* shape_ = nullptr;
   Sweep sweep_;
   Vec3 up_, across_, along_;
+  bool runs_into_ = false, advanced_ = false;
   float level_ = 0;  ///< Of the face, along `up_`.
   simd::Vec3x4 corners_{};
   simd::Float4 x_{}, z_{};        ///< The corners, along `across_` and `along_`.

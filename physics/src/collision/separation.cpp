@@ -4,6 +4,7 @@
 #include <cstring>
 #include <limits>
 
+#include "pileup/physics/detail/fastest.h"
 #include "simd.h"
 
 namespace pileup::collision {
@@ -251,7 +252,7 @@ Separation find_separation(const Convex& a, const Convex& b, Vec3 motion, float 
   if (a.round() && b.round()) return between_cores(core_of(a), core_of(b));
   if (b.round()) return polytope_to_core(a, core_of(b), motion, margin);
   if (a.round()) return flipped(polytope_to_core(b, core_of(a), -motion, margin));
-  return between_polytopes(a, b, motion, margin);
+  return fastest([&] { return between_polytopes(a, b, motion, margin); });
 }
 
 Separation find_separation(const Convex& a, Vec3 point) {

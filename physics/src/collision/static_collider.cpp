@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pileup/physics/detail/fastest.h"
+
 namespace pileup::collision {
 namespace {
 
@@ -72,7 +74,7 @@ std::span<const Vec3> StaticCollider::vertices_of(const StaticPiece& piece) cons
 
 std::span<const StaticPatch> StaticCollider::collide(const Convex& shape, Sweep sweep) {
   count_ = 0;
-  if (collide_resting(shape, sweep)) return {patches_.data(), count_};
+  if (fastest([&] { return collide_resting(shape, sweep); })) return {patches_.data(), count_};
   for (int slides = 0;; ++slides) {
     found_.clear();
     for (const StaticPiece& piece : pieces_) {
@@ -103,10 +105,12 @@ bool StaticCollider::collide_resting(const Convex& shape, const Sweep& sweep) {
   const auto& [corners, normal] = pieces_[0].triangle;
   if (!resting_.start(shape, dot(normal, shape.centre - corners[0]) < 0 ? -normal : normal, sweep))
     return false;
-  for (std::uint32_t i = 0; i < pieces_.size(); ++i) {
-    if (!resting_.add(pieces_[i].triangle, i)) return false;
+  for (int pass = 0; pass == 0 || (pass == 1 && resting_.advance()); ++pass) {
+    for (std::uint32_t i = 0; i < pieces_.size(); ++i) {
+      if (!resting_.add(pieces_[i].triangle, i)) return false;
+    }
+    if (!resting_.finish()) return false;
   }
-  if (!resting_.finish()) return false;
 
   // Each patch takes the normal of the deepest point that is left.
   using RestingPoint = RestingFace::RestingPoint;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ground/ground_index.h"
+#include "pileup/physics/detail/fastest.h"
 
 namespace pileup {
 namespace {
@@ -43,14 +44,15 @@ std::optional<GroundHit> Ground::cast_ray(Position from, Vec3 direction, float m
   const auto crosses = [&](const ground::TriangleTree::Branch& branch) {
     return ray(branch, static_cast<float>(nearest));
   };
-  index_->all.search(crosses, [&](std::uint32_t id) {
+  const auto try_face = [&](std::uint32_t id) {
     const double along = ray_to_face(*index_, id, from, direction);
     if (along >= 0 && along <= nearest) {
       nearest = along;
       hit = id;
     }
     return false;
-  });
+  };
+  fastest([&] { index_->all.search(crosses, try_face); });
   if (hit == ground::kNoTriangle) return std::nullopt;
 
   const ground::GroundFace& face = index_->faces[hit];

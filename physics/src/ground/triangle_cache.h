@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ground/ground_index.h"
+#include "pileup/physics/detail/prefetch.h"
 
 namespace pileup::ground {
 
@@ -25,18 +26,32 @@ class TriangleCache {
     return kept ? search(*kept, enter, visit) : ground_.all.search(enter, visit);
   }
 
+  void prefetch(std::uint32_t body) const {
+    if (slots_.empty()) return;
+    __builtin_prefetch(&slots_[body % kSlots]);
+    for (std::size_t i = 0; i < 3; ++i)
+      prefetch_whole(branches_[body % kSlots * kBranchesPerSlot + i]);
+  }
+
   /// Branches whose children are all triangles, in the tree's order.
   using Leaves = std::span<const TriangleTree::Branch>;
   /// Empty where the tree is the quicker way.
   std::optional<Leaves> leaves_near(std::uint32_t body, const UprightBox& box, Vec3 move);
 
   template <class Enter, class Visit>
-  static bool search(Leaves leaves, const Enter& enter, const Visit& visit) {
+  bool search(Leaves leaves, const Enter& enter, const Visit& visit) const {
     std::uint32_t entered = 0;
     for (std::size_t i = 0; i < leaves.size(); ++i) entered |= enter(leaves[i]) << 4 * i;
-    for (; entered != 0; entered &= entered - 1) {
-      const auto at = static_cast<std::size_t>(std::countr_zero(entered));
-      if (visit(leaves[at / 4].children[at % 4])) return true;
+    // All are asked for before any is used, so that their cache misses overlap.
+    std::array<std::uint32_t, 4 * kBranchesPerSlot> ids;
+    std::size_t count = 0;
+    simd::for_each_bit(entered, [&](std::size_t at) {
+      const std::uint32_t id = ids[count++] = leaves[at / 4].children[at % 4];
+      for (const std::uint32_t corner : ground_.faces[id].corners)
+        __builtin_prefetch(&ground_.vertices[corner]);
+    });
+    for (std::size_t i = 0; i < count; ++i) {
+      if (visit(ids[i])) return true;
     }
     return false;
   }

@@ -43,7 +43,11 @@ void ContactFinder::update(CarCoupling& cars, WorkBudget& budget) {
                           if (i < pairs_.size()) {
                             narrow_phase(thread).update_pair(pairs_[i], 0);
                           } else {
-                            narrow_phase(thread).update_static(colliders_[i - pairs_.size()], 0);
+                            const std::size_t at = i - pairs_.size();
+                            if (i + 2 < end)
+                              narrow_phase(thread).prefetch_static(colliders_[at + 1],
+                                                                   colliders_[at + 2]);
+                            narrow_phase(thread).update_static(colliders_[at], 0);
                           }
                         }
                       });

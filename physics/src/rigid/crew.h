@@ -24,10 +24,12 @@ class Crew {
     members_ = 1;
   }
 
+  bool is_helped() const { return members_ > 1; }
+
   /// Calls `work(begin, end)` over [0, count), in parts if there are at least `least` items.
   template <class Work>
   void for_each(std::size_t count, std::size_t least, const Work& work) {
-    if (members_ == 1 || count < least) return work(std::size_t{0}, count);
+    if (!is_helped() || count < least) return work(std::size_t{0}, count);
     share({count, &work, [](const void* context, std::size_t begin, std::size_t end) {
              (*static_cast<const Work*>(context))(begin, end);
            }});

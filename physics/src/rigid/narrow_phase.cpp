@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "collision/triangle_lanes.h"
+#include "pileup/physics/detail/fastest.h"
+#include "pileup/physics/detail/prefetch.h"
 
 namespace pileup::rigid {
 namespace {
@@ -115,6 +117,18 @@ void NarrowPhase::gather_static(std::uint32_t index, const RigidBody& body) {
   });
 }
 
+void NarrowPhase::prefetch_static(std::uint32_t next, std::uint32_t after_next) const {
+  prefetch_whole(scene_.colliders[after_next]);
+  const Collider& collider = scene_.colliders[next];
+  const StaticContacts& contacts = scene_.static_contacts[next];
+  __builtin_prefetch(&scene_.bodies[collider.body]);
+  __builtin_prefetch(&contacts.pose);
+  triangles_.prefetch(next);
+  prefetch_whole(contacts.manifolds[0]);
+  __builtin_prefetch(collider.solid.vertices.data());
+  __builtin_prefetch(collider.solid.planes.data());
+}
+
 void NarrowPhase::update_static(std::uint32_t index, float elapsed) {
   const Collider& collider = scene_.colliders[index];
   const RigidBody& body = scene_.bodies[collider.body];
@@ -127,7 +141,7 @@ void NarrowPhase::update_static(std::uint32_t index, float elapsed) {
   cached.pose = {{}, body.rotation, slow};
 
   const std::uint32_t old_count = std::exchange(cached.count, 0);
-  gather_static(index, body);
+  fastest([&] { gather_static(index, body); });
   if (static_collider_.empty()) return;
   placed_.place(collider.solid, body.rotation, {});
   const std::span<const StaticPatch> patches = static_collider_.collide(placed_, sweep);

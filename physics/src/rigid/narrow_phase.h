@@ -18,6 +18,8 @@ class alignas(64) NarrowPhase {
   void update_pair(std::uint32_t pair, float elapsed);
   /// Those with the ground and with fixed props.
   void update_static(std::uint32_t collider, float elapsed);
+  /// Asks for the memory of the next two colliders to be given to update_static().
+  void prefetch_static(std::uint32_t next, std::uint32_t after_next) const;
 
  private:
   void gather_static(std::uint32_t index, const RigidBody& body);

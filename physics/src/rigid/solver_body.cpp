@@ -2,8 +2,13 @@
 
 #include <algorithm>
 
+#include "pileup/physics/detail/fastest.h"
+
 namespace pileup::rigid {
 namespace {
+
+/// Fewer bodies than this take less time than sharing them out.
+constexpr std::size_t kLeastSharedMovers = 256;
 
 void start_from(const RigidBody& body, const Pose& pose, SolverBody& copy) {
   copy.velocity = wide(body.velocity);
@@ -25,41 +30,54 @@ V3 within_energy(V3 momentum, V3 inverse_inertia, float twice_energy) {
 
 }  // namespace
 
+template <class Work>
+void SolverBodies::share_moving(const Work& work) {
+  if (!crew.is_helped() || moving_ < kLeastSharedMovers) return work(moving());
+  crew.for_each(moving_, 0, [&](std::size_t begin, std::size_t end) {
+    fastest([&] { work(moving().subspan(begin, end - begin)); });
+  });
+}
+
 void SolverBodies::load(RigidScene& scene, std::span<const std::uint32_t> moving, float step,
                         float elapsed) {
   step_ = step, elapsed_ = elapsed, time_ = 0;
   energy_lost_ = 0;
-  has_car_ = anchored_ = false;
+  anchored_ = false;
   moving_ = moving.size();
   bodies_.resize(moving_ + 1);
   bodies_[0] = {};
-  std::uint32_t slot = 0;
-  for (const std::uint32_t index : moving) {
-    RigidBody& body = scene.bodies[index];
-    body.solver_slot = ++slot;
-    SolverBody& copy = bodies_[slot];
-    has_car_ = has_car_ || body.id.car;
-    start_from(body, {body.centre, body.rotation}, copy);
-    copy.moved = copy.turned = copy.tension = V3{};
-    copy.inverse_mass = 1 / body.mass;
-    copy.keep = 1 / (1 + body.damping * step);
-    copy.sunk = 0;
-    // It halves in each tick that does not need it, and must not dwindle into denormal numbers.
-    copy.geometric_stiffness =
-        length_squared(body.geometric_stiffness) > 1e-8F ? wide(body.geometric_stiffness) : V3{};
-    copy.lever = body.lever, copy.refresh_rate = body.refresh_rate,
-    copy.energy_credit = body.energy_credit;
-    copy.leeway =
-        body.tangible() ? std::clamp(body.inner_radius / 2, 0.025F, body.id.car ? 0.05F : 0.1F) : 0;
-    const Vec3 inertia = body.distribution.inertia;
+  has_car_ = std::ranges::any_of(
+      moving, [&](std::uint32_t index) { return static_cast<bool>(scene.bodies[index].id.car); });
+  crew.for_each(moving_, kLeastSharedMovers, [&](std::size_t begin, std::size_t end) {
+    for (auto slot = static_cast<std::uint32_t>(begin + 1); slot <= end; ++slot) {
+      RigidBody& body = scene.bodies[moving[slot - 1]];
+      body.solver_slot = slot;
+      load(body, bodies_[slot]);
+    }
+  });
+}
 
-    copy.uneven =
-        std::abs(inertia.x - inertia.y) + std::abs(inertia.x - inertia.z) > 1e-4F * inertia.x;
-    copy.inertia = wide(inertia) * body.mass;
-    copy.external_velocity = wide(body.acceleration) * step;
-    copy.external_spin = wide(body.angular_acceleration) * step;
-    orient(copy);
-  }
+void SolverBodies::load(const RigidBody& body, SolverBody& copy) const {
+  start_from(body, {body.centre, body.rotation}, copy);
+  copy.moved = copy.turned = copy.tension = V3{};
+  copy.inverse_mass = 1 / body.mass;
+  copy.keep = 1 / (1 + body.damping * step_);
+  copy.sunk = 0;
+  // It halves in each tick that does not need it, and must not dwindle into denormal numbers.
+  copy.geometric_stiffness =
+      length_squared(body.geometric_stiffness) > 1e-8F ? wide(body.geometric_stiffness) : V3{};
+  copy.lever = body.lever, copy.refresh_rate = body.refresh_rate,
+  copy.energy_credit = body.energy_credit;
+  copy.leeway =
+      body.tangible() ? std::clamp(body.inner_radius / 2, 0.025F, body.id.car ? 0.05F : 0.1F) : 0;
+  const Vec3 inertia = body.distribution.inertia;
+
+  copy.uneven =
+      std::abs(inertia.x - inertia.y) + std::abs(inertia.x - inertia.z) > 1e-4F * inertia.x;
+  copy.inertia = wide(inertia) * body.mass;
+  copy.external_velocity = wide(body.acceleration) * step_;
+  copy.external_spin = wide(body.angular_acceleration) * step_;
+  orient(copy);
 }
 
 std::uint32_t SolverBodies::slot_of(const RigidBody& body) {
@@ -82,31 +100,38 @@ void SolverBodies::orient(SolverBody& body) const {
 }
 
 void SolverBodies::accelerate() {
-  for (SolverBody& body : moving()) {
-    body.velocity = (body.velocity + body.external_velocity) * body.keep;
-    body.spin = (body.spin + body.external_spin) * body.keep;
-  }
+  share_moving([&](std::span<SolverBody> some) {
+    for (SolverBody& body : some) {
+      body.velocity = (body.velocity + body.external_velocity) * body.keep;
+      body.spin = (body.spin + body.external_spin) * body.keep;
+    }
+  });
 }
 
 void SolverBodies::advance() {
-  for (std::size_t slot = 1; slot < bodies_.size(); ++slot) {
-    SolverBody& body = bodies_[slot];
+  const auto move = [&](SolverBody& body) {
     body.moved += body.velocity * step_;
     body.turned += body.spin * step_;
     body.rotation = turned_by(body.rotation, body.spin * step_);
+  };
+  for (SolverBody& body : all().subspan(moving_ + 1)) {
+    move(body);
+    body.basis = matrix_of(body.rotation);
   }
-  for (std::size_t slot = moving_ + 1; slot < bodies_.size(); ++slot) {
-    bodies_[slot].basis = matrix_of(bodies_[slot].rotation);
-  }
-  for (SolverBody& body : moving()) {
-    orient(body);
-    if (!body.uneven) continue;
-    // Euler's equations, stepped explicitly and kept from gaining energy.
-    const V3 spin = transposed(body.basis) * body.spin, inverse_moments = reciprocal(body.inertia);
-    const V3 momentum = spin * body.inertia, next = momentum + cross3(momentum, spin) * step_;
-    body.spin =
-        body.basis * (within_energy(next, inverse_moments, dot3(momentum, spin)) * inverse_moments);
-  }
+  // In three loops, whose short rounds overlap in the processor.
+  share_moving([&](std::span<SolverBody> some) {
+    for (SolverBody& body : some) move(body);
+    for (SolverBody& body : some) orient(body);
+    for (SolverBody& body : some) {
+      if (!body.uneven) continue;
+      // Euler's equations, stepped explicitly and kept from gaining energy.
+      const V3 spin = transposed(body.basis) * body.spin,
+               inverse_moments = reciprocal(body.inertia);
+      const V3 momentum = spin * body.inertia, next = momentum + cross3(momentum, spin) * step_;
+      body.spin = body.basis *
+                  (within_energy(next, inverse_moments, dot3(momentum, spin)) * inverse_moments);
+    }
+  });
 }
 
 static void fly(SolverBody& body, float step) {

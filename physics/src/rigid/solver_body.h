@@ -98,6 +98,10 @@ class SolverBodies {
     return greater(body.inertia, body.geometric_stiffness * (step_ * step_));
   }
   void orient(SolverBody& body) const;
+  void load(const RigidBody& body, SolverBody& copy) const;
+  /// Calls `work(some)` for all that move, on the crew's threads.
+  template <class Work>
+  void share_moving(const Work& work);
 
   std::vector<SolverBody> bodies_;
   std::size_t moving_ = 0;

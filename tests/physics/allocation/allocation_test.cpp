@@ -81,4 +81,13 @@ TEST(Allocation, WarmStepOfPropsAllocatesNothing) {
   }
 }
 
+TEST(Allocation, WarmStepOfOneLargeIslandAllocatesNothing) {
+  World world = yard::world_on(yard::plane(), {.threads = 2, .sleep = false});
+  yard::add_pyramid(world, 10);
+  yard::run(world, 0.1);
+  const long before = allocations;
+  for (int tick = 0; tick < 20; ++tick) world.step();
+  EXPECT_EQ(allocations - before, 0);
+}
+
 }  // namespace pileup::proving

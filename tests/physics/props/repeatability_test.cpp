@@ -13,6 +13,24 @@ TEST(Repeatability, OneHashOnAnyThreadsAndInstructionSet) {
   EXPECT_EQ(one.hash(), other.hash());
 }
 
+TEST(Repeatability, OneLargeIslandStandsAndFallsAlikeOnAnyThreads) {
+  std::vector<std::uint64_t> hashes;
+  for (const int threads : {1, 2, 3}) {
+    World world = world_on(plane(), {.threads = threads, .sleep = false});
+    const PropId top = add_pyramid(world, 10);
+    run(world, 0.25);
+    EXPECT_LT(distance(where(world, top), {0, 9.5, 0}), 0.005);
+    // Heavy and bouncy, so that some contacts are solved singly, and sweeps are repeated.
+    PropDef ball = thrown(sphere(1, {-6, 6, 0.3}, 2000), kX * 30);
+    ball.restitution = 0.3F;
+    world.props().add(ball);
+    run(world, 0.4);
+    EXPECT_GT(distance(where(world, top), {0, 9.5, 0}), 0.05);
+    hashes.push_back(world.hash());
+  }
+  EXPECT_EQ(hashes, std::vector(3, hashes[0]));
+}
+
 TEST(Repeatability, ManyThreadsMayQueryOneWorld) {
   World busy = busy_world({});
   run(busy, 2);
@@ -41,7 +59,7 @@ TEST(Repeatability, PropsAloneGiveThePinnedHash) {
   World world = busy_world({.threads = 2});
   while (!world.cars().all().empty()) world.cars().remove(world.cars().all().back());
   run(world, 3);
-  EXPECT_EQ(world.hash(), 0xe23c4426ade1a868U)
+  EXPECT_EQ(world.hash(), 0x20a40cee583a7e92U)
       << "If the change is meant, raise kPhysicsVersion: " << std::hex << world.hash();
 }
 

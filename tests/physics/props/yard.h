@@ -118,6 +118,18 @@ inline PropId add_chain(World& world, Position from, int links, float end_mass) 
   return last;
 }
 
+/// Of 1 m cubes, on the ground round the origin. Returns the top one.
+inline PropId add_pyramid(World& world, int layers) {
+  PropId last;
+  for (int side = layers; side > 0; --side) {
+    const auto across = [&](int i) { return 1.1 * (i - (side - 1) / 2.0); };
+    for (int i = 0; i < side * side; ++i)
+      last = world.props().add(
+          box({1, 1, 1}, {across(i % side), layers - side + 0.5, across(i / side)}));
+  }
+  return last;
+}
+
 using proving::Dice;
 
 /// The message of the InputError that `action` throws.
