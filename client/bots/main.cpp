@@ -28,6 +28,8 @@ struct BotArguments {
   std::optional<double> ramp_s;
   std::vector<std::string> styles;
   std::string skill = "steady";
+  bool light = false;
+  std::optional<std::uint32_t> threads;
   bool find_capacity = false;
   std::uint32_t max_count = 20000;
   std::string password_file, key_dir, tickets, html;
@@ -69,6 +71,10 @@ void describe_run(CLI::App& app, BotArguments& args) {
                "(default: 10)");
   add_number(app, "--max-count", "N", args.max_count, between(1, kMaxBots),
              "The most that --find-capacity tries (default: 20000)");
+  app.add_flag("--light", args.light,
+               "Ask only for what a bot needs, which is less than a player's client is sent");
+  add_number(app, "--threads", "N", args.threads, between(1, kMaxThreads),
+             "Threads (default: one for each 500 bots, up to the number of cores)");
   app.add_flag("--json", args.json, "Print the report as one JSON object");
   app.add_option("--html", args.html, "Also write the report as a page with plots")
       ->type_name("FILE");
@@ -126,6 +132,7 @@ void describe_access(CLI::App& app, BotArguments& args) {
 
 SwarmOptions swarm_options(const BotArguments& args) {
   SwarmOptions options = args.swarm;
+  options.client.full_traffic = !args.light;
   options.credentials = Credentials(args.key_dir, args.tickets);
   if (args.ramp_s) options.joins_per_s = args.count / std::max(*args.ramp_s, 0.001);
   if (!args.password_file.empty()) {
@@ -163,6 +170,15 @@ void yield_to_the_server() {
   setpriority(PRIO_PROCESS, 0, std::max(kNiceness, getpriority(PRIO_PROCESS, 0)));
 }
 
+std::uint32_t threads_for(const BotArguments& args) {
+  constexpr std::uint32_t kBotsPerThread = 500;
+  const std::uint32_t bots = args.find_capacity ? args.max_count : args.count;
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  const auto most = static_cast<std::uint32_t>(std::clamp(CPU_COUNT(&cores), 1, kMaxThreads));
+  return args.threads.value_or(std::min((bots + kBotsPerThread - 1) / kBotsPerThread, most));
+}
+
 Report test_server(const BotArguments& args) {
   yield_to_the_server();
   const std::uint32_t most = raise_open_file_limit();
@@ -184,8 +200,8 @@ Report test_server(const BotArguments& args) {
     if (!terminal && seconds++ % 5 == 0)
       fmt::print(stderr, "{}\n", progress_line(point, connections));
   };
-  Hub hub;
-  LoadTest test(hub, swarm_options(args), hooks);
+  std::vector<Hub> hubs(threads_for(args));
+  LoadTest test(hubs, swarm_options(args), hooks);
   Report report = args.find_capacity
                       ? test.find_capacity(args.count, std::min(args.max_count, most),
                                            args.duration_s.value_or(10))

@@ -58,7 +58,7 @@ void Siege::SetUp() {
   bots::SwarmOptions swarm;
   swarm.client.address = address.text();
   swarm.client.password = kPassword;
-  swarm_.emplace(*hub, swarm).set_count(kHonestBots);
+  swarm_.emplace(std::span(&*hub, 1), swarm).set_count(kHonestBots);
   ASSERT_TRUE(run_until([&] { return swarm_->connections().joined == kHonestBots; }, 10));
   run(1);
   swarm_->take_measurements();

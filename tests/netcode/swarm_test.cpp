@@ -21,12 +21,12 @@ class LoadTesting : public ::testing::Test {
     test.reset();
     hub = rig->make_hub();
     swarm.client.address = rig->server().address();
-    return test.emplace(*hub, swarm, bots::LoadTest::Hooks{[this] {
-      rig->network.advance(std::chrono::milliseconds(4));
-      if (meddle) meddle();
-      if (!rig->server_stalled) rig->server().poll();
-      return true;
-    }});
+    return test.emplace(std::span(hub.get(), 1), swarm, bots::LoadTest::Hooks{[this] {
+                          rig->network.advance(std::chrono::milliseconds(4));
+                          if (meddle) meddle();
+                          if (!rig->server_stalled) rig->server().poll();
+                          return true;
+                        }});
   }
 
   bots::SwarmOptions swarm;
@@ -38,6 +38,7 @@ class LoadTesting : public ::testing::Test {
 
 TEST_F(LoadTesting, BotsRampUpLapAndReportTheirTraffic) {
   swarm.joins_per_s = 2;
+  swarm.client.full_traffic = false;
   const bots::Report report = start(short_circuit(), {}).run(8, 45);
   EXPECT_EQ(report.connections.joined, 8U);
   EXPECT_EQ(report.connections.failed + report.connections.dropped, 0U);
@@ -54,6 +55,19 @@ TEST_F(LoadTesting, BotsRampUpLapAndReportTheirTraffic) {
   // Seven other cars are in each snapshot, and snapshots are most of the traffic.
   EXPECT_THAT(report.measured.bits_per_car() * 7 * 20 / 1000 / report.measured.kbit_down(),
               ::testing::AllOf(::testing::Gt(0.6), ::testing::Lt(1)));
+}
+
+TEST_F(LoadTesting, BotsAreSentWhatPlayersAre) {
+  const auto kbit_down = [&](const ClientOptions& client) {
+    test.reset();
+    swarm.client = client;
+    return start(short_circuit(), {}).run(4, 4).measured.kbit_down();
+  };
+  ClientOptions bot = swarm.client;
+  const double of_players = kbit_down({.name = "bot"});
+  EXPECT_NEAR(kbit_down(bot), of_players, 0.05 * of_players);
+  bot.full_traffic = false;
+  EXPECT_LT(kbit_down(bot), 0.7 * of_players);
 }
 
 TEST_F(LoadTesting, BotsRoamWithoutARouteAndChurn) {

@@ -17,14 +17,15 @@ constexpr double kLastReportLimitS = 10;
 
 }  // namespace
 
-LoadTest::LoadTest(Hub& hub, const SwarmOptions& options, Hooks hooks)
-    : hub_(hub),
-      swarm_(hub, options),
+LoadTest::LoadTest(std::span<Hub> hubs, const SwarmOptions& options, Hooks hooks)
+    : hub_(hubs.front()),
+      swarm_(hubs, options),
       hooks_(std::move(hooks)),
-      start_(hub.now()),
+      start_(hub_.now()),
       lossless_(options.client.faults.loss_percent == 0 && options.client.faults.rate_kbit == 0 &&
                 options.client.faults.reorder_percent == 0) {
   report_.address = options.client.address;
+  report_.full_clients = options.client.full_traffic;
 }
 
 Measurements LoadTest::run_slice(const std::function<bool()>& done) {

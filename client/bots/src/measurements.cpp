@@ -50,6 +50,7 @@ void Measurements::add(const Measurements& other) {
   tick_ms.add(other.tick_ms);
   late_ticks += other.late_ticks;
   cpu_seconds += other.cpu_seconds;
+  threads = other.threads;
   turns += other.turns;
   skipped_turns += other.skipped_turns;
   longest_silence_s = std::max(longest_silence_s, other.longest_silence_s);
@@ -67,7 +68,7 @@ double Measurements::skipped_percent() const {
 }
 
 bool Measurements::bots_are_bottleneck() const {
-  return cpu_percent() > kBusyCpuPercent || skipped_percent() > kTolerableSkippedPercent;
+  return cpu_percent() > kBusyCpuPercent * threads || skipped_percent() > kTolerableSkippedPercent;
 }
 
 TimelinePoint::TimelinePoint(double at_s, const Measurements& measured)

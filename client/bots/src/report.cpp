@@ -61,8 +61,9 @@ std::vector<ReportRow> report_rows(const Report& report) {
   rows.push_back({"Mean speed", fmt::format("{:.1f} m/s", measured.mean_speed())});
   rows.push_back({"Snapshots", fmt::format("{:.1f} a second, {:.1f} bits a car",
                                            measured.snapshot_hz(), measured.bits_per_car())});
-  rows.push_back({"Traffic", fmt::format("{:.1f} kbit/s down and {:.1f} up, for each bot",
-                                         measured.kbit_down(), measured.kbit_up())});
+  rows.push_back({"Traffic", fmt::format("{:.1f} kbit/s down and {:.1f} up, for each {}bot",
+                                         measured.kbit_down(), measured.kbit_up(),
+                                         report.full_clients ? "" : "light ")});
   rows.push_back({"Round trip", spread_text(measured.rtt_ms)});
   rows.push_back({"Server tick", fmt::format("{}, of a budget of {:.2f} ms; {} late",
                                              spread_text(measured.tick_ms), report.tick_budget_ms(),
@@ -75,7 +76,7 @@ std::string bottleneck_warning(const Report& report) {
   if (!report.measured.bots_are_bottleneck()) return {};
   return fmt::format(
       "the bots were the bottleneck: they took {:.0f}% of a core and missed {:.0f}% of their "
-      "turns, so the figures understate the server; share them among more processes or machines",
+      "turns, so the figures understate the server; give them more threads or machines",
       report.measured.cpu_percent(), report.measured.skipped_percent());
 }
 
@@ -95,6 +96,7 @@ std::string report_json(const Report& report) {
                               {"failed", bots.failed},      {"dropped", bots.dropped},
                               {"replaced", bots.replaced},  {"cars_lapped", bots.lapped}};
   json.update(measurements_json(report.measured));
+  json["full_clients"] = report.full_clients;
   json["late_ticks"] = report.late_ticks;
   json["tick_budget_ms"] = rounded(report.tick_budget_ms());
   json["longest_silence_s"] = rounded(report.longest_silence_s);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ctime>
+#include <exception>
 #include <utility>
 
 namespace pileup::bots {
@@ -15,6 +16,8 @@ constexpr double kInputsPerS = 30;
 /// A few bots get more turns, which time their round trips and their bad links more finely.
 constexpr double kSpareTurnsPerS = 16000;
 constexpr double kMostTurnsPerInput = 8;
+/// Fewer turns than this are not worth waking a thread for.
+constexpr std::size_t kTurnsPerThread = 128;
 constexpr std::size_t kMaxReasons = 16;
 /// Well under the time between the server's reports, so that none is missed.
 constexpr double kServerStatsPeriodS = 0.1;
@@ -36,6 +39,8 @@ struct Swarm::Bot {
   Client client;
   BotDriver driver;
   ClientState state = ClientState::kConnecting;
+  ClientState new_state = state;  ///< Left by its turn, on any thread, as is the next.
+  std::exception_ptr failure;
   bool has_played = false;
   bool replacement = false;
   bool lapped = false;
@@ -48,10 +53,13 @@ struct Swarm::Bot {
   std::uint64_t bytes_heard = 0, reports_heard = 0;
 };
 
-Swarm::Swarm(Hub& hub, SwarmOptions options)
-    : hub_(hub),
+Swarm::Swarm(std::span<Hub> hubs, SwarmOptions options)
+    : hubs_(hubs),
+      hub_(hubs.front()),
       options_(std::move(options)),
-      last_step_(hub.now()),
+      maps_(hubs.size()),
+      workers_(static_cast<int>(hubs.size())),
+      last_step_(hub_.now()),
       span_start_(last_step_),
       span_start_cpu_(process_cpu_seconds()),
       last_heard_(last_step_) {}
@@ -70,8 +78,9 @@ std::unique_ptr<Swarm::Bot> Swarm::make_bot(std::uint32_t number) {
   options_.credentials.equip(number, client);
   const DrivingStyle style = options_.styles[(number - 1) % options_.styles.size()];
   const auto seed = static_cast<std::uint32_t>(client.faults.seed);
+  const std::size_t hub = (number - 1) % hubs_.size();
   return std::make_unique<Bot>(
-      Bot{Client(hub_, client), BotDriver(maps_, style, seed, options_.skill)});
+      Bot{Client(hubs_[hub], client), BotDriver(maps_[hub], style, seed, options_.skill)});
 }
 
 double Swarm::turns_per_s() const {
@@ -93,9 +102,11 @@ void Swarm::step() {
   const double turns_per_input = std::max(1.0, turns_per_s() / kInputsPerS);
   measured_.skipped_turns += std::max(0.0, turns_owed_ - bots * turns_per_input);
   measured_.turns += std::min(elapsed * turns_per_s(), turns_per_input) * bots;
-  for (turns_owed_ = std::min(turns_owed_, bots); turns_owed_ >= 1; turns_owed_ -= 1) {
-    if (next_turn_ >= bots_.size()) next_turn_ = 0;
-    take_turn(*bots_[next_turn_++], now);
+  turns_owed_ = std::min(turns_owed_, bots);
+  const auto turns = static_cast<std::size_t>(turns_owed_);
+  if (turns >= std::min(kTurnsPerThread * (hubs_.size() - 1), bots_.size() / 8)) {
+    turns_owed_ -= static_cast<double>(turns);
+    take_turns(turns, now);
   }
   // After the turns, so that a stall of this process is not taken for the server's.
   if (now >= next_server_stats_) {
@@ -131,7 +142,24 @@ void Swarm::churn(double elapsed) {
   }
 }
 
-void Swarm::take_turn(Bot& bot, double now) {
+void Swarm::take_turns(std::size_t count, double now) {
+  if (count == 0) return;
+  const std::size_t first = next_turn_ < bots_.size() ? next_turn_ : 0;
+  const auto place_of = [&](std::size_t turn) { return (first + turn) % bots_.size(); };
+  workers_.for_each(hubs_.size(), 1, [&](std::size_t hub, std::size_t, int) {
+    for (std::size_t turn = 0; turn < count; ++turn) {
+      if (place_of(turn) % hubs_.size() == hub) take_turn(*bots_[place_of(turn)], now);
+    }
+  });
+  for (std::size_t turn = 0; turn < count; ++turn) {
+    Bot& bot = *bots_[place_of(turn)];
+    if (bot.failure) std::rethrow_exception(bot.failure);
+    if (bot.new_state != bot.state) note_change(bot, now);
+  }
+  next_turn_ = place_of(count);
+}
+
+void Swarm::take_turn(Bot& bot, double now) try {
   if (bot.state == ClientState::kDisconnected) return;
   if (now >= bot.next_drive) {
     bot.next_drive = now + 0.5 / kInputsPerS;
@@ -140,7 +168,9 @@ void Swarm::take_turn(Bot& bot, double now) {
     if (bot.client.choice() != nullptr) bot.client.answer(0);
   }
   bot.client.update();
-  if (bot.client.state() != bot.state) note_change(bot, now);
+  bot.new_state = bot.client.state();
+} catch (...) {
+  bot.failure = std::current_exception();
 }
 
 void Swarm::note_change(Bot& bot, double now) {
@@ -221,6 +251,7 @@ Measurements Swarm::take_measurements() {
   for (const std::unique_ptr<Bot>& bot : bots_) collect(*bot, now);
   collect_server_stats();
   const double cpu = process_cpu_seconds();
+  measured_.threads = static_cast<int>(hubs_.size());
   measured_.seconds = now - std::exchange(span_start_, now);
   measured_.cpu_seconds = cpu - std::exchange(span_start_cpu_, cpu);
   return std::exchange(measured_, {});

@@ -39,6 +39,10 @@ const ClientOptions& checked(const ClientOptions& options) {
   return options;
 }
 
+bool is_of_another(const PlayerInfo& player, PlayerId own) { return player.id != own; }
+bool is_of_another(const Standing& row, PlayerId own) { return row.player != own; }
+bool is_of_another(const auto& /*event*/, PlayerId /*own*/) { return false; }
+
 template <class Item>
 void queue_unread(std::vector<Item>& unread, const Item& item) {
   if (unread.size() == sdk::kMaxUnread) unread.erase(unread.begin());
@@ -97,6 +101,7 @@ void Client::Session::greet(double now) {
   if (options_.predict) hello.capabilities |= wire::kCapabilityPrediction;
   if (options_.roster) hello.capabilities |= wire::kCapabilityRoster;
   if (options_.draws) hello.capabilities |= wire::kCapabilityImpacts;
+  if (options_.full_traffic) hello.capabilities = wire::kAllCapabilities;
   connection_.send(hello);
   greeted_ = true;
   progress_time_ = now;
@@ -111,6 +116,7 @@ void Client::Session::dispatch(const Event& event, double now) {
   constexpr bool kReplicas = requires { replica_->apply(event); };
   static_assert(kSessions || kMatches || kReplicas, "nothing in the client handles this event");
   if constexpr (kSessions) take(event, now);
+  if (options_.full_traffic && !options_.roster && is_of_another(event, info_.player)) return;
   if constexpr (kMatches) match_.apply(event);
   if constexpr (kReplicas) {
     if (replica_) replica_->apply(event);

@@ -48,6 +48,7 @@ TEST_F(BotsAndServer, BotsJoinDriveAndReport) {
   EXPECT_EQ(report.at("joined"), 6);
   EXPECT_EQ(report.at("dropped"), 0);
   EXPECT_EQ(report.at("cars_lapped"), 0);
+  EXPECT_EQ(report.at("full_clients"), true);
   EXPECT_TRUE(report.at("late_ticks").is_number_unsigned());
   for (const char* key : {"mean_speed", "snapshot_hz", "kbit_down", "kbit_up", "bits_per_car"}) {
     EXPECT_GT(report.at(key), 0) << key;
@@ -56,6 +57,17 @@ TEST_F(BotsAndServer, BotsJoinDriveAndReport) {
   EXPECT_GE(report.at("server_tick_ms").at("p99"), report.at("server_tick_ms").at("p50"));
   EXPECT_GT(report.at("server_tick_ms").at("p50"), 0);
   EXPECT_THAT(read_file(page, 1 << 20), HasSubstr("<polyline"));
+}
+
+TEST_F(BotsAndServer, ACrowdOfLightBotsPlaysOnSeveralThreads) {
+  start_server({"PILEUP_THREADS=2"});
+  Process bots(bots_command({"--connect", address, "--count", "80", "--duration", "1", "--json",
+                             "--light", "--threads", "3"}));
+  ASSERT_EQ(bots.wait(), 0) << bots.err();
+  const auto report = nlohmann::json::parse(bots.out());
+  EXPECT_EQ(report.at("joined"), 80);
+  EXPECT_EQ(report.at("full_clients"), false);
+  EXPECT_GT(report.at("mean_speed"), 0);
 }
 
 TEST_F(BotsAndServer, AWrongPasswordFailsAndARightOneIsNeverPrinted) {

@@ -17,7 +17,8 @@ class LoadTest {
     std::function<void(const TimelinePoint&, const ConnectionCounts&)> progress;
   };
 
-  LoadTest(Hub& hub, const SwarmOptions& options, Hooks hooks);
+  /// As for a Swarm.
+  LoadTest(std::span<Hub> hubs, const SwarmOptions& options, Hooks hooks);
 
   /// Measures for `seconds`, from when every bot has joined or failed to.
   Report run(std::uint32_t count, double seconds);
@@ -36,7 +37,7 @@ class LoadTest {
   void await_last_report();
   Report finish();
 
-  Hub& hub_;
+  const Hub& hub_;
   Swarm swarm_;
   Hooks hooks_;
   Report report_;

@@ -53,6 +53,7 @@ struct Measurements {
   Distribution tick_ms;
   std::uint64_t late_ticks = 0;
   double cpu_seconds = 0;
+  int threads = 1;
   double turns = 0, skipped_turns = 0;
   double longest_silence_s = 0;  ///< In which no bot heard from the server.
 };
@@ -99,8 +100,9 @@ struct Report {
   std::uint64_t late_ticks = 0;  ///< From when the first had, as is the next.
   double longest_silence_s = 0;
   bool silent_at_end = false;
-  int tick_rate = 0;      ///< 0 if no bot got in.
-  int snapshot_rate = 0;  ///< That each bot should see; 0 if its link loses some on purpose.
+  bool full_clients = true;  ///< Whether the bots were sent all that a player's client is.
+  int tick_rate = 0;         ///< 0 if no bot got in.
+  int snapshot_rate = 0;     ///< That each bot should see; 0 if its link loses some on purpose.
   std::vector<TimelinePoint> timeline;
   std::vector<Trial> trials;  ///< Empty unless it was a search.
   std::string limit;          ///< What ended the search.

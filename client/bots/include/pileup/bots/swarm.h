@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "pileup/bots/bot_driver.h"
 #include "pileup/bots/credentials.h"
 #include "pileup/bots/measurements.h"
+#include "pileup/physics/workers.h"
 
 namespace pileup::bots {
 
@@ -16,7 +18,8 @@ inline constexpr int kLeastDrivingRate = 10;
 
 struct SwarmOptions {
   /// For every bot. Each adds its number to the name, and to the seed of its faults.
-  ClientOptions client{.name = "bot", .predict = false, .draws = false, .roster = false};
+  ClientOptions client{
+      .name = "bot", .predict = false, .draws = false, .roster = false, .full_traffic = true};
   Credentials credentials;
   std::vector<DrivingStyle> styles{DrivingStyle::kRace};  ///< Dealt out in turn.
   double joins_per_s = 200;
@@ -24,11 +27,11 @@ struct SwarmOptions {
   Skill skill = Skill::kSteady;
 };
 
-/// Many bots on one thread. They take turns, spread evenly over time as real players are.
+/// Many bots. They take turns, spread evenly over time as real players are.
 class Swarm {
  public:
-  /// `hub` must outlive it.
-  Swarm(Hub& hub, SwarmOptions options);
+  /// It runs on as many threads as it has hubs, which share a clock and must outlive it.
+  Swarm(std::span<Hub> hubs, SwarmOptions options);
   ~Swarm();
 
   /// More join at the set rate; those beyond the count leave at once.
@@ -62,15 +65,18 @@ class Swarm {
   std::unique_ptr<Bot> make_bot(std::uint32_t number);
   void launch(double elapsed);
   void churn(double elapsed);
-  void take_turn(Bot& bot, double now);
+  void take_turns(std::size_t count, double now);
+  static void take_turn(Bot& bot, double now);
   void note_change(Bot& bot, double now);
   void collect(Bot& bot, double now);
   void collect_server_stats();
   void read_server_stats(Bot& bot, double now);
 
-  Hub& hub_;
+  std::span<Hub> hubs_;  ///< A bot has the one that its place in `bots_` modulo their count names.
+  const Hub& hub_;
   SwarmOptions options_;
-  RoadMaps maps_;
+  std::vector<RoadMaps> maps_;  ///< By hub.
+  Workers workers_;
   std::vector<std::unique_ptr<Bot>> bots_;
   std::uint32_t count_ = 0;
 

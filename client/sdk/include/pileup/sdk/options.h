@@ -45,6 +45,9 @@ struct ClientOptions {
   int snapshot_rate = 0;         ///< Asks for at most this many a second; 0 is the server's rate.
   double connect_timeout_s = 5;
   LinkFaults faults;
+  /// True asks for all that a player's client is sent, and drops what `predict`, `draws` and
+  /// `roster` have no use for. A load test then costs the server what players would.
+  bool full_traffic = false;
 };
 
 /// $XDG_DATA_HOME/pileup, or ~/.local/share/pileup. Empty if neither variable is set.
