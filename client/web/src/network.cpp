@@ -49,7 +49,8 @@ std::unique_ptr<Socket> open_client_socket(const Address&) {
 
 std::unique_ptr<ReliableLink> dial_link(Carrier carrier, Time timeout,
                                         ReliableLink::Transmit transmit) {
-  return std::make_unique<StreamLink>(carrier, kMaxReliableBytes, timeout, std::move(transmit));
+  return std::make_unique<StreamLink>(carrier, kMaxReliableBytes, timeout, std::move(transmit),
+                                      kMaxWindowBytes);
 }
 
 }  // namespace pileup::transport

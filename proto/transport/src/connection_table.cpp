@@ -15,30 +15,30 @@ Connection& ConnectionTable::add(std::unique_ptr<Connection> connection) {
     free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
     slots_.emplace_back();
   }
-  const std::uint32_t index = free_slots_.back();
+  const std::uint32_t slot = free_slots_.back();
   free_slots_.pop_back();
   if (++last_generation_ == 0) ++last_generation_;
-  connection->id = {index, last_generation_};
-  connection->link.number = index;
-  by_wire_id_.insert(place_of(connection->wire_id), {connection->wire_id, index});
-  slots_[index] = std::move(connection);
-  return *slots_[index];
+  connection->id = {slot * shards_ + shard_, last_generation_};
+  connection->link.number = slot;
+  by_wire_id_.insert(place_of(connection->wire_id), {connection->wire_id, slot});
+  slots_[slot] = std::move(connection);
+  return *slots_[slot];
 }
 
 void ConnectionTable::remove(Connection& connection) {
   by_wire_id_.erase(place_of(connection.wire_id));
-  free_slots_.push_back(connection.id.index);
-  slots_[connection.id.index].reset();
+  free_slots_.push_back(connection.link.number);
+  slots_[connection.link.number].reset();
 }
 
 Connection* ConnectionTable::find(ConnectionId id) const {
-  Connection* connection = id.index < slots_.size() ? slots_[id.index].get() : nullptr;
+  Connection* connection = holder(id.index);
   return connection != nullptr && connection->id == id ? connection : nullptr;
 }
 
 Connection* ConnectionTable::find(WireId id) const {
   const auto entry = place_of(id);
-  return entry != by_wire_id_.end() && entry->id == id ? slots_[entry->index].get() : nullptr;
+  return entry != by_wire_id_.end() && entry->id == id ? slots_[entry->slot].get() : nullptr;
 }
 
 auto ConnectionTable::place_of(WireId id) const -> std::vector<WireEntry>::const_iterator {

@@ -31,6 +31,9 @@ struct Connection {
 
   void prefetch() const { prefetch_between(this, &host); }
   std::size_t backlog() const { return stream ? stream->backlog() : link.backlog; }
+  void set_window(std::size_t bytes) {
+    stream ? stream->set_window(bytes) : EnetHost::set_window(link, bytes);
+  }
   float round_trip_ms() const {
     return stream ? stream->round_trip_ms() : EnetHost::round_trip_ms(link);
   }
@@ -59,13 +62,20 @@ struct Connection {
   Time next_control{};
 };
 
-/// Finds connections by id and by wire id, and spreads them over ENet hosts.
+/// Finds one shard's connections by id and by wire id, and spreads them over ENet hosts.
 class ConnectionTable {
  public:
+  ConnectionTable(std::uint32_t shard, std::uint32_t shards) : shard_(shard), shards_(shards) {}
+
   Connection& add(std::unique_ptr<Connection> connection);
   void remove(Connection& connection);
 
-  Connection& at(std::uint32_t index) const { return *slots_[index]; }
+  /// By the number of its link.
+  Connection& at(std::uint32_t slot) const { return *slots_[slot]; }
+  /// Whichever has this index now, or null.
+  Connection* holder(std::uint32_t index) const {
+    return index / shards_ < slots_.size() ? slots_[index / shards_].get() : nullptr;
+  }
   /// In any state.
   Connection* find(ConnectionId id) const;
   Connection* find(WireId id) const;
@@ -79,10 +89,11 @@ class ConnectionTable {
  private:
   struct WireEntry {
     WireId id;
-    std::uint32_t index;
+    std::uint32_t slot;
   };
   std::vector<WireEntry>::const_iterator place_of(WireId id) const;
 
+  std::uint32_t shard_, shards_;
   std::vector<std::unique_ptr<Connection>> slots_;
   std::vector<std::uint32_t> free_slots_;
   std::vector<WireEntry> by_wire_id_;  ///< Sorted: a hash table's nodes would miss the cache.

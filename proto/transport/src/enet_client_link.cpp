@@ -54,7 +54,8 @@ std::unique_ptr<ReliableLink> dial_link(Carrier carrier, Time timeout,
                                         ReliableLink::Transmit transmit) {
   if (carrier == Carrier::kUdp)
     return std::make_unique<EnetClientLink>(timeout, std::move(transmit));
-  return std::make_unique<StreamLink>(carrier, kMaxReliableBytes, timeout, std::move(transmit));
+  return std::make_unique<StreamLink>(carrier, kMaxReliableBytes, timeout, std::move(transmit),
+                                      kMaxWindowBytes);
 }
 
 }  // namespace pileup::transport

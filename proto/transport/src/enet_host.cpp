@@ -164,6 +164,14 @@ void EnetHost::flush(Time now) {
   enet_host_flush(host_);
 }
 
+void EnetHost::set_window(const EnetLink& link, std::size_t bytes) {
+  ENetPeer* peer = live_peer(link);
+  if (peer == nullptr) return;
+  peer->windowSize = static_cast<enet_uint32>(bytes);
+  // A full window waits in a slow link's queue, which must not be taken for loss.
+  peer->roundTripTimeVariance = std::max(peer->roundTripTimeVariance, peer->roundTripTime / 4);
+}
+
 float EnetHost::round_trip_ms(const EnetLink& link) {
   const ENetPeer* peer = live_peer(link);
   return peer != nullptr && peer->lastReceiveTime != 0 ? static_cast<float>(peer->roundTripTime)

@@ -67,6 +67,8 @@ class EnetHost final : private EnetWire {
   void send(EnetLink& link, std::string_view message);
   void flush(Time now);
 
+  /// ENet's own limit of 64 KiB binds only the sender, so any receiver takes more.
+  static void set_window(const EnetLink& link, std::size_t bytes);
   static float round_trip_ms(const EnetLink& link);
 
  private:

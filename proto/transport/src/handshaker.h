@@ -33,6 +33,7 @@ class Handshaker {
   void answer_connect_request(const Datagram& datagram, Time now);
   /// Gives the client if the datagram completes a handshake. Its id is taken until free_id().
   std::optional<NewClient> finish(const Datagram& datagram, Time now);
+  bool is_joining(WireId id) const { return joins_.contains(id); }
   void free_id(WireId id) { taken_ids_.erase(id); }
   void forget_old(Time now);
 

@@ -1,24 +1,29 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "pileup/transport/connection.h"
 #include "reliable_link.h"
 
 namespace pileup::transport {
 
 /// Reliable messages for a browser: one stream of bytes each way, cut into numbered pieces, with
-/// selective repeat. Both ends are alike. docs/transport.md has the format.
+/// selective repeat. docs/transport.md has the format.
 class StreamLink final : public ReliableLink {
  public:
-  /// Pieces in flight, and so also those that can wait for a lost one.
+  /// Pieces in flight at first, and those that an acknowledgement tells of.
   static constexpr std::uint32_t kWindow = 64;
   /// Leaves room for what a data channel adds to a datagram.
   static constexpr std::size_t kPieceBytes = 1024;
 
-  StreamLink(Carrier carrier, std::size_t max_message_bytes, Time timeout, Transmit transmit);
+  /// `max_early_bytes` can wait for a lost piece.
+  StreamLink(Carrier carrier, std::size_t max_message_bytes, Time timeout, Transmit transmit,
+             std::size_t max_early_bytes = kUsualWindowBytes);
+
+  /// No more than the other end's `max_early_bytes`.
+  void set_window(std::size_t bytes);
 
   bool deliver(Bytes datagram, Time now) override;
   std::span<const std::string_view> service(Time now) override;
@@ -37,6 +42,8 @@ class StreamLink final : public ReliableLink {
     bool arrived = false;
   };
 
+  SentPiece& sent(std::uint32_t number) { return sent_[number % sent_.size()]; }
+  std::optional<std::string>& early(std::uint32_t number) { return early_[number % early_.size()]; }
   bool take_acknowledgement(std::uint32_t next, std::uint64_t later, Time now);
   bool take_piece(std::uint32_t number, Bytes bytes);
   bool find_whole_messages();
@@ -51,14 +58,15 @@ class StreamLink final : public ReliableLink {
 
   std::string outgoing_;  ///< Acknowledged, then in flight, then not yet sent.
   std::size_t acknowledged_bytes_ = 0;
-  std::array<SentPiece, kWindow> sent_;  ///< By number modulo the window, as is `early_`.
+  std::uint32_t window_ = kWindow;
+  std::vector<SentPiece> sent_;  ///< By number modulo its size, a power of 2, as is `early_`.
   std::uint32_t oldest_in_flight_ = 0, next_to_send_ = 0;
-  Time next_ping_{};
+  Time next_ping_{}, last_resent_{};
   std::optional<Time> round_trip_;
 
-  std::array<std::string, kWindow> early_;
+  std::vector<std::optional<std::string>> early_;
   std::uint32_t next_expected_ = 0;
-  std::uint64_t early_mask_ = 0;  ///< Bit n stands for piece `next_expected_ + n`.
+  std::uint32_t early_count_ = 0;
   bool owes_acknowledgement_ = false;
   std::string incoming_;
   std::size_t whole_bytes_ = 0;  ///< The start of `incoming_` that is whole messages.

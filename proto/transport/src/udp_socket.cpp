@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <linux/filter.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include <stdexcept>
 
 #include "packet_info.h"
+#include "packets.h"
 #include "pileup/base/log.h"
 #include "pileup/transport/socket.h"
 #include "socket_address.h"
@@ -50,7 +52,8 @@ int new_udp_descriptor(int family) {
 
 class UdpSocket final : public Socket {
  public:
-  UdpSocket(Address local, int buffer_bytes) : family_(local.is_v4() ? AF_INET : AF_INET6) {
+  UdpSocket(Address local, int buffer_bytes, bool shares_port = false)
+      : family_(local.is_v4() ? AF_INET : AF_INET6) {
     descriptor_ = new_udp_descriptor(family_);
     if (descriptor_ < 0 && errno == EAFNOSUPPORT && local.is_any()) {
       local = Address::v4(0, 0, 0, 0, local.port);
@@ -60,6 +63,7 @@ class UdpSocket final : public Socket {
     if (family_ == AF_INET6) set_option(IPPROTO_IPV6, IPV6_V6ONLY, 0);
     set_option(SOL_SOCKET, SO_RCVBUF, buffer_bytes);
     set_option(SOL_SOCKET, SO_SNDBUF, buffer_bytes);
+    if (shares_port) set_option(SOL_SOCKET, SO_REUSEPORT, 1);
     SocketAddress raw{};
     socklen_t size = to_socket_address(local, family_, raw);
     if (bind(descriptor_, &raw.any, size) != 0 || getsockname(descriptor_, &raw.any, &size) != 0)
@@ -72,6 +76,12 @@ class UdpSocket final : public Socket {
 
   void set_option(int level, int option, int value) const {
     setsockopt(descriptor_, level, option, &value, sizeof value);
+  }
+
+  void learn_local_ips() const {
+    if (!local_.is_any()) return;
+    set_option(IPPROTO_IP, IP_PKTINFO, 1);
+    set_option(IPPROTO_IPV6, IPV6_RECVPKTINFO, 1);
   }
 
   /// Linux reports twice what it granted.
@@ -124,7 +134,53 @@ class UdpSocket final : public Socket {
   Address local_address() const override { return local_; }
   int descriptor() const override { return descriptor_; }
 
+  /// This one was bound without SO_REUSEPORT, so another server is still refused the port.
+  std::vector<std::unique_ptr<Socket>> open_shards(std::uint32_t count) override {
+    std::vector<std::unique_ptr<Socket>> shards;
+    set_option(SOL_SOCKET, SO_REUSEPORT, 1);
+    try {
+      while (shards.size() < count) {
+        auto shard = std::make_unique<UdpSocket>(local_, kServerBufferBytes, true);
+        shard->learn_local_ips();
+        shards.push_back(std::move(shard));
+        // A program can be attached only once there is a group.
+        if (shards.size() == 1 && !attach_steering(0))
+          throw std::runtime_error(fmt::format("cannot steer datagrams: {}", std::strerror(errno)));
+      }
+    } catch (const std::runtime_error& error) {
+      log::warn("one thread at a time will receive and send: {}", error.what());
+      set_option(SOL_SOCKET, SO_REUSEPORT, 0);
+      return {};
+    }
+    shards_ = count;
+    return shards;
+  }
+
+  void steer_to_shards(bool steered) override {
+    if (shards_ != 0) attach_steering(steered ? shards_ : 0);
+  }
+
  private:
+  /// The program reads the UDP payload, and gives a socket's place in the order of binding. If it
+  /// reads past the end, it gives 0.
+  bool attach_steering(std::uint32_t shards) const {
+    constexpr auto kFirstSealed = static_cast<std::uint32_t>(PacketType::kEnet);
+    constexpr auto kLastSealed = static_cast<std::uint32_t>(PacketType::kStream);
+    std::array<sock_filter, 9> steps{{{BPF_LD | BPF_B | BPF_ABS, 0, 0, 0},
+                                      {BPF_JMP | BPF_JGE | BPF_K, 0, 6, kFirstSealed},
+                                      {BPF_JMP | BPF_JGT | BPF_K, 5, 0, kLastSealed},
+                                      {BPF_LD | BPF_W | BPF_ABS, 0, 0, 0},
+                                      {BPF_ALU | BPF_AND | BPF_K, 0, 0, 0xFFFFFF},
+                                      {BPF_ALU | BPF_MOD | BPF_K, 0, 0, shards},
+                                      {BPF_ALU | BPF_ADD | BPF_K, 0, 0, 1},
+                                      {BPF_RET | BPF_A, 0, 0, 0},
+                                      {BPF_RET | BPF_K, 0, 0, 0}}};
+    const sock_fprog program =
+        shards == 0 ? sock_fprog{1, &steps.back()} : sock_fprog{steps.size(), steps.data()};
+    return setsockopt(descriptor_, SOL_SOCKET, SO_ATTACH_REUSEPORT_CBPF, &program,
+                      sizeof program) == 0;
+  }
+
   [[noreturn]] void fail(const Address& local) const {
     const int code = errno;
     if (descriptor_ >= 0) close(descriptor_);
@@ -136,16 +192,14 @@ class UdpSocket final : public Socket {
   int family_;
   int descriptor_ = -1;
   Address local_;
+  std::uint32_t shards_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Socket> open_server_socket(const Address& local) {
   auto socket = std::make_unique<UdpSocket>(local, kServerBufferBytes);
-  if (local.is_any()) {
-    socket->set_option(IPPROTO_IP, IP_PKTINFO, 1);
-    socket->set_option(IPPROTO_IPV6, IPV6_RECVPKTINFO, 1);
-  }
+  socket->learn_local_ips();
   if (const int granted = socket->receive_buffer_bytes(); granted < kServerBufferBytes) {
     log::warn(
         "the system granted a socket buffer of {} KiB, which may lose inputs above a few hundred "

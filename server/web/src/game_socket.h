@@ -17,6 +17,11 @@ class GameSocket final : public transport::Socket {
   std::size_t receive(std::span<transport::Datagram> batch) override;
   transport::Address local_address() const override { return udp_.local_address(); }
   int descriptor() const override { return either_readable_; }
+  /// What they get is sealed, and so never WebRTC's.
+  std::vector<std::unique_ptr<Socket>> open_shards(std::uint32_t count) override {
+    return udp_.open_shards(count);
+  }
+  void steer_to_shards(bool steered) override { udp_.steer_to_shards(steered); }
 
  private:
   std::size_t receive_tunnelled(std::span<transport::Datagram> batch);

@@ -34,6 +34,21 @@ Rig::Client& dial_through_tunnel(Rig& rig, const Address& from,
 
 const Address kBrowser = through_tunnel(Address::v4(198, 51, 100, 7, 5000), 1);
 
+TEST(Stream, AWiderWindowFillsALongLinkAndSurvivesLoss) {
+  for (const double loss : {0.0, 5.0}) {
+    Rig rig;
+    Rig::Client& client =
+        dial_through_tunnel(rig, kBrowser, {.latency_ms = 200, .loss_percent = loss});
+    const ConnectionId id = rig.guest(client).id;
+    std::vector<std::string> sent;
+    for (char letter = 'a'; letter < 'u'; ++letter)
+      rig.listener.send(id, sent.emplace_back(100'000, letter), Delivery::kReliable);
+    rig.step();
+    rig.listener.set_window(id, kMaxWindowBytes);
+    EXPECT_TRUE(rig.run_until([&] { return client.heard == sent; }, loss == 0 ? 1300ms : 30'000ms));
+  }
+}
+
 TEST(Stream, CarriesEveryMessageOnceAndInOrderOverABadLink) {
   Rig rig;
   Rig::Client& client = dial_through_tunnel(rig, kBrowser,

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <set>
 #include <thread>
 
 #include "pileup/transport/waiter.h"
@@ -51,6 +52,95 @@ void echo_over(const Address& local) {
 TEST(Udp, EchoesOverIpv4OnTwoThreadsAtOnce) {
   std::jthread other([] { echo_over(Address::loopback()); });
   echo_over(Address::loopback());
+}
+
+/// Notes which of the machine's addresses its datagrams came from.
+class SourceNotingSocket final : public Socket {
+ public:
+  SourceNotingSocket(const Address& server, std::set<Address>& sources)
+      : inner_(open_client_socket(server)), sources_(sources) {}
+  void send(std::span<const Datagram> batch) override { inner_->send(batch); }
+  std::size_t receive(std::span<Datagram> batch) override {
+    const std::size_t count = inner_->receive(batch);
+    for (const Datagram& datagram : batch.first(count)) sources_.insert(datagram.peer);
+    return count;
+  }
+  Address local_address() const override { return inner_->local_address(); }
+
+ private:
+  std::unique_ptr<Socket> inner_;
+  std::set<Address>& sources_;
+};
+
+TEST(Udp, ShardsEchoOnAllThreadsFromTheAddressThatWasAsked) {
+  constexpr std::size_t kClients = 12;
+  Workers workers(3);
+  Listener listener(open_server_socket(parse_address("::", 0)), real_clock(), KeyPair::generate(),
+                    {}, 5);
+  const Address bound = listener.socket().local_address();
+  EXPECT_THROW(open_server_socket(bound), std::runtime_error);
+  const Address asked = Address::v4(127, 0, 0, 2, bound.port);
+  std::set<Address> sources;
+  std::deque<Dialler> diallers;
+  while (diallers.size() < kClients) {
+    diallers.emplace_back(std::make_unique<SourceNotingSocket>(asked, sources), real_clock(), asked,
+                          KeyPair::generate());
+  }
+  const auto echo = [&](const ListenerEvent& event) {
+    if (event.type == ListenerEventType::kMessage)
+      listener.send(event.connection, event.data, event.delivery);
+  };
+  const auto serve = [&] {
+    const auto sink = [&](std::uint32_t shard, std::span<const ListenerEvent> messages) {
+      for (const ListenerEvent& message : messages) {
+        EXPECT_EQ(message.connection.index % listener.shards(), shard);
+        echo(message);
+      }
+    };
+    std::ranges::for_each(listener.poll(workers, sink), echo);
+    workers.for_each(listener.shards(), 1, [&](std::size_t shard, std::size_t, int) {
+      listener.flush(static_cast<std::uint32_t>(shard));
+    });
+  };
+  for (const bool spread : {true, false, true}) {
+    listener.spread(spread);
+    std::set<std::pair<const Dialler*, Delivery>> echoed;
+    ASSERT_TRUE(eventually([&] {
+      serve();
+      for (Dialler& dialler : diallers) {
+        for (const Message& message : dialler.poll()) {
+          if (message.data == std::to_string(spread)) echoed.emplace(&dialler, message.delivery);
+        }
+        for (const Delivery delivery : {Delivery::kReliable, Delivery::kUnreliable})
+          dialler.send(std::to_string(spread), delivery);
+        dialler.flush();
+      }
+      std::this_thread::sleep_for(10ms);
+      return echoed.size() == 2 * kClients;
+    }));
+  }
+  EXPECT_THAT(sources, ::testing::ElementsAre(asked));
+  EXPECT_EQ(listener.stats().connections, kClients);
+}
+
+TEST(Udp, SealedDatagramsAreSteeredByTheirConnectionId) {
+  const auto first = open_server_socket(Address::loopback());
+  const std::vector<std::unique_ptr<Socket>> shards = first->open_shards(3);
+  if (shards.empty()) GTEST_SKIP() << "this system cannot steer datagrams";
+  const auto client = open_client_socket(Address::loopback());
+  const auto arrives = [&](std::vector<std::uint8_t> bytes, Socket& at) {
+    Datagram datagram{first->local_address(), static_cast<std::uint16_t>(bytes.size())};
+    std::ranges::copy(bytes, datagram.data.begin());
+    client->send({&datagram, 1});
+    return std::ranges::equal(receive_count(at, 1)[0].bytes(), bytes);
+  };
+  EXPECT_TRUE(arrives({18, 0, 1, 0}, *first));
+  first->steer_to_shards(true);
+  EXPECT_TRUE(arrives({18, 0, 1, 0}, *shards[256 % 3]));
+  EXPECT_TRUE(arrives({16, 0, 0, 5}, *shards[2]));
+  EXPECT_TRUE(arrives({18, 0}, *first));
+  EXPECT_TRUE(arrives({4, 0, 0, 5}, *first)) << "a finish";
+  EXPECT_TRUE(arrives({22, 0, 0, 5}, *first)) << "DTLS";
 }
 
 TEST(Udp, EchoesOverIpv6) {

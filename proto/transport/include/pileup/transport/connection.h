@@ -14,6 +14,8 @@ enum class Delivery : std::uint8_t {
 inline constexpr std::size_t kMaxUnreliableBytes = 1150;
 /// Of a reliable message from a server. Clients have ListenerLimits::max_message_bytes.
 inline constexpr std::size_t kMaxReliableBytes = 1 << 20;
+/// Of reliable messages in flight. Only a server widens its window.
+inline constexpr std::size_t kUsualWindowBytes = 64 << 10, kMaxWindowBytes = 512 << 10;
 /// What the UDP payload adds to an unreliable message.
 inline constexpr std::size_t kOverheadToClientBytes = 19;
 inline constexpr std::size_t kOverheadToServerBytes = 22;

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
 
+#include "pileup/physics/workers.h"
 #include "pileup/transport/clock.h"
 #include "pileup/transport/connection.h"
 #include "pileup/transport/keys.h"
@@ -87,26 +89,45 @@ struct ListenerEvent {
   std::string_view data;
 };
 
-/// The server's end of every connection, on one socket. For one thread at a time. Each tick, call
-/// poll(), then send() as needed, then flush().
+inline constexpr std::uint32_t kMaxShards = 128;
+
+/// The server's end of every connection, on one port. Each tick, call poll(), then send() as
+/// needed, then flush().
+///
+/// A connection is of the shard that its index modulo shards() names. Threads may at once send to,
+/// flush and ask about different shards. Everything else is for one thread at a time.
 class Listener {
  public:
   /// The clock must outlive it. Destruction tells clients nothing: see shut_down().
   Listener(std::unique_ptr<Socket> socket, const Clock& clock, const KeyPair& keys,
-           const ListenerLimits& limits = {});
+           const ListenerLimits& limits = {}, std::uint32_t shards = 1);
   ~Listener();
 
-  /// Empties the socket and answers joins, keeping messages for poll(). Call it between ticks.
+  /// Empties `socket` and answers joins, keeping messages for poll(). Call it between ticks.
   void read();
   /// Does read(), resends and times out. The events and their data last until the next poll().
   /// Every kConnected is followed by one kDisconnected, unless the caller ends it first. An index
   /// is not reused within one call's events.
   std::span<const ListenerEvent> poll();
+  /// The same, but each shard's unreliable messages go to `sink`, ahead of the other events. While
+  /// it spreads(), that is on the workers' threads.
+  using UnreliableSink = std::function<void(std::uint32_t shard, std::span<const ListenerEvent>)>;
+  std::span<const ListenerEvent> poll(Workers& workers, const UnreliableSink& sink);
+
+  std::uint32_t shards() const;
+  /// Has each shard's datagrams come to a socket of its own, where the system can do that. They
+  /// then wait for poll(), and no longer make socket() readable.
+  void spread(bool wanted);
+  bool spreads() const;
 
   /// Queues a copy. Throws std::length_error above kMaxUnreliableBytes or kMaxReliableBytes.
   void send(ConnectionId to, std::string_view message, Delivery delivery);
   /// Sends all that is queued. Reliable messages to one client share datagrams where they fit.
   void flush();
+  void flush(std::uint32_t shard);
+  /// How many reliable bytes may be in flight: from kUsualWindowBytes, as at first, to
+  /// kMaxWindowBytes. Nothing else keeps them from flooding a slow link.
+  void set_window(ConnectionId connection, std::size_t bytes);
 
   /// Makes the id stale, with no event. Reliable messages already queued get up to 1 s to arrive,
   /// and then the client is told why.
@@ -122,8 +143,8 @@ class Listener {
   LinkStats stats(ConnectionId connection) const;
   /// As in stats(), but cheaper.
   std::uint64_t bytes_sent(ConnectionId connection) const;
-  /// Reliable bytes not yet acknowledged, plus 64 a message. Pace downloads by it: at most 64 KiB
-  /// are in flight, and the rest only delays later messages.
+  /// Reliable bytes not yet acknowledged, plus 64 a message. Pace downloads by it: only a window
+  /// is in flight, and the rest delays later messages.
   std::size_t backlog(ConnectionId connection) const;
   /// Starts to fetch from memory what bytes_sent() and an unreliable send() need.
   void prefetch(ConnectionId connection) const;

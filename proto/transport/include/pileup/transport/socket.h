@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "pileup/transport/address.h"
 
@@ -41,6 +42,12 @@ class Socket {
   virtual Address local_address() const = 0;
   /// The descriptor to wait on, or -1 if there is none.
   virtual int descriptor() const { return -1; }
+
+  /// Opens `count` more sockets on its port, each for one thread at a time, or gives none if it
+  /// cannot. Call it once. They receive only broadcasts, until steer_to_shards().
+  virtual std::vector<std::unique_ptr<Socket>> open_shards(std::uint32_t /*count*/) { return {}; }
+  /// Whether a sealed datagram goes to the shard that its connection id modulo `count` names.
+  virtual void steer_to_shards(bool /*steered*/) {}
 };
 
 /// Opens a server's socket, with buffers of 4 MiB, and logs a warning if the system grants less.
