@@ -177,6 +177,7 @@ void Game::begin_round() {
   next_journal_.clear();
   note(*lobby_);
   if (options_.journal) note(annex_of(*lobby_));
+  if (work_budget_ != 0) note(WorkBudgetChange{work_budget_});
   next_mode_.reset();
   asked_for_level_ = false;
   for (const auto& player : lobby_->roster.all()) {
@@ -227,7 +228,7 @@ void Game::count_idle_second() {
 }
 
 void Game::step_round() {
-  match_->step();
+  match_->step(work_budget_);
   if (tick() % lobby_->ticks_in(1) == 0) count_idle_second();
   count_vote(*lobby_, next_events_);
   if (match_->over() && options_.rotates && !std::exchange(asked_for_level_, true)) {
@@ -267,6 +268,10 @@ void Game::set_input(PlayerId player, const Input& input) {
   note(InputChange{player, clean});
 }
 
+void Game::set_work_budget(std::uint32_t budget) {
+  if (std::exchange(work_budget_, budget) != budget) note(WorkBudgetChange{budget});
+}
+
 void Game::replay(std::string_view journal) {
   // What the modes read in this tick comes last in its journal, but must be there before they run.
   std::optional<Lobby> opening;
@@ -281,6 +286,7 @@ void Game::replay(std::string_view journal) {
             if (!first) throw InputError("the journal is damaged: a round begins within a tick");
             opening.emplace(std::move(content)).recorded_halts.emplace();
             opening->rules.grid = "join";  // As in release 1.0, whose journals have no annex.
+            work_budget_ = 0;
           } else if constexpr (std::same_as<Entry, LobbyAnnex>) {
             if (!opening) throw InputError("the journal is damaged: an annex has no round");
             add_annex(lobby, std::move(content));
@@ -288,6 +294,8 @@ void Game::replay(std::string_view journal) {
             lobby.stored.preload(content);
           } else if constexpr (std::same_as<Entry, ScriptHalt>) {
             lobby.recorded_halts->push_back(std::move(content));
+          } else if constexpr (std::same_as<Entry, WorkBudgetChange>) {
+            set_work_budget(content.budget);
           } else {
             inputs.emplace_back(std::move(content));
           }
@@ -325,6 +333,7 @@ std::uint64_t Game::hash() const {
 
 std::uint64_t Game::tick() const { return lobby_->tick; }
 const World& Game::world() const { return match_->world(); }
+const IslandWork& Game::island_work() const { return match_->island_work(); }
 Workers& Game::workers() { return match_->world().workers(); }
 const Rules& Game::rules() const { return lobby_->rules; }
 const std::optional<RoundPlan>& Game::next_plan() const { return lobby_->next_plan; }

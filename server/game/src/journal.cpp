@@ -70,6 +70,7 @@ void fields(auto& io, Either<LobbyAnnex> auto& a) {
 }
 void fields(auto& io, Either<StoredValue> auto& v) { io(v.key, v.value); }
 void fields(auto& io, Either<ScriptHalt> auto& h) { io(h.script, h.work, h.reason); }
+void fields(auto& io, Either<WorkBudgetChange> auto& c) { io(c.budget); }
 
 template <class T>
 concept Whole = std::is_integral_v<T> || std::is_enum_v<T>;
@@ -220,6 +221,7 @@ template void append_to_journal(std::string&, const Lobby&);
 template void append_to_journal(std::string&, const LobbyAnnex&);
 template void append_to_journal(std::string&, const StoredValue&);
 template void append_to_journal(std::string&, const ScriptHalt&);
+template void append_to_journal(std::string&, const WorkBudgetChange&);
 
 JournalEntry take_from_journal(std::string_view& journal) {
   return JournalReader(journal).read<JournalEntry>();

@@ -16,6 +16,10 @@ struct InputChange {
   Input input;
 };
 
+struct WorkBudgetChange {
+  std::uint32_t budget = 0;
+};
+
 /// Follows each Lobby, with the parts for which release 1.0's had no place.
 struct LobbyAnnex {
   RoundScripts scripts;
@@ -31,7 +35,8 @@ LobbyAnnex annex_of(const Lobby& lobby);
 void add_annex(Lobby& lobby, LobbyAnnex annex);
 
 /// A Lobby can only come first. Journals store the index, so later releases only append to this.
-using JournalEntry = std::variant<InputChange, Command, Lobby, LobbyAnnex, StoredValue, ScriptHalt>;
+using JournalEntry = std::variant<InputChange, Command, Lobby, LobbyAnnex, StoredValue, ScriptHalt,
+                                  WorkBudgetChange>;
 
 /// `Entry` is one of JournalEntry's types.
 template <class Entry>

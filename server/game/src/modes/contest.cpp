@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "modes/grid.h"
 #include "pileup/base/text.h"
 #include "pileup/physics/error.h"
 
@@ -54,6 +55,7 @@ void Contest::leave(Match& match, PlayerId id) {
 }
 
 void Contest::gather(Match& match) {
+  if (!unplaced_.empty()) return place_some(match);
   const bool waiting = match.round().phase == Phase::kWaiting;
   const auto field = static_cast<std::size_t>(
       std::ranges::count_if(match.players(), [&](PlayerId id) { return match.competes(id); }));
@@ -62,9 +64,10 @@ void Contest::gather(Match& match) {
     if (!waiting) match.set_phase(Phase::kWaiting);
   } else if (waiting) {
     countdown_from_s_ = match.seconds();
+    start_put_off_ = false;
     match.set_phase(Phase::kCountdown, std::max(match.rules().countdown_s, 1e-3F));
     line_up(match, std::exchange(drove_about_, false));
-  } else if (field_changed_ &&
+  } else if (field_changed_ && !start_put_off_ &&
              (time_is_up(match) || match.world().tick() % match.world().tick_rate() == 0)) {
     line_up(match, false);  // Not for each joiner, since a crowd may be coming.
   }
@@ -80,7 +83,21 @@ void Contest::line_up(Match& match, bool moved) {
   order(match, field);
   if (std::exchange(placed_, field) == field && !moved) return;
   for (const PlayerId id : field) match.watch(id);
-  for (const PlayerId id : field) match.spawn(id);
+  unplaced_.assign(field.rbegin(), field.rend());
+  place_some(match);
+}
+
+void Contest::place_some(Match& match) {
+  for (std::size_t people = 0; !unplaced_.empty() && people < kPeoplePlacedPerTick;) {
+    const PlayerId id = unplaced_.back();
+    unplaced_.pop_back();
+    if (!match.has_player(id) || !match.competes(id) || match.car(id)) continue;
+    people += match.player(id).autopilot ? 0 : 1;
+    match.spawn(id);
+  }
+  if (unplaced_.empty() || !time_is_up(match)) return;
+  start_put_off_ = true;
+  match.end_phase_in(1.0 / match.world().tick_rate());
 }
 
 bool Contest::anyone_awaited(const Match& match) {

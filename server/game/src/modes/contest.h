@@ -45,11 +45,14 @@ class Contest : public Mode {
  private:
   void gather(Match& match);
   void line_up(Match& match, bool moved);
+  void place_some(Match& match);
 
   std::size_t least_field_;
   bool drove_about_ = false;
-  std::vector<PlayerId> placed_;  ///< In the order in which they took spawns.
+  std::vector<PlayerId> placed_;    ///< In the order in which they took spawns.
+  std::vector<PlayerId> unplaced_;  ///< The end of `placed_`, last first, while a crowd lines up.
   bool field_changed_ = false;
+  bool start_put_off_ = false;  ///< For a line-up, which is then the last.
   double countdown_from_s_ = 0;
   std::optional<double> began_s_;
   bool result_earned_ = false;  ///< By someone who has since left.

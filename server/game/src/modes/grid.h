@@ -6,6 +6,9 @@
 
 namespace pileup::game {
 
+/// Finding a car its place takes about 10 microseconds, so a crowd is placed over several ticks.
+inline constexpr std::size_t kPeoplePlacedPerTick = 256;
+
 /// Orders a field as Rules::grid says. It remembers the last result and the last best laps in
 /// stored values, by key or by an autopilot's name, so a grid is right after a restart too.
 class Grid {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "modes/grid.h"
 #include "pileup/base/log.h"
 #include "pileup/physics/error.h"
 
@@ -34,7 +35,16 @@ LiveMatch::LiveMatch(Lobby& lobby, const Venue& venue, const WorldOptions& optio
       modes_(std::move(modes)) {
   set_phase(Phase::kRunning, lobby.rules.round_s);
   for (const auto& mode : modes_) mode->start(*this);
-  for (const auto& player : lobby.roster.all()) {
+  unjoined_.assign(lobby.roster.ids().rbegin(), lobby.roster.ids().rend());
+  join_some();
+}
+
+void LiveMatch::join_some() {
+  for (std::size_t people = 0; !unjoined_.empty() && people < kPeoplePlacedPerTick;) {
+    Player* player = lobby_.roster.find(unjoined_.back());
+    unjoined_.pop_back();
+    if (!player) continue;
+    people += player->info.autopilot ? 0 : 1;
     try {
       join(*player);
     } catch (const InputError& refusal) {
@@ -56,6 +66,7 @@ void LiveMatch::arrive(Player& player) {
 }
 
 void LiveMatch::join(Player& player) {
+  if (std::ranges::binary_search(unjoined_, player.info.id, std::greater{})) return;
   events_.players.push_back(player.info.id);
   if (player.spectator) return;
   if (!lobby_.plan.cars.empty() && player.info.car != player.car && !player.info.autopilot)
@@ -71,9 +82,10 @@ void LiveMatch::join(Player& player) {
 
 void LiveMatch::leave(Player& player) {
   std::exception_ptr failure;
+  const bool joined = !std::ranges::binary_search(unjoined_, player.info.id, std::greater{});
   for (const auto& mode : modes_) {
     try {
-      if (!player.spectator) mode->leave(*this, player.info.id);
+      if (joined && !player.spectator) mode->leave(*this, player.info.id);
     } catch (const InputError& error) {
       log::error("the mode failed as {} left: {}", player.info.name, error.what());
     } catch (...) {
@@ -173,7 +185,15 @@ void LiveMatch::retune(std::uint32_t spec) {
   cars_.retune(spec);
 }
 
-void LiveMatch::step() {
+void LiveMatch::step(std::uint32_t work_budget) {
+  // The round stands still until the whole of a crowd is in it.
+  if (!unjoined_.empty()) {
+    if (std::exchange(waited_for_crowd_, true)) join_some();
+    if (!unjoined_.empty()) {
+      ++lobby_.tick;
+      return;
+    }
+  }
   scripted_cars_.before_step(shooting_);
   cars_.spawn_those_waiting();
   const auto crossings = drivers_.drive();
@@ -183,7 +203,7 @@ void LiveMatch::step() {
   apply_effects();
   shooting_.before_step();
 
-  world_.step();
+  island_work_ = world_.step_within(work_budget);
   ++lobby_.tick;
 
   raise_events();

@@ -34,7 +34,8 @@ class LiveMatch final : public Match {
   void deliver(PlayerId from, const GameMessage& message);
   bool allows_chat(PlayerId from, std::string_view text);
   void retune(std::uint32_t spec);
-  void step();
+  void step(std::uint32_t work_budget);
+  const IslandWork& island_work() const { return island_work_; }
   /// Whether it is time for the next round.
   bool over() const { return over_; }
 
@@ -136,6 +137,7 @@ class LiveMatch final : public Match {
   void store(std::string_view key, std::string_view value) override;
 
  private:
+  void join_some();
   Player& at(PlayerId id) const { return lobby_.roster.at(id); }
   /// Throws InputError unless it is kEveryone or a player.
   PlayerId addressee(PlayerId to) const { return to == kEveryone ? to : at(to).info.id; }
@@ -181,6 +183,9 @@ class LiveMatch final : public Match {
   std::optional<double> running_from_s_;
   bool phase_is_new_ = false;
   bool over_ = false;
+  bool waited_for_crowd_ = false;
+  IslandWork island_work_;
+  std::vector<PlayerId> unjoined_;  ///< Of those who were here at the start, by falling id.
   std::vector<JointId> joints_;
   std::vector<std::uint32_t> tuned_specs_;  ///< Those that set_car_spec() added, and may use again.
 };

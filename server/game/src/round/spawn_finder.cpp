@@ -65,6 +65,9 @@ bool SpawnFinder::is_free(const Spawn& spot, std::uint32_t spec, CarId ignored) 
 
 std::optional<Spawn> SpawnFinder::next_free(std::uint32_t spec, CarId ignored) {
   const std::size_t others = world_.cars().all().size() - level_.cars.size() - (ignored ? 1 : 0);
+  const FailedSearch search{spec, others, world_.tick()};
+  if (!ignored && failed_ == search) return {};
+  failed_.reset();
   if (others == 0 || (cursor_tick_ != world_.tick() && !crowded_))
     cursor_ = std::min(cursor_, others);
   cursor_tick_ = world_.tick();
@@ -79,6 +82,7 @@ std::optional<Spawn> SpawnFinder::next_free(std::uint32_t spec, CarId ignored) {
     if (is_free(slot, spec, ignored)) return slot;
   }
   crowded_ = true;
+  if (!ignored) failed_ = search;
   return {};
 }
 

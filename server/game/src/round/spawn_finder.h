@@ -47,6 +47,14 @@ class SpawnFinder {
   std::size_t cursor_ = 0;
   std::uint64_t cursor_tick_ = 0;
   bool crowded_ = false;  ///< The last search failed, so the next goes on from where it stopped.
+  /// What that search was for. With as many cars in the same tick, it would only fail again.
+  struct FailedSearch {
+    std::uint32_t spec = 0;
+    std::size_t cars = 0;
+    std::uint64_t tick = 0;
+    bool operator==(const FailedSearch&) const = default;
+  };
+  std::optional<FailedSearch> failed_;
 
   Vec3 pitch_;  ///< Of slots that are packed tight; the route's rows and the cells are multiples.
   float rows_from_ = 0;  ///< Along the route.

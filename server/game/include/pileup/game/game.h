@@ -14,6 +14,7 @@
 #include "pileup/game/mode.h"
 #include "pileup/game/rules.h"
 #include "pileup/game/tick_events.h"
+#include "pileup/physics/detail/island_work.h"
 
 namespace pileup::game {
 
@@ -69,7 +70,8 @@ struct AddedProp {
 };
 
 /// The players, the world and the rules, with no network, clock or disk. Only load(), apply(),
-/// set_input() and step() change it, and the journal holds all that they were given.
+/// set_input(), set_work_budget() and step() change it, and the journal holds all that they were
+/// given.
 class Game {
  public:
   /// Throws InputError for bad rules, or for a mode that is unknown or cannot be played there.
@@ -88,7 +90,13 @@ class Game {
   /// Holds until set again. Bad numbers count as 0, and an unknown player is ignored. Fire shoots
   /// while held, and reset resets while held, each as often as the rules allow.
   void set_input(PlayerId player, const Input& input);
+  /// For World::step_within(), until set again. It starts at 0, which freezes nothing.
+  void set_work_budget(std::uint32_t budget);
   void step();
+
+  std::uint32_t work_budget() const { return work_budget_; }
+  /// Of the last step.
+  const IslandWork& island_work() const;
 
   /// Valid until the next step.
   const TickEvents& events() const { return events_; }
@@ -199,6 +207,7 @@ class Game {
   RoundPlan loaded_plan_;                 ///< Goes with `next_mode_`.
   bool asked_for_level_ = false;
   std::uint64_t past_respawns_ = 0;
+  std::uint32_t work_budget_ = 0;
 };
 
 }  // namespace pileup::game
