@@ -25,6 +25,12 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.instance }} has little time to spare in a tick."}
 
+      - alert: PileupPropsFrozen
+        expr: rate(pileup_frozen_ticks_total[2m]) / pileup_tick_rate_hertz > 0.5
+        for: 5m
+        labels: {severity: info}
+        annotations: {summary: "The props of {{ $labels.instance }} do not fit its tick."}
+
       - alert: PileupSnapshotsLost
         expr: rate(pileup_lost_snapshots_total[2m]) / rate(pileup_snapshots_total[2m]) > 0.05
         for: 5m

@@ -1,5 +1,7 @@
 #include "api.h"
 
+#include <cmath>
+
 #include "api_arguments.h"
 #include "map.h"
 #include "moderation.h"
@@ -14,6 +16,22 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kPhaseNames{"waiting", "countdown", "running", "results"};
 constexpr std::array<std::string_view, 3> kRoleNames{"player", "moderator", "admin"};
+
+Json position_json(Position at) { return {std::round(at.x), std::round(at.y), std::round(at.z)}; }
+
+Json physics_json(const ServerStats& stats) {
+  Json islands = Json::array();
+  for (const IslandCost& island : stats.costliest_islands) {
+    islands.push_back({{"centre", position_json(island.centre)},
+                       {"bodies", island.bodies},
+                       {"load", island.load},
+                       {"prop", island.prop}});
+  }
+  return {{"load", stats.island_load},
+          {"frozen_props", stats.frozen_props},
+          {"frozen_at", stats.frozen_at ? position_json(*stats.frozen_at) : Json()},
+          {"islands", std::move(islands)}};
+}
 
 Json get_status(Backend& backend, const Json&) {
   const Status status = backend.handle.status();
@@ -36,7 +54,8 @@ Json get_status(Backend& backend, const Json&) {
           {"tick_rate", status.tick_rate},
           {"tick_p50_ms", status.stats.tick_p50_ms},
           {"tick_p99_ms", status.stats.tick_p99_ms},
-          {"late_ticks", status.stats.late_ticks}};
+          {"late_ticks", status.stats.late_ticks},
+          {"physics", physics_json(status.stats)}};
 }
 
 Json get_history(Backend& backend, const Json&) {

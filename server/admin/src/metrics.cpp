@@ -67,6 +67,25 @@ void expose_tick(const Status& status, Exposition& out) {
       .add(stats.skipped_ticks);
   out.family("pileup_snapshot_slowdown", "How many times rarer overload has made snapshots.")
       .add(stats.snapshot_slowdown);
+  out.family("pileup_serial_seconds_total", "Processor time of work that only one thread can do.")
+      .add(stats.serial_seconds);
+}
+
+void expose_islands(const ServerStats& stats, Exposition& out) {
+  out.family("pileup_island_load", "The islands' share of the work that a tick has time for.")
+      .add(stats.island_load);
+  out.family("pileup_frozen_props", "Props that overload keeps from moving.")
+      .add(stats.frozen_props);
+  out.family("pileup_frozen_ticks_total", "Ticks in which any prop was frozen.")
+      .add(stats.frozen_ticks);
+  const IslandCost worst =
+      stats.costliest_islands.empty() ? IslandCost{} : stats.costliest_islands.front();
+  out.family("pileup_costliest_island_load", "Its part of pileup_island_load.").add(worst.load);
+  out.family("pileup_costliest_island_bodies", "Its props and cars.").add(worst.bodies);
+  out.family("pileup_costliest_island_metres", "Where its middle is.")
+      .add(worst.centre.x, {{"axis", "x"}})
+      .add(worst.centre.y, {{"axis", "y"}})
+      .add(worst.centre.z, {{"axis", "z"}});
 }
 
 void expose_players(const Status& status, Exposition& out) {
@@ -126,6 +145,7 @@ std::string metrics_text(const Status& status) {
   out.family("pileup_draining", "1 while the server waits to stop.").add(status.draining);
   out.family("pileup_uptime_seconds", "Time since the server started.").add(status.uptime_s);
   expose_tick(status, out);
+  expose_islands(status.stats, out);
   expose_players(status, out);
   expose_traffic(status.stats, out);
   expose_process(out);

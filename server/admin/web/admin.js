@@ -130,6 +130,18 @@ function showState(text, stale = false) {
   document.body.classList.toggle("stale", stale);
 }
 
+/** Says where the work of the physics is, once that matters. */
+function physicsText({ load, frozen_props: frozen, frozen_at: frozenAt, islands }) {
+  const percent = (share) => `${(100 * share).toFixed(0)}%`;
+  const parts = [`Props and crashes take ${percent(load)} of their budget`];
+  if (frozen > 0) parts.push(`${frozen} props are frozen, one at (${frozenAt?.join(", ")})`);
+  for (const island of islands.filter((each) => each.load >= 0.05)) {
+    parts.push(`${percent(island.load)} for ${island.bodies} bodies round ` +
+      `(${island.centre.join(", ")})${island.prop ? `, with ${island.prop}` : ""}`);
+  }
+  return parts.join(" · ");
+}
+
 async function refreshStatus() {
   const [status, { samples }] = await Promise.all([api("status"), api("history")]);
   find("#name").textContent = status.name;
@@ -146,6 +158,8 @@ async function refreshStatus() {
   const latest = samples[samples.length - 1] || { tick_ms: 0, kbit_out: 0, kbit_in: 0 };
   find("#tick-now").textContent = `${latest.tick_ms.toFixed(2)} ms of ` +
     `${(1000 / status.tick_rate).toFixed(1)} · ${status.late_ticks} late since the start`;
+  Object.assign(find("#physics"), { textContent: physicsText(status.physics),
+                                    className: status.physics.frozen_props > 0 ? "bad" : "" });
   find("#traffic-now").textContent =
     `${latest.kbit_out.toFixed(0)} kbit/s out · ${latest.kbit_in.toFixed(0)} in`;
   drawPlot(find("#tick-plot"), samples, [

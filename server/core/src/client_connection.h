@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "download_window.h"
 #include "pileup/base/rate_limiter.h"
 #include "pileup/physics/detail/prefetch.h"
 #include "pileup/replication/congestion_control.h"
@@ -61,13 +62,14 @@ struct ClientConnection {
     std::optional<std::uint64_t> offset;  ///< Of the next piece, while there is one.
     double credit = 0;
     int requests = 0;
+    DownloadWindow window;
   } download;
 
   // What every tick reads comes last, beside the start of `inputs`.
   alignas(64) transport::ConnectionId connection;
   JoinState state = JoinState::kGreeting;
-  PlayerId player = 0;  ///< 0 until it has entered the game.
-  std::uint64_t next_turn = 0;
+  PlayerId player = 0;          ///< 0 until it has entered the game.
+  std::uint64_t next_turn = 0;  ///< A tick, or 0 before its first snapshot of a world.
   wire::PackedInput applied;
   std::optional<wire::InputAck> input_ack;
   std::uint64_t unanswered_since = 0;  ///< The tick of the first snapshot since an ack, or 0.

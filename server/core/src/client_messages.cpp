@@ -22,25 +22,22 @@ std::int64_t unix_seconds() {
 
 void Clients::receive(transport::Time until_tick) {
   using Kind = transport::ListenerEventType;
-  const std::span<const transport::ListenerEvent> events = context_.listener.poll();
-  const std::uint64_t tick = context_.game.tick();
-  for (const transport::ListenerEvent& event : events) {
-    const std::size_t index = event.connection.index;
-    if (index >= clients_.size() || !clients_[index]) continue;
-    __builtin_prefetch(&clients_[index]->connection);
-    clients_[index]->inputs.prefetch(tick + 3);
-  }
+  until_tick_ = until_tick;
+  const std::span<const transport::ListenerEvent> events = context_.listener.poll(
+      context_.game.workers(),
+      [this](std::uint32_t shard, auto messages) { take_inputs(input_shards_[shard], messages); });
   for (const transport::ListenerEvent& event : events) {
     if (event.type == Kind::kConnected) connected(event.connection);
     ClientConnection* client = find(event.connection);
     if (!client) continue;
     if (event.type == Kind::kMoved) moved(*client);
     if (event.type == Kind::kDisconnected) ended(*client, event.reason);
-    if (event.type != Kind::kMessage) continue;
-    if (event.delivery == transport::Delivery::kUnreliable) {
-      take_inputs(*client, event.data, until_tick);
-    } else {
-      take_message(*client, event.data);
+    if (event.type == Kind::kMessage) take_message(*client, event.data);
+  }
+  for (InputShard& shard : input_shards_) {
+    for (const auto& [connection, fault] : std::exchange(shard.faults, {})) {
+      if (ClientConnection* client = find(connection))
+        close(*client, transport::Reason::kProtocol, fault);
     }
   }
 }
@@ -54,35 +51,49 @@ void Clients::connected(transport::ConnectionId connection) {
   ++open_;
 }
 
-void Clients::take_inputs(ClientConnection& client, std::string_view bytes,
-                          transport::Time until_tick) {
-  if (client.player == 0) return;
-  const std::uint64_t next_tick = context_.game.tick() + 1;
-  try {
-    if (!wire::decode_inputs(bytes, next_tick, inputs_)) return;
-  } catch (const InputError& error) {
-    return close(client, transport::Reason::kProtocol, error.what());
+void Clients::take_inputs(InputShard& shard, std::span<const transport::ListenerEvent> messages) {
+  const std::uint64_t tick = context_.game.tick();
+  for (const transport::ListenerEvent& message : messages) {
+    const std::size_t index = message.connection.index;
+    if (index >= clients_.size() || !clients_[index]) continue;
+    __builtin_prefetch(&clients_[index]->connection);
+    clients_[index]->inputs.prefetch(tick + 3);
   }
-  if (const auto news = inputs_.ack ? client.interest.acknowledge(*inputs_.ack) : std::nullopt) {
+  for (const transport::ListenerEvent& message : messages) {
+    ClientConnection* client = find(message.connection);
+    if (!client || client->player == 0) continue;
+    try {
+      take_inputs(shard, *client, message.data);
+    } catch (const InputError& error) {
+      shard.faults.emplace_back(message.connection, error.what());
+    }
+  }
+}
+
+void Clients::take_inputs(InputShard& shard, ClientConnection& client,
+                          std::string_view bytes) const {
+  wire::InputMessage& inputs = shard.inputs;
+  const std::uint64_t next_tick = context_.game.tick() + 1;
+  if (!wire::decode_inputs(bytes, next_tick, inputs)) return;
+  if (const auto news = inputs.ack ? client.interest.acknowledge(*inputs.ack) : std::nullopt) {
     client.congestion.acknowledged(*news, next_tick);
     client.unanswered_since = 0;
-    snapshots_lost_ += static_cast<std::uint64_t>(news->lost);
+    shard.snapshots_lost += static_cast<std::uint64_t>(news->lost);
   }
-  if (inputs_.count == 0) return;
-  client.inputs.receive(inputs_, next_tick);
+  if (inputs.count == 0) return;
+  client.inputs.receive(inputs, next_tick);
 
   // A client that resets its clock goes back to earlier ticks; a message that was overtaken does
   // too, but by less.
   const int tick_rate = context_.options.tick_rate;
   const auto back = client.input_ack
-                        ? static_cast<std::int64_t>(client.input_ack->tick - inputs_.newest_tick)
+                        ? static_cast<std::int64_t>(client.input_ack->tick - inputs.newest_tick)
                         : -1;
   if (back >= 0 && back < tick_rate / 4) return;
-  const auto ahead =
-      static_cast<double>(static_cast<std::int64_t>(inputs_.newest_tick - next_tick));
+  const auto ahead = static_cast<double>(static_cast<std::int64_t>(inputs.newest_tick - next_tick));
   const double lead_ms =
-      1000 * (ahead / tick_rate + std::max(0.0, transport::to_seconds(until_tick)));
-  client.input_ack = {inputs_.newest_tick,
+      1000 * (ahead / tick_rate + std::max(0.0, transport::to_seconds(until_tick_)));
+  client.input_ack = {inputs.newest_tick,
                       static_cast<std::int32_t>(std::clamp(lead_ms, -1e6, 1e6))};
 }
 
@@ -152,32 +163,46 @@ void Clients::handle(ClientConnection& client, const wire::Hello& hello) {
                      static_cast<std::uint32_t>((options.tick_rate + interval - 1) / interval),
                      static_cast<float>(options.settings.grace_s)});
   send(client, wire::ServerLoad{.late_ticks = context_.ticks.late_ticks()});
-  offer_world(client);
+  offer_world(client, world_offer());
 }
 
-void Clients::offer_world(ClientConnection& client) {
+std::string Clients::world_offer() const {
   const PreparedLevel& level = *context_.level;
+  std::string offer;
+  wire::append(wire::WorldStart{context_.world, context_.game.tick(), level.venue.level->name,
+                                level.hash, level.packed->size()},
+               offer);
+  return offer;
+}
+
+void Clients::offer_world(ClientConnection& client, std::string_view offer) const {
   client.state = JoinState::kLoading;
   client.deadline = context_.clock.now() + kLoadingTime;
   client.download = {};
-  send(client, wire::WorldStart{context_.world, context_.game.tick(), level.venue.level->name,
-                                level.hash, level.packed->size()});
+  client.next_turn = 0;
+  context_.listener.send(client.connection, offer, transport::Delivery::kReliable);
 }
 
 void Clients::start_world() {
-  for (const std::unique_ptr<ClientConnection>& client : clients_) {
-    if (!client || client->state == JoinState::kGreeting || client->state == JoinState::kClosed)
-      continue;
-    if (client->player != 0) {
-      // What the last round still had to say goes ahead of the next.
-      for (bytes_.clear(); client->subscriber.take_queued(8192, bytes_); bytes_.clear()) {
-        context_.listener.send(client->connection, bytes_, transport::Delivery::kReliable);
-      }
-      context_.reliable.restart(client->subscriber);
-      client->interest.restart();
+  const std::string offer = world_offer();
+  const std::size_t shards = context_.listener.shards();
+  context_.game.workers().for_each(shards, 1, [&](std::size_t shard, std::size_t, int) {
+    for (std::size_t i = shard; i < clients_.size(); i += shards) {
+      if (clients_[i]) start_world(*clients_[i], offer);
     }
-    offer_world(*client);
+  });
+}
+
+void Clients::start_world(ClientConnection& client, std::string_view offer) const {
+  if (client.state == JoinState::kGreeting || client.state == JoinState::kClosed) return;
+  if (client.player != 0) {
+    // What the last round still had to say goes ahead of the next.
+    for (std::string bytes; client.subscriber.take_queued(8192, bytes); bytes.clear())
+      context_.listener.send(client.connection, bytes, transport::Delivery::kReliable);
+    context_.reliable.restart(client.subscriber);
+    client.interest.restart();
   }
+  offer_world(client, offer);
 }
 
 void Clients::handle(ClientConnection& client, const wire::LevelRequest& request) {
@@ -195,6 +220,7 @@ void Clients::handle(ClientConnection& client, const wire::LevelRequest& request
 void Clients::handle(ClientConnection& client, const wire::Ready& ready) {
   if (client.state != JoinState::kLoading || ready.world != context_.world) return;
   client.download.offset.reset();
+  context_.listener.set_window(client.connection, transport::kUsualWindowBytes);
   client.unanswered_since = 0;
   client.state = client.player != 0 ? JoinState::kPlaying : JoinState::kQueued;
   if (client.state == JoinState::kQueued) queue_.push_back(client.connection);

@@ -214,7 +214,7 @@ void Clients::report(ServerStats& stats) const {
   for (const std::unique_ptr<ClientConnection>& client : clients_) {
     stats.joining += client && client->state != JoinState::kClosed && client->player == 0 ? 1 : 0;
   }
-  stats.snapshots_lost = snapshots_lost_;
+  for (const InputShard& shard : input_shards_) stats.snapshots_lost += shard.snapshots_lost;
   for (std::size_t i = 0; i < transport::kReasonCount; ++i) {
     const std::string name(transport::name(static_cast<transport::Reason>(i)));
     stats.refusals.push_back({name, refusals_[i] + context_.listener.stats().refused[i]});

@@ -35,7 +35,9 @@ struct ServerContext {
 class Clients {
  public:
   explicit Clients(const ServerContext& context)
-      : context_(context), access_(context.options.settings) {}
+      : context_(context),
+        access_(context.options.settings),
+        input_shards_(context.listener.shards()) {}
 
   /// Call it when the settings have changed.
   void configure() { access_ = AccessPolicy(context_.options.settings); }
@@ -83,6 +85,13 @@ class Clients {
     transport::Time until;
   };
 
+  /// What a thread changes, besides the clients themselves, as it takes one shard's inputs.
+  struct alignas(64) InputShard {
+    wire::InputMessage inputs;
+    std::uint64_t snapshots_lost = 0;
+    std::vector<std::pair<transport::ConnectionId, std::string>> faults;
+  };
+
   ClientConnection* find(transport::ConnectionId connection) const;
   ClientConnection* find(PlayerId player) const;
   Visitor describe(const Seat& seat) const;
@@ -92,7 +101,8 @@ class Clients {
   void moved(ClientConnection& client);
   void ended(ClientConnection& client, transport::Reason reason);
   void leave(const Seat& seat, std::string_view why);
-  void take_inputs(ClientConnection& client, std::string_view bytes, transport::Time until_tick);
+  void take_inputs(InputShard& shard, std::span<const transport::ListenerEvent> messages);
+  void take_inputs(InputShard& shard, ClientConnection& client, std::string_view bytes) const;
   void take_message(ClientConnection& client, std::string_view bytes);
 
   // One for each type of wire::ClientMessage, or take_message() does not compile.
@@ -123,7 +133,9 @@ class Clients {
   }
 
   std::optional<Refusal> admit(ClientConnection& client, const wire::Hello& hello);
-  void offer_world(ClientConnection& client);
+  std::string world_offer() const;
+  void offer_world(ClientConnection& client, std::string_view offer) const;
+  void start_world(ClientConnection& client, std::string_view offer) const;
   void enter(ClientConnection& client);
   void send(const ClientConnection& client, const wire::ServerEvent& event);
   template <class Content>
@@ -138,12 +150,12 @@ class Clients {
   std::deque<transport::ConnectionId> queue_;
   std::map<transport::PublicKey, KeyBan> bans_;
   bool draining_ = false;
-  wire::InputMessage inputs_;
+  std::vector<InputShard> input_shards_;
+  transport::Time until_tick_{};
   std::string bytes_;
 
   std::array<std::uint64_t, transport::kReasonCount> refusals_{};
   std::array<std::uint64_t, transport::kReasonCount> disconnects_{};
-  std::uint64_t snapshots_lost_ = 0;
 };
 
 }  // namespace pileup::core

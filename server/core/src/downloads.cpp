@@ -5,8 +5,6 @@ namespace {
 
 constexpr std::size_t kLargestPieceBytes = 16 << 10;
 constexpr std::size_t kSmallestPieceBytes = 1 << 10;
-/// What the transport has in flight. More would only hold up later messages, and take memory.
-constexpr std::size_t kDownloadWindowBytes = 64 << 10;
 
 }  // namespace
 
@@ -28,15 +26,22 @@ void Downloads::send(std::span<const std::unique_ptr<ClientConnection>> clients)
 void Downloads::send_pieces(ClientConnection& client) {
   const std::string& level = *context_.level->packed;
   ClientConnection::Download& download = client.download;
+  transport::Listener& listener = context_.listener;
+  download.window.update(context_.clock.now(), listener.backlog(client.connection),
+                         listener.stats(client.connection).round_trip_ms,
+                         listener.address(client.connection).carrier);
+  listener.set_window(client.connection, download.window.bytes());
+  // More than is in flight would only hold up later messages, and take memory.
   while (download.offset && download.credit > 0 && credit_ > 0 &&
-         context_.listener.backlog(client.connection) < kDownloadWindowBytes) {
+         listener.backlog(client.connection) < download.window.bytes()) {
     const auto affordable = static_cast<std::size_t>(std::min(download.credit, credit_));
     std::string piece = level.substr(
         *download.offset, std::clamp(affordable, kSmallestPieceBytes, kLargestPieceBytes));
     const std::size_t size = piece.size();
     message_.clear();
     wire::append(wire::LevelPiece{*download.offset, std::move(piece)}, message_);
-    context_.listener.send(client.connection, message_, transport::Delivery::kReliable);
+    download.window.note_queued(message_.size());
+    listener.send(client.connection, message_, transport::Delivery::kReliable);
 
     download.credit -= static_cast<double>(size);
     credit_ -= static_cast<double>(size);

@@ -11,10 +11,17 @@ namespace {
 /// An empty server wakes this often, for the transport's time-outs.
 constexpr transport::Time kIdleWait = std::chrono::milliseconds(500);
 /// Up to this many clients are heard as their messages come, which times their inputs more finely.
-/// With more, messages wait for the tick, since each look costs something for every client.
+/// With more, messages wait for the tick, since each look costs something for every client, and all
+/// threads share the work.
 constexpr std::size_t kPromptlyHeardClients = 64;
 /// Connections beyond the players, so that a full server can say so and a player can resume.
 constexpr std::uint32_t kSpareConnections = 256;
+/// A thread that ends its job early, or starts late, then still finds another to take.
+constexpr std::uint32_t kShardsPerThread = 8;
+
+std::uint32_t shards_for(int threads) {
+  return threads > 1 ? kShardsPerThread * static_cast<std::uint32_t>(threads) : 1;
+}
 
 transport::ListenerLimits listener_limits(const ServerSettings& settings) {
   transport::ListenerLimits limits;
@@ -50,14 +57,17 @@ ServerLoop::ServerLoop(std::shared_ptr<const PreparedLevel> level, ServerOptions
       keys(options.key.empty() ? transport::KeyPair::generate()
                                : transport::parse_key_file(options.key, "key")),
       game(start_game(level, options)),
-      listener(std::move(socket), clock, keys, listener_limits(options.settings)),
+      listener(std::move(socket), clock, keys, listener_limits(options.settings),
+               shards_for(options.threads)),
       reliable(game),
       context{clock, listener, game, reliable, options, ticks, keys.public_key, level},
       clients(context),
       rotation(game, std::move(level)),
       waiter(options.stop_on_signals),
       snapshots_(context, ticks),
-      downloads_(context) {
+      downloads_(context),
+      overload_(game) {
+  serial_.watch(game.workers());
   if (!options.replay_dir.empty())
     recorder_.emplace(options.replay_dir, options.replay_quota_bytes);
   update_status();
@@ -66,6 +76,7 @@ ServerLoop::ServerLoop(std::shared_ptr<const PreparedLevel> level, ServerOptions
 void ServerLoop::run() {
   while (poll()) {
     const transport::Time deadline = idle() ? context.clock.now() + kIdleWait : ticks.due();
+    const SerialMeter::Span waiting(serial_);
     if (waiter.wait_until(deadline, &listener.socket()) == transport::Wake::kStop) stop({});
   }
 }
@@ -77,6 +88,7 @@ bool ServerLoop::idle() const {
 
 bool ServerLoop::poll() {
   if (stopped_) return false;
+  const SerialMeter::Span working(serial_);
   tasks.run();
   if (finish_if_stopping()) return false;
   const bool resting = idle();
@@ -91,7 +103,7 @@ bool ServerLoop::poll() {
 void ServerLoop::between_ticks() {
   ticks.begin_work();
   if (clients.connections() <= kPromptlyHeardClients) {
-    clients.receive(ticks.due() - context.clock.now());
+    receive(ticks.due() - context.clock.now());
     if (was_idle_) {
       if (context.clock.now() >= next_second_) each_second();
       listener.flush();
@@ -103,6 +115,11 @@ void ServerLoop::between_ticks() {
   ticks.end_stage(TickStage::kReceive);
 }
 
+void ServerLoop::receive(transport::Time until_tick) {
+  clients.receive(until_tick);
+  listener.spread(clients.connections() > kPromptlyHeardClients);
+}
+
 void ServerLoop::report_stored(std::span<const game::StoredValue> values) const {
   if (!options.hooks.value_stored) return;
   for (const auto& [key, value] : values) options.hooks.value_stored(key, value);
@@ -110,18 +127,19 @@ void ServerLoop::report_stored(std::span<const game::StoredValue> values) const 
 
 void ServerLoop::tick() {
   ticks.begin_tick();
-  clients.receive({});
+  receive({});
   if (context.clock.now() >= next_second_) each_second();
   ticks.end_stage(TickStage::kReceive);
 
   step();
   ticks.end_stage(TickStage::kGame);
 
-  snapshots_.broadcast(clients.all());
   downloads_.send(clients.all());
-  listener.flush();
   ticks.end_stage(TickStage::kSend);
-  ticks.end_tick();
+  snapshots_.broadcast(clients.all());
+  ticks.end_stage(TickStage::kSend);
+  ticks.end_tick(overload_.sheddable_s(ticks.game_seconds()));
+  overload_.review(ticks.game_seconds(), ticks.tick_seconds() - ticks.game_seconds());
 }
 
 void ServerLoop::step() {
@@ -136,6 +154,7 @@ void ServerLoop::step() {
   reliable.update();
   if (events.new_world) {
     ++context.world;
+    serial_.watch(game.workers());
     log::info("round {}: {} on {}", game.round().number, game.round().mode, game.level().name);
     clients.start_world();
   }
@@ -255,6 +274,8 @@ ServerStats ServerLoop::stats() const {
   ServerStats stats;
   ticks.report(stats);
   clients.report(stats);
+  overload_.report(stats);
+  stats.serial_seconds = serial_.seconds();
   stats.cars = static_cast<std::uint32_t>(game.world().cars().all().size());
   const transport::ListenerStats& network = listener.stats();
   stats.bytes_in = network.traffic.bytes_received;

@@ -5,10 +5,12 @@
 #include <optional>
 
 #include "downloads.h"
+#include "overload.h"
 #include "pileup/recording/round_recorder.h"
 #include "pileup/server/server.h"
 #include "pileup/transport/waiter.h"
 #include "rotation.h"
+#include "serial_meter.h"
 #include "snapshot_sender.h"
 #include "task_queue.h"
 #include "tick_clock.h"
@@ -43,6 +45,7 @@ class ServerLoop {
  private:
   bool idle() const;
   void between_ticks();
+  void receive(transport::Time until_tick);
   void tick();
   void step();
   void act_on(const game::ServerRequest& request);
@@ -53,6 +56,8 @@ class ServerLoop {
 
   SnapshotSender snapshots_;
   Downloads downloads_;
+  OverloadGuard overload_;
+  SerialMeter serial_;
   std::optional<recording::RoundRecorder> recorder_;
   std::vector<const replication::ReliableState::Subscriber*> subscribers_;
   transport::Time next_second_{};

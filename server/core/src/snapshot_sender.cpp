@@ -8,8 +8,9 @@ constexpr int kDatagramOverhead = static_cast<int>(transport::kOverheadToClientB
 constexpr int kReliablePercent = 25;
 /// Reliable state waits while the transport has more than this to deliver.
 constexpr std::size_t kReliableBacklogBytes = 8 << 10;
-/// Fewer snapshots than this are not worth waking a thread for.
-constexpr std::size_t kSnapshotsPerJob = 32;
+/// A client's first snapshot of a world is its dearest by far, so a crowd gets them over several
+/// ticks: this many in a tick, for each thread.
+constexpr std::size_t kFirstSnapshotsPerThread = 32;
 /// A change for everyone doubles the datagrams of the ticks that carry it. So a crowd takes turns
 /// to get it, about this many at a time, and none waits more than this many snapshots.
 constexpr std::uint32_t kSubscribersPerTurn = 128, kLongestReliableStride = 8;
@@ -22,53 +23,79 @@ constexpr std::size_t kCarsToShareTick = 64, kMostClientsSharingTick = 256;
 void SnapshotSender::broadcast(std::span<const std::unique_ptr<ClientConnection>> clients) {
   find_due_and_pack(clients);
   ticks_.end_stage(TickStage::kQuantise);
-  plan_turns();
 
   Workers& workers = context_.game.workers();
-  scratch_.resize(static_cast<std::size_t>(workers.threads()));
-  while (unsent_.size() * kSnapshotsPerJob < pending_count_) unsent_.emplace_back();
-  // This thread sends while the others encode. If the system pauses one of them, the rest of the
-  // work goes on meanwhile.
-  workers.for_each(pending_count_, kSnapshotsPerJob,
-                   [&](std::size_t begin, std::size_t end, int thread) {
-                     encode(std::span(pending_).subspan(begin, end - begin),
-                            scratch_[static_cast<std::size_t>(thread)]);
-                     unsent_[begin / kSnapshotsPerJob] = true;
-                     if (thread == 0) send_encoded();
+  workspaces_.resize(static_cast<std::size_t>(workers.threads()));
+  workers.for_each(due_.size(), context_.listener.spreads() ? 1 : due_.size(),
+                   [&](std::size_t shard, std::size_t end, int thread) {
+                     for (; shard < end; ++shard) {
+                       serve(due_[shard], thread);
+                       context_.listener.flush(static_cast<std::uint32_t>(shard));
+                       if (thread == 0) ticks_.end_stage(TickStage::kSend);
+                     }
                    });
-  send_encoded();
-  snapshots_ += pending_count_;
+  context_.listener.flush();
+}
+
+std::uint64_t SnapshotSender::snapshots() const {
+  std::uint64_t total = 0;
+  for (const Workspace& workspace : workspaces_) total += workspace.snapshots;
+  return total;
+}
+
+double SnapshotSender::encoding_seconds() const {
+  double total = 0;
+  for (const Workspace& workspace : workspaces_) total += workspace.encoding_seconds;
+  return total;
 }
 
 void SnapshotSender::find_due_and_pack(std::span<const std::unique_ptr<ClientConnection>> clients) {
   packed_.begin();
-  due_.clear();
-  reliable_stride_ = std::min(kLongestReliableStride,
-                              1 + static_cast<std::uint32_t>(clients.size()) / kSubscribersPerTurn);
-  std::size_t playing = 0;
+  for (std::vector<ClientConnection*>& due : due_) due.clear();
+  Workers& workers = context_.game.workers();
+  std::size_t firsts_left = kFirstSnapshotsPerThread * static_cast<std::size_t>(workers.threads());
+  std::uint32_t playing = 0;
+  bool any_due = false, roster_due = false;
   for (const std::unique_ptr<ClientConnection>& client : clients) {
     if (!client || client->state != JoinState::kPlaying) continue;
     ++playing;
-    if (client->next_turn <= packed_.tick()) due_.push_back(client.get());
+    if (client->next_turn > packed_.tick()) continue;
+    if (client->next_turn == 0) {
+      if (firsts_left == 0) continue;
+      --firsts_left;
+    }
+    due_[client->connection.index % static_cast<std::uint32_t>(due_.size())].push_back(
+        client.get());
+    any_due = true;
+    roster_due = roster_due || client->has(wire::kCapabilityRoster);
   }
+  reliable_stride_ = std::min(kLongestReliableStride, 1 + playing / kSubscribersPerTurn);
   turns_share_tick_ = playing <= kMostClientsSharingTick &&
                       playing * kCarsToShareTick <= packed_.cars().all().size();
-  if (!due_.empty()) packed_.pack(context_.game.workers());
+  if (any_due) packed_.pack(workers);
+  if (roster_due) context_.reliable.prepare_roster_reads();
 }
 
-void SnapshotSender::plan_turns() {
-  pending_count_ = 0;
-  for (std::size_t i = 0; i < due_.size(); ++i) {
-    if (i + 2 < due_.size()) {
-      due_[i + 2]->prefetch();
-      context_.listener.prefetch(due_[i + 2]->connection);
+void SnapshotSender::serve(std::span<ClientConnection* const> due, int thread) {
+  Workspace& workspace = workspaces_[static_cast<std::size_t>(thread)];
+  for (std::size_t next = 0; next < due.size();) {
+    std::size_t count = 0;
+    for (; next < due.size() && count < workspace.batch.size(); ++next) {
+      if (next + 2 < due.size()) {
+        due[next + 2]->prefetch();
+        context_.listener.prefetch(due[next + 2]->connection);
+      }
+      if (plan(*due[next], workspace.batch[count])) ++count;
     }
-    if (pending_count_ == pending_.size()) pending_.emplace_back();
-    if (plan(*due_[i], pending_[pending_count_])) ++pending_count_;
+    const std::span batch = std::span(workspace.batch).first(count);
+    encode(batch, workspace);
+    if (thread == 0) ticks_.end_stage(TickStage::kReplicate);
+    for (const PendingSnapshot& pending : batch) send(pending, workspace.events);
+    if (thread == 0) ticks_.end_stage(TickStage::kSend);
   }
 }
 
-bool SnapshotSender::plan(ClientConnection& client, PendingSnapshot& pending) {
+bool SnapshotSender::plan(ClientConnection& client, PendingSnapshot& pending) const {
   const ServerOptions& options = context_.options;
   const std::uint64_t tick = packed_.tick();
   const std::uint64_t sent = context_.listener.bytes_sent(client.connection);
@@ -78,13 +105,16 @@ bool SnapshotSender::plan(ClientConnection& client, PendingSnapshot& pending) {
       std::min(client.snapshot_interval(options) * ticks_.slowdown(), options.tick_rate);
   const auto interval =
       static_cast<std::uint32_t>(client.congestion.interval(wanted, client.last_snapshot_bytes));
-  const std::uint32_t phase = turns_share_tick_ ? 0 : client.connection.index;
+  // Each shard has clients in every phase, so that each tick has work for all threads.
+  const auto shards = static_cast<std::uint32_t>(due_.size());
+  const std::uint32_t place = client.connection.index / shards + client.connection.index % shards;
+  const std::uint32_t phase = turns_share_tick_ ? 0 : place;
   client.next_turn = tick + interval - (tick + phase) % interval;
   if (pending.allowance <= kDatagramOverhead) return false;
 
   pending.client = &client;
   const bool reads_now =
-      client.has_backlog || (tick + client.connection.index) / interval % reliable_stride_ == 0 ||
+      client.has_backlog || (tick + place) / interval % reliable_stride_ == 0 ||
       interval * reliable_stride_ > static_cast<std::uint32_t>(options.tick_rate);
   pending.reliable = reads_now && context_.reliable.has_unread(client.subscriber) &&
                      context_.listener.backlog(client.connection) < kReliableBacklogBytes;
@@ -126,36 +156,20 @@ void SnapshotSender::choose_viewpoint(ClientConnection& client,
   request.place = spawns.empty() ? Position{} : spawns.front().position;
 }
 
-void SnapshotSender::encode(std::span<PendingSnapshot> batch,
-                            replication::SnapshotScratch& scratch) {
+void SnapshotSender::encode(std::span<PendingSnapshot> batch, Workspace& workspace) {
   const transport::Time start = context_.clock.now();
   for (std::size_t i = 0; i < batch.size(); ++i) {
     if (i + 1 < batch.size()) batch[i + 1].client->interest.prefetch();
     PendingSnapshot& pending = batch[i];
     const std::string_view snapshot =
-        pending.client->interest.snapshot(packed_, pending.request, scratch);
+        pending.client->interest.snapshot(packed_, pending.request, workspace.scratch);
     pending.size = snapshot.copy(pending.snapshot.data(), pending.snapshot.size());
   }
-  encoding_seconds_ += transport::to_seconds(context_.clock.now() - start);
+  workspace.snapshots += batch.size();
+  workspace.encoding_seconds += transport::to_seconds(context_.clock.now() - start);
 }
 
-void SnapshotSender::send_encoded() {
-  ticks_.end_stage(TickStage::kReplicate);
-  for (std::size_t first = 0; first < pending_count_; first += kSnapshotsPerJob) {
-    if (!unsent_[first / kSnapshotsPerJob].exchange(false)) continue;
-    const std::size_t end = std::min(first + kSnapshotsPerJob, pending_count_);
-    for (std::size_t i = first; i < end; ++i) {
-      if (i + 1 < end) {
-        __builtin_prefetch(&pending_[i + 1].size);
-        context_.listener.prefetch(pending_[i + 1].client->connection);
-      }
-      send(pending_[i]);
-    }
-  }
-  ticks_.end_stage(TickStage::kSend);
-}
-
-void SnapshotSender::send(const PendingSnapshot& pending) {
+void SnapshotSender::send(const PendingSnapshot& pending, std::string& events) const {
   transport::Listener& listener = context_.listener;
   ClientConnection& client = *pending.client;
   client.last_snapshot_bytes = pending.size + transport::kOverheadToClientBytes;
@@ -163,12 +177,11 @@ void SnapshotSender::send(const PendingSnapshot& pending) {
   if (pending.reliable) {
     // The near cars may overrun a tight budget, and must not starve the reliable state.
     const int left = pending.allowance - static_cast<int>(client.last_snapshot_bytes);
-    events_.clear();
-    context_.reliable.read(
+    events.clear();
+    client.has_backlog = context_.reliable.read(
         client.subscriber,
-        std::max(left - kDatagramOverhead, pending.allowance * kReliablePercent / 200), events_);
-    if (!events_.empty()) listener.send(client.connection, events_, transport::Delivery::kReliable);
-    client.has_backlog = context_.reliable.has_unread(client.subscriber);
+        std::max(left - kDatagramOverhead, pending.allowance * kReliablePercent / 200), events);
+    if (!events.empty()) listener.send(client.connection, events, transport::Delivery::kReliable);
   }
   listener.send(client.connection, {pending.snapshot.data(), pending.size},
                 transport::Delivery::kUnreliable);

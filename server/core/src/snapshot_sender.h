@@ -1,8 +1,6 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
-#include <deque>
 #include <string>
 #include <vector>
 
@@ -12,17 +10,18 @@
 namespace pileup::core {
 
 /// Gives each playing client its turns: a snapshot, and as much of the reliable state as its budget
-/// has room for. A crowd's turns are spread over the ticks, and snapshots are made on all threads.
+/// has room for. A crowd's turns are spread over the ticks, and each shard of the listener is a
+/// job for any thread.
 class SnapshotSender {
  public:
   SnapshotSender(const ServerContext& context, TickClock& ticks)
-      : context_(context), ticks_(ticks), packed_(context.game) {}
+      : context_(context), ticks_(ticks), packed_(context.game), due_(context.listener.shards()) {}
 
-  /// Call it after every step. The last of its datagrams wait for the listener's flush().
+  /// Call it after every step. It flushes the listener.
   void broadcast(std::span<const std::unique_ptr<ClientConnection>> clients);
 
-  std::uint64_t snapshots() const { return snapshots_; }
-  double encoding_seconds() const { return encoding_seconds_; }
+  std::uint64_t snapshots() const;
+  double encoding_seconds() const;
 
  private:
   struct PendingSnapshot {
@@ -34,27 +33,30 @@ class SnapshotSender {
     std::array<char, wire::kMaxSnapshotBytes> snapshot;
   };
 
+  /// One for each thread.
+  struct alignas(64) Workspace {
+    replication::SnapshotScratch scratch;
+    /// Encoding a few in a row keeps its code in the cache, and their sending then its own.
+    std::array<PendingSnapshot, 16> batch;
+    std::string events;
+    std::uint64_t snapshots = 0;
+    double encoding_seconds = 0;
+  };
+
   void find_due_and_pack(std::span<const std::unique_ptr<ClientConnection>> clients);
-  void plan_turns();
-  bool plan(ClientConnection& client, PendingSnapshot& pending);
+  void serve(std::span<ClientConnection* const> due, int thread);
+  bool plan(ClientConnection& client, PendingSnapshot& pending) const;
   void choose_viewpoint(ClientConnection& client, replication::SnapshotRequest& request) const;
-  void encode(std::span<PendingSnapshot> batch, replication::SnapshotScratch& scratch);
-  void send_encoded();
-  void send(const PendingSnapshot& pending);
+  void encode(std::span<PendingSnapshot> batch, Workspace& workspace);
+  void send(const PendingSnapshot& pending, std::string& events) const;
 
   const ServerContext& context_;
   TickClock& ticks_;
   replication::PackedWorld packed_;
-  std::vector<replication::SnapshotScratch> scratch_;  ///< By thread.
-  std::vector<ClientConnection*> due_;
-  std::vector<PendingSnapshot> pending_;
-  std::size_t pending_count_ = 0;
-  std::deque<std::atomic<bool>> unsent_;  ///< By job: whether its snapshots wait to be sent.
+  std::vector<Workspace> workspaces_;
+  std::vector<std::vector<ClientConnection*>> due_;  ///< By shard.
   bool turns_share_tick_ = false;
   std::uint32_t reliable_stride_ = 1;
-  std::string events_;
-  std::uint64_t snapshots_ = 0;
-  std::atomic<double> encoding_seconds_ = 0;
 };
 
 }  // namespace pileup::core

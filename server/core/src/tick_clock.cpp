@@ -55,11 +55,12 @@ void TickClock::end_stage(TickStage stage) {
   const double seconds = transport::to_seconds(now - stage_start_);
   stage_start_ = now;
   totals_.stage_seconds[static_cast<std::size_t>(stage)] += seconds;
+  if (stage == TickStage::kGame) game_seconds_ = seconds;
   if (stage > TickStage::kGame) window_snapshot_seconds_ += seconds;
 }
 
-void TickClock::end_tick() {
-  const double seconds = transport::to_seconds(stage_start_ - tick_start_);
+void TickClock::end_tick(double sheddable_s) {
+  const double seconds = tick_seconds();
   totals_.tick_seconds += seconds;
   ++totals_.tick_counts[static_cast<std::size_t>(std::ranges::lower_bound(kTickBuckets, seconds) -
                                                  kTickBuckets.begin())];
@@ -67,7 +68,7 @@ void TickClock::end_tick() {
   recent_ms_[totals_.ticks++ % recent_ms_.size()] = static_cast<float>(seconds * 1000);
 
   // One long stall is not overload.
-  window_seconds_ += std::min(seconds, 3.0 / tick_rate_);
+  window_seconds_ += std::min(seconds - sheddable_s, 3.0 / tick_rate_);
   if (++window_ticks_ == kLoadWindowTicks) review_load();
 }
 

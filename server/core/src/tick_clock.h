@@ -28,8 +28,12 @@ class TickClock {
   /// Begins work that is not part of a tick. It counts for its stage, but not for a tick's time.
   void begin_work() { stage_start_ = clock_.now(); }
   void end_stage(TickStage stage);
-  void end_tick();
+  /// `sheddable_s` of it will be cut some other way, and is no reason for fewer snapshots.
+  void end_tick(double sheddable_s);
 
+  /// Of the last tick.
+  double tick_seconds() const { return transport::to_seconds(stage_start_ - tick_start_); }
+  double game_seconds() const { return game_seconds_; }
   /// How many times rarer snapshots should be.
   int slowdown() const { return slowdown_; }
   std::uint64_t late_ticks() const { return totals_.late_ticks; }
@@ -48,6 +52,7 @@ class TickClock {
   std::int64_t since_epoch_ = 0;
   transport::Time tick_start_{};
   transport::Time stage_start_{};
+  double game_seconds_ = 0;
   ServerStats totals_;
   std::vector<float> recent_ms_;
   std::uint64_t taken_ = 0;

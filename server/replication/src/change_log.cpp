@@ -1,6 +1,8 @@
 #include "pileup/replication/change_log.h"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 namespace pileup::replication {
 
@@ -37,8 +39,12 @@ void ChangeLog::read_one(Cursor& cursor, std::string& out) {
   for (; next != changes_.end(); ++next) {
     auto& [key, fact] = *next->fact;
     if (next->stale() || (fact.ended && fact.version <= cursor.since)) continue;
-    if (!fact.described) describe_(key, fact.bytes);
-    fact.described = true;
+    if (const std::atomic_ref described(fact.described); !described.load()) {
+      static std::mutex describing;
+      const std::lock_guard lock(describing);
+      if (!described.load()) describe_(key, fact.bytes);
+      described.store(true);
+    }
     out += fact.bytes;
     cursor.read = fact.version;
     return;

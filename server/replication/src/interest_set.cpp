@@ -36,21 +36,6 @@ constexpr float kHeaderBytes = 16, kOwnCarBytes = 90, kNearCarBytes = 7, kSmalle
 /// Marks a prop's slot in a list that has cars' too.
 constexpr std::uint32_t kPropMark = 1 << 16;
 
-Vec3 spin_of(const CarState& state) {
-  const auto span = [](const CarPoints& of, unsigned bit) {
-    Vec3 sum;
-    for (unsigned i = 0; i < 8; ++i) sum += (i & bit) != 0 ? of[i] : -of[i];
-    return sum;
-  };
-  // Each of three square axes shows the spin about the other two.
-  Vec3 spin;
-  for (const unsigned bit : {1U, 2U, 4U}) {
-    const Vec3 axis = span(state.points, bit);
-    spin += cross(axis, span(state.velocities, bit)) / (2 * std::max(length_squared(axis), 1e-6F));
-  }
-  return spin;
-}
-
 }  // namespace
 
 /// The making of one snapshot.
@@ -219,7 +204,7 @@ class InterestSet::SnapshotBuilder {
   wire::CarEntry& add_near_car(std::uint16_t slot) {
     const CarId id = view_.cars_.id(slot);
     wire::CarEntry& entry = add_entry(scratch_.near_cars, slot, id, *cars_.find(id));
-    if (request_.predicts) entry.spin = spin_of(packed_.cars().state(id));
+    if (request_.predicts) entry.spin = packed_.spin(id);
     view_.cars_.timing(slot).wait =
         SlotTable<CarId>::Timing::kNever;  // Keeps it out of the far list.
     if (request_.impacts) add_impact(packed_.recent_impact(id));

@@ -141,7 +141,7 @@ void ReliableState::note_joint(JointId id) {
     return wire::append(wire::JointUpdate{id, true}, logs_[kBodies].set(key));
   }
   const std::vector<LevelJoint>& given = game_.level().joints;
-  if (!logged && game_.events().new_world && id.index < given.size() && !joints.broken(id) &&
+  if (!logged && game_.world().tick() <= 1 && id.index < given.size() && !joints.broken(id) &&
       joints.def(id) == given[id.index].def) {
     return;
   }
@@ -259,7 +259,7 @@ void ReliableState::restart(Subscriber& subscriber) const {
   subscriber.results_round_.reset();
 }
 
-void ReliableState::read(Subscriber& subscriber, std::int64_t allowance, std::string& out) {
+bool ReliableState::read(Subscriber& subscriber, std::int64_t allowance, std::string& out) {
   const std::int64_t usable = std::min(allowance, kLargestAllowance) - subscriber.debt_;
   const std::size_t start = out.size();
   if (usable > 0) {
@@ -278,6 +278,7 @@ void ReliableState::read(Subscriber& subscriber, std::int64_t allowance, std::st
   }
   subscriber.debt_ =
       std::max<std::int64_t>(0, static_cast<std::int64_t>(out.size() - start) - usable);
+  return static_cast<std::int64_t>(out.size() - start) >= usable && has_unread(subscriber);
 }
 
 void ReliableState::read_own_rows(Subscriber& subscriber, bool with_load, std::string& out) const {

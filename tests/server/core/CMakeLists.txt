@@ -1,1 +1,2 @@
-pileup_tests(server LINK pileup::server pileup::transport pileup::wire LABEL threads)
+pileup_tests(server LINK pileup::server pileup::recording pileup::transport pileup::wire
+  LABEL threads)

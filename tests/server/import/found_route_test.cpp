@@ -113,5 +113,22 @@ TEST(Check, WarnsOfWhatGoesWrongOnADrive) {
   EXPECT_THAT(check(hung + "50"), HasSubstr("the joint \"hook\" at (0, 9, 0) broke"));
 }
 
+TEST(Check, WarnsOfPropsThatDoNotFitATick) {
+  const testing::TempDir folder;
+  const auto check = [&](const std::string& repeat, const std::string& position) {
+    const std::string text =
+        "[[ground]]\nplane = [400, 400]\n[[spawn]]\nposition = [100, 0, 100]\n"
+        "[[prop]]\nbox = [1, 1, 1]\nrepeat = " +
+        repeat + "\nposition = " + position;
+    return import::check_level({.level = folder.write("a.toml", text)});
+  };
+  EXPECT_THAT(check("{ x = 8, y = 3, z = 8 }", "['x', 'y + 0.5', 'z']"),
+              HasSubstr("Nothing looks wrong"));
+  EXPECT_THAT(check("{ x = 20, y = 3, z = 20 }", "['x', 'y + 0.5', 'z']"),
+              HasSubstr("need more than a tick"));
+  EXPECT_THAT(check("{ i = 1000 }", "[7, 0.6, 9]"),
+              HasSubstr("the props round (7, 1, 9) need more"));
+}
+
 }  // namespace
 }  // namespace pileup

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "pileup/physics/detail/island_work.h"
 #include "pileup/physics/world.h"
 #include "refuse.h"
 #include "test_drive.h"
@@ -74,6 +75,29 @@ void try_roaming(const LoadedLevel& loaded, std::vector<std::string>& warnings) 
   }
 }
 
+/// Counts the work of the level's first moments, in which all props are awake, as they are again
+/// when a car hits them. Returns whether it fits a tick.
+bool try_the_props(const LoadedLevel& loaded, std::vector<std::string>& warnings) {
+  constexpr int kTicks = 24;
+  const auto moves = [](const LevelProp& prop) { return prop.def.motion == Motion::kMoving; };
+  if (std::ranges::none_of(loaded.level.props, moves)) return true;
+  World world(loaded.level, {}, loaded.ground);
+  const std::uint32_t whole_tick = kWorkPerSecond / static_cast<std::uint32_t>(world.tick_rate());
+  for (int tick = 0, too_long = 0; tick < kTicks; ++tick) {
+    const IslandWork& work = world.step_within(2 * whole_tick);
+    too_long += work.total > whole_tick || work.frozen > 0 ? 1 : 0;
+    if (too_long < kTicks / 4) continue;
+    const CostlyIsland& worst = work.costliest[0];
+    const bool heap = worst.work > work.total / 4 || !work.first_frozen;
+    warnings.push_back(fmt::format(
+        "the props round {} need more than a tick of a typical core, so a server will freeze some "
+        "of them; use fewer, keep them from overlapping, or leave gaps that split them into heaps",
+        place_text(heap ? worst.centre : world.props().pose(work.first_frozen).position)));
+    return false;
+  }
+  return true;
+}
+
 /// Leaves the level alone for a moment, in which its joints should hold.
 void try_the_joints(const LoadedLevel& loaded, std::vector<std::string>& warnings) {
   constexpr int kSeconds = 2;
@@ -109,7 +133,7 @@ void try_the_joints(const LoadedLevel& loaded, std::vector<std::string>& warning
 std::vector<std::string> drive_warnings(const LoadedLevel& loaded) {
   std::vector<std::string> warnings;
   const Route& route = loaded.level.route;
-  try_the_joints(loaded, warnings);
+  if (try_the_props(loaded, warnings)) try_the_joints(loaded, warnings);
   if (loaded.level.spawns.empty()) return warnings;
   // A route that was found has been driven already.
   if (route.points.empty() || route.races_only) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,14 @@ inline constexpr std::array<double, 10> kTickBuckets{0.00025, 0.0005, 0.001, 0.0
 struct NamedCount {
   std::string name;  ///< Such as "server_full".
   std::uint64_t count = 0;
+};
+
+/// Props and cars that touch or are joined, and so are solved as one.
+struct IslandCost {
+  Position centre;
+  std::uint32_t bodies = 0;
+  double load = 0;   ///< Its share of the work that a tick has time for.
+  std::string prop;  ///< The name of one of its props; may be empty.
 };
 
 /// Counts and sums run from the server's start. Bytes are UDP payload.
@@ -53,6 +62,16 @@ struct ServerStats {
   std::vector<NamedCount> refusals;     ///< Joins, by reason.
   std::vector<NamedCount> disconnects;  ///< Of those who were let in, by reason.
   std::vector<NamedCount> dropped;      ///< Datagrams that were ignored, by cause.
+
+  /// Processor time of the tick's thread in work that no other thread could have shared.
+  double serial_seconds = 0;
+  /// The islands' share, in the last tick, of the work that a tick has time for. Near 1, props
+  /// freeze.
+  double island_load = 0;
+  std::uint32_t frozen_props = 0;
+  std::optional<Position> frozen_at;          ///< Of the prop that has been frozen longest.
+  std::uint64_t frozen_ticks = 0;             ///< In which any prop was.
+  std::vector<IslandCost> costliest_islands;  ///< Up to three, the costliest first.
 };
 
 struct PlayerStatus {

@@ -51,7 +51,7 @@ class ChangeLog {
 
   Cursor new_cursor() const { return {0, newest_}; }
   bool has_unread(const Cursor& cursor) const { return cursor.read < newest_; }
-  /// Appends the next fact, if there is one.
+  /// Appends the next fact, if there is one. Threads may call it at once.
   void read_one(Cursor& cursor, std::string& out);
 
   /// Frees the ended facts that every subscriber has passed, and those over kMostEnded.

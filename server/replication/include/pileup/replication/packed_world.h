@@ -40,6 +40,8 @@ class PackedWorld {
   int tick_rate() const { return tick_rate_; }
   std::size_t prop_indices() const { return packed_props_.size(); }
 
+  /// Worked out once a tick, for all the views that have the car near.
+  Vec3 spin(CarId id);
   /// Null if the prop has gone.
   const PackedProp* prop(PropId id);
   /// Its tick is 0 if there has been none.
@@ -55,6 +57,11 @@ class PackedWorld {
     Position position;
   };
 
+  struct CarSpin {
+    std::uint64_t stamp = 0;
+    Vec3 spin;
+  };
+
   void note_props();
   void note_hits();
 
@@ -65,6 +72,7 @@ class PackedWorld {
   PackedCars packed_cars_;
   std::vector<PackedProp> packed_props_;
   std::vector<RecentImpact> hits_;
+  std::vector<CarSpin> spins_;
   std::vector<AwakeProp> awake_;  ///< By cell.
 };
 

@@ -74,8 +74,14 @@ class ReliableState {
   bool has_unread(const Subscriber& subscriber) const {
     return subscriber.revision_ != revision_ || !subscriber.queue_.empty() || load_due(subscriber);
   }
+  /// Threads may read() for different subscribers at once; for those with the roster, only after
+  /// this.
+  void prepare_roster_reads() {
+    if (standings_stale_) note_standings();
+  }
   /// Appends about `allowance` bytes of events. Whatever is over that, later calls make up for.
-  void read(Subscriber& subscriber, std::int64_t allowance, std::string& out);
+  /// Returns whether the allowance was too small for all that is due.
+  bool read(Subscriber& subscriber, std::int64_t allowance, std::string& out);
 
   /// Frees what all of `subscribers`, which are all that there are, have read.
   void tidy(std::span<const Subscriber* const> subscribers);
