@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "autopilot/handling.h"
+#include "pileup/physics/detail/fastest.h"
 
 namespace pileup::autopilot {
 namespace {
@@ -47,6 +48,11 @@ bool GroundProbe::walled_off(Position from, Vec3 way, float min_normal_y) const 
 std::optional<ProbedPlace> GroundProbe::step(const ProbedPlace& from, Vec3 move,
                                              const GroundLimits& limits) const {
   if (!ground_) return ProbedPlace{from.position + move};
+  return fastest([&] { return step_on_ground(from, move, limits); });
+}
+
+std::optional<ProbedPlace> GroundProbe::step_on_ground(const ProbedPlace& from, Vec3 move,
+                                                       const GroundLimits& limits) const {
   const bool mapped = !limits.exact && maps_->floors.covers(from.position);
   // Two whiskers fan out from the middle, so between steps they sweep the whole width. The map's
   // walls are thicker than the real ones.

@@ -54,10 +54,13 @@ class GroundProbe {
   bool is_edge(Position from, Vec3 offset) const;
 
  private:
-  std::optional<FloorPoint> floor_by_ray(Position place, float reach) const;
+  std::optional<ProbedPlace> step_on_ground(const ProbedPlace& from, Vec3 move,
+                                            const GroundLimits& limits) const;
+  // Rays are rare, and stay out of line.
+  [[gnu::noinline]] std::optional<FloorPoint> floor_by_ray(Position place, float reach) const;
   std::optional<FloorPoint> floor_at(Position from, Vec3 offset, float min_normal_y,
                                      bool mapped) const;
-  bool walled_off(Position from, Vec3 way, float min_normal_y) const;
+  [[gnu::noinline]] bool walled_off(Position from, Vec3 way, float min_normal_y) const;
 
   const Ground* ground_;
   const RoamingMaps* maps_;

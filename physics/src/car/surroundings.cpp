@@ -117,7 +117,7 @@ unsigned arms_through_ground(const GroundIndex& ground, Position centre, const C
   // Where an arm crosses a nearer plane than this, in metres, is lost in rounding.
   constexpr float kClearOfPlane = 0.05F;
   unsigned through = 0;
-  ground.all.overlap(box, [&](std::uint32_t id) {
+  const auto try_face = [&](std::uint32_t id) {
     const Vec3 normal = ground.faces[id].normal;
     const Vec3 corner = ground.vertices[ground.faces[id].corners[0]] - centre;
     const float offset = dot(normal, corner), rounding = 1e-6F * length(corner) + 1e-4F;
@@ -132,7 +132,8 @@ unsigned arms_through_ground(const GroundIndex& ground, Position centre, const C
         through |= 1U << i;
     });
     return false;
-  });
+  };
+  fastest([&] { ground.all.overlap(box, try_face); });
   return through;
 }
 

@@ -28,7 +28,11 @@ class SweepBounds {
     return to_local(triangle).touches(all_.middle, all_.half);
   }
   bool is_near_hull(const collision::Triangle3& triangle) const {
-    return to_local(triangle).touches(hull_.middle, hull_.half);
+    // Most ground is wholly below the hull, which is quicker to see.
+    const auto& [a, b, c] = triangle.corners;
+    return std::max({dot(a, axes_.up), dot(b, axes_.up), dot(c, axes_.up)}) >=
+               hull_.middle.y - hull_.half.y &&
+           to_local(triangle).touches(hull_.middle, hull_.half);
   }
   /// For each wheel as it ends the tick, how far it is outside the triangle, seen from above the
   /// car.

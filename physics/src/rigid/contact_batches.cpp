@@ -15,7 +15,7 @@ void ContactBatches::reserve(std::size_t manifolds) {
 void ContactBatches::colour(const RigidScene& scene, std::span<Manifold* const> manifolds,
                             std::vector<Manifold*>& singles) {
   // A joint's tension changes its body's inertia within the tick, so it can take no colour.
-  constexpr std::uint32_t kEveryColour = (1U << kColours) - 1;
+  constexpr std::uint64_t kEveryColour = (std::uint64_t{1} << kColours) - 1;
   singles.clear(), coloured_.clear();
   used_.assign(bodies_.moving().size() + 1, 0);
   std::array<std::size_t, kColours> sizes{};
@@ -30,7 +30,7 @@ void ContactBatches::colour(const RigidScene& scene, std::span<Manifold* const> 
       continue;
     }
     for (const RigidBody* body : {&a, &b}) {
-      if (body->is_dynamic()) used_[body->solver_slot] |= 1U << colour;
+      if (body->is_dynamic()) used_[body->solver_slot] |= std::uint64_t{1} << colour;
     }
     coloured_.push_back({{manifold, bodies_.slot_of(a), bodies_.slot_of(b)}, colour});
     ++sizes[colour];

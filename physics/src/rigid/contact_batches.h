@@ -32,7 +32,8 @@ class ContactBatches {
   void list_impulses(std::vector<float*>& impulses);
 
  private:
-  static constexpr std::size_t kColours = 24;
+  /// A crate in a tight stack touches 26 others.
+  static constexpr std::size_t kColours = 48;
   /// Fewer batches than this take less time than sharing them out.
   static constexpr std::size_t kLeastShared = 16;
 
@@ -68,7 +69,7 @@ class ContactBatches {
   std::array<std::size_t, kColours + 1> starts_{};  ///< Of each colour's batches.
   std::vector<BatchMember> members_;                ///< For each lane of each batch.
   std::vector<ColouredMember> coloured_;
-  std::vector<std::uint32_t> used_;  ///< By slot, a bit for each colour.
+  std::vector<std::uint64_t> used_;  ///< By slot, a bit for each colour.
 };
 
 template <class Load>

@@ -60,13 +60,20 @@ void ContactFinder::update(CarCoupling& cars, WorkBudget& budget) {
 }
 
 void ContactFinder::find_pairs() {
+  make_room(marks_, scene_.colliders.size());
+  marks_.resize(scene_.colliders.size());
   for (const std::uint32_t index : scene_.move_buffer) {
     Collider& collider = scene_.colliders[index];
     collider.buffered = false;
     if (collider.leaf == kNone || scene_.bodies[collider.body].motion == Motion::kFixed) continue;
+    ++mark_;
+    for_each_end(scene_.pairs, collider.first_pair, [&](std::uint32_t pair, std::uint32_t side) {
+      marks_[scene_.pairs[pair].colliders[1 - side]] = mark_;
+    });
     scene_.moving_tree.overlap(scene_.moving_tree.box(collider.leaf), [&](std::uint32_t other) {
       // A neighbour whose own turn is to come will find this one.
-      if (!scene_.colliders[other].buffered) scene_.pair_up(index, other);
+      if (marks_[other] != mark_ && !scene_.colliders[other].buffered)
+        scene_.add_pair(index, other);
     });
   }
   scene_.move_buffer.clear();

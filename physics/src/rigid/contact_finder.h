@@ -34,6 +34,9 @@ class ContactFinder {
   std::vector<std::uint32_t> pairs_, colliders_;
   std::vector<Manifold*> manifolds_;
   std::vector<std::array<std::uint32_t, 2>> within_swing_;
+  /// By collider: `mark_`, if it is paired with the one whose neighbours are being found.
+  std::vector<std::uint64_t> marks_;
+  std::uint64_t mark_ = 0;
 };
 
 }  // namespace pileup::rigid

@@ -292,13 +292,19 @@ bool RigidScene::may_collide(std::uint32_t a, std::uint32_t b) const {
 }
 
 void RigidScene::pair_up(std::uint32_t collider, std::uint32_t other) {
-  // The larger is a, whose frame the points are found in; the smaller has the fewer pairs.
+  // The smaller has the fewer pairs.
   if (colliders[other].lever > colliders[collider].lever) std::swap(collider, other);
   bool known = false;
   for_each_end(pairs, colliders[other].first_pair, [&](std::uint32_t pair, std::uint32_t side) {
     known = known || pairs[pair].colliders[1 - side] == collider;
   });
-  if (known || !may_collide(colliders[collider].body, colliders[other].body)) return;
+  if (!known) add_pair(collider, other);
+}
+
+void RigidScene::add_pair(std::uint32_t collider, std::uint32_t other) {
+  // The larger is a, whose frame the points are found in.
+  if (colliders[other].lever > colliders[collider].lever) std::swap(collider, other);
+  if (!may_collide(colliders[collider].body, colliders[other].body)) return;
   const std::uint32_t index = pairs.take();
   const ColliderPair& pair = pairs[index] = {.colliders = {collider, other}};
   const RigidBody &a = bodies[colliders[collider].body], &b = bodies[colliders[other].body];

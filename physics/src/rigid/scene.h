@@ -54,6 +54,8 @@ struct RigidScene {
   bool may_collide(std::uint32_t a, std::uint32_t b) const;
   /// Does nothing if the two have a pair already, or may not collide.
   void pair_up(std::uint32_t collider, std::uint32_t other);
+  /// The same for two that are known to be no pair yet.
+  void add_pair(std::uint32_t collider, std::uint32_t other);
   /// Wakes what the pair held.
   void remove_pair(std::uint32_t pair);
 
