@@ -131,7 +131,7 @@ GroundIndex::GroundIndex(const Mesh& mesh) {
     items.push_back({.id = id});
   }
   const Position middle = lerp(bounds.min, bounds.max, 0.5);
-  for (auto& [corners, id] : items) {
+  for (auto& [corners, id, size] : items) {
     for (std::size_t i = 0; i < 3; ++i)
       corners[i] = vertices[mesh.triangles[id].vertices[i]] - middle;
   }

@@ -98,11 +98,15 @@ bool has_crest(const GroundIndex& ground, std::uint32_t id) {
 }  // namespace
 
 void find_obstacles(GroundIndex& ground) {
-  LargeVector<TriangleTree::Item> found;
   for (std::uint32_t id = 0; id < ground.faces.size(); ++id) {
     ground.is_obstacle.push_back(!is_gentle(ground.faces[id]) || has_crest(ground, id) ||
                                  shares_its_space(ground, id));
-    if (ground.is_obstacle.back()) found.push_back({ground.corners(id, ground.all.origin()), id});
+  }
+  LargeVector<TriangleTree::Item> found;
+  found.reserve(static_cast<std::size_t>(
+      std::count(ground.is_obstacle.begin(), ground.is_obstacle.end(), true)));
+  for (std::uint32_t id = 0; id < ground.faces.size(); ++id) {
+    if (ground.is_obstacle[id]) found.push_back({ground.corners(id, ground.all.origin()), id});
   }
   ground.obstacles = TriangleTree(ground.all.origin(), found);
   ground.obstacles.use_ids(found);

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "pileup/physics/detail/fastest.h"
+
 namespace pileup::ground {
 
-/// An UprightBox from the tree's origin, and the mean of the corners in it.
+/// An UprightBox from the tree's origin.
 struct FittedBox {
-  Vec3 middle, half, mean;
+  Vec3 middle, half;
   float cos = 1, sin = 0;
-
-  Vec3 to_own(Vec3 v) const { return {v.x * cos + v.z * sin, v.y, v.z * cos - v.x * sin}; }
+  float largest = 0;  ///< The greatest size of an item in it.
 };
 
 namespace {
@@ -21,6 +22,8 @@ using Items = std::span<TriangleTree::Item>;
 constexpr int kHalvingDepth = 40;
 /// Boxes are judged as if this much larger, in metres, since so is what they are searched for.
 constexpr float kQuerySize = 0.5F;
+/// A long run of items is judged by about this many of them.
+constexpr std::size_t kSampleSize = 24;
 constexpr float kBeyondAll = 1e30F;
 
 /// More than floats can lose in turning a point that is this far out.
@@ -35,26 +38,17 @@ Number exposure(Number x, Number y, Number z) {
   return x * z + (x + z) * y / 4;
 }
 
-/// The longest edge seen from above, and the next longest.
-std::array<Vec3, 2> long_edges(const std::array<Vec3, 3>& corners) {
-  std::array<Vec3, 3> edges{corners[1] - corners[0], corners[2] - corners[1],
-                            corners[0] - corners[2]};
-  for (Vec3& edge : edges) edge.y = 0;
-  for (const std::size_t i : {1, 0, 1}) {
-    if (length_squared(edges[i + 1]) > length_squared(edges[i])) std::swap(edges[i], edges[i + 1]);
-  }
-  return {edges[0], edges[1]};
-}
-
-/// Tries the world's axes, those of the box round it, and two edges.
+/// Tries the axes of the box round it, and the edges of one of the items.
 FittedBox fit(std::span<const TriangleTree::Item> items, const FittedBox& outer) {
-  const Vec3 one = normalised(long_edges(items[0].corners)[0], {1, 0, 0}),
-             other = normalised(long_edges(items[items.size() / 2].corners)[1], {1, 0, 0});
-  const Float4 cos{1, outer.cos, one.x, other.x}, sin{0, outer.sin, one.z, other.z};
+  const auto& [a, b, c] = items[items.size() / 2].corners;
+  const Float4 run_x = Float4{0, b.x, c.x, a.x} - Float4{0, a.x, b.x, c.x},
+               run_z = Float4{0, b.z, c.z, a.z} - Float4{0, a.z, b.z, c.z};
+  const Float4 run = simd::sqrt(run_x * run_x + run_z * run_z + 1e-30F);
+  const Float4 cos = run > 1e-6F ? run_x / run : simd::all(outer.cos),
+               sin = run > 1e-6F ? run_z / run : simd::all(outer.sin);
   Float4 low_x = simd::all(kBeyondAll), low_z = low_x, high_x = -low_x, high_z = -low_x;
-  float low_y = kBeyondAll, high_y = -kBeyondAll;
-  Position sum;
-  for (const auto& [corners, id] : items) {
+  float low_y = kBeyondAll, high_y = -kBeyondAll, largest = 0;
+  for (const auto& [corners, id, size] : items) {
 #pragma GCC unroll 3
     for (const Vec3 corner : corners) {
       const Float4 x = cos * corner.x + sin * corner.z, z = cos * corner.z - sin * corner.x;
@@ -62,7 +56,7 @@ FittedBox fit(std::span<const TriangleTree::Item> items, const FittedBox& outer)
       low_z = simd::min(low_z, z), high_z = simd::max(high_z, z);
       low_y = std::min(low_y, corner.y), high_y = std::max(high_y, corner.y);
     }
-    sum += corners[0] + corners[1] + corners[2];
+    largest = std::max(largest, size);
   }
   const Float4 sizes = exposure(high_x - low_x, simd::all(high_y - low_y), high_z - low_z);
   int best = 0;
@@ -73,29 +67,39 @@ FittedBox fit(std::span<const TriangleTree::Item> items, const FittedBox& outer)
   return {{middle.x * cos[best] - middle.z * sin[best], middle.y,
            middle.x * sin[best] + middle.z * cos[best]},
           (high - low) / 2 + Vec3{rounding, rounding, rounding},
-          (sum - Position{}) / static_cast<float>(3 * items.size()),
           cos[best],
-          sin[best]};
+          sin[best],
+          largest};
 }
 
 /// Four ways to part the items of a box: at their mean along each of its axes, and by size, since a
 /// slab among small triangles would swell every box above it.
 class Partitions {
  public:
-  explicit Partitions(const FittedBox& box)
-      : same_{box.cos, 1, box.cos, 0}, swapped_{box.sin, 0, -box.sin, 0} {
-    const Vec3 mean = box.to_own(box.mean) * 2;
-    cuts_ = Float4{mean.x, mean.y, mean.z, std::max({box.half.x, box.half.y, box.half.z})};
+  Partitions(Items items, const FittedBox& box)
+      : items_(items), same_{box.cos, 1, box.cos, 0}, swapped_{box.sin, 0, -box.sin, 0} {
+    const float large = std::max({box.half.x, box.half.y, box.half.z});
+    // A sample could miss the one slab.
+    stride_ = box.largest < large ? items.size() / kSampleSize | 1 : 1;
+    sampled_ = (items.size() + stride_ - 1) / stride_;
+    Float4 sum{};
+    for (std::size_t i = 0; i < items.size(); i += stride_) {
+      const Extent own = extent_of(items[i]);
+      sum += own.low + own.high;
+    }
+    cuts_ = sum / static_cast<float>(sampled_);
+    cuts_[3] = large;
   }
 
   /// Moves the first part of the best to the front, and returns its size: 0 if none parts them.
   /// Unlike std::partition, it gives the same order with every standard library.
-  std::size_t apply_best(Items items) const {
+  std::size_t apply_best() const {
     std::array<std::array<Extent, 2>, 4> parts;
     simd::Mask4 counts{};
-    for (const TriangleTree::Item& item : items) {
+    for (std::size_t i = 0; i < items_.size(); i += stride_) {
+      const TriangleTree::Item& item = items_[i];
       const Extent own = extent_of(item);
-      const simd::Mask4 first = goes_first(own);
+      const simd::Mask4 first = goes_first(own, item.size);
       counts -= first;
 #pragma GCC unroll 4
       for (std::size_t way = 0; way < 4; ++way) parts[way][first[way] & 1].add(own.low, own.high);
@@ -104,14 +108,15 @@ class Partitions {
     float least = kBeyondAll;
     for (int way = 0; way < 4; ++way) {
       const auto count = static_cast<std::size_t>(counts[way]);
-      if (count == 0 || count == items.size()) continue;
-      const float cost = parts[way][1].cost(count) + parts[way][0].cost(items.size() - count);
+      if (count == 0 || count == sampled_) continue;
+      const float cost = parts[way][1].cost(count) + parts[way][0].cost(sampled_ - count);
       if (cost < least) least = cost, best = way;
     }
     if (best < 0) return 0;
     std::size_t front = 0;
-    for (TriangleTree::Item& item : items) {
-      if (goes_first(extent_of(item))[best] != 0) std::swap(item, items[front++]);
+    for (TriangleTree::Item& item : items_) {
+      if ((simd::bits(goes_first(extent_of(item), item.size)) >> best & 1) != 0)
+        std::swap(item, items_[front++]);
     }
     return front;
   }
@@ -138,10 +143,12 @@ class Partitions {
     }
     return extent;
   }
-  simd::Mask4 goes_first(const Extent& item) const {
-    return item.low + item.high + Float4{0, 0, 0, 1} * simd::most(item.high - item.low) < cuts_;
+  simd::Mask4 goes_first(const Extent& item, float size) const {
+    return item.low + item.high + Float4{0, 0, 0, size} < cuts_;
   }
 
+  Items items_;
+  std::size_t stride_, sampled_;
   Float4 same_, swapped_, cuts_;
 };
 
@@ -178,7 +185,8 @@ struct TriangleTree::ItemRun {
   ItemRun part(Items some) const { return {some, fit(some, box), depth + 1}; }
   /// Keeps one part, and returns the other.
   ItemRun split() {
-    std::size_t front = depth < kHalvingDepth ? Partitions(box).apply_best(items) : 0;
+    std::size_t front =
+        items.size() > 2 && depth < kHalvingDepth ? Partitions(items, box).apply_best() : 0;
     if (front == 0) front = items.size() / 2;
     const ItemRun back = part(items.subspan(front));
     *this = part(items.first(front));
@@ -188,6 +196,11 @@ struct TriangleTree::ItemRun {
 
 TriangleTree::TriangleTree(Position origin, std::span<Item> items) : origin_(origin) {
   if (items.empty()) return;
+  for (auto& [corners, id, size] : items) {
+    const auto [a, b, c] = corners;
+    const Vec3 span = max(max(a, b), c) - min(min(a, b), c);
+    size = std::max({span.x, span.y, span.z});
+  }
   branches_.reserve(items.size() / 2 + 1);
   add_branch({items, fit(items, {})}, items.data());
 }
@@ -209,7 +222,7 @@ std::uint32_t TriangleTree::add_branch(const ItemRun& run, const Item* first) {
     };
     ItemRun& widest = *std::ranges::max_element(std::span(parts).first(count), {}, need);
     if (need(widest) < 0) break;
-    parts[count] = widest.split();
+    parts[count] = fastest([&] { return widest.split(); });
     std::rotate(&widest + 1, &parts[count], &parts[count] + 1);
   }
 

@@ -32,6 +32,7 @@ class TriangleTree {
   struct Item {
     std::array<Vec3, 3> corners;  ///< From the tree's origin.
     std::uint32_t id = 0;
+    float size = 0;  ///< The longest side of its box; set by the tree.
   };
 
   /// Four UprightBoxes, from the tree's origin.
