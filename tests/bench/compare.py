@@ -71,8 +71,8 @@ AWKWARD = {
 
 def run(program: Path, *arguments: object) -> Result:
     """A benchmark's line, or the same from what `pileup-server sim` prints."""
-    words = [word for argument in arguments
-             for word in (str(argument).split() if isinstance(argument, Scene) else [str(argument)])]
+    words = [word for given in arguments
+             for word in (str(given).split() if isinstance(given, Scene) else [str(given)])]
     print(program.name, *words, file=sys.stderr)
     start = time.monotonic()
     done = subprocess.run([program, *words], check=True, stdout=subprocess.PIPE, text=True)
@@ -149,7 +149,8 @@ def side_by_side(folder: Path, data: Path, sets: list[str],
 
 
 def sim(folder: Path, level: object, cars: int, ticks: int) -> tuple[Any, ...]:
-    return (folder / "pileup-server", "sim", level, "--cars", cars, "--ticks", ticks, "--threads", 1)
+    return (folder / "pileup-server", "sim", level, "--cars", cars, "--ticks", ticks,
+            "--threads", 1)
 
 
 def roaming(folder: Path, data: Path, rounds: int) -> None:
@@ -159,7 +160,8 @@ def roaming(folder: Path, data: Path, rounds: int) -> None:
         if not is_missing(data / file):
             levels[name] = data / file
     peers = [(folder / file, CRUISE) for file in PEERS.values() if (folder / file).exists()]
-    results = in_turns(rounds, [*(sim(folder, level, 450, 1800) for level in levels.values()), *peers])
+    ours = [sim(folder, level, 450, 1800) for level in levels.values()]
+    results = in_turns(rounds, [*ours, *peers])
     fastest = min((peer["us_per_car_tick"] for peer in results[len(levels):]), default=math.nan)
     print()
     row("Level", "Cars", "Pileup", "Mean speed", "Faster peer's `cruise` over Pileup")
@@ -189,7 +191,8 @@ def scaling(folder: Path, simd: str, rounds: int) -> None:
     row(f"Scene, {simd}", "Threads", "Tick", "Per car", "Memory per car", "Hash")
     row(*["---"] * 6)
     many, heap = Scene("cruise", 50000, 600), Scene("heap", 3000, 200)
-    work = [(CRUISE, 1), (Scene("cruise", 100000, 600), 1), (many, 1), (many, 2), (heap, 1), (heap, 2)]
+    work = [(CRUISE, 1), (Scene("cruise", 100000, 600), 1), (many, 1), (many, 2),
+            (heap, 1), (heap, 2)]
     results = in_turns(rounds, [
         (folder / "pileup-bench", scene, "--simd", simd, "--threads", threads)
         for scene, threads in work])
