@@ -172,7 +172,7 @@ class UdpSocket final : public Socket {
                                       {BPF_LD | BPF_W | BPF_ABS, 0, 0, 0},
                                       {BPF_ALU | BPF_AND | BPF_K, 0, 0, 0xFFFFFF},
                                       {BPF_ALU | BPF_MOD | BPF_K, 0, 0, shards},
-                                      {BPF_ALU | BPF_ADD | BPF_K, 0, 0, 1},
+                                      {BPF_ALU | BPF_ADD, 0, 0, 1},
                                       {BPF_RET | BPF_A, 0, 0, 0},
                                       {BPF_RET | BPF_K, 0, 0, 0}}};
     const sock_fprog program =

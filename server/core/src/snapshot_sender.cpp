@@ -113,8 +113,11 @@ bool SnapshotSender::plan(ClientConnection& client, PendingSnapshot& pending) co
   if (pending.allowance <= kDatagramOverhead) return false;
 
   pending.client = &client;
+  // In a large crowd, one that has much to catch up on gets it in fewer and fuller datagrams.
+  const std::uint32_t catching_up = reliable_stride_ == kLongestReliableStride ? 2 : 1;
+  const std::uint32_t stride = client.has_backlog ? catching_up : reliable_stride_;
   const bool reads_now =
-      client.has_backlog || (tick + place) / interval % reliable_stride_ == 0 ||
+      (tick + place) / interval % stride == 0 ||
       interval * reliable_stride_ > static_cast<std::uint32_t>(options.tick_rate);
   pending.reliable = reads_now && context_.reliable.has_unread(client.subscriber) &&
                      context_.listener.backlog(client.connection) < kReliableBacklogBytes;

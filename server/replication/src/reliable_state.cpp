@@ -94,14 +94,19 @@ void ReliableState::start_world() {
 
   logs_[kRules].touch({kRoundFact});
   for (const std::uint32_t spec : game_.changed_specs()) logs_[kRules].touch({kSpecFact, spec});
-  for (const PlayerId id : game_.players()) logs_[kRoster].touch({kPlayerFact, id});
 }
 
 void ReliableState::note_players(const game::TickEvents& events) {
-  for (const PlayerId id : events.players) {
-    if (game_.player(id)) logs_[kRoster].touch({kPlayerFact, id});
+  // Most rows come out of a new round as they went in, once all its people have joined.
+  const std::uint64_t world_tick = game_.world().tick();
+  for (const PlayerId id : world_tick == 1 ? game_.players() : std::span(events.players)) {
+    const PlayerInfo* player = world_tick > 0 ? game_.player(id) : nullptr;
+    if (!player || players_[id] == *player) continue;
+    players_[id] = *player;
+    logs_[kRoster].touch({kPlayerFact, id});
   }
   for (const PlayerId id : events.left) {
+    players_.erase(id);
     wire::append(wire::PlayerLeft{id}, logs_[kRoster].end({kPlayerFact, id}));
     if (!game_.standing(id) && standings_.erase(id) != 0)
       logs_[kStandings].end({kStandingFact, id});
@@ -202,7 +207,8 @@ void ReliableState::describe(const ChangeLog::Key& key, std::string& out) const 
     case kSpecFact:
       return wire::append(wire::SpecChange{index, game_.world().cars().specs()[index]}, out);
     case kPlayerFact:
-      if (const PlayerInfo* player = game_.player(index)) wire::append(*player, out);
+      if (const auto row = players_.find(index); row != players_.end())
+        wire::append(row->second, out);
       return;
     case kStandingFact:
       if (const auto row = standings_.find(index); row != standings_.end()) {

@@ -91,6 +91,7 @@ TEST(Crowd, PlaysOnAllThreadsAndGetsItsFirstSnapshotsOfARoundInTurn) {
       [&] { return all([](const Guest& guest) { return guest.roster.size() == kGuests; }); }));
   EXPECT_GT(rig.server.stats().serial_seconds, 0);
 
+  rig.guests[0].events.clear();
   rig.server.change_mode("sandbox");
   std::uint64_t most_in_a_tick = 0;
   for (int tick = 0; tick < 10; ++tick) {
@@ -101,6 +102,7 @@ TEST(Crowd, PlaysOnAllThreadsAndGetsItsFirstSnapshotsOfARoundInTurn) {
   EXPECT_LT(most_in_a_tick, kGuests);
   for (Guest& guest : rig.guests) guest.snapshots = 0;
   rig.run(1);
+  EXPECT_THAT(rig.guests[0].heard<PlayerInfo>(), ::testing::IsEmpty()) << "no row has changed";
   for (const Guest& guest : rig.guests) {
     EXPECT_EQ(guest.snapshots, 20);
     EXPECT_GT(

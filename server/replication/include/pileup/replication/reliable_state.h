@@ -132,9 +132,10 @@ class ReliableState {
   std::uint64_t chat_end_ = 0;
 
   bool standings_stale_ = true;
-  std::unordered_map<PlayerId, Standing> standings_;  ///< As the log knows them.
-  std::vector<Position> logged_places_;               ///< By prop index.
-  std::map<std::uint32_t, JointId> logged_joints_;    ///< By index.
+  std::unordered_map<PlayerId, PlayerInfo> players_;  ///< As the log knows them, as is the next.
+  std::unordered_map<PlayerId, Standing> standings_;
+  std::vector<Position> logged_places_;             ///< By prop index.
+  std::map<std::uint32_t, JointId> logged_joints_;  ///< By index.
   std::map<std::pair<ChangeLog::Key, TeamId>, BodyId> fields_;
 };
 
