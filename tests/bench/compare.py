@@ -27,6 +27,7 @@ class Scene:
     ticks: int
     peer_substeps: int = 1
     mesh: str = ""
+    once: bool = False  # Too long to repeat.
 
     def __str__(self) -> str:
         return f"{self.name} {self.count} {self.ticks}"
@@ -37,7 +38,7 @@ TOWN = "meshes/truck_town_glb/truck_town.glb"
 CRUISE = Scene("cruise", 1000, 600)
 SCENES = [
     CRUISE,
-    Scene("cruise", 10000, 300),
+    Scene("cruise", 10000, 200, once=True),
     Scene("mesh", 500, 600, mesh=DESERT),
     Scene("derby", 256, 600),
     Scene("boxes", 2000, 200),
@@ -131,7 +132,7 @@ def side_by_side(folder: Path, data: Path, sets: list[str],
         mesh = ["--mesh", data / scene.mesh] if scene.mesh else []
         if scene.mesh and is_missing(data / scene.mesh):
             continue
-        results = in_turns(rounds, [
+        results = in_turns(1 if scene.once else rounds, [
             *((folder / "pileup-bench", scene, *mesh, "--simd", simd) for simd in sets),
             *((path, scene, scene.peer_substeps, *mesh) for path in peers.values())])
         ours, theirs = results[:len(sets)], dict(zip(peers, results[len(sets):]))
@@ -190,12 +191,12 @@ def scaling(folder: Path, simd: str, rounds: int) -> None:
     print()
     row(f"Scene, {simd}", "Threads", "Tick", "Per car", "Memory per car", "Hash")
     row(*["---"] * 6)
-    many, heap = Scene("cruise", 50000, 600), Scene("heap", 3000, 200)
-    work = [(CRUISE, 1), (Scene("cruise", 100000, 600), 1), (many, 1), (many, 2),
+    many, heap = Scene("cruise", 50000, 300), Scene("heap", 3000, 200)
+    work = [(Scene("cruise", 100000, 300), 1), (CRUISE, 1), (many, 1), (many, 2),
             (heap, 1), (heap, 2)]
-    results = in_turns(rounds, [
-        (folder / "pileup-bench", scene, "--simd", simd, "--threads", threads)
-        for scene, threads in work])
+    largest, *others = [(folder / "pileup-bench", scene, "--simd", simd, "--threads", threads)
+                        for scene, threads in work]
+    results = [run(*largest), *in_turns(rounds, others)]
     for (scene, threads), result in zip(work, results):
         per_car = [cost(result), f"{result['bytes_per_car']} B"] if scene != heap else ["", ""]
         row(f"`{scene}`", threads, f"{result['ms_mean']:.3g} ms", *per_car, f"`{result['hash']}`")
