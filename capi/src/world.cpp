@@ -65,10 +65,9 @@ Scene scene_of(const World& world, const std::shared_ptr<const Level>& level) {
 
 std::uint32_t spec_named(const Cars& cars, const char* name) {
   if (name == nullptr) return 0;
-  const auto found = std::ranges::find(cars.specs(), name, &CarSpec::name);
-  if (found == cars.specs().end())
-    throw InputError(fmt::format("spec: the level has no \"{}\"", name));
-  return static_cast<std::uint32_t>(found - cars.specs().begin());
+  const std::optional<std::uint32_t> found = find_spec(cars.specs(), name);
+  if (!found) throw InputError(fmt::format("spec: the level has no \"{}\"", name));
+  return *found;
 }
 
 }  // namespace

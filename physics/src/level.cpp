@@ -90,6 +90,31 @@ void check_level_textures(const std::vector<Texture>& textures) {
   });
 }
 
+void check_level_models(const Level& level) {
+  std::set<std::string_view> names;
+  std::size_t triangles = 0;
+  check_level_part("models", level.models, kMaxModels, [&](const Model& model) {
+    const Mesh& mesh = model.mesh;
+    claim_level_name(model.name, names);
+    check_level_mesh(mesh, level.textures.size());
+    level_needs(is_between(static_cast<double>(mesh.triangles.size()), 1, kMaxModelTriangles) &&
+                    mesh.vertices.size() <= 3 * kMaxModelTriangles,
+                "triangles: none, or too many");
+    level_needs((triangles += mesh.triangles.size()) <= kMaxAllModelTriangles,
+                "too many triangles in all the models together");
+    level_needs(model.roles.size() == mesh.materials.size(), "roles: not one for each material");
+    check_level_part("roles", model.roles, kMaxModelMaterials, [](const ModelRole& role) {
+      level_needs(role.finish <= Finish::kTailLamp && role.part <= CarPart::kRightDoor, "unknown");
+    });
+    check_level_part("distant", model.distant, mesh.triangles.size(),
+                     [&](const Triangle& triangle) {
+                       level_needs(std::ranges::max(triangle.vertices) < mesh.vertices.size() &&
+                                       triangle.material < mesh.materials.size(),
+                                   "no such vertex or material");
+                     });
+  });
+}
+
 void check_level_course(const Level& level) {
   const Route& route = level.route;
   level_needs(route.points.empty() || route.points.size() >= (route.closed ? 3U : 2U),
@@ -176,6 +201,11 @@ void check_level_bodies(const Level& level) {
 
 }  // namespace
 
+const Model* find_model(const Level& level, std::string_view name) {
+  const auto found = std::ranges::find(level.models, name, &Model::name);
+  return name.empty() || found == level.models.end() ? nullptr : &*found;
+}
+
 void validate(const Level& level) {
   check_level_name(level.name);
   check_level_name(level.mode);
@@ -183,6 +213,7 @@ void validate(const Level& level) {
               "restore_after: not from 0 to a day");
   check_level_textures(level.textures);
   check_level_mesh(level.mesh, level.textures.size());
+  check_level_models(level);
   check_level_course(level);
   check_level_bodies(level);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "damage/loose_parts.h"
 #include "rigid/checks.h"
 #include "rigid/props_for_cars.h"
 #include "rigid/rigid_system.h"
@@ -15,6 +16,7 @@ const WorldOptions& checked_options(const WorldOptions& options) {
                      kMaxTickRate);
   rigid::check_range("threads", static_cast<float>(options.threads), 1, kMaxThreads);
   rigid::check_range("damage", options.damage, 0, 10);
+  rigid::check_range("loose_parts", static_cast<float>(options.loose_parts), 0, 1024);
   return options;
 }
 
@@ -45,6 +47,8 @@ struct World::Parts {
   Cars cars{car_system};
   Props props{rigid_system};
   Joints joints{rigid_system};
+  damage::LooseParts loose_parts{car_system.fleet(), scene, joints,
+                                 static_cast<std::size_t>(options.loose_parts)};
   rigid::SceneQueries queries{scene, &car_system.fleet()};
   rigid::Triggers triggers;
   std::vector<Contact> contacts;
@@ -60,6 +64,7 @@ struct SavedWorld::Contents {
   rigid::Triggers triggers;
   std::vector<Contact> contacts;
   std::vector<JointBreak> breaks;
+  damage::LooseParts::PartLists loose_parts;
 };
 
 World::World(std::shared_ptr<const Ground> ground, const WorldOptions& options)
@@ -101,6 +106,7 @@ void World::step() { step_within(0); }
 const IslandWork& World::step_within(std::uint32_t budget) {
   Parts& parts = *parts_;
   parts.contacts.clear();
+  parts.loose_parts.update();
   parts.rigid_system.coupling().claim_cars();
   parts.car_system.step(parts.contacts);
   parts.rigid_system.step(parts.car_system.island_cars(), parts.contacts, budget);
@@ -120,7 +126,8 @@ SavedWorld World::save() const {
                            parts_->rigid_system.coupling().links(),
                            parts.triggers,
                            parts.contacts,
-                           {breaks.begin(), breaks.end()}}));
+                           {breaks.begin(), breaks.end()},
+                           parts.loose_parts.lists()}));
 }
 
 void World::restore(const SavedWorld& saved) {
@@ -133,14 +140,16 @@ void World::restore(const SavedWorld& saved) {
       rigid::refuse("saved", "it is of a world on other ground");
   }
   if (from.options.tick_rate != parts.options.tick_rate ||
-      from.options.sleep != parts.options.sleep)
-    rigid::refuse("saved", "it is of a world with another tick_rate or sleep");
+      from.options.sleep != parts.options.sleep ||
+      from.options.loose_parts != parts.options.loose_parts)
+    rigid::refuse("saved", "it is of a world with another tick_rate, sleep or loose_parts");
   parts.scene = from.scene;
   parts.rigid_system.budget() = from.budget;
   parts.scene.ground = parts.ground.get();
   parts.car_system.restore(from.cars);
   parts.rigid_system.coupling().restore(from.links);
   parts.rigid_system.restore_breaks(from.breaks);
+  parts.loose_parts.restore(from.loose_parts);
   parts.triggers = from.triggers;
   parts.contacts = from.contacts;
 }
@@ -156,6 +165,8 @@ int World::tick_rate() const { return parts_->options.tick_rate; }
 std::span<const Contact> World::contacts() const { return parts_->contacts; }
 std::span<const JointBreak> World::joint_breaks() const { return parts_->rigid_system.breaks(); }
 std::span<const TriggerEvent> World::trigger_events() const { return parts_->triggers.events(); }
+
+std::span<const LoosePart> World::loose_parts() const { return parts_->loose_parts.all(); }
 
 std::uint32_t World::add_trigger(const Trigger& trigger) {
   return parts_->triggers.add(trigger, parts_->joints);

@@ -1,5 +1,6 @@
 #include "live_scene.h"
 
+#include "pileup/physics/detail/car_parts.h"
 #include "scene_parts.h"
 
 namespace pileup::sdk {
@@ -18,11 +19,20 @@ Item& next_entry(std::vector<Item>& items, std::size_t& count) {
   return items[count++];
 }
 
+/// A part that hangs is drawn on its car, which may be shown at another time than it is.
+Pose hanging_pose(const ReplicaProp& prop, const Keyframe& part, double time, const ReplicaCar& car,
+                  const Scene& scene) {
+  const PartHinge hinge(scene.specs[car.traits.spec], car.traits.dents, prop.origin->part);
+  return hinge.pose_at(scene.find(car.traits.id)->pose,
+                       hinge.angle_between(car.buffer.at(time).pose.rotation, part.pose.rotation));
+}
+
 void show_props(Replica& replica, const Predictor& predictor, DrawTimes times, Scene& scene) {
   std::size_t count = 0;
   for (auto& [index, prop] : replica.props) {
-    const bool unfired = prop.ball && times.interpolated < prop.born - kBallLeadS;
-    if (unfired && !predictor.has(prop.id)) continue;
+    const ReplicaCar* holder = replica.hung_from(prop);
+    const bool unborn = prop.fleeting() && times.interpolated < prop.born - kBallLeadS;
+    if (unborn && holder == nullptr && !predictor.has(prop.id)) continue;
     const Keyframe drawn =
         predictor.sample(prop.id, prop.buffer.sample(times.interpolated), times.predicted);
     SceneProp& entry = next_entry(scene.props, count);
@@ -31,6 +41,9 @@ void show_props(Replica& replica, const Predictor& predictor, DrawTimes times, S
     entry.pose = drawn.pose;
     entry.velocity = drawn.velocity;
     entry.ball = prop.ball;
+    entry.origin = prop.origin;
+    if (holder != nullptr)
+      entry.pose = hanging_pose(prop, drawn, times.interpolated, *holder, scene);
   }
   scene.props.resize(count);
 }
@@ -54,8 +67,12 @@ void show_live_bodies(Replica& replica, const Predictor& predictor, DrawTimes ti
   scene.cars.clear();
   for (auto& [index, car] : replica.cars) {
     const Keyframe interpolated = car.buffer.sample(times.interpolated);
-    scene.cars.push_back(
+    SceneCar& shown = scene.cars.emplace_back(
         scene_car(car.traits, predictor.sample(car.traits.id, interpolated, times.predicted)));
+    if (predictor.own_car() != nullptr || times.interpolated >= car.crashed_at) continue;
+    shown.crush = car.before_crash.crush;
+    shown.dents = car.before_crash.dents;
+    shown.damage = car.before_crash.damage;
   }
   scene.own_car = scene.find(replica.own_car) != nullptr ? replica.own_car : CarId{};
   show_props(replica, predictor, times, scene);

@@ -57,9 +57,21 @@ bool append_jointed(const Replica& replica, std::size_t first, std::size_t most,
   return true;
 }
 
+/// A part passes through the car that it comes off, until it has got clear.
+bool is_in_its_car(const Replica& replica, const ReplicaProp& prop) {
+  const ReplicaCar* car = prop.origin ? replica.find(prop.origin->car) : nullptr;
+  if (car == nullptr) return false;
+  const Keyframe& part = prop.buffer.newest();
+  const Position centre =
+      (prop.asleep ? car->buffer.newest() : car->buffer.at(part.time)).pose.position;
+  return replica.hung_from(prop) != nullptr ||
+         distance(part.pose.position, centre) < length(car->dented_shape[4]) + prop.radius;
+}
+
 void find_props_near(const Replica& replica, const Keyframe& car, float horizon_s,
                      std::vector<Candidate>& candidates) {
   for (const auto& [index, prop] : replica.props) {
+    if (is_in_its_car(replica, prop)) continue;
     const float distance = closest_approach(car, prop.buffer.newest(), horizon_s) - prop.radius;
     if (distance < (prop.asleep ? kPropReachM : kMovingPropReachM))
       candidates.push_back({distance, prop.id});

@@ -108,7 +108,8 @@ bool PredictionWorld::copy_joints(const Replica& replica, BodyId body) {
 
 void PredictionWorld::rewind_car(const ReplicaCar& car, CarId local, double time) {
   const Keyframe known = car.buffer.at(time);
-  CarState state{.position = known.pose.position, .dents = car.traits.dents};
+  CarState state{
+      .position = known.pose.position, .dents = car.traits.dents, .crush = car.traits.crush};
   for (std::size_t i = 0; i < state.points.size(); ++i) {
     state.points[i] = rotate(known.pose.rotation, known.shape[i]);
     state.velocities[i] = known.velocity + cross(car.spin, state.points[i]);

@@ -38,6 +38,14 @@ std::shared_ptr<const LevelProp> look_of(PropId id, const replay::ReplayState& s
   return {scene.level, &scene.level->props[id.index]};
 }
 
+std::optional<PartOrigin> origin_of(PropId id, const replay::ReplayState& state,
+                                    const Scene& scene) {
+  const auto added = state.added_props.find(id.index);
+  if (added == state.added_props.end() || added->second.id != id) return std::nullopt;
+  const std::optional<PartOrigin>& origin = added->second.origin;
+  return origin && origin->spec < scene.specs.size() ? origin : std::nullopt;
+}
+
 }  // namespace
 
 void show_recorded_bodies(const replay::ReplayState& state, const replay::Frame& from,
@@ -51,15 +59,20 @@ void show_recorded_bodies(const replay::ReplayState& state, const replay::Frame&
   scene.cars.clear();
   for (const replay::CarSample& car : from.cars) {
     const replay::CarSample& later = later_sample(car, to.cars);
-    if (car.spec < scene.specs.size())  // A reset is a jump, not a slide.
-      scene.cars.push_back(car_between(car, later.resets == car.resets ? later : car, share));
+    if (car.spec >= scene.specs.size()) continue;
+    // A reset is a jump, not a slide.
+    scene.cars.push_back(car_between(car, later.resets == car.resets ? later : car, share));
+    const auto crushed = state.crushes.find(car.id.index);
+    if (crushed != state.crushes.end() && crushed->second.car == car.id)
+      scene.cars.back().crush = crushed->second.crush;
   }
   scene.props.clear();
   for (const auto& [index, prop] : state.props) {
     const replay::PropSample& later = later_sample(prop, to.props);
     if (auto look = look_of(prop.id, state, scene)) {
       scene.props.push_back({prop.id, std::move(look), pose_between(prop.pose, later.pose, share),
-                             lerp(prop.velocity, later.velocity, share), prop.ball});
+                             lerp(prop.velocity, later.velocity, share), prop.ball,
+                             origin_of(prop.id, state, scene)});
     }
   }
   scene.joints.clear();

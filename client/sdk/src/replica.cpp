@@ -1,6 +1,7 @@
 #include "replica.h"
 
 #include "pileup/physics/cars.h"
+#include "pileup/physics/detail/car_parts.h"
 #include "pileup/physics/error.h"
 #include "pileup/physics/props.h"
 
@@ -90,6 +91,8 @@ void Replica::update_car(const wire::CarUpdate& update, double time) {
     // The scene names the new spec at once, and its body is drawn on these points.
     if (car.traits.spec != traits.spec) car.buffer.reshape(car.dented_shape);
   }
+  if (!fresh && traits.damage > car.traits.damage)
+    car.before_crash = car.traits, car.crashed_at = time - tick_s_;
   car.traits = traits;
   car.slot = update.slot;
   car.near = update.near;
@@ -109,7 +112,7 @@ void Replica::drop_prop(std::uint16_t slot) {
   const PropId id = std::exchange(prop_slots_.at(slot), {});
   if (find(id) == nullptr) return;
   ReplicaProp& prop = props[id.index];
-  if (prop.ball) {
+  if (prop.fleeting()) {
     erase_prop(id.index);
     return;
   }
@@ -122,13 +125,18 @@ void Replica::update_prop(const wire::PropUpdate& update, double time) {
   if (prop_slots_.at(update.slot) != update.id) drop_prop(update.slot);
   prop_slots_[update.slot] = update.id;
   if (find(update.id) == nullptr) {
-    // Any other prop waits for its PropAdded; and a ball must not push out a later holder.
+    // Any other prop waits for its PropAdded; and these must not push out a later holder.
     const auto holder = props.find(update.id.index);
-    if (!update.ball || !update.id) return;
+    const bool part = update.origin && update.origin->spec < specs.size();
+    if ((!update.ball && !part) || !update.id) return;
     if (holder != props.end() && holder->second.id.generation > update.id.generation) return;
-    ReplicaProp& ball = put_prop(update.id, ball_look());
-    ball.ball = true;
-    ball.born = time;
+    ReplicaProp& added = put_prop(
+        update.id, part ? std::make_shared<const LevelProp>(
+                              LevelProp{part_def(specs[update.origin->spec], update.origin->part)})
+                        : ball_look());
+    added.ball = !part;
+    if (part) added.origin = update.origin;
+    added.born = time;
   }
   ReplicaProp& prop = props[update.id.index];
   prop.in_view = true;
@@ -198,7 +206,7 @@ void Replica::apply(const wire::PropAdded& added) {
 
 void Replica::apply(const wire::PropRemoved& removed) {
   const auto found = props.find(removed.id.index);
-  if (found == props.end() || found->second.ball) return;
+  if (found == props.end() || found->second.fleeting()) return;
   if (found->second.id.generation <= removed.id.generation) erase_prop(removed.id.index);
 }
 
@@ -230,6 +238,13 @@ const ReplicaCar* Replica::find(CarId car) const {
 const ReplicaProp* Replica::find(PropId prop) const {
   const auto found = props.find(prop.index);
   return found != props.end() && found->second.id == prop ? &found->second : nullptr;
+}
+
+const ReplicaCar* Replica::hung_from(const ReplicaProp& prop) const {
+  if (!prop.origin || is_wheel(prop.origin->part)) return nullptr;
+  const ReplicaCar* car = find(prop.origin->car);
+  return car != nullptr && (car->traits.crush.hanging & part_bit(prop.origin->part)) != 0 ? car
+                                                                                          : nullptr;
 }
 
 void Replica::joints_of(BodyId body, std::vector<const ReplicaJoint*>& found) const {

@@ -24,6 +24,9 @@ BodyKey key_of(BodyId body);
 
 struct ReplicaCar {
   wire::CarTraits traits;
+  /// What it looked like until this server time, since it may be drawn in the past.
+  wire::CarTraits before_crash;
+  double crashed_at = 0;
   std::uint16_t slot = 0;
   bool near = false;  ///< Its last update was as one of the closest, with all its detail.
   CarPoints dented_shape{};
@@ -37,11 +40,15 @@ struct ReplicaProp {
   float radius = 0;
   std::size_t added_bytes = 0;
   bool ball = false;
+  std::optional<PartOrigin> origin;
   bool in_view = false;
   bool asleep = true;
-  double born = 0;  ///< The server time when it was first seen, for a ball.
+  double born = 0;  ///< The server time when it was first seen, if it is fleeting.
   Vec3 spin;
   InterpolationBuffer buffer;
+
+  /// It came in a snapshot, and goes when it leaves the view.
+  bool fleeting() const { return ball || origin; }
 };
 
 struct ReplicaJoint {
@@ -67,6 +74,8 @@ class Replica {
   /// Each gives null if there is none.
   const ReplicaCar* find(CarId car) const;
   const ReplicaProp* find(PropId prop) const;
+  /// The car that a part still hangs from; null for any other prop.
+  const ReplicaCar* hung_from(const ReplicaProp& prop) const;
   /// Replaces `found` with the joints that hold `body`, broken or not.
   void joints_of(BodyId body, std::vector<const ReplicaJoint*>& found) const;
 

@@ -38,7 +38,8 @@ SceneCar scene_car(const wire::CarTraits& traits, const Keyframe& keyframe) {
                .ghost = traits.ghost,
                .resets = keyframe.resets,
                .selected = traits.selected,
-               .pulling = traits.pulling};
+               .pulling = traits.pulling,
+               .crush = traits.crush};
   for (Vec3& point : car.points) point = rotate(car.pose.rotation, point);
   return car;
 }

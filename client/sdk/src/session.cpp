@@ -101,6 +101,7 @@ void Client::Session::greet(double now) {
   if (options_.predict) hello.capabilities |= wire::kCapabilityPrediction;
   if (options_.roster) hello.capabilities |= wire::kCapabilityRoster;
   if (options_.draws) hello.capabilities |= wire::kCapabilityImpacts;
+  if (options_.predict || options_.draws) hello.capabilities |= wire::kCapabilityDamage;
   if (options_.full_traffic) hello.capabilities = wire::kAllCapabilities;
   connection_.send(hello);
   greeted_ = true;
@@ -145,7 +146,8 @@ void Client::Session::take(const wire::Welcome& welcome, double now) {
   constexpr double kLongestGuessS = 0.4;
   const double round_trip_s = std::min(now - std::exchange(progress_time_, now), kLongestGuessS);
   inputs_.emplace(info_.tick_rate, info_.snapshot_rate, round_trip_s);
-  snapshots_.emplace(info_.tick_rate, stats_);
+  snapshots_.emplace(info_.tick_rate, (welcome.capabilities & wire::kCapabilityDamage) != 0,
+                     stats_);
 }
 
 void Client::Session::take(const wire::WorldStart& start, double now) {

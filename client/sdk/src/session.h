@@ -59,6 +59,7 @@ class Client::Session {
   void take(const PlayerInfo& player, double now);
   void take(const wire::ServerLoad& load, double now);
   void take(const ChatLine& line, double now);
+  void take(const wire::CarCrush& /*only_in_replays*/, double /*now*/) {}
   void take(const GameMessage& message, double now);
 
   std::unique_ptr<Hub> own_hub_;

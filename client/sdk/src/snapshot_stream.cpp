@@ -20,8 +20,8 @@ CarMotion motion_of(const Pose& pose, Vec3 velocity, float ahead_s) {
 
 }  // namespace
 
-SnapshotStream::SnapshotStream(int tick_rate, NetStats& stats)
-    : stats_(stats), tick_rate_(tick_rate), decoder_(tick_rate) {}
+SnapshotStream::SnapshotStream(int tick_rate, bool damage, NetStats& stats)
+    : stats_(stats), tick_rate_(tick_rate), decoder_(tick_rate, damage) {}
 
 void SnapshotStream::start_world(std::uint32_t world) {
   decoder_.start_world(world);

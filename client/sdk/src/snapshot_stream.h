@@ -15,7 +15,7 @@ namespace pileup::sdk {
 class SnapshotStream {
  public:
   /// `stats` must outlive it.
-  SnapshotStream(int tick_rate, NetStats& stats);
+  SnapshotStream(int tick_rate, bool damage, NetStats& stats);
 
   void start_world(std::uint32_t world);
   /// False for a message to skip. Throws InputError for a malformed one.

@@ -42,6 +42,8 @@ inline constexpr float kRollingCosine = 0.5F;
 inline constexpr float kLengthwiseGrip = 0.92F;
 /// The friction and the restitution between two cars.
 inline constexpr float kPairFriction = 0.25F, kBounce = 0.15F;
+/// Crumpling soaks up the rest: where either car breaks, they part no faster than this, in m/s.
+inline constexpr float kFastestRebound = 1.2F;
 /// The offset of the plane under a wheel that has nothing under it.
 inline constexpr float kNoSurface = -1e4F;
 /// The height of a wheel that has just been put where it is.
@@ -95,6 +97,13 @@ enum Setting : std::uint8_t {
   kSettingCount,
 };
 
+/// What damage does to a car's wheels.
+struct HarmRows {
+  LaneFloats pull;  ///< Added to the steering.
+  /// A drag is a share of the load, and a drop in metres of the spring's reach.
+  std::array<LaneFloats, 4> drag, lost_grip, drop;
+};
+
 struct CarBlock : CarRows {
   /// Each point's displacement in the last tick: its Verlet velocity, in metres a tick.
   std::array<LaneVectors, 8> moves;
@@ -122,15 +131,18 @@ struct CarBlock : CarRows {
   LaneSet wary = 0;       ///< Has just met an obstacle, and so searches without asking.
   LaneSet in_island = 0;  ///< Was left to an island in the last tick.
   LaneSet sparse = 0;     ///< Lacks some lines.
+  LaneSet lame = 0;       ///< Has something in `harm`.
   bool stale = false;     ///< The summary is out of date.
 
   // Read seldom, so kept out of the way.
   std::array<std::array<std::array<std::uint32_t, 3>, 4>, kBlockCars> next_floors;
   std::array<LaneFloats, kLineCount> has_line;
+  HarmRows harm;
 };
 
-/// A block without `has_line`: the part that is prefetched.
-inline constexpr std::size_t kBusyBlockBytes = sizeof(CarBlock) - sizeof(CarBlock::has_line);
+/// A block without `has_line` and `harm`: the part that is prefetched.
+inline constexpr std::size_t kBusyBlockBytes =
+    sizeof(CarBlock) - sizeof(CarBlock::has_line) - sizeof(HarmRows);
 
 /// What other cars add to the moves and turns of a block's cars in one tick.
 struct KickRows {

@@ -39,7 +39,6 @@ std::array<float, kSettingCount> settings_for(const CarSpec& spec, const CarPara
   // Lower rates get more iterations, for the same number a second. Higher rates keep theirs.
   const int iterations =
       std::max(spec.iterations, (spec.iterations * 60 + tick_rate - 1) / tick_rate);
-  const CarPoints& p = params.rest;
 
   std::array<float, kSettingCount> s{};
   s[kBottomShare] = mass_share(0, spec.bottom_mass);
@@ -60,8 +59,8 @@ std::array<float, kSettingCount> settings_for(const CarSpec& spec, const CarPara
   s[kCurvature] = spec.steering;
   s[kCornering] = spec.steering_limit * dt * dt;
   s[kPivot] = spec.turn_in_place ? kPivotSpeed * dt : 0;
-  s[kWheelbase] = (p[0].z + p[1].z - p[2].z - p[3].z) / 2;
-  s[kHalfTrack] = (p[0].x - p[1].x + p[2].x - p[3].x) / 4;
+  s[kWheelbase] = wheelbase_of(params.rest);
+  s[kHalfTrack] = half_track_of(params.rest);
   s[kFrontGrip] = spec.grip;
   s[kRearGrip] = spec.grip * spec.rear_grip;
   s[kReach] = params.wheel.reach;
@@ -82,26 +81,25 @@ CarParameters::CarParameters(const CarSpec& spec, int tick_rate)
       lines(spec.lines),
       rest(rest_points(spec)),
       ride_height(std::max(spec.wheel_radius, kSkin)),
+      limits(spec),
       dent_speed(spec.dent_speed),
       holds_shape(pileup::holds_shape(spec)) {
   wheel = wheel_model(spec, ride_height, 1.0F / static_cast<float>(tick_rate));
 
   const OrientedBox hull = box_round(rest, {});
-  Vec3 narrowest = hull.half * 2;
-  for (int i = 0; i < 8; ++i) {
-    const Vec3 squared = scaled(rest[i], rest[i]);
-    moments += Vec3{squared.y + squared.z, squared.x + squared.z, squared.x + squared.y} *
-               mass_share(i, bottom_mass);
-    const Vec3 corner = hull.middle + scaled(corner_side(i), hull.half);
-    radius =
-        std::max(radius, length(i < 4 ? corner - Vec3{0, wheel.reach + kHop, 0} : corner) + kSkin);
-    narrowest = min(narrowest, absolute({rest[i].x - rest[i ^ 1].x, rest[i].y - rest[i ^ 4].y,
-                                         rest[i].z - rest[i ^ 2].z}));
-  }
-  dent_limit = spec.dents ? narrowest * (spec.dent_depth / 2) : Vec3{};
+  radius = radius_round(hull);
   settings = settings_for(spec, *this, tick_rate);
   flex_kept = static_cast<float>(exact::pow(1 - 2.0 * settings[kGain], settings[kIterations]));
   tall = 2 * hull.half.y + wheel.reach + kHop + 1 > ground::kHeadroom;
+}
+
+float CarParameters::radius_round(const OrientedBox& hull) const {
+  float farthest = 0;
+  for (int i = 0; i < 8; ++i) {
+    const Vec3 corner = hull.middle + scaled(corner_side(i), hull.half);
+    farthest = std::max(farthest, length(i < 4 ? corner - Vec3{0, wheel.reach + kHop, 0} : corner));
+  }
+  return farthest + kSkin;
 }
 
 }  // namespace pileup::car

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "car/block.h"
+#include "pileup/physics/detail/crush_map.h"
 
 namespace pileup::car {
 
@@ -14,12 +15,12 @@ struct WheelModel {
   float damping = 0;    ///< N s/m.
 };
 
-/// The dents of a wreck add up to this share of the most that all eight points could yield.
-inline constexpr float kWreckShare = 0.6F;
-
 /// A CarSpec, worked out for one tick rate.
 struct CarParameters {
   CarParameters(const CarSpec& spec, int tick_rate);
+
+  /// From the centre of mass, round this hull and the wheels' reach.
+  float radius_round(const OrientedBox& hull) const;
 
   float mass, bottom_mass;
   std::uint32_t lines;
@@ -27,9 +28,8 @@ struct CarParameters {
   std::array<float, kSettingCount> settings{};
   WheelModel wheel;
   float ride_height;  ///< Of the bottom points, at rest.
-  Vec3 moments;       ///< Per unit of mass, about the car's own axes.
-  float radius = 0;   ///< From the centre of mass, round the hull and the wheels' reach.
-  Vec3 dent_limit;    ///< Along each of the car's own axes; zero if it does not dent.
+  float radius = 0;   ///< Of a sound car.
+  CrushLimits limits;
   float dent_speed;
   float flex_kept;  ///< The share of a line's error that a tick leaves.
   bool holds_shape;

@@ -7,6 +7,7 @@
 #include "car/shape.h"
 #include "pileup/physics/detail/car_settings.h"
 #include "pileup/physics/error.h"
+#include "pileup/physics/level.h"
 
 namespace pileup {
 namespace {
@@ -56,6 +57,7 @@ constexpr CarSetting kCarSettings[] = {
      "A hit that changes its speed by more leaves a dent"},
     {"dent_depth", &CarSpec::dent_depth, 0.01F, 0.4F, "share",
      "How far a point can yield toward the middle"},
+    {"breaks", &CarSpec::breaks, 0, 1, "flag", "Crumples, loses parts and drives worse for it"},
 };
 
 void check_setting(const CarSetting& setting, float value) {
@@ -136,6 +138,10 @@ std::span<const CarNumber> car_numbers() {
 void validate(const CarSpec& spec) {
   if (spec.name.size() > kLongestSpecName)
     throw InputError(fmt::format("name: longer than {} bytes", kLongestSpecName));
+  if (spec.title.size() > kLongestSpecName)
+    throw InputError(fmt::format("title: longer than {} bytes", kLongestSpecName));
+  if (spec.model.size() > kMaxLevelNameBytes)
+    throw InputError(fmt::format("model: longer than {} bytes", kMaxLevelNameBytes));
   for (const CarSetting& setting : kCarSettings) check_setting(setting, setting.get(spec));
   for (const float side : {spec.size.x, spec.size.y, spec.size.z}) {
     if (side >= kShortestCarSide && side <= kLongestCarSide) continue;
@@ -145,6 +151,18 @@ void validate(const CarSpec& spec) {
   if (spec.points) check_car_points(*spec.points);
   if (spec.lines == 0 || spec.lines > kAllLines)
     throw InputError("lines: give from 1 to 28 of the lines between points 0 to 7");
+}
+
+std::optional<std::uint32_t> find_spec(std::span<const CarSpec> specs, std::string_view name) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  auto found = std::ranges::find(specs, name, &CarSpec::name);
+  if (found == specs.end() && !name.empty()) {
+    found = std::ranges::find_if(specs, [&](const CarSpec& spec) {
+      return std::ranges::equal(spec.title, name, {}, lower, lower);
+    });
+  }
+  if (found == specs.end()) return std::nullopt;
+  return static_cast<std::uint32_t>(found - specs.begin());
 }
 
 bool holds_shape(const CarSpec& spec) {

@@ -74,8 +74,7 @@ void CarSystem::attend(std::uint32_t block, const car::BlockSummary& summary) {
     car::reset(fleet_, car, spots_.find(home, fleet_.colliders[car].spec, car).value_or(home));
   });
   each(summary.too_fast & ~summary.bad, [&](std::uint32_t car) { slow_to_limit(fleet_, car); });
-  each(summary.crushed & ~summary.bad,
-       [&](std::uint32_t car) { car::reshape(fleet_, car, fleet_.records[car].dents); });
+  each(summary.crushed & ~summary.bad, [&](std::uint32_t car) { car::reshape(fleet_, car); });
   each(summary.in_island, [&](std::uint32_t car) { island_cars_.push_back(car); });
 }
 
@@ -95,6 +94,10 @@ void CarSystem::hash(Hasher& hasher) const {
          {fleet_.points(car.index), fleet_.moves(car.index), fleet_.records[car.index].dents}) {
       for (const Vec3 value : values) hasher.add(value);
     }
+    const Crush& crush = fleet_.records[car.index].crush;
+    for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 6>>(crush.depths))
+      hasher.add(word);
+    hasher.add(std::uint64_t{crush.hanging} << 16 | crush.lost);
   }
 }
 

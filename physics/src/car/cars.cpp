@@ -51,6 +51,24 @@ std::uint32_t index_or_none(const Fleet& fleet, CarId car) {
   return fleet.roster.contains(car) ? car.index : car::kNoCar;
 }
 
+Crush with_known_parts(const CrushLimits& limits, Crush crush) {
+  const unsigned known = limits.breaks ? (1U << kCarParts) - 1 : 0, wheels = 15;
+  crush.lost &= static_cast<PartSet>(known);
+  crush.hanging &= static_cast<PartSet>(known & ~wheels & ~unsigned{crush.lost});
+  return crush;
+}
+
+void give_crush(Fleet& fleet, std::uint32_t car, const Crush& crush) {
+  const CrushLimits& limits = fleet.parameters_of(car).limits;
+  car::reshape(fleet, car, with_known_parts(limits, crush), dents_of(limits, crush));
+}
+
+/// To within the rounding of a snapshot.
+bool goes_with(const CrushLimits& limits, const Crush& crush, const CarPoints& dents) {
+  return std::ranges::equal(crush == Crush{} ? CarPoints{} : dents_of(limits, crush), dents,
+                            [](Vec3 a, Vec3 b) { return length(a - b) < 0.002F; });
+}
+
 }  // namespace
 
 std::uint32_t Cars::add_spec(const CarSpec& spec) {
@@ -73,8 +91,8 @@ void Cars::set_spec(std::uint32_t index, const CarSpec& spec) {
   const car::CarParameters& params = fleet.specs.parameters[index];
   for (const CarId car : fleet.roster.all()) {
     if (fleet.colliders[car.index].spec != index) continue;
-    if (old.rest != params.rest || old.dent_limit != params.dent_limit)
-      car::reshape(fleet, car.index, fleet.records[car.index].dents);
+    if (old.rest != params.rest || old.limits != params.limits)
+      give_crush(fleet, car.index, fleet.records[car.index].crush);
     fleet.tune(car.index);
     fleet.block_of(car.index).strayed |= car::lane_bit(Fleet::lane_of(car.index));
   }
@@ -143,7 +161,7 @@ void Cars::change_spec(CarId car, std::uint32_t spec) {
   lift.fill(up * (centre_height() - before));
   fleet.add_to_points(index, lift);
   fleet.refresh_stale_blocks();
-  car::reshape(fleet, index, fleet.records[index].dents);
+  give_crush(fleet, index, fleet.records[index].crush);
   fleet.tune(index);
 }
 
@@ -205,7 +223,11 @@ void Cars::set_state(CarId car, const CarState& state) {
                                  kFarthestCarPoint));
   }
   CarState bounded = state;
-  bounded.dents = car::bounded_dents(fleet.parameters_of(index), state.dents);
+  const CrushLimits& limits = fleet.parameters_of(index).limits;
+  bounded.dents = bounded_dents(limits, state.dents);
+  if (!goes_with(limits, state.crush, bounded.dents))
+    bounded.crush = crush_for(limits, bounded.dents);
+  bounded.crush = with_known_parts(limits, bounded.crush);
   fleet.set_state(index, bounded);
 }
 
@@ -226,6 +248,10 @@ void Cars::apply_impulse(CarId car, Vec3 impulse) {
   fleet.refresh_stale_blocks();
 }
 
+Crush Cars::crush(CarId car) const {
+  return system_->fleet().records[index_of(system_->fleet(), car)].crush;
+}
+
 float Cars::damage(CarId car) const {
   return system_->fleet().records[index_of(system_->fleet(), car)].damage;
 }
@@ -234,11 +260,16 @@ void Cars::set_damage(CarId car, float damage) {
   Fleet& fleet = system_->fleet();
   const std::uint32_t index = index_of(fleet, car);
   if (!(damage >= 0 && damage <= 1)) refuse_car_input("damage: must be from 0 to 1");
-  car::reshape(fleet, index, car::even_dents(fleet.parameters_of(index), damage));
+  Crush crush = even_crush(damage);
+  loosen_parts(crush);
+  const Crush before = fleet.records[index].crush;
+  crush.lost |= static_cast<PartSet>(crush.hanging & before.lost);
+  give_crush(fleet, index, crush);
+  fleet.note_shedding(index, before);
 }
 
 void Cars::repair(CarId car) {
-  if (damage(car) > 0) car::reshape(system_->fleet(), car.index, {});
+  if (crush(car) != Crush{}) give_crush(system_->fleet(), car.index, {});
 }
 
 void Cars::reset(CarId car, const Spawn& spawn) {

@@ -1,21 +1,25 @@
 #pragma once
 
+#include <functional>
+
 #include "car/fleet.h"
 
 namespace pileup::car {
 
-/// The nearest dents that this spec can have: inward, within its limit, and with the wheels level.
-CarPoints bounded_dents(const CarParameters& params, const CarPoints& dents);
+/// Casts a ray at a prop that moves. Empty if the hit was with none.
+using PropRay =
+    std::function<std::optional<collision::ConvexHit>(Position from, Vec3 direction, float limit)>;
 
-/// Dents of one depth all over that make this damage, from 0 to 1.
-CarPoints even_dents(const CarParameters& params, float damage);
-
-/// Squashes the cars in a hit and, if `impulse` was hard enough, dents them. Leaves their blocks
-/// stale.
+/// Squashes and scratches the cars in a hit and, if `impulse` was hard enough, crushes them. Leaves
+/// their blocks stale.
 /// A squash has energy, which comes out of the joules that the hit has so far `absorbed`.
-void leave_dents(Fleet& fleet, const Contact& hit, float impulse, float absorbed);
+void leave_dents(Fleet& fleet, const Contact& hit, float impulse, float absorbed,
+                 const PropRay& cast_at_prop = {});
 
-/// Gives the car its rest shape with these dents, where it is and at its present velocity.
-void reshape(Fleet& fleet, std::uint32_t car, const CarPoints& dents);
+/// Gives the car this crush and its rest shape, where it is and at its present velocity.
+void reshape(Fleet& fleet, std::uint32_t car, const Crush& crush, const CarPoints& dents);
+inline void reshape(Fleet& fleet, std::uint32_t car) {
+  reshape(fleet, car, fleet.records[car].crush, fleet.records[car].dents);
+}
 
 }  // namespace pileup::car

@@ -5,6 +5,7 @@
 
 #include "car/floor_walk.h"
 #include "car/placement.h"
+#include "damage/impairment.h"
 
 namespace pileup::car {
 namespace {
@@ -14,7 +15,8 @@ void empty_lane(CarBlock& block, unsigned lane) {
   static const CarParameters kIdle(CarSpec{.drag = 0}, 60);
   for (int s = 0; s < kSettingCount; ++s) block.settings[s][lane] = kIdle.settings[s];
   block.settings[kGravityMove][lane] = block.settings[kIterations][lane] = 0;
-  block.moments.set(lane, kIdle.moments);
+  block.moments.set(lane, moments_of(kIdle.rest, kIdle.bottom_mass));
+  damage::impair(kIdle, {}, block, lane);
   for (int i = 0; i < 8; ++i) {
     block.points[i].set(lane, kIdle.rest[i]);
     block.moves[i].set(lane, {});
@@ -79,7 +81,7 @@ CarPoints Fleet::moves(std::uint32_t car) const {
 }
 
 CarState Fleet::state(std::uint32_t car) const {
-  CarState result{position(car), points(car), moves(car), records[car].dents};
+  CarState result{position(car), points(car), moves(car), records[car].dents, records[car].crush};
   const Vec3 centre = block_of(car).centre.get(lane_of(car));
   for (int i = 0; i < 8; ++i) {
     result.points[i] -= centre;
@@ -100,6 +102,7 @@ std::uint32_t Fleet::add(const CarDef& def) {
       for (unsigned lane = 0; lane < kBlockCars; ++lane) empty_lane(blocks.back(), lane);
     }
   }
+  shedding.reserve(room());
   records[car] = {.name = def.name, .home = def.spawn};
   colliders[car] = {.filter = def.filter, .spec = static_cast<std::uint16_t>(def.spec)};
   block_of(car).alive |= lane_bit(lane_of(car));
@@ -118,6 +121,14 @@ void Fleet::remove(std::uint32_t car) {
   ++moves_by_hand_;
 }
 
+void Fleet::note_shedding(std::uint32_t car, const Crush& before) {
+  const Crush& now = records[car].crush;
+  // One that hung and is now lost is a prop already, or listed.
+  const auto parts =
+      static_cast<PartSet>((now.hanging | now.lost) & ~(before.hanging | before.lost));
+  if (parts != 0) shedding.push_back({roster.id(car), parts});
+}
+
 void Fleet::tune(std::uint32_t car) {
   const CarParameters& params = parameters_of(car);
   CarBlock& block = block_of(car);
@@ -125,28 +136,33 @@ void Fleet::tune(std::uint32_t car) {
   const unsigned lane = lane_of(car);
   revise(car);
   for (int s = 0; s < kSettingCount; ++s) block.settings[s][lane] = params.settings[s];
-  block.moments.set(lane, params.moments);
+  damage::impair(params, record.crush, block, lane);
   set_membership(block.tall, lane, params.tall);
   set_membership(block.sparse, lane, params.lines != kAllLines);
 
   // Rest lengths follow from rest points. Shortened one by one, no shape would fit them all.
   const CarPoints rest = dented_shape(car);
-  float yielded = 0;
-  for (const Vec3 dent : record.dents) yielded += length(dent);
   for (int line = 0; line < kLineCount; ++line) {
     const auto [a, b] = kLines[line];
     block.rest_squared[line][lane] = length_squared(rest[a] - rest[b]);
     block.has_line[line][lane] = (params.lines & line_bit(a, b)) != 0 ? 1 : 0;
   }
   block.settings[kLeastVolume][lane] = params.holds_shape ? crushed_volume(rest) : -1e30F;
-  record.damage =
-      yielded > 0 ? std::min(1.0F, yielded / (8 * kWreckShare * length(params.dent_limit))) : 0;
+  record.damage = record.crush == Crush{} ? 0 : damage_of(record.crush);
 
-  const OrientedBox box = box_round(rest, frame_of(rest));
-  colliders[car].middle = box.axes.to_own(box.middle - mass_mean(rest, params.bottom_mass));
-  colliders[car].half = box.half;
-  colliders[car].radius = params.radius;
-  specs.largest_radius = std::max(specs.largest_radius, params.radius);
+  const CarPoints own = record.dents == CarPoints{} ? rest : in_own_frame(rest, params.bottom_mass);
+  const OrientedBox box = box_round(own, record.dents == CarPoints{} ? frame_of(rest) : CarFrame{});
+  CarCollider& collider = colliders[car];
+  collider.middle = box.axes.to_own(box.middle);
+  collider.half = box.half;
+  block.moments.set(lane, collider.moments = moments_of(own, params.bottom_mass));
+  block.settings[kWheelbase][lane] = collider.wheelbase = wheelbase_of(own);
+  block.settings[kHalfTrack][lane] = collider.half_track = half_track_of(own);
+  // Crushing one corner takes the centre away from the next.
+  const float radius = std::max(params.radius, params.radius_round({collider.middle, box.half}));
+  if (radius > collider.radius) block.strayed |= lane_bit(lane);
+  block.settings[kRadius][lane] = collider.radius = radius;
+  specs.largest_radius = std::max(specs.largest_radius, radius);
 }
 
 void Fleet::set_state(std::uint32_t car, const CarState& state) {
@@ -165,8 +181,9 @@ void Fleet::set_state(std::uint32_t car, const CarState& state) {
   }
   block.strayed |= lane_bit(lane);
   records[car].asleep = false;
-  if (records[car].dents != state.dents) {
+  if (records[car].dents != state.dents || records[car].crush != state.crush) {
     records[car].dents = state.dents;
+    records[car].crush = state.crush;
     tune(car);
   }
   refresh(car / kBlockCars);

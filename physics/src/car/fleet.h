@@ -36,6 +36,8 @@ struct SpecTable {
 /// What contacts between cars need to know of one.
 struct CarCollider {
   Vec3 middle, half;  ///< The box round its dented rest shape, in its own frame.
+  Vec3 moments;       ///< Per unit of mass, about its own axes.
+  float wheelbase = 0, half_track = 0;
   float radius = 0;
   Filter filter;
   std::uint16_t spec = 0;
@@ -46,17 +48,25 @@ struct CarCollider {
 struct CarRecord {
   std::string name;
   Spawn home;  ///< Where it goes if its state goes bad.
+  Crush crush;
   CarPoints dents{};
   float damage = 0;
   std::uint32_t resets = 0;
   /// The change in speed of its latest hit, and its tick. One hit may straddle two ticks.
   float hit_speed = 0;
   std::uint64_t hit_tick = 0;
+  std::uint64_t crushed_tick = 0;
   /// Its points are out of place, and it stays in an island until they are back: lines would turn
   /// that into speed.
   bool out_of_shape = false;
   bool jointed = false;
   bool asleep = false;  ///< In a sleeping island, and not changed since.
+};
+
+/// Parts that have just come loose, and are not props yet.
+struct Shedding {
+  CarId car;
+  PartSet parts = 0;
 };
 
 /// The state of all cars. A car's index gives its block and lane.
@@ -119,7 +129,9 @@ struct Fleet {
   void send_to_island(std::uint32_t car) {
     paired.bound_for_islands[car / kBlockCars] |= lane_bit(lane_of(car));
   }
-  /// Writes the car's spec and dents into its lane.
+  /// Lists the parts that have come loose since its crush was `before`.
+  void note_shedding(std::uint32_t car, const Crush& before);
+  /// Writes the car's spec and damage into its lane.
   void tune(std::uint32_t car);
   void set_state(std::uint32_t car, const CarState& state);
   /// The first ground, or fixed prop that the car collides with. `direction` has unit length.
@@ -147,6 +159,7 @@ struct Fleet {
   LargeVector<CarRecord> records;
   PairedCars paired;
   SpatialHash grid;
+  std::vector<Shedding> shedding;
   std::uint64_t tick = 0;
   float longest_travel = 0;  ///< No point of any car moves farther in a tick.
 

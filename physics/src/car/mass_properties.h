@@ -1,6 +1,6 @@
 #pragma once
 
-#include "car/car_parameters.h"
+#include "car/shape.h"
 
 namespace pileup::car {
 
@@ -9,9 +9,8 @@ namespace pileup::car {
 class MassProperties {
  public:
   MassProperties() = default;
-  MassProperties(const CarParameters& params, const CarFrame& axes)
-      : inverse_mass_(1 / params.mass) {
-    const Vec3 inertia = params.moments * params.mass;
+  MassProperties(float mass, Vec3 moments, const CarFrame& axes) : inverse_mass_(1 / mass) {
+    const Vec3 inertia = moments * mass;
     const Vec3 left = axes.left / inertia.x, up = axes.up / inertia.y,
                forward = axes.forward / inertia.z;
     for (int row = 0; row < 3; ++row) {

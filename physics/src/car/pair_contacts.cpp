@@ -25,10 +25,16 @@ constexpr float kBounceWithin = 0.3F;
 constexpr float kOnTopCosine = kRollingCosine;
 
 /// From how the bottom points move: each axis of a turning frame moves by spin x axis.
-Vec3 spin_of(const MotionCache& motion, const CarParameters& params, const CarFrame& axes) {
-  const Vec3 nose = (motion.diagonal + motion.other_diagonal) / (2 * params.settings[kWheelbase]);
-  const Vec3 side = (motion.diagonal - motion.other_diagonal) / (4 * params.settings[kHalfTrack]);
+Vec3 spin_of(const MotionCache& motion, const CarCollider& car, const CarFrame& axes) {
+  const Vec3 nose = (motion.diagonal + motion.other_diagonal) / (2 * car.wheelbase);
+  const Vec3 side = (motion.diagonal - motion.other_diagonal) / (4 * car.half_track);
   return axes.to_world({-dot(nose, axes.up), dot(nose, axes.left), dot(side, axes.up)});
+}
+
+/// One contact stands for a whole nose or tail, whose pressure shifts up or down until it pitches
+/// the car neither way.
+Vec3 level_if_end_on(Vec3 arm, const CarFrame& axes, Vec3 normal) {
+  return std::abs(dot(normal, axes.forward)) > 0.7F ? arm - axes.up * dot(arm, axes.up) : arm;
 }
 
 }  // namespace
@@ -90,12 +96,12 @@ PairBody PairContacts::body_of(std::uint32_t car) const {
   const CarCollider& collider = fleet_.colliders[car];
   const CarParameters& params = fleet_.parameters_of(car);
   const CarFrame axes{cross(motion.up, motion.forward), motion.up, motion.forward};
-  const Vec3 spin = spin_of(motion, params, axes);
+  const Vec3 spin = spin_of(motion, collider, axes);
   return {car,
           motion.origin,
           motion.centre,
           {motion.centre + axes.to_world(collider.middle), collider.half, axes},
-          MassProperties(params, axes),
+          MassProperties(params.mass, collider.moments, axes),
           motion.move,
           spin,
           length(spin) * collider.radius};
@@ -137,7 +143,8 @@ void PairContacts::collide(PairCandidate& candidate, PairConstraint& constraint)
   candidate.stacked = wheels > 0;
 
   const auto [on_a, on_b] = touch_spots(a.hull, hull_b, move, a.spin - b.spin, separation);
-  const Vec3 arm_a = on_a - a.centre, arm_b = on_b - shift - b.centre;
+  const Vec3 arm_a = level_if_end_on(on_a - a.centre, a.hull.axes, normal),
+             arm_b = level_if_end_on(on_b - shift - b.centre, b.hull.axes, normal);
   const Vec3 slip = move + cross(a.spin, arm_a) - cross(b.spin, arm_b);
   const auto axis_along = [&](Vec3 direction) {
     PairConstraint::ConstraintAxis axis{direction, cross(arm_a, direction),
@@ -157,7 +164,10 @@ void PairContacts::collide(PairCandidate& candidate, PairConstraint& constraint)
   if (closing > kBounceSpeed * dt && gap < closing * kBounceWithin) {
     const float whole =
         pair.hit.is_recent(fleet_.tick, fleet_.environment.tick_rate) ? pair.hit.speed * dt : 0;
-    least = std::max(least, kBounce * std::clamp(whole, closing, closing / kBounceWithin));
+    const bool crumples =
+        fleet_.parameters_of(a.car).limits.breaks || fleet_.parameters_of(b.car).limits.breaks;
+    const float rebound = kBounce * std::clamp(whole, closing, closing / kBounceWithin);
+    least = std::max(least, crumples ? std::min(rebound, kFastestRebound * dt) : rebound);
   }
   candidate.closing = std::max(closing, 0.0F);
   constraint = {index_a,

@@ -210,7 +210,9 @@ void reset(Fleet& fleet, std::uint32_t car, const Spawn& spawn) {
   ++record.resets;
   fleet.revise(car);
   fleet.block_of(car).grounded[Fleet::lane_of(car)] = 0;
-  fleet.set_state(car, standing_state(fleet, spawn, fleet.colliders[car].spec, record.dents, {}));
+  CarState state = standing_state(fleet, spawn, fleet.colliders[car].spec, record.dents, {});
+  state.crush = record.crush;
+  fleet.set_state(car, state);
 }
 
 }  // namespace pileup::car

@@ -40,6 +40,23 @@ constexpr Vec3 mass_mean(const CarPoints& p, float bottom_mass) {
 }
 
 constexpr Vec3 scaled(Vec3 a, Vec3 b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+
+/// Per unit of mass, about the axes of points that are about their centre of mass.
+constexpr Vec3 moments_of(const CarPoints& points, float bottom_mass) {
+  Vec3 moments;
+  for (int i = 0; i < 8; ++i) {
+    const Vec3 squared = scaled(points[i], points[i]);
+    moments += Vec3{squared.y + squared.z, squared.x + squared.z, squared.x + squared.y} *
+               mass_share(i, bottom_mass);
+  }
+  return moments;
+}
+
+constexpr float wheelbase_of(const CarPoints& p) { return (p[0].z + p[1].z - p[2].z - p[3].z) / 2; }
+constexpr float half_track_of(const CarPoints& p) {
+  return (p[0].x - p[1].x + p[2].x - p[3].x) / 4;
+}
+
 constexpr Vec3 clamped(Vec3 a, Vec3 limit) { return max(min(a, limit), -limit); }
 inline Vec3 absolute(Vec3 a) { return {std::abs(a.x), std::abs(a.y), std::abs(a.z)}; }
 

@@ -41,7 +41,8 @@ HWY_INLINE void prepare_tyres(Lanes at, const CarBlock& block, const BlockContac
   const V steer = at(block.steer), handbrake = at(block.handbrake), pivot = at(settings[kPivot]);
   const V pivoting = IfThenElseZero(
       pivot > zero(), Max(zero(), all(1) - Abs(car.speed) / (pivot + pivot + all(1e-9F))));
-  const V curvature = Neg(steer) * (all(1) - pivoting) *
+  const bool lame = at.has_any(block.lame);
+  const V curvature = Neg(lame ? steer + at(block.harm.pull) : steer) * (all(1) - pivoting) *
                       Min(at(settings[kCurvature]),
                           at(settings[kCornering]) / (car.speed * car.speed + all(1e-12F)));
   const V rear_slide = dot(car.left, at(block.moves[2]) + at(block.moves[3])) * all(0.5F);
@@ -78,7 +79,8 @@ HWY_INLINE void prepare_tyres(Lanes at, const CarBlock& block, const BlockContac
         offset + Min(at(settings[kStop]), Max(bound_for, height + at(settings[kGravityMove])));
 
     tyre.lift = height - at(settings[kReach]);
-    const V squeeze = at(settings[kReach]) - Max(height, at(settings[kStop]));
+    V squeeze = at(settings[kReach]) - Max(height, at(settings[kStop]));
+    if (lame) squeeze -= at(block.harm.drop[i]);
     const V rising = dot(tyre.normal, at(block.moves[i]));
     tyre.spring = IfThenElseZero(squeeze > zero(), Max(zero(), at(settings[kSpring]) * squeeze -
                                                                    at(settings[kDamper]) * rising));
@@ -87,6 +89,10 @@ HWY_INLINE void prepare_tyres(Lanes at, const CarBlock& block, const BlockContac
     const V front_drive = drive * at(settings[kFrontDrive]);
     tyre.drive = front ? front_drive : (drive * all(0.5F) - front_drive) * (all(1) - handbrake);
     tyre.brake = front ? brake : brake + handbrake * at(settings[kHandbrake]) * tyre.friction;
+    if (lame) {
+      tyre.brake += at(block.harm.drag[i]);
+      tyre.friction *= all(1) - at(block.harm.lost_grip[i]);
+    }
     tyre.stop_push = tyre.along_push = tyre.across_push = zero();
   }
 }

@@ -28,6 +28,7 @@ struct RigidBody {
   Motion motion = Motion::kFixed;
   Filter filter;
   bool ghost = false;                ///< A car that passes through cars.
+  bool crumples = false;             ///< A car that breaks.
   bool round = false;                ///< It has a sphere or a capsule.
   bool strayed = false;              ///< Its contacts are about to be found again.
   std::uint32_t index = kWorldBody;  ///< In RigidScene::bodies.
@@ -56,6 +57,7 @@ struct RigidBody {
   float hover_time = 0;         ///< For how long its island has kept in one place, still or not.
   Vec3 hover_move, hover_turn;  ///< In that time.
   BodyId id;
+  CarId passes;  ///< The car that a loose part is not yet clear of.
 
   bool is_dynamic() const { return motion == Motion::kMoving; }
   bool awake() const { return awake_slot != kNone; }

@@ -130,6 +130,7 @@ void CarCoupling::read_car(CarLink& link) {
   body.velocity = link.rigid.velocity;
   body.spin = link.rigid.spin;
   body.mass = params.mass;
+  body.crumples = params.limits.breaks;
   MassSum mass;
   for (int i = 0; i < 8; ++i)
     mass.add_point(link.rigid.shape[i], car::mass_share(i, params.bottom_mass));
@@ -211,6 +212,8 @@ void CarCoupling::stand(CarLink& link, car::ForceFinder& finder) {
     wheel.car = link.body;
     wheel.yields = link.pressed_for > 0;
     wheel.model = fleet_.parameters_of(link.car.index).wheel;
+    wheel.model.reach -=
+        fleet_.block_of(link.car.index).harm.drop[i][car::Fleet::lane_of(link.car.index)];
     wheel.side_grip =
         1 - std::abs(link.controls.throttle) * std::min(link.scraping / kScrapeWithoutGrip, 1.0F);
     car::WheelContact& contact = wheel.contact = forces.wheels[i];

@@ -37,7 +37,7 @@ struct ContactConstraint {
   std::array<float, 2> slide_impulse{};
   std::array<float, 2> carried{};  ///< See BodyPair::carried_acceleration().
   float twist_mass = 0, twist_impulse = 0;
-  float friction = 0, restitution = 0;
+  float friction = 0, restitution = 0, fastest_rebound = 0;
   float softness = 0, total_impulse = 0;
   float push_share = 0;  ///< Of an overlap, that a sub-step undoes.
   std::uint32_t a = 0, b = 0, count = 0;

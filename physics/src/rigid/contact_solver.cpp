@@ -71,6 +71,8 @@ void ContactSolver::load_patch(const RigidScene& scene, ContactConstraint& patch
   patch.count = manifold.count;
   patch.friction = manifold.friction;
   patch.restitution = manifold.restitution;
+  patch.fastest_rebound =
+      a.id.car && b.id.car && (a.crumples || b.crumples) ? car::kFastestRebound : kMaxPropSpeed;
   patch.total_impulse = 0;
   // A scrap that has been crushed into a far heavier body must not jack that up.
   const auto [light, heavy] = std::minmax(a.mass, b.mass);
@@ -166,10 +168,11 @@ void ContactSolver::watch_approach() {
       const float closing = external_velocity / 2 - pair.speed(patch.normal, point.lever);
       const float squared =
           closing * closing + 2 * external_velocity / step * std::max(point.gap, 0.0F);
-      point.rebound =
-          closing > kLeastBounceSpeed
-              ? patch.restitution * std::sqrt(std::max(squared, 0.0F)) + external_velocity / 2
-              : 0;
+      point.rebound = closing > kLeastBounceSpeed
+                          ? std::min(patch.restitution * std::sqrt(std::max(squared, 0.0F)),
+                                     patch.fastest_rebound) +
+                                external_velocity / 2
+                          : 0;
     }
   }
 }

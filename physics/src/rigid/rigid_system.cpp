@@ -125,7 +125,18 @@ void RigidSystem::report_hits(std::vector<Contact>& contacts) {
     const Contact contact = contact_of(scene_, hit);
     if (contact.a.car) {
       const rigid::RigidBody& car = scene_.bodies[coupling_.find_body(contact.a.car)];
-      car::leave_dents(fleet_, contact, hit.denting_impulse, car.energy_lost);
+      const rigid::RigidBody& other = scene_.bodies[hit.a + hit.b - car.index];
+      const auto cast_at_prop = [&](Position from, Vec3 direction, float limit) {
+        std::optional<collision::ConvexHit> first;
+        scene_.for_each_collider(other.index, [&](std::uint32_t at) {
+          if (const auto found = cast_ray(scene_.colliders[at].solid,
+                                          {other.centre, other.rotation}, from, direction, limit))
+            first = found, limit = found->distance;
+        });
+        return first;
+      };
+      car::leave_dents(fleet_, contact, hit.denting_impulse, car.energy_lost,
+                       other.motion == Motion::kFixed ? car::PropRay{} : std::cref(cast_at_prop));
     }
     // Two cars that went to an island late may have hit each other already.
     const auto same = [&](const Contact& other) {

@@ -279,7 +279,8 @@ void RigidScene::buffer_move(std::uint32_t collider) {
 bool RigidScene::may_collide(std::uint32_t a, std::uint32_t b) const {
   const RigidBody &one = bodies[a], &other = bodies[b];
   if (a == b || !(one.is_dynamic() || other.is_dynamic()) || !collides(one.filter, other.filter) ||
-      (one.id.car && other.id.car && (one.ghost || other.ghost)))
+      (one.id.car && other.id.car && (one.ghost || other.ghost)) ||
+      (one.passes && one.passes == other.id.car) || (other.passes && other.passes == one.id.car))
     return false;
   if (!one.first_joint || !other.first_joint) return true;
   bool allowed = true;

@@ -93,7 +93,8 @@ class TowPlacer {
     const std::uint32_t car = body.id.car.index;
     CarState state{.position = pose.position,
                    .points = car::read_rigid(fleet_, car).shape,
-                   .dents = fleet_.records[car].dents};
+                   .dents = fleet_.records[car].dents,
+                   .crush = fleet_.records[car].crush};
     for (Vec3& point : state.points) point = rotate(pose.rotation, point);
     fleet_.set_state(car, state);
     ++fleet_.records[car].resets;

@@ -25,7 +25,9 @@ struct EventApplier {
     ReplayState::RecordedProp& prop = state.added_props[added.id.index];
     prop.id = added.id;
     share(prop.look, added.prop);
+    prop.origin = added.origin;
   }
+  void operator()(const wire::CarCrush& car) const { state.crushes[car.car.index] = car; }
   void operator()(const wire::PropRemoved& removed) const {
     erase_prop(state.added_props, removed.id);
     erase_prop(state.props, removed.id);
@@ -59,7 +61,8 @@ void ReplayState::apply(const Frame& frame, int tick_rate) {
       return prop != props.end() && prop->second.id == body.prop;
     });
   }
-  if (match.players.size() + match.standings.size() + added_props.size() + joints.size() >
+  if (match.players.size() + match.standings.size() + added_props.size() + joints.size() +
+          crushes.size() >
       kMaxFrameEvents)
     throw InputError("the world is too large");
 }
@@ -69,7 +72,8 @@ void ReplayState::restate(Frame& frame) const {
   match.restate(events);
   for (const auto& [index, spec] : specs) events.emplace_back(wire::SpecChange{index, spec});
   for (const auto& [index, prop] : added_props)
-    events.emplace_back(wire::PropAdded{prop.id, *prop.look});
+    events.emplace_back(wire::PropAdded{prop.id, *prop.look, prop.origin});
+  for (const auto& [index, car] : crushes) events.emplace_back(car);
   for (const auto& [index, joint] : joints)
     events.emplace_back(wire::JointUpdate{joint.id, false, joint.broken, *joint.def, joint.ends});
   frame.props.clear();

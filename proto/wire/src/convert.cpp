@@ -86,6 +86,8 @@ void put(const CarSpec& spec, pb::CarSpec* to) {
   to->set_turn_in_place(spec.turn_in_place);
   to->set_stabiliser(spec.stabiliser);
   to->set_dents(spec.dents);
+  to->set_title(spec.title);
+  to->set_model(spec.model);
   for (const CarSetting& setting : numbered_settings()) to->add_numbers(setting.get(spec));
 }
 
@@ -113,6 +115,7 @@ void put(const LevelProp& prop, pb::Prop* to) {
   to->set_filter_self(def.filter.self);
   to->set_filter_target(def.filter.target);
   to->set_colour(colour_code(prop.colour));
+  to->set_model(prop.model);
 }
 
 void put(const JointDef& joint, pb::Joint* to) {
@@ -175,6 +178,8 @@ CarSpec get(const pb::CarSpec& from) {
   spec.turn_in_place = from.turn_in_place();
   spec.stabiliser = from.stabiliser();
   spec.dents = from.dents();
+  spec.title = text(from.title(), kMaxLevelNameBytes, "a car's title");
+  spec.model = text(from.model(), kMaxLevelNameBytes, "a model's name");
   // An older peer has fewer numbers, and a newer one more.
   const std::span<const CarSetting> known = numbered_settings();
   for (int i = 0; i < std::min(from.numbers_size(), static_cast<int>(known.size())); ++i) {
@@ -187,7 +192,8 @@ LevelProp get(const pb::Prop& from) {
   if (static_cast<std::size_t>(from.shapes_size()) > kMaxShapes) {
     refuse("a prop", "has too many shapes");
   }
-  LevelProp prop{{}, colour(from.colour())};
+  LevelProp prop{
+      {}, colour(from.colour()), text(from.model(), kMaxLevelNameBytes, "a model's name")};
   PropDef& def = prop.def;
   def.name = text(from.name(), kMaxLevelNameBytes, "a prop's name");
   for (const pb::Prop::Shape& shape : from.shapes()) def.shapes.push_back(get_shape(shape));
@@ -230,6 +236,12 @@ JointDef get(const pb::Joint& from) {
   joint.collide = from.collide();
   return joint;
 }
+
+CarPart car_part(std::uint32_t number) {
+  return choice(number, CarPart::kRightDoor, "a car's part");
+}
+
+Finish finish(std::uint32_t number) { return choice(number, Finish::kTailLamp, "a finish"); }
 
 Colour colour(std::uint32_t code) {
   return {static_cast<std::uint8_t>(code >> 16), static_cast<std::uint8_t>(code >> 8),

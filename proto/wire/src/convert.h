@@ -36,6 +36,8 @@ Pose get(const pb::Pose& from);
 CarSpec get(const pb::CarSpec& from);
 LevelProp get(const pb::Prop& from);
 JointDef get(const pb::Joint& from);
+CarPart car_part(std::uint32_t number);
+Finish finish(std::uint32_t number);
 Colour colour(std::uint32_t code);
 
 }  // namespace pileup::wire::convert

@@ -33,15 +33,30 @@ static_assert(sizeof(Position) == 24 && sizeof(Colour) == 3 && sizeof(Triangle) 
                   sizeof(RoutePoint) == 32,
               "these travel as they lie in memory");
 
+template <class Item>
+void put_planes(const std::vector<Item>& items, char* planes) {
+  const auto* bytes = reinterpret_cast<const char*>(items.data());
+  for (std::size_t plane = 0; plane < sizeof(Item); ++plane) {
+    for (std::size_t i = 0; i < items.size(); ++i) *planes++ = bytes[i * sizeof(Item) + plane];
+  }
+}
+
+template <class Item>
+void get_planes(std::string_view bytes, std::vector<Item>& items) {
+  if (bytes.size() % sizeof(Item) != 0) refuse("an array of the level", "is cut short");
+  items.resize(bytes.size() / sizeof(Item));
+  auto* to = reinterpret_cast<char*>(items.data());
+  const char* planes = bytes.data();
+  for (std::size_t plane = 0; plane < sizeof(Item); ++plane) {
+    for (std::size_t i = 0; i < items.size(); ++i) to[i * sizeof(Item) + plane] = *planes++;
+  }
+}
+
 class LevelEncoder {
  public:
   template <class Item>
   void array(int field, const std::vector<Item>& items) {
-    char* planes = begin_field(field, items.size() * sizeof(Item));
-    const auto* bytes = reinterpret_cast<const char*>(items.data());
-    for (std::size_t plane = 0; plane < sizeof(Item); ++plane) {
-      for (std::size_t i = 0; i < items.size(); ++i) *planes++ = bytes[i * sizeof(Item) + plane];
-    }
+    put_planes(items, begin_field(field, items.size() * sizeof(Item)));
   }
 
   void record(int field, const google::protobuf::MessageLite& message) {
@@ -113,6 +128,42 @@ void put_texture(const Texture& texture, pb::Texture* to) {
 
 Texture get_texture(const pb::Texture& from) {
   return {from.width(), from.height(), {from.rgba().begin(), from.rgba().end()}};
+}
+
+void put_model(const Model& model, pb::Model* to) {
+  const auto put_array = []<class Item>(const std::vector<Item>& items, std::string* bytes) {
+    bytes->resize(items.size() * sizeof(Item));
+    put_planes(items, bytes->data());
+  };
+  to->set_name(model.name);
+  put_array(model.mesh.vertices, to->mutable_vertices());
+  put_array(model.mesh.uvs, to->mutable_uvs());
+  put_array(model.mesh.colours, to->mutable_colours());
+  put_array(model.mesh.triangles, to->mutable_triangles());
+  put_array(model.distant, to->mutable_distant());
+  for (std::size_t i = 0; i < model.mesh.materials.size(); ++i) {
+    pb::Model::Role& role = *to->add_roles();
+    put_material(model.mesh.materials[i], role.mutable_material());
+    role.set_finish(static_cast<std::uint32_t>(model.roles.at(i).finish));
+    if (const auto part = model.roles[i].part) role.set_part(static_cast<std::uint32_t>(*part));
+  }
+}
+
+Model get_model(const pb::Model& from) {
+  if (static_cast<std::size_t>(from.roles_size()) > kMaxModelMaterials)
+    refuse("a model", "has too many materials");
+  Model model{.name = from.name(), .mesh = {.materials = {}}};
+  get_planes(from.vertices(), model.mesh.vertices);
+  get_planes(from.uvs(), model.mesh.uvs);
+  get_planes(from.colours(), model.mesh.colours);
+  get_planes(from.triangles(), model.mesh.triangles);
+  get_planes(from.distant(), model.distant);
+  for (const pb::Model::Role& role : from.roles()) {
+    model.mesh.materials.push_back(get_material(role.material()));
+    model.roles.push_back({convert::finish(role.finish())});
+    if (role.has_part()) model.roles.back().part = convert::car_part(role.part());
+  }
+  return model;
 }
 
 void put_checkpoint(const Checkpoint& checkpoint, pb::Checkpoint* to) {
@@ -244,6 +295,7 @@ void write_level(const Level& level, LevelEncoder& out) {
   out.records<pb::Prop>(pb::Level::kPropsFieldNumber, level.props, put_shared);
   write_joints_and_triggers(level, out);
   out.records<pb::ScriptedCar>(pb::Level::kCarsFieldNumber, level.cars, put_scripted_car);
+  out.records<pb::Model>(pb::Level::kModelsFieldNumber, level.models, put_model);
 }
 
 class LevelDecoder {
@@ -259,11 +311,11 @@ class LevelDecoder {
     bytes_ = bytes;
     switch (number) {
       case pb::Level::kHeaderFieldNumber: return header();
-      case pb::Level::kVerticesFieldNumber: return array(mesh.vertices);
-      case pb::Level::kUvsFieldNumber: return array(mesh.uvs);
-      case pb::Level::kColoursFieldNumber: return array(mesh.colours);
-      case pb::Level::kTrianglesFieldNumber: return array(mesh.triangles);
-      case pb::Level::kRouteFieldNumber: return array(level_.route.points);
+      case pb::Level::kVerticesFieldNumber: return get_planes(bytes, mesh.vertices);
+      case pb::Level::kUvsFieldNumber: return get_planes(bytes, mesh.uvs);
+      case pb::Level::kColoursFieldNumber: return get_planes(bytes, mesh.colours);
+      case pb::Level::kTrianglesFieldNumber: return get_planes(bytes, mesh.triangles);
+      case pb::Level::kRouteFieldNumber: return get_planes(bytes, level_.route.points);
       case pb::Level::kMaterialsFieldNumber:
         return record<pb::Material>(mesh.materials, kMaxMaterials, get_material);
       case pb::Level::kTexturesFieldNumber:
@@ -283,6 +335,8 @@ class LevelDecoder {
       case pb::Level::kLaterTriggersFieldNumber:
         return record<pb::Trigger>(level_.triggers, kMaxTriggers, get_trigger);
       case pb::Level::kCarsFieldNumber: return scripted_car();
+      case pb::Level::kModelsFieldNumber:
+        return record<pb::Model>(level_.models, kMaxModels, get_model);
       default: return;
     }
   }
@@ -313,17 +367,6 @@ class LevelDecoder {
     level_.route.races_only = from.route_races_only();
     level_.restore_after_s = from.restore_after_s();
     has_header_ = true;
-  }
-
-  template <class Item>
-  void array(std::vector<Item>& items) const {
-    if (bytes_.size() % sizeof(Item) != 0) refuse("an array of the level", "is cut short");
-    items.resize(bytes_.size() / sizeof(Item));
-    auto* to = reinterpret_cast<char*>(items.data());
-    const char* planes = bytes_.data();
-    for (std::size_t plane = 0; plane < sizeof(Item); ++plane) {
-      for (std::size_t i = 0; i < items.size(); ++i) to[i * sizeof(Item) + plane] = *planes++;
-    }
   }
 
   template <class Message, class Item, class Get>

@@ -14,12 +14,13 @@ inline constexpr std::size_t kClosingBytes = kEnvelopeBytes + 2;
 class ListWriter {
  public:
   ListWriter(BitWriter out, Baselines& baselines, int tick_rate, std::uint64_t tick,
-             std::uint16_t sequence)
+             std::uint16_t sequence, bool damage)
       : out_(out),
         baselines_(baselines),
         motions_(tick_rate, tick),
         tick_(static_cast<std::uint32_t>(tick)),
-        sequence_(sequence) {}
+        sequence_(sequence),
+        damage_(damage) {}
 
   void gone(BodyKind kind, std::span<const std::uint16_t> slots) {
     int previous = -1;
@@ -45,7 +46,8 @@ class ListWriter {
              out.flag(entry.fine);
              out.flag(wobble);
              out.flag(traits);
-             if (traits) aside(out, [&](BitWriter& to) { layout::code_traits(to, *entry.traits); });
+             if (traits)
+               aside(out, [&](BitWriter& to) { layout::code_traits(to, *entry.traits, damage_); });
              if (wobble) aside(out, [&](BitWriter& to) { layout::code_wobble(to, car.wobble); });
            }
            state.version = entry.version;
@@ -66,6 +68,8 @@ class ListWriter {
            if (!base) {
              aside(out, [&](BitWriter& to) { layout::code_id(to, entry.id, kMaxProps); });
              out.flag(entry.ball);
+             if (damage_ && layout::present(out, entry.origin != nullptr))
+               aside(out, [&](BitWriter& to) { layout::code_origin(to, *entry.origin); });
            }
            out.flag(entry.fine);
            out.flag(entry.asleep);
@@ -146,6 +150,7 @@ class ListWriter {
   layout::MotionCoder motions_;
   std::uint32_t tick_;
   std::uint16_t sequence_;
+  bool damage_;
 };
 
 }  // namespace pileup::wire

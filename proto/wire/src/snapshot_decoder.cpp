@@ -2,17 +2,15 @@
 
 namespace pileup::wire {
 
-SnapshotDecoder::SnapshotDecoder(int tick_rate) {
+SnapshotDecoder::SnapshotDecoder(int tick_rate, bool damage) {
   if (tick_rate < 1 || tick_rate > 1000) throw InputError("the tick rate is out of range");
-  reader_ = std::make_unique<SnapshotReader>(tick_rate, 0);
+  reader_ = std::make_unique<SnapshotReader>(tick_rate, damage, 0);
 }
 SnapshotDecoder::~SnapshotDecoder() = default;
 SnapshotDecoder::SnapshotDecoder(SnapshotDecoder&&) noexcept = default;
 SnapshotDecoder& SnapshotDecoder::operator=(SnapshotDecoder&&) noexcept = default;
 
-void SnapshotDecoder::start_world(std::uint32_t world) {
-  *reader_ = SnapshotReader(reader_->tick_rate(), world);
-}
+void SnapshotDecoder::start_world(std::uint32_t world) { *reader_ = reader_->for_world(world); }
 
 bool SnapshotDecoder::decode(std::string_view message, Snapshot& snapshot) {
   const std::optional<std::string_view> body = open_envelope(message);

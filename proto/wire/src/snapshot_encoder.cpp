@@ -32,7 +32,7 @@ std::string_view SnapshotEncoder::encode(SnapshotPlan& plan, SnapshotBuffer& buf
   if (layout::present(out, plan.own != nullptr)) layout::code_own_car(out, *plan.own);
 
   const std::size_t budget = std::min(plan.budget, kMaxSnapshotBytes);
-  ListWriter lists(out, baselines_, tick_rate_, header.tick, sequence);
+  ListWriter lists(out, baselines_, tick_rate_, header.tick, sequence, plan.damage);
   lists.gone(BodyKind::kCar, plan.cars_gone);
   lists.gone(BodyKind::kProp, plan.props_gone);
   lists.bodies(plan, budget);

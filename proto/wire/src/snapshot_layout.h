@@ -4,6 +4,7 @@
 
 #include "bits.h"
 #include "pileup/physics/cars.h"
+#include "pileup/physics/detail/crush_map.h"
 #include "pileup/physics/props.h"
 #include "pileup/wire/baselines.h"
 #include "pileup/wire/snapshot.h"
@@ -161,9 +162,38 @@ void code_wobble(Stream& stream, Offsets& wobble) {
   }
 }
 
+template <class Stream, class Map>
+void code_crush(Stream& stream, Map& crush) {
+  if (!present(stream, crush != Crush{})) return;
+  for (const CrushFace& face : kCrushFaces) {
+    const auto depths = std::span(crush.depths).subspan(face.first, face.count());
+    if (!present(stream, std::ranges::max(depths) != 0)) continue;
+    int before = 0;
+    for (auto& depth : depths) {
+      stream.offset(depth, before, 3);
+      before = depth;
+    }
+  }
+  stream.bits(crush.hanging, kCarParts);
+  stream.bits(crush.lost, kCarParts);
+}
+
+template <class Stream, class Origin>
+void code_origin(Stream& stream, Origin& origin) {
+  code_id(stream, origin.car, kMaxCars);
+  stream.number(origin.owner, 8);
+  stream.number(origin.spec, 0);
+  auto part = static_cast<std::uint32_t>(origin.part);
+  stream.bits(part, 4);
+  if constexpr (Stream::kReads) {
+    if (part >= kCarParts || origin.spec >= kMaxCarSpecs) BitReader::out_of_range();
+    origin.part = static_cast<CarPart>(part);
+  }
+}
+
 /// A reader's `traits` start out as the default.
 template <class Stream, class Traits>
-void code_traits(Stream& stream, Traits& traits) {
+void code_traits(Stream& stream, Traits& traits, bool damage) {
   code_id(stream, traits.id, kMaxCars);
   stream.number(traits.owner, 8);
   stream.number(traits.spec, 0);
@@ -181,6 +211,7 @@ void code_traits(Stream& stream, Traits& traits) {
     if (present(stream, dent != Vec3{})) code_vector(stream, dent, kDentsPerMetre, 5);
     if (Stream::kReads && length(dent) > 32) BitReader::out_of_range();
   }
+  if (damage) code_crush(stream, traits.crush);
   if (Stream::kReads && (traits.spec >= kMaxCarSpecs || traits.damage < 0 || traits.damage > 1)) {
     BitReader::out_of_range();
   }
@@ -204,7 +235,7 @@ void code_header(Stream& stream, Header& header) {
   }
 }
 
-/// Leaves out the dents, which the car's traits have.
+/// Leaves out the dents and the crush, which the car's traits have.
 template <class Stream, class Own>
 void code_own_car(Stream& stream, Own& own) {
   constexpr int kPointSteps = 4096, kVelocitySteps = 512;

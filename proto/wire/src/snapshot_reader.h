@@ -41,9 +41,10 @@ inline void check_own_car(const OwnCar& own) {
 /// A SnapshotDecoder's state for one world.
 class SnapshotReader {
  public:
-  SnapshotReader(int tick_rate, std::uint32_t world) : tick_rate_(tick_rate), world_(world) {}
+  SnapshotReader(int tick_rate, bool damage, std::uint32_t world)
+      : tick_rate_(tick_rate), damage_(damage), world_(world) {}
 
-  int tick_rate() const { return tick_rate_; }
+  SnapshotReader for_world(std::uint32_t world) const { return {tick_rate_, damage_, world}; }
 
   bool decode(std::string_view body, Snapshot& snapshot) {
     BitReader in(body);
@@ -81,6 +82,7 @@ class SnapshotReader {
         bad_snapshot("has the state of an own car that it does not list");
       }
       snapshot.own->state.dents = cars_[kOwnSlot].dents;
+      snapshot.own->state.crush = cars_[kOwnSlot].crush;
     }
     return true;
   }
@@ -129,6 +131,7 @@ class SnapshotReader {
   struct PropInView {
     PropId id;
     bool ball = false;
+    std::optional<PartOrigin> origin;
   };
   struct Received {
     std::optional<std::uint16_t> sequence;
@@ -203,7 +206,7 @@ class SnapshotReader {
 
   [[gnu::noinline]] void read_traits(BitReader& in, CarUpdate& car, Snapshot& snapshot) {
     CarTraits traits;
-    layout::code_traits(in, traits);
+    layout::code_traits(in, traits, damage_);
     CarTraits& known = cars_[car.slot];
     car.entered = !in_view_[car.slot] || known.id != traits.id;
     if (car.entered && in_view_[car.slot]) snapshot.cars_gone.push_back({car.slot, known.id});
@@ -221,6 +224,8 @@ class SnapshotReader {
         const PropId before = known.id;
         layout::code_id(in, known.id, kMaxProps);
         in.flag(known.ball);
+        known.origin.reset();
+        if (damage_ && layout::present(in, false)) layout::code_origin(in, known.origin.emplace());
         prop.entered = known.id != before;
         if (prop.entered && before) snapshot.props_gone.push_back({slot, before});
       }
@@ -228,6 +233,7 @@ class SnapshotReader {
       prop.slot = slot;
       prop.id = known.id;
       prop.ball = known.ball;
+      prop.origin = known.origin;
       const bool fine = layout::present(in, false);
       in.flag(prop.asleep);
       read_motion(in, motions, fine, base, prop.state.pose, prop.state.velocity);
@@ -255,6 +261,7 @@ class SnapshotReader {
   }
 
   int tick_rate_;
+  bool damage_;
   std::uint32_t world_;
   Baselines baselines_;
   Baseline state_;

@@ -127,6 +127,7 @@ bool SnapshotSender::plan(ClientConnection& client, PendingSnapshot& pending) co
                     context_.game.held(client.player)};
   request.predicts = client.has(wire::kCapabilityPrediction);
   request.impacts = client.has(wire::kCapabilityImpacts);
+  request.damage = client.has(wire::kCapabilityDamage);
   request.budget =
       static_cast<std::size_t>(std::max(0, pending.allowance - kept - kDatagramOverhead));
   choose_viewpoint(client, request);

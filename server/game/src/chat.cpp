@@ -224,6 +224,15 @@ void chat_role(ChatCall& call) {
   call.announce(fmt::format("{} now has the role of {}.", player.info.name, *name));
 }
 
+void chat_cars(ChatCall& call) {
+  std::vector<std::string> names = call.lobby.allowed_specs();
+  for (std::string& name : names) {
+    const std::string& title = call.lobby.specs[call.lobby.spec_index(name)].title;
+    if (!title.empty()) name = fmt::format("{} ({})", title, name);
+  }
+  call.list("Cars:", names);
+}
+
 void chat_tune(ChatCall& call) {
   const std::string_view name = call.word(), key = call.word();
   const auto value = parse_whole_word<float>(call.word());
@@ -255,7 +264,7 @@ const ChatCommand kChatCommands[] = {
     {"who", Role::kPlayer, chat_who},
     {"name NAME", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.name = c.required_rest()}); }},
     {"colour RRGGBB", Role::kPlayer, chat_colour},
-    {"cars", Role::kPlayer, [](ChatCall& c) { c.list("Cars:", c.lobby.allowed_specs()); }},
+    {"cars", Role::kPlayer, chat_cars},
     {"car SPEC", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.car = c.required_rest()}); }},
     {"reset", Role::kPlayer, chat_reset},
     {"watch", Role::kPlayer, [](ChatCall& c) { choose_for(c, {.spectator = true}); }},

@@ -32,7 +32,7 @@ void Game::check_plan(const Venue& venue, const RoundPlan& plan) const {
   std::vector<std::string> known;
   for (const CarSpec& spec : venue.level->specs) known.push_back(spec.name);
   for (const std::string& car : plan.cars) {
-    if (std::ranges::count(known, car) != 0) continue;
+    if (find_spec(venue.level->specs, car)) continue;
     throw InputError(fmt::format("cars: there is no \"{}\"; {} has {}", car, venue.level->name,
                                  fmt::join(known, ", ")));
   }
@@ -69,7 +69,8 @@ void Game::run(const ChooseCommand& choice) {
     throw InputError(fmt::format("There is no car called \"{}\". /cars lists them.",
                                  plain_text(*choice.car, kMaxNameBytes)));
   }
-  if (choice.car && lobby_->allowed_spec(*choice.car) != *choice.car) {
+  const std::string car = choice.car ? lobby_->specs[lobby_->spec_index(*choice.car)].name : "";
+  if (choice.car && lobby_->allowed_spec(car) != car) {
     throw InputError(
         fmt::format("This round allows only: {}.", fmt::join(lobby_->allowed_specs(), ", ")));
   }
@@ -82,9 +83,9 @@ void Game::run(const ChooseCommand& choice) {
     if (player.info.colour == player.colour) player.info.colour = *choice.colour;
     player.colour = *choice.colour;
   }
-  if (choice.car) player.car = *choice.car;
-  if (choice.car && *choice.car != player.info.car) {
-    player.info.car = *choice.car;
+  if (choice.car) player.car = car;
+  if (choice.car && car != player.info.car) {
+    player.info.car = car;
     if (!match_->change_car(player))
       tell(next_events_, player.info.id, "You get that car next round.");
   }
@@ -111,7 +112,9 @@ void Game::run(const TuneCommand& tune) {
   }
   validate(tune.spec);
   const std::uint32_t index = lobby_->spec_index(tune.spec.name);
-  lobby_->specs[index] = tune.spec;
+  CarSpec& spec = lobby_->specs[index];
+  const CarSpec before = std::exchange(spec, tune.spec);
+  spec.name = before.name, spec.title = before.title, spec.model = before.model;
   match_->retune(index);
 }
 

@@ -351,6 +351,12 @@ std::span<const ScreenText> Game::texts() const { return match_->replicated().te
 std::span<const MarkerChange> Game::markers() const { return match_->markers().all(); }
 const std::map<std::uint32_t, CarEffects>& Game::effects() const { return match_->effects().all(); }
 const Choice* Game::choice(PlayerId id) const { return match_->prompts().choice(id); }
+const LoosePart* Game::loose_part(PropId id) const {
+  const std::span<const LoosePart> parts = world().loose_parts();
+  const auto found = std::ranges::find(parts, id, &LoosePart::prop);
+  return found != parts.end() ? &*found : nullptr;
+}
+
 const AddedProp* Game::added_prop(PropId id) const { return match_->replicated().find_prop(id); }
 
 std::vector<std::uint32_t> Game::changed_specs() const {

@@ -29,9 +29,15 @@ void fields(auto& io, Either<Input> auto& i) {
   io(i.buttons, i.aim);
 }
 void fields(auto& io, Either<CarSpec> auto& s) {
-  io(s.name, s.size, s.points, s.lines);
-  for (const CarSetting& setting : car_settings())
+  // No spec has no lines, so 0 in their place says that more follows than release 1.0 wrote.
+  std::uint32_t released_lines = 0;
+  io(s.name, s.size, s.points, released_lines);
+  if constexpr (!std::is_const_v<std::remove_reference_t<decltype(s)>>) s.lines = released_lines;
+  if (released_lines == 0) io(s.lines, s.title, s.model);
+  for (const CarSetting& setting : car_settings()) {
+    if (released_lines != 0 && setting.key == "breaks") break;
     std::visit([&](auto member) { io(s.*member); }, setting.member);
+  }
 }
 void fields(auto& io, Either<Rules> auto& r) {
   io(r.mode, r.cars, r.seats, r.laps, r.countdown_s, r.results_s, r.finish_s, r.round_s);

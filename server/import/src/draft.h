@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "geometry.h"
@@ -68,6 +69,8 @@ class Draft {
   std::vector<std::string> spawn_lines, car_lines, prop_lines;
   /// Index into level.textures, or -1 for one that failed, by where it came from.
   std::map<std::string, std::int32_t> textures;
+  /// The model and hulls of each file, scale and up that props have named.
+  std::map<std::tuple<std::filesystem::path, double, bool>, LevelProp> prop_meshes;
 
  private:
   void add_warning(const std::string& text);

@@ -33,6 +33,8 @@ void FrameBuilder::note_everything(const game::Game& game) {
   const World& world = game.world();
   frame.clear();
   ball_at_index_.clear();
+  loose_parts_.clear();
+  crushes_.clear();
   moved_.assign(world.props().all().begin(), world.props().all().end());
   note_inputs(game);
   frame.events.emplace_back(game.round());
@@ -42,6 +44,7 @@ void FrameBuilder::note_everything(const game::Game& game) {
   }
   for (const ScreenText& text : game.texts()) frame.events.emplace_back(text);
   for (const game::AddedProp& prop : game.added_props()) note_added_prop(prop);
+  note_loose_parts(game);
   for (const JointId id : world.joints().all()) note_joint(game, id);
   for (const std::uint32_t index : game.changed_specs())
     frame.events.emplace_back(wire::SpecChange{index, world.cars().specs()[index]});
@@ -81,6 +84,7 @@ void FrameBuilder::note_step(const game::Game& game) {
     if (message.to == 0) out.emplace_back(message.content);
 
   for (const PropId id : events.props_removed) out.emplace_back(wire::PropRemoved{id});
+  note_loose_parts(game);
   for (const PropId id : events.props_added) {
     if (const game::AddedProp* prop = game.added_prop(id)) note_added_prop(*prop);
   }
@@ -93,7 +97,14 @@ void FrameBuilder::note_step(const game::Game& game) {
 }
 
 void FrameBuilder::sample(const game::Game& game) {
-  for (const CarId id : game.world().cars().all()) frame.cars.push_back(sample_car(game, id));
+  const Cars& cars = game.world().cars();
+  for (const CarId id : cars.all()) {
+    frame.cars.push_back(sample_car(game, id));
+    if (id.index >= crushes_.size()) crushes_.resize(id.index + 1);
+    wire::CarCrush& known = crushes_[id.index];
+    if (known.car != id) known = {id};
+    if (known.crush != cars.crush(id)) frame.events.emplace_back(known = {id, cars.crush(id)});
+  }
 
   const Props& props = game.world().props();
   std::erase_if(moved_, [&](PropId id) { return !props.contains(id); });
@@ -124,7 +135,7 @@ void FrameBuilder::note_player(const game::Game& game, PlayerId id) {
 // One that has gone went with one of its bodies, and the player hides it for that.
 void FrameBuilder::note_joint(const game::Game& game, JointId id) {
   const Joints& joints = game.world().joints();
-  if (!joints.contains(id)) return;
+  if (!joints.contains(id) || game.loose_part(joints.ends(id)[1].body.prop)) return;
   frame.events.emplace_back(
       wire::JointUpdate{id, false, joints.broken(id), joints.def(id), joints.ends(id)});
 }
@@ -135,6 +146,27 @@ void FrameBuilder::note_added_prop(const game::AddedProp& prop) {
   if (!prop.ball) return;
   if (prop.id.index >= ball_at_index_.size()) ball_at_index_.resize(prop.id.index + 1);
   ball_at_index_[prop.id.index] = prop.id;
+}
+
+// The world keeps them oldest first, so those that stay are at the front, in their old order.
+void FrameBuilder::note_loose_parts(const game::Game& game) {
+  const World& world = game.world();
+  const std::span<const LoosePart> now = world.loose_parts();
+  std::size_t kept = 0;
+  for (const LoosePart& known : loose_parts_) {
+    if (kept < now.size() && now[kept] == known) {
+      ++kept;
+    } else {
+      frame.events.emplace_back(wire::PropRemoved{known.prop});
+    }
+  }
+  for (const LoosePart& part : now.subspan(kept)) {
+    if (!world.props().contains(part.prop)) continue;
+    frame.events.emplace_back(
+        wire::PropAdded{part.prop, {world.props().def(part.prop)}, game.origin_of(part)});
+    moved_.push_back(part.prop);
+  }
+  loose_parts_.assign(now.begin(), now.end());
 }
 
 void FrameBuilder::note_impacts(const game::Game& game) {

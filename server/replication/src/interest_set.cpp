@@ -72,6 +72,7 @@ class InterestSet::SnapshotBuilder {
     view_.cars_.list_gone(view_.encoder_, scratch_.cars_gone);
     view_.props_.list_gone(view_.encoder_, scratch_.props_gone);
     plan.spins = request_.predicts;
+    plan.damage = request_.damage;
     plan.cars_gone = scratch_.cars_gone;
     plan.props_gone = scratch_.props_gone;
     plan.near_cars = scratch_.near_cars;
@@ -152,7 +153,7 @@ class InterestSet::SnapshotBuilder {
 
   void admit_props(float radius) {
     const std::size_t limit = radius > kNearPropRadius ? wire::kSlots / 2 : wire::kSlots;
-    packed_.awake_props(centre_, radius, scratch_.found_props);
+    packed_.awake_props(centre_, radius, request_.damage, scratch_.found_props);
     for (const PropId id : scratch_.found_props) {
       if (!view_.props_.find(id, scratch_.prop_hints))
         admit(view_.props_, scratch_.prop_hints, id, limit);
@@ -339,17 +340,17 @@ class InterestSet::SnapshotBuilder {
     const Vec3 offset = prop ? offset_to(prop->motion) : Vec3{};
     if (!prop || length(offset) > kViewRadius * kLeaveScale) return view_.props_.drop(index);
 
-    // A ball has to stay in view to be seen; any other prop stays where the client last saw it.
+    // A ball or a part has to stay in view to be seen; any other prop stays where it was last seen.
     const wire::Baseline* known = baselines_.find(BodyKind::kProp, index);
     if (prop->asleep && known && known->version == 1 && known->motion == prop->motion) {
-      if (!prop->ball()) return view_.props_.drop(index);
+      if (!prop->ball() && !prop->part()) return view_.props_.drop(index);
       timing.sent = now_;
       return;
     }
     timing.wait = wait_at(update_hz(prop->motion, offset, 400));
     scratch_.props.push_back({index, id, prop->ball(), prop->asleep,
                               prop->asleep || length(offset) <= kNearPropRadius, false,
-                              prop->motion, prop->spin});
+                              prop->motion, prop->spin, prop->part() ? &prop->origin : nullptr});
   }
 
   /// Notes what fitted.

@@ -92,7 +92,8 @@ void PackedCars::read_traits(CarId id) {
                          selection.prop,
                          selection.pulling,
                          cars.damage(id),
-                         cars.dents(id)};
+                         cars.dents(id),
+                         cars.crush(id)};
   wire::round_damage(traits);
   if (traits == traits_[id.index] && !retuned_) return;
   traits_[id.index] = traits;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <thread>
+#include <utility>
 
 #include "pileup/physics/props.h"
 
@@ -110,16 +111,28 @@ void PackedWorld::note_props() {
     }
   }
   awake_.clear();
+  const auto list = [&](PropId id, bool part) {
+    const Position position = props.pose(id).position;
+    awake_.push_back({prop_cell(position.x) << 32 | prop_cell(position.z), id, position, part});
+  };
+  for (const LoosePart& loose : game_.world().loose_parts()) {
+    if (!props.contains(loose.prop)) continue;
+    make_room(loose.prop);
+    PackedProp& packed = packed_props_[loose.prop.index];
+    if (std::exchange(packed.part_generation, loose.prop.generation) != loose.prop.generation)
+      packed.origin = game_.origin_of(loose);
+    list(loose.prop, true);
+  }
   for (const PropId id : props.moved()) {
     if (!props.contains(id) || props.asleep(id)) continue;
     make_room(id);
-    const Position position = props.pose(id).position;
-    awake_.push_back({prop_cell(position.x) << 32 | prop_cell(position.z), id, position});
+    if (packed_props_[id.index].part_generation != id.generation) list(id, false);
   }
   std::ranges::sort(awake_, {}, &AwakeProp::cell);
 }
 
-void PackedWorld::awake_props(Position centre, float radius, std::vector<PropId>& found) const {
+void PackedWorld::awake_props(Position centre, float radius, bool parts,
+                              std::vector<PropId>& found) const {
   found.clear();
   if (awake_.empty()) return;
   const std::uint64_t first_row = prop_cell(centre.z - radius);
@@ -128,7 +141,8 @@ void PackedWorld::awake_props(Position centre, float radius, std::vector<PropId>
   for (std::uint64_t column = prop_cell(centre.x - radius); column <= last_column; ++column) {
     auto prop = std::ranges::lower_bound(awake_, column << 32 | first_row, {}, &AwakeProp::cell);
     for (; prop != awake_.end() && prop->cell <= (column << 32 | last_row); ++prop) {
-      if (length_squared(prop->position - centre) <= radius * radius) found.push_back(prop->id);
+      if (length_squared(prop->position - centre) <= radius * radius && (parts || !prop->part))
+        found.push_back(prop->id);
     }
   }
 }

@@ -140,6 +140,10 @@ void ReliableState::note_joint(JointId id) {
   const Joints& joints = game_.world().joints();
   const ChangeLog::Key key{kJointFact, id.index};
   const bool logged = logs_[kBodies].contains(key);
+  // A client works out a loose part's hinge for itself.
+  if (joints.contains(id) ? game_.loose_part(joints.ends(id)[1].body.prop) != nullptr
+                          : !logged && id.index >= game_.level().joints.size())
+    return;
   if (!joints.contains(id)) {
     const std::span<const JointId> all = joints.all();
     if (std::ranges::binary_search(all, id.index, {}, &JointId::index)) return;  // Replaced.

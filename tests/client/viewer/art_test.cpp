@@ -23,7 +23,7 @@ TEST(CarModel, TheCagesCornersAreTheEightPoints) {
 TEST(CarModel, TheBuiltInKindsHaveManyLooks) {
   std::set<BodyStyle> styles;
   for (const CarSpec& spec : built_in_specs()) styles.insert(car_shape(spec).style);
-  EXPECT_GE(styles.size(), 5U);
+  EXPECT_EQ(styles.size(), built_in_specs().size());
   EXPECT_EQ(car_shape({.size = {2.5F, 2.8F, 11}}).style, BodyStyle::kBus);
 }
 
@@ -32,7 +32,7 @@ TEST(CarModel, WheelsStandOnTheGroundInboardOfTheCorners) {
     const CarShape shape = car_shape(spec);
     const CarPoints rest = rest_points(spec);
     for (int wheel = 0; wheel < 4; ++wheel) {
-      const Vec3 hub = skinned(rest, hub_place(shape, wheel));
+      const Vec3 hub = skinned(rest, shape.hubs[wheel]);
       EXPECT_NEAR(hub.y - shape.wheel_radius, rest[wheel].y - spec.wheel_radius, 1e-4) << spec.name;
       EXPECT_GT(hub.x / rest[wheel].x, 0.6) << spec.name;
       EXPECT_LT(hub.x / rest[wheel].x, 1) << spec.name;

@@ -174,15 +174,15 @@ TEST(DrawListBuilder, OnlyASlidingCarLeavesMarksAndAResetDrawsNone) {
   EXPECT_EQ(marks_after({10, 0, 0}, true), 0U);
 }
 
-TEST(Effects, SparksAreBoundedAndDieOut) {
-  Effects effects;
-  for (int i = 0; i < 1000; ++i) effects.add_sparks({.normal = {1, 0, 0}, .speed = 50}, {});
+TEST(Particles, SparksAreBoundedAndDieOut) {
+  Particles particles;
+  for (int i = 0; i < 1000; ++i) particles.add_sparks({.normal = {1, 0, 0}, .speed = 50}, {});
   Overlay overlay;
-  effects.draw(view_from({0, 2, -9}, {}), overlay);
-  EXPECT_EQ(overlay.triangles.size(), 6 * (Effects::kMostSparks + Effects::kMostPuffs));
-  effects.advance(2);
+  particles.draw(view_from({0, 2, -9}, {}), overlay);
+  EXPECT_EQ(overlay.triangles.size(), 6 * (Particles::kMostSparks + Particles::kMostPuffs));
+  particles.advance(2);
   overlay.clear();
-  effects.draw(view_from({0, 2, -9}, {}), overlay);
+  particles.draw(view_from({0, 2, -9}, {}), overlay);
   EXPECT_TRUE(overlay.triangles.empty());
 }
 

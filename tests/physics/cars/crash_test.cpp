@@ -36,7 +36,7 @@ void hit_a_wall(const CarSpec& spec, float speed, float degrees, bool reversed) 
 
   const Position stopped = rig.position();
   rig.run({.throttle = rig.motion().forward.z > 0 ? -1.0F : 1.0F}, 4);
-  EXPECT_GT(distance(rig.position(), stopped), 10);
+  EXPECT_GT(distance(rig.position(), stopped), spec.dents ? 5 : 10) << "a wreck only crawls";
 }
 
 /// Runs a crash of two cars, and checks what every crash must keep.
@@ -81,7 +81,7 @@ TEST(Crash, ThinPoleBetweenTwoPointsStopsTheCar) {
       CarRig rig(mesh, {kSlippery});
       const Quat facing = rotation_about({0, 1, 0}, sideways ? kPi / 2 : 0);
       rig.cars.set_state(rig.car, rigid_car_state({}, {{0, 0.75, -3.1}, facing}, {0, 0, speed}));
-      rig.run({}, 1.5F, [&] { ASSERT_LT(rig.position().z, sideways ? -0.6 : -1.4) << speed; });
+      rig.run({}, 1.5F, [&] { ASSERT_LT(rig.position().z, sideways ? -0.6 : -1.25) << speed; });
       EXPECT_LT(rig.motion().velocity.z, 0.2F) << speed;
     }
   }
@@ -231,7 +231,7 @@ TEST(Crash, DentsAddUpWithinABoundAndCanBeRepaired) {
   EXPECT_GT(once, 0.05F);
   EXPECT_BETWEEN(ram(12) / once, 1.5, 2.5);
   for (int i = 0; i < 3; ++i) EXPECT_LE(ram(80), 1);
-  EXPECT_NEAR(rig.cars.dents(rig.car)[0].z, -0.5, 1e-6);
+  EXPECT_NEAR(rig.cars.dents(rig.car)[0].z, -1.4, 1e-6);
   EXPECT_LT(length(rig.cars.dents(rig.car)[2]), 0.05F);
   EXPECT_LT(strain(rig.cars, rig.car), 0.01F);
 

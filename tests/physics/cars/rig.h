@@ -23,11 +23,12 @@ struct Start {
   Spawn spawn;
   float speed = 0;  ///< Along the heading.
   int tick_rate = 60;
+  int loose_parts = 0;
 };
 
 struct CarRig {
   explicit CarRig(const Mesh& mesh = flat(), const Start& start = {})
-      : world(ground_of(mesh), {.tick_rate = start.tick_rate}),
+      : world(ground_of(mesh), {.tick_rate = start.tick_rate, .loose_parts = start.loose_parts}),
         cars(world.cars()),
         car(add(start)) {}
 

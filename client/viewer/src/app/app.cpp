@@ -261,7 +261,7 @@ class App final : public Viewer {
 
   /// How fast the world's time passes.
   float pace() const {
-    if (!replay_) return 1;
+    if (!replay_) return play_screen_ ? play_screen_->pace() : 1;
     const bool still =
         replay_->paused() || menu_ != Menu::kNone || replay_->position() >= replay_->duration();
     return still ? 0 : static_cast<float>(replay_->speed());

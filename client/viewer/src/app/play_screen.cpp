@@ -6,6 +6,7 @@
 
 #include "input/playback.h"
 #include "pileup/base/log.h"
+#include "ui/damage_display.h"
 #include "ui/hud.h"
 #include "ui/race_display.h"
 #include "ui/words.h"
@@ -20,12 +21,12 @@ constexpr double kSeekStep = 5;
 /// Where shots go without a mouse: a little over the car's roof.
 constexpr ScreenPoint kFixedAim{0, 0.12F};
 
-/// A derby keeps its own count, which is the one that wrecks a car.
+/// The derby of release 1.0 keeps a count of its own, which is the one that wrecks a car.
 float damage_to_show(const SceneCar& car, const Client* client, const ReplayPlayer* replay) {
   const auto field = client   ? client->field(car.id, "damage")
                      : replay ? replay->field(car.id, "damage")
                               : std::nullopt;
-  if (!field) return car.damage;
+  if (!field || car.crush != Crush{}) return car.damage;
   return static_cast<float>(std::clamp(std::strtol(field->c_str(), nullptr, 10), 0L, 100L)) / 100;
 }
 
@@ -50,7 +51,7 @@ PlayScreen::PlayScreen(const ViewOptions& options, const ViewerSettings& setting
 
 const Scene& PlayScreen::play(Client& client, float seconds) {
   Input input{.controls = {.brake = 1}};
-  if (driving()) {
+  if (driving() && !clip_.playing()) {
     input = input_mapper_.drive(devices_, *own_car_, seconds);
     input.aim = aim_;
     Input firing = input;
@@ -69,7 +70,22 @@ const Scene& PlayScreen::play(Client& client, float seconds) {
     log::info("{}: {}", line.from == 0 ? "server" : line.name, line.text);
     chat_.add(std::move(line));
   }
-  return client.scene();
+  return show_clip_if_wanted(client.scene(), seconds);
+}
+
+const Scene& PlayScreen::show_clip_if_wanted(const Scene& live, float seconds) {
+  clip_.record(live, seconds);
+  const bool was_playing = clip_.playing();
+  if (devices_.pressed(Action::kCrashAgain) && !was_playing && clip_.has_crash()) {
+    clip_.play();
+    clip_camera_ = {};
+  } else if (std::ranges::any_of(std::array{Action::kCrashAgain, Action::kThrottle, Action::kBrake},
+                                 [&](Action action) { return devices_.pressed(action); })) {
+    clip_.stop();
+  }
+  const Scene& shown = clip_.playing() ? clip_.advance(live, seconds) : live;
+  jumped_ |= clip_.playing() != was_playing;
+  return shown;
 }
 
 const Scene& PlayScreen::play(ReplayPlayer& replay, float seconds) {
@@ -127,6 +143,13 @@ const CameraView& PlayScreen::update_view(const Scene& scene, PixelSize window, 
 
   const auto width = static_cast<float>(window.width), height = static_cast<float>(window.height);
   camera_.set_lens(settings_.field_of_view, width / height);
+  if (clip_.playing()) {
+    // From the side, and on round the car.
+    clip_camera_.set_lens(settings_.field_of_view * 0.8F, width / height);
+    clip_camera_.update(scene, car, {.turn = jumped_ ? 1.1F : 0.12F * seconds, .looking = true},
+                        seconds * pace());
+    return clip_camera_.view();
+  }
   if (jumped_) camera_.set_mode(camera_.mode());
   camera_.update(scene, car, camera_input(devices_, !driving(), seconds), seconds);
 
@@ -145,6 +168,11 @@ void PlayScreen::draw_display(const Scene& scene, Client* client, ReplayPlayer* 
                               float seconds, float fps) {
   guide_left_s_ -= seconds;
   camera_named_s_ -= seconds;
+  if (clip_.playing()) {
+    const std::string key = settings_.bindings.hint(Action::kCrashAgain, devices_.pad_in_use());
+    if (shown_.hud) ui::draw_caption(fmt::format("Slow motion. {} drives on.", key), 0);
+    return;
+  }
   const bool graph = client && shown_.net_graph && !tuning_open_;
   const Choice* choice = client ? client->choice() : nullptr;
   const bool scoreboard = scoreboard_.open() && (shown_.hud || devices_.held(Action::kScoreboard));
@@ -154,6 +182,7 @@ void PlayScreen::draw_display(const Scene& scene, Client* client, ReplayPlayer* 
     if (subject_) {
       ui::draw_dial(length(subject_->velocity), damage_to_show(*subject_, client, replay),
                     settings_.miles);
+      ui::draw_damage_diagram(*subject_spec_, *subject_);
     }
     ui::draw_standing(scene, follower_.player(), splits_.split());
     draw_race_aids(scene, seconds);
@@ -231,6 +260,8 @@ void PlayScreen::draw_captions(const Scene& scene, const ReplayPlayer* replay) c
       length(own_car_->velocity) < 2) {
     ui::draw_caption(fmt::format("{} puts you back on your wheels", hint(Action::kReset)), row++);
   }
+  if (own_car_ && clip_.is_fresh())
+    ui::draw_caption(fmt::format("{} shows the crash again", hint(Action::kCrashAgain)), row++);
   if (driving() && !own_car_->pulling && scene.find(own_car_->selected)) {
     ui::draw_caption(
         fmt::format("Hold {} to pull it. A second hit cuts its joints.", hint(Action::kPull)),

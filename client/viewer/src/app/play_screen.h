@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "app/crash_clip.h"
 #include "app/follower.h"
 #include "app/options.h"
 #include "app/settings.h"
@@ -40,10 +41,13 @@ class PlayScreen {
   CarId subject() const { return subject_ ? subject_->id : CarId{}; }
   DebugViews debug_views() const { return shown_.debug; }
   bool driving() const { return own_car_ && camera_.mode() != CameraMode::kFree; }
-  /// Whether a replay has jumped since the last call.
+  /// How fast time passes in what is shown of a live game.
+  float pace() const { return clip_.playing() ? CrashClip::kPace : 1; }
+  /// Whether the picture has jumped in time since the last call.
   bool take_jump() { return std::exchange(jumped_, false); }
 
  private:
+  const Scene& show_clip_if_wanted(const Scene& live, float seconds);
   void take_toggles();
   void ask_to_watch(Client& client, float seconds);
   int car_step() const {
@@ -58,6 +62,8 @@ class PlayScreen {
   ViewOptions shown_;
   Follower follower_;
   Camera camera_;
+  CrashClip clip_;
+  Camera clip_camera_;
   InputMapper input_mapper_;
   FireButton fire_button_;
   ui::ChatBox chat_;

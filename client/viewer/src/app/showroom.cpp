@@ -72,11 +72,7 @@ Showroom::Showroom(Use use, std::size_t cars)
 }
 
 void Showroom::show_own_car(std::string_view spec_name, Colour colour) {
-  const auto& specs = scene_.specs;
-  const auto found = std::find_if(specs.begin(), specs.end(),
-                                  [&](const CarSpec& spec) { return spec.name == spec_name; });
-  scene_.cars[0].spec =
-      found == specs.end() ? 0 : static_cast<std::uint32_t>(found - specs.begin());
+  scene_.cars[0].spec = find_spec(scene_.specs, spec_name).value_or(0);
   scene_.players[0].colour = colour;
 }
 

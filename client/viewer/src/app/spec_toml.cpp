@@ -22,6 +22,8 @@ std::string toml_value(const CarSetting& setting, float value) {
 
 std::string spec_toml(const CarSpec& spec) {
   std::string out = fmt::format("[spec.{}]\n", toml_string(spec.name));
+  if (!spec.title.empty()) out += fmt::format("title = {}\n", toml_string(spec.title));
+  if (!spec.model.empty()) out += fmt::format("model = {}\n", toml_string(spec.model));
   out += spec.points ? fmt::format("points = {}\n", toml_list(*spec.points, toml_vector))
                      : fmt::format("size = {}\n", toml_vector(spec.size));
   if (spec.lines != kAllLines) {

@@ -20,6 +20,7 @@ constexpr Look kHollow{{12, 12, 13}, Finish::kMatte};
 constexpr Look kPlate{{225, 222, 205}, Finish::kMatte};
 constexpr Look kGlass{{16, 24, 32}, Finish::kGlass};
 constexpr Look kAlloy{{190, 193, 200}, Finish::kMetal};
+constexpr Look kEngine{{96, 98, 104}, Finish::kMatte};
 constexpr Look kHeadlamp{{255, 246, 215}, Finish::kHeadlamp};
 constexpr Look kTailLamp{{190, 22, 16}, Finish::kTailLamp};
 
@@ -33,7 +34,7 @@ struct Silhouette {
 };
 
 const Silhouette& silhouette(BodyStyle style) {
-  static constexpr std::array<Silhouette, 7> kByStyle{{
+  static constexpr std::array<Silhouette, 9> kByStyle{{
       {0.60F, 0.61F, 0.47F, 0.94F, 0.03F, 0.17F, 0.54F, 0.75F, 0.70F, 2, 0.16F},     // Hatchback
       {0.57F, 0.60F, 0.52F, 0.93F, 0.17F, 0.30F, 0.55F, 0.70F, 0.72F, 2, 0.14F},     // Saloon
       {0.64F, 0.62F, 0.38F, 0.94F, 0.12F, 0.36F, 0.53F, 0.75F, 0.60F, 1, 0.25F},     // Racer
@@ -41,6 +42,8 @@ const Silhouette& silhouette(BodyStyle style) {
       {0.50F, 0.50F, 0.40F, 0.99F, 0.005F, 0.03F, 0.72F, 0.86F, 0.84F, 1, 0.68F},    // Van
       {0.63F, 0.64F, 0.60F, 0.97F, 0.38F, 0.41F, 0.63F, 0.74F, 0.76F, 1, 0.12F},     // Pickup
       {0.50F, 0.50F, 0.48F, 0.99F, 0.004F, 0.015F, 0.96F, 0.985F, 0.88F, 6, 0.04F},  // Bus
+      {0.63F, 0.63F, 0.58F, 0.92F, 0.09F, 0.33F, 0.50F, 0.64F, 0.70F, 1, 0.3F},      // Coupe
+      {0.55F, 0.55F, 0.50F, 0.97F, 0.02F, 0.08F, 0.62F, 0.76F, 0.80F, 2, 0.08F},     // City
   }};
   return kByStyle[static_cast<std::size_t>(style)];
 }
@@ -52,6 +55,8 @@ BodyStyle style_of(Vec3 size, const CarSpec& spec) {
   if (spec.wheel_radius > 0.42F || spec.mass > 2200) return BodyStyle::kPickup;
   if (tallness > 0.375F) return BodyStyle::kBubble;
   if (tallness < 0.24F) return BodyStyle::kRacer;
+  if (spec.drive == Drive::kRear) return BodyStyle::kCoupe;
+  if (size.z < 3.6F) return BodyStyle::kCity;
   return tallness < 0.29F || !spec.dents ? BodyStyle::kSaloon : BodyStyle::kHatchback;
 }
 
@@ -68,10 +73,11 @@ class CarBuilder {
         height_(shape.size.y + shape.ride_height),
         unit_(std::min({shape.size.x / 1.8F, shape.size.z / 4, height_ / 1.3F})),
         floor_(shape.wheel_radius * (shape.style == BodyStyle::kPickup ? 0.95F : 0.55F)),
-        axle_((shape.hub.z - 0.5F) * shape.size.z) {}
+        axle_((shape.hubs[0].z - 0.5F) * shape.size.z) {}
 
   std::vector<CarVertex> whole() {
     add_body();
+    add_chassis();
     add_cabin();
     add_lamps();
     add_wing();
@@ -116,7 +122,8 @@ class CarBuilder {
       const Vec3 in_cage{at.x / shape_.size.x + 0.5F, (at.y - shape_.ride_height) / shape_.size.y,
                          at.z / shape_.size.z + 0.5F};
       vertices_.push_back({wheel_ < 0 ? in_cage : at, static_cast<float>(wheel_), normal,
-                           look.colour, look.finish});
+                           wheel_ < 0 ? part_ : static_cast<float>(wheel_), look.colour,
+                           look.finish});
     }
   }
 
@@ -226,12 +233,14 @@ class CarBuilder {
     std::vector<BodyRow> rows;
     for (const float z : stations()) rows.push_back(section(z));
     add_sheet(rows, [](int, int column) { return column == 0 ? kTrim : kPaint; });
+    part_ = kChassis;
     for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
       const Vec3 a = rows[i][0], b = rows[i + 1][0];
       const Vec3 down = normalised(cross({1, 0, 0}, b - a));
       add_quad({{{a, down}, {b, down}, {{-b.x, b.y, b.z}, down}, {{-a.x, a.y, a.z}, down}}},
                kHollow);
     }
+    part_ = kBodywork;
     for (const BodyRow& end : {rows.front(), rows.back()}) {
       const auto corner = [&](std::size_t i, float spread) {
         const Vec3 at{end[i].x * spread, end[i].y, end[i].z};
@@ -242,9 +251,23 @@ class CarBuilder {
                           i == 0 ? kTrim : kPaint);
       }
     }
-    const float inner = half_ - shape_.wheel_width * 1.15F;
-    const float top = std::min(shape_.wheel_radius * 2.2F, waist_at(0.95F) - 0.03F * unit_);
+  }
+
+  /// What shows between the wheels, and once panels have gone.
+  void add_chassis() {
+    const float u = unit_, inner = half_ - shape_.wheel_width * 1.15F;
+    const float top = std::min(shape_.wheel_radius * 2.2F, waist_at(0.95F) - 0.1F * u);
+    part_ = kChassis;
     add_block({-inner, floor_ * 0.95F, z_at(0.02F)}, {inner, top, z_at(0.95F)}, kTrim);
+    if (const float bay = (0.97F - side_.cabin_front) * shape_.size.z; fine_ && bay > 0.3F * u) {
+      const float middle = z_at(0.97F) - bay / 2, lid = waist_at(0.92F) - 0.03F * u;
+      add_block({-0.3F * u, top, middle - bay * 0.35F}, {0.3F * u, lid, middle + bay * 0.25F},
+                kEngine);
+      add_part({0.17F * u, lid, middle - bay * 0.05F}, {0.13F * u, 0.04F * u, bay * 0.5F}, kAlloy);
+    }
+    if (fine_)
+      add_part({0, floor_ + 0.14F * u, z_at(0.96F)}, {inner * 2.1F, 0.08F * u, 0.06F * u}, kEngine);
+    part_ = kBodywork;
   }
 
   /// Half a loop round the cabin, from the middle of the windscreen to that of the rear window.
@@ -304,6 +327,15 @@ class CarBuilder {
     } else if (shape_.style == BodyStyle::kHatchback) {
       add_part({0, side_.roof * height_ - 0.025F * u, z_at(side_.roof_rear) - 0.06F * u},
                {half_ * 1.36F, 0.035F * u, 0.34F * u}, kTrim);
+    } else if (shape_.style == BodyStyle::kCoupe) {
+      add_part({0, waist_at(0.03F) + 0.05F * u, z_at(0) + 0.13F * u},
+               {half_ * 1.5F, 0.1F * u, 0.12F * u}, kTrim);
+      add_part({0, waist_at(0.8F) + 0.08F * u, z_at(0.8F)}, Vec3{0.42F, 0.12F, 0.5F} * u, kTrim);
+    } else if (shape_.style == BodyStyle::kCity || shape_.style == BodyStyle::kVan) {
+      const float rails = (side_.roof_front - side_.roof_rear) * shape_.size.z * 0.8F;
+      add_part({half_ * side_.roof_width * 0.75F, side_.roof * height_ + 0.01F * u,
+                z_at((side_.roof_front + side_.roof_rear) / 2)},
+               {0.05F * u, 0.07F * u, rails}, kAlloy);
     } else if (shape_.style == BodyStyle::kPickup) {
       const float bed = side_.cabin_rear * shape_.size.z, z = z_at(side_.cabin_rear / 2 + 0.01F);
       const float waist = side_.waist * height_;
@@ -379,6 +411,7 @@ class CarBuilder {
   const float unit_;  ///< Scales small parts: 1 on the default car.
   const float floor_, axle_;
   int wheel_ = -1;
+  float part_ = kBodywork;
   std::vector<CarVertex> vertices_;
 };
 
@@ -386,25 +419,21 @@ class CarBuilder {
 
 CarShape car_shape(const CarSpec& spec) {
   CarShape shape;
-  shape.size = spec.size;
-  if (spec.points) {
-    const auto span = [&](Vec3 axis) {
-      const Vec3 middle{0.5F, 0.5F, 0.5F};
-      return std::max(0.05F, length(skinned(*spec.points, middle + axis / 2) -
-                                    skinned(*spec.points, middle - axis / 2)));
-    };
-    shape.size = {span({1, 0, 0}), span({0, 1, 0}), span({0, 0, 1})};
-  }
-  const Vec3 size = shape.size;
+  const Vec3 size = shape.size = cage_size(spec);
   shape.style = style_of(size, spec);
   shape.ride_height = spec.wheel_radius;
-  const float least = std::min(size.y * 0.2F, size.z * 0.07F);
-  shape.wheel_radius = std::clamp(spec.wheel_radius, least, size.z * 0.15F);
-  shape.wheel_width = std::min(shape.wheel_radius * 0.82F, size.x * 0.25F);
-  const float overhang = std::max(size.z * 0.185F, shape.wheel_radius * 1.4F);
-  shape.hub = {1.008F - shape.wheel_width / 2 / size.x,
-               (shape.wheel_radius - shape.ride_height) / size.y, 1 - overhang / size.z};
+  for (int wheel = 0; wheel < 4; ++wheel) {
+    const PartBox box = part_box(spec, static_cast<CarPart>(wheel));
+    shape.hubs[wheel] = box.middle;
+    shape.wheel_radius = box.size.y / 2, shape.wheel_width = box.size.x;
+  }
+  if (!spec.model.empty()) {
+    shape.bonnet = {0.5F, 1.1F, 0.65F};  // Where its windscreen is is not known.
+    return shape;
+  }
   const Silhouette& side = silhouette(shape.style);
+  shape.waist = (side.waist * (size.y + shape.ride_height) - shape.ride_height) / size.y;
+  shape.scuttle = side.cabin_front;
   const float eye_height = (side.waist + 0.2F) * (size.y + shape.ride_height);
   shape.bonnet = {0.5F, (eye_height - shape.ride_height) / size.y, side.cabin_front - 0.04F};
   return shape;
@@ -413,19 +442,6 @@ CarShape car_shape(const CarSpec& spec) {
 std::vector<CarVertex> car_model(const CarShape& shape, int detail) {
   CarBuilder builder(shape, detail);
   return detail == kCarDetails - 1 ? builder.distant() : builder.whole();
-}
-
-Vec3 skinned(const CarPoints& points, Vec3 place) {
-  const auto layer = [&](int first) {
-    return lerp(lerp(points[first + 3], points[first + 2], place.x),
-                lerp(points[first + 1], points[first], place.x), place.z);
-  };
-  return lerp(layer(0), layer(4), place.y);
-}
-
-Vec3 hub_place(const CarShape& shape, int wheel) {
-  const Vec3 hub = shape.hub;
-  return {wheel & 1 ? 1 - hub.x : hub.x, hub.y, wheel & 2 ? 1 - hub.z : hub.z};
 }
 
 }  // namespace pileup::viewer

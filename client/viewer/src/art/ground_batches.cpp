@@ -5,6 +5,8 @@
 #include <map>
 #include <tuple>
 
+#include "art/mesh_parts.h"
+
 namespace pileup::viewer {
 namespace {
 
@@ -17,11 +19,6 @@ constexpr std::size_t kMostSplits = 100'000;
 void enclose(Bounds& box, Position p) {
   box.min = {std::min(box.min.x, p.x), std::min(box.min.y, p.y), std::min(box.min.z, p.z)};
   box.max = {std::max(box.max.x, p.x), std::max(box.max.y, p.y), std::max(box.max.z, p.z)};
-}
-
-Colour tinted(Colour a, Colour b) {
-  const auto product = [](int x, int y) { return static_cast<std::uint8_t>(x * y / 255); };
-  return {product(a.r, b.r), product(a.g, b.g), product(a.b, b.b)};
 }
 
 /// The corner at which the triangle's longest edge starts, or -1 if none is too long.

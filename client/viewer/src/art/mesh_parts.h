@@ -6,6 +6,11 @@
 
 namespace pileup::viewer {
 
+inline Colour tinted(Colour a, Colour b) {
+  const auto product = [](int x, int y) { return static_cast<std::uint8_t>(x * y / 255); };
+  return {product(a.r, b.r), product(a.g, b.g), product(a.b, b.b)};
+}
+
 /// These add vertex-coloured faces of material 0.
 void add_face(Mesh& mesh, const std::array<Position, 4>& corners, Colour colour);
 /// `x`, `y` and `z` reach from the centre to the faces.

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "audio/engine_voice.h"
+
 namespace pileup::viewer {
 namespace {
 
 /// A sound is at full strength within this many metres, and not heard beyond the second.
 constexpr float kFullSoundRange = 9, kEarshot = 140;
-constexpr float kGearSpeed = 13;
+/// In m/s.
+constexpr float kGlassSpeed = 11, kHardestCrash = 40;
 constexpr std::size_t kMostHitsAtOnce = 4;
 
 SoundEffect heard_from(const CameraView& view, Position place, float gain,
@@ -18,12 +21,13 @@ SoundEffect heard_from(const CameraView& view, Position place, float gain,
           dot(normalised(offset), view.right())};
 }
 
-/// Cars have no gearbox, but sound as if they had.
-float engine_pitch(const SceneCar& car, const CarSpec& spec) {
-  const float gear = length(car.velocity) / kGearSpeed, into_gear = gear - std::floor(gear);
-  const float revs = gear < 1 ? gear : 0.55F + 0.45F * into_gear;
-  return (36 + 130 * revs + 14 * std::abs(car.controls.throttle)) *
-         std::clamp(std::cbrt(1200 / spec.mass), 0.5F, 1.5F);
+/// The speed of a hit as a car feels it, which is little of one with a light prop.
+float felt_speed(const Scene& scene, const Contact& impact) {
+  const SceneCar* car = scene.find(impact.a.car ? impact.a.car : impact.b.car);
+  const SceneProp* prop = scene.find(impact.a.prop ? impact.a.prop : impact.b.prop);
+  if (car == nullptr) return 0;
+  if (prop == nullptr || prop->look->def.motion != Motion::kMoving) return impact.speed;
+  return impact.speed * std::min(prop->look->def.mass / scene.specs[car->spec].mass, 1.0F);
 }
 
 }  // namespace
@@ -36,10 +40,17 @@ Soundscape AudioListener::hear(const Scene& scene, const CameraView& view, CarId
   hear_shots(scene, view, sounds);
   for (const Contact& impact : scene.impacts) {
     if (impact.speed < 1.5F || distance(impact.position, view.eye) > kEarshot) continue;
-    const bool crash = (impact.a.car || impact.b.car) && !impact.a.prop && !impact.b.prop;
-    sounds.hits.push_back(
-        heard_from(view, impact.position, std::min(impact.speed / 12, 1.0F) * (crash ? 1.4F : 0.7F),
-                   crash ? SoundEffect::Timbre::kCrash : SoundEffect::Timbre::kKnock));
+    using enum SoundEffect::Timbre;
+    const float felt = felt_speed(scene, impact), force = std::min(felt / kHardestCrash, 1.0F);
+    if (felt < 1.5F) {
+      sounds.hits.push_back(
+          heard_from(view, impact.position, std::min(impact.speed / 12, 1.0F) * 0.7F, kKnock));
+      continue;
+    }
+    sounds.hits.emplace_back(heard_from(view, impact.position, 2 * std::sqrt(force), kCrash))
+        .force = force;
+    if (felt > kGlassSpeed)
+      sounds.hits.push_back(heard_from(view, impact.position, 0.5F + force, kGlass));
   }
   std::sort(sounds.hits.begin(), sounds.hits.end(),
             [](const SoundEffect& a, const SoundEffect& b) { return a.gain > b.gain; });
@@ -49,6 +60,8 @@ Soundscape AudioListener::hear(const Scene& scene, const CameraView& view, CarId
     const float nearness = heard_from(view, car->pose.position, 1).gain;
     sounds.skid = skid * nearness;
     sounds.wind = std::min(length(car->velocity) / 60, 1.0F) * nearness;
+    if ((car->crush.lost & 15) != 0)
+      sounds.grinding = std::min(length(car->velocity) / 10, 1.0F) * nearness;
   }
   return sounds;
 }
@@ -80,9 +93,10 @@ void AudioListener::hear_engines(const Scene& scene, const CameraView& view, flo
     *voice = car->id;
     const SoundEffect heard =
         heard_from(view, car->pose.position, car->id == scene.own_car ? 1 : 0.6F);
-    sounds.engines[voice - voices_.begin()] = {
-        engine_pitch(*car, scene.specs[car->spec]) * std::sqrt(pace),
-        std::abs(car->controls.throttle), heard.gain, heard.pan};
+    EngineSound& engine = sounds.engines[voice - voices_.begin()] =
+        engine_sound(scene.specs[car->spec], *car);
+    engine.pitch_hz *= std::sqrt(pace);
+    engine.gain = heard.gain, engine.pan = heard.pan;
   }
 }
 

@@ -17,6 +17,15 @@ void glide(float& value, float wanted) {
   value = std::abs(wanted - value) < kInaudible ? wanted : value + (wanted - value) * kGlide;
 }
 
+/// A thud, metal that crunches in bursts, and panels that ring.
+float crash_sample(float force, float age, float cycles, float noise) {
+  const float fading = std::exp(-age * std::lerp(16.0F, 4.5F, force));
+  const float bursts = 1 + force * tone(cycles * 17) * tone(cycles * 7.3F);
+  return fading *
+         (tone(cycles * std::lerp(85.0F, 42.0F, force)) + (0.9F + 1.5F * force) * noise * bursts +
+          0.12F * (tone(cycles * 431) + tone(cycles * 1187) + tone(cycles * 1913)));
+}
+
 }  // namespace
 
 void Mixer::play(const Soundscape& sounds, float volume) {
@@ -24,6 +33,7 @@ void Mixer::play(const Soundscape& sounds, float volume) {
   for (std::size_t i = 0; i < engines_.size(); ++i) engines_[i].wanted = sounds.engines[i];
   wanted_skid_ = sounds.skid;
   wanted_wind_ = sounds.wind;
+  wanted_grinding_ = sounds.grinding;
   for (const SoundEffect& hit : sounds.hits) {
     ringing_[next_ringing_++ % ringing_.size()] = {hit, 0, random_.between(0.8F, 1.25F)};
   }
@@ -44,20 +54,27 @@ void Mixer::render(std::span<float> stereo) {
   }
 }
 
-/// Four cylinders of unequal strength fire in turn, through an exhaust that opens with the load.
+/// Cylinders of unequal strength fire in turn, through an exhaust that opens with the load.
 float Mixer::next_sample(Engine& engine, float noise) {
   glide(engine.now.gain, engine.wanted.gain);
   if (engine.now.gain == 0) return 0;
   glide(engine.now.pitch_hz, engine.wanted.pitch_hz);
   glide(engine.now.load, engine.wanted.load);
   glide(engine.now.pan, engine.wanted.pan);
-  constexpr std::array kCylinders{1.0F, 0.72F, 0.9F, 0.62F};
-  engine.phase = std::fmod(engine.phase + engine.now.pitch_hz * kSampleSeconds, 4.0F);
-  const auto cylinder = static_cast<std::size_t>(engine.phase);
-  const float left_of_stroke = 1 - (engine.phase - static_cast<float>(cylinder));
-  const float pulse = left_of_stroke * left_of_stroke * kCylinders[cylinder] * (1 + noise * 0.45F);
+  constexpr std::array kWeakness{0.0F, 0.75F, 0.25F, 1.0F, 0.1F, 0.9F, 0.6F, 0.35F, 0.8F, 0.5F};
+  engine.phase += engine.now.pitch_hz * kSampleSeconds;
+  if (engine.phase >= 1) {
+    engine.phase -= 1;
+    engine.cylinder = (engine.cylinder + 1) % engine.wanted.cylinders;
+    const float weakness = kWeakness[static_cast<std::size_t>(engine.cylinder) % kWeakness.size()];
+    engine.stroke = noise > 1 - 2 * engine.wanted.misfire ? 0 : 1 - engine.wanted.burble * weakness;
+  }
+  const float left_of_stroke = 1 - engine.phase;
+  const float pulse = left_of_stroke * left_of_stroke * engine.stroke * (1 + noise * 0.45F);
+  const float crank = (static_cast<float>(engine.cylinder) + engine.phase) * 2 /
+                      static_cast<float>(engine.wanted.cylinders);
   engine.filtered += (pulse - 0.27F - engine.filtered) * (0.05F + 0.13F * engine.now.load);
-  return (engine.filtered + 0.18F * tone(engine.phase / 2)) * engine.now.gain *
+  return (engine.filtered + 0.18F * tone(crank)) * engine.now.gain *
          (0.4F + 0.3F * engine.now.load);
 }
 
@@ -69,9 +86,17 @@ float Mixer::next_sample(Ringing& ringing, float noise) {
   float sample = 0;
   switch (ringing.hit.kind) {
     case SoundEffect::Timbre::kCrash:
-      sample = tone(cycles * 58) * fading(11) + 1.8F * ringing.filtered * fading(8) +
-               0.12F * (tone(cycles * 431) + tone(cycles * 1187) + tone(cycles * 1913)) * fading(9);
+      sample = crash_sample(ringing.hit.force, age, cycles, ringing.filtered);
       break;
+    case SoundEffect::Timbre::kGlass: {
+      // Shards land one after another, each with a note of its own.
+      const float shard = std::floor(age * 23), since = age - shard / 23;
+      const auto pick = static_cast<float>(
+          scrambled(static_cast<std::uint32_t>(shard + ringing.pitch * 999)) % 3000);
+      sample = 0.5F * (noise - ringing.filtered) * fading(14) +
+               0.3F * tone(since * (3200 + pick)) * std::exp(-since * 90) * fading(3.5F);
+      break;
+    }
     case SoundEffect::Timbre::kKnock:
       sample = (tone(cycles * 170) + ringing.filtered) * fading(32);
       break;
@@ -87,9 +112,11 @@ float Mixer::next_sample(Ringing& ringing, float noise) {
 float Mixer::next_road_sample(float noise) {
   glide(skid_, wanted_skid_);
   glide(wind_, wanted_wind_);
+  glide(grinding_, wanted_grinding_);
   rumble_ += (noise - rumble_) * 0.03F;
   skid_phase_ = std::fmod(skid_phase_ + (880 + rumble_ * 1100) * kSampleSeconds, 1.0F);
-  return rumble_ * wind_ * 0.9F + (tone(skid_phase_) + noise * 0.2F) * skid_ * 0.1F;
+  return rumble_ * wind_ * 0.9F + (tone(skid_phase_) + noise * 0.2F) * skid_ * 0.1F +
+         noise * std::abs(rumble_) * grinding_ * 2.5F;
 }
 
 }  // namespace pileup::viewer

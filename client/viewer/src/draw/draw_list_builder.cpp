@@ -17,21 +17,21 @@ constexpr float kClockPeriod = 5000;
 
 const DrawList& DrawListBuilder::build(const Scene& scene, const CameraView& view,
                                        const DrawOptions& options, float seconds) {
-  if (scene.level != level_) list_.shapes.clear();
-  if (scene.level != level_ || scene.round.number != round_) effects_.clear();
+  if (scene.level != level_) list_ = {};
+  if (scene.level != level_ || scene.round.number != round_) particles_.clear();
   level_ = scene.level;
   round_ = scene.round.number;
 
   list_.view = view;
   list_.time = std::fmod(list_.time + seconds, kClockPeriod);
   list_.overlay.clear();
-  effects_.advance(seconds);
+  particles_.advance(seconds);
   add_impacts(scene);
-  cars_.add_instances(scene, seconds, options.detail, effects_, list_);
+  cars_.add_instances(scene, seconds, options.detail, particles_, list_);
   const SceneCar* subject = scene.find(options.subject);
   props_.add_instances(scene, subject ? subject->selected : PropId{}, list_);
   add_ropes(scene, view.eye, list_.shapes[kTubeModel].instances);
-  effects_.draw(view, list_.overlay);
+  particles_.draw(view, list_.overlay);
   draw_pulls(scene);
   draw_markers(scene, view, list_.overlay);
   draw_next_checkpoint(scene);
@@ -47,7 +47,7 @@ void DrawListBuilder::add_impacts(const Scene& scene) {
     if (distance(impact.position, list_.view.eye) > kSparkRange) continue;
     Contact felt = impact;
     if (prop && prop->look->def.motion == Motion::kMoving) felt.speed /= 4;  // It gives way.
-    effects_.add_sparks(felt, car->velocity * 0.7F);
+    particles_.add_sparks(felt, car->velocity * 0.7F);
   }
 }
 

@@ -5,7 +5,7 @@
 #include "draw/car_instancer.h"
 #include "draw/debug_views.h"
 #include "draw/draw_list.h"
-#include "draw/effects.h"
+#include "draw/particles.h"
 #include "draw/prop_instancer.h"
 #include "pileup/sdk/scene.h"
 
@@ -24,7 +24,7 @@ class DrawListBuilder {
   const DrawList& build(const Scene& scene, const CameraView& view, const DrawOptions& options,
                         float seconds);
   /// Wipes marks and smoke, as after a jump in time.
-  void clear_effects() { effects_.clear(); }
+  void clear_effects() { particles_.clear(); }
   float skid(CarId car) const { return cars_.skid(car); }
 
  private:
@@ -36,7 +36,7 @@ class DrawListBuilder {
   std::uint32_t round_ = 0;
   CarInstancer cars_;
   PropInstancer props_;
-  Effects effects_;
+  Particles particles_;
   DrawList list_;
 };
 

@@ -66,6 +66,27 @@ std::vector<ShapeGroup> basic_groups() {
           turned_group(4, on_ball)};
 }
 
+/// False if the level has no such model.
+bool add_model(const Level& level, const SceneProp& prop, float radius, bool highlighted,
+               DrawList& list) {
+  constexpr float kFineRange = 40;  // In its own radii.
+  const Model* model = find_model(level, prop.look->model);
+  if (model == nullptr) return false;
+  CarGroup& group = list.models[static_cast<std::size_t>(model - level.models.data())];
+  if (!group.art) group.art = std::make_shared<const CarArt>(prop_art(*model));
+  const Vec3 offset = prop.pose.position - list.view.eye;
+  CarInstance& instance =
+      group.instances[length(offset) < radius * kFineRange ? 0 : 1].emplace_back();
+  for (int i = 0; i < 8; ++i) {
+    const Vec3 corner{i & 1 ? 0.0F : 1.0F, i & 4 ? 1.0F : 0.0F, i & 2 ? 0.0F : 1.0F};
+    instance.points[i] = offset + rotate(prop.pose.rotation, corner);
+  }
+  instance.sort = CarInstance::kProp;
+  instance.highlight = highlighted ? 1 : 0;
+  instance.colour = prop.look->colour;
+  return true;
+}
+
 }  // namespace
 
 void PropInstancer::add_instances(const Scene& scene, PropId highlighted, DrawList& list) {
@@ -75,11 +96,18 @@ void PropInstancer::add_instances(const Scene& scene, PropId highlighted, DrawLi
   }
   points_wrapped_ = 0;
   for (ShapeGroup& group : list.shapes) group.instances.clear();
+  list.models.resize(scene.level ? scene.level->models.size() : 0);
+  for (CarGroup& group : list.models) {
+    for (auto& instances : group.instances) instances.clear();
+  }
   for (const SceneProp& prop : scene.props) {
+    if (prop.origin) continue;  // It is drawn with its car.
     const Vec3 offset = prop.pose.position - list.view.eye;
     const float radius = bounding_radius(prop.look->def), range = length(offset);
     if (range > radius * kPropRange) continue;
     if (range > radius + kPropShadowRange && !list.view.sees(offset, radius * 2)) continue;
+    if (!list.models.empty() && add_model(*scene.level, prop, radius, prop.id == highlighted, list))
+      continue;
     for (const Shape& shape : prop.look->def.shapes) {
       add_shape(shape,
                 {.centre = offset + rotate(prop.pose.rotation, shape.position),

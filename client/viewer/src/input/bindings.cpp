@@ -29,6 +29,7 @@ constexpr std::array<ActionInfo, kActionCount> kActions{{
     {"fire", "Shoot", kDriving, {"Mouse Left", "F", "Pad rightshoulder"}},
     {"pull", "Pull", kDriving, {"Mouse Right", "G", "Pad leftshoulder"}},
     {"boost", "Boost", kDriving, {"Left Shift", "", "Pad leftstick"}},
+    {"crash_again", "Show the crash again", kDriving, {"V", "", "Pad rightstick"}},
     {"next_option", "Choice: next option", kDriving | kFlying, {"", "", "Pad dpright"}},
     {"take_option", "Choice: take the option", kDriving | kFlying, {"", "", "Pad dpleft"}},
     {"camera", "Change camera", kAlways, {"C", "", "Pad y"}},

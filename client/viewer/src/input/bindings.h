@@ -18,6 +18,7 @@ enum class Action : std::uint8_t {
   kFire,
   kPull,
   kBoost,
+  kCrashAgain,
   kNextOption,
   kTakeOption,
   kCamera,

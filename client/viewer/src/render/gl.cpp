@@ -6,6 +6,7 @@
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <unordered_map>
 
 #include "render/renderer.h"
 
@@ -83,6 +84,7 @@ Program build_program(std::string_view name, std::string_view defines, bool dept
   glUniform1i(glGetUniformLocation(program, "image"), kImageUnit);
   glUniform1i(glGetUniformLocation(program, "noise"), kNoiseUnit);
   glUniform1i(glGetUniformLocation(program, "shadow_map"), kShadowUnit);
+  glUniform1i(glGetUniformLocation(program, "wrecks"), kWreckUnit);
   return program;
 }
 
@@ -117,7 +119,7 @@ void describe(const GpuBuffer& buffer, std::size_t stride, GLuint first,
 }
 
 void InstancedModel::set_triangles(std::string_view corners, std::size_t stride) {
-  std::map<std::string_view, GLuint> index_of;
+  std::unordered_map<std::string_view, GLuint> index_of;
   std::vector<char> distinct;
   std::vector<GLuint> order;
   for (std::size_t at = 0; at < corners.size(); at += stride) {

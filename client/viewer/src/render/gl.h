@@ -40,8 +40,9 @@ using Framebuffer = Object<ObjectType::kFramebuffer>;
 using Renderbuffer = Object<ObjectType::kRenderbuffer>;
 using Program = Object<ObjectType::kProgram>;
 
-/// The texture units and the uniform block that common.glsl uses.
-inline constexpr int kImageUnit = 0, kNoiseUnit = 1, kShadowUnit = 2, kFrameBlock = 0;
+/// The texture units and the uniform block that the shaders use.
+inline constexpr int kImageUnit = 0, kNoiseUnit = 1, kShadowUnit = 2, kWreckUnit = 3,
+                     kFrameBlock = 0;
 
 /// Builds shaders/NAME.glsl after `defines` and common.glsl. With `depth_only` it paints nothing.
 /// Throws std::runtime_error with the driver's complaint.

@@ -93,47 +93,6 @@ int GroundPass::draw_depth(Position eye, bool with_roads, const Culler& matters)
   return calls;
 }
 
-CarPass::CarPass(const std::string& defines)
-    : program_(gl::build_program("car", defines)),
-      depth_program_(gl::build_program("car", defines, true)) {}
-
-void CarPass::upload(const std::vector<CarGroup>& groups) {
-  specs_.resize(groups.size());
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    const bool reshaped = specs_[i].shape != groups[i].shape;
-    specs_[i].shape = groups[i].shape;
-    for (int detail = 0; detail < kCarDetails; ++detail) {
-      gl::InstancedModel& model = specs_[i].models[detail];
-      model.set_instances(groups[i].instances[detail]);
-      if (!reshaped) continue;
-      model.set_triangles(car_model(groups[i].shape, detail));
-      gl::describe(model.vertices, sizeof(CarVertex), 0,
-                   {{offsetof(CarVertex, place), 4},
-                    {offsetof(CarVertex, normal), 3},
-                    {offsetof(CarVertex, colour), 4, GL_UNSIGNED_BYTE}});
-      std::vector<gl::Attribute> attributes;
-      for (std::size_t point = 0; point < 8; ++point)
-        attributes.push_back({point * sizeof(Vec3), 3});
-      attributes.insert(attributes.end(), {{offsetof(CarInstance, wheel_lift), 4},
-                                           {offsetof(CarInstance, steer), 4},
-                                           {offsetof(CarInstance, colour), 4, GL_UNSIGNED_BYTE},
-                                           {offsetof(CarInstance, ghost), 1}});
-      gl::describe(model.instances, sizeof(CarInstance), 3, attributes, true);
-    }
-  }
-}
-
-int CarPass::draw_with(const gl::Program& program, int details) const {
-  int calls = 0;
-  glUseProgram(program);
-  const GLint hub = glGetUniformLocation(program, "hub");
-  for (const SpecModels& spec : specs_) {
-    gl::set_uniform(hub, spec.shape->hub);
-    for (int detail = 0; detail < details; ++detail) calls += spec.models[detail].draw();
-  }
-  return calls;
-}
-
 PropPass::PropPass(const std::string& defines)
     : program_(gl::build_program("prop", defines)),
       depth_program_(gl::build_program("prop", defines, true)) {}

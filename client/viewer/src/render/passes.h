@@ -24,6 +24,8 @@ class GroundPass {
   int draw(const CameraView& view);
   /// Roads cast a shadow, as a bridge should, only `with_roads`.
   int draw_depth(Position eye, bool with_roads, const Culler& matters);
+  /// As Level::textures.
+  const std::vector<gl::Image>& images() const { return images_; }
 
  private:
   struct Shader {
@@ -41,25 +43,6 @@ class GroundPass {
   std::vector<gl::Image> images_;
   std::vector<GroundBatch> batches_;
   double floor_ = 0;  ///< The height of the level's lowest ground.
-};
-
-class CarPass {
- public:
-  explicit CarPass(const std::string& defines);
-  void upload(const std::vector<CarGroup>& groups);
-  int draw() const { return draw_with(program_, kCarDetails); }
-  /// Only cars drawn at the finest `details` levels cast a shadow.
-  int draw_depth(int details) const { return draw_with(depth_program_, details); }
-
- private:
-  struct SpecModels {
-    std::optional<CarShape> shape;
-    std::array<gl::InstancedModel, kCarDetails> models;
-  };
-  int draw_with(const gl::Program& program, int details) const;
-
-  gl::Program program_, depth_program_;
-  std::vector<SpecModels> specs_;
 };
 
 class PropPass {

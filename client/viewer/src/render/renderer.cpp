@@ -9,6 +9,7 @@
 
 #include "art/level_model.h"
 #include "art/noise.h"
+#include "render/car_pass.h"
 #include "render/passes.h"
 
 namespace pileup::viewer {
@@ -140,8 +141,8 @@ struct Renderer::Parts {
       calls += ground.draw_depth(view.eye, options.cascades > 1, [&](Vec3 offset, float radius) {
         return cascade.touches(offset, radius);
       });
-      glEnable(GL_CULL_FACE);
-      calls += cars.draw_depth(2 + i) + props.draw_depth();
+      calls += cars.draw_depth(i > 0);
+      calls += props.draw_depth();
       glDisable(GL_CULL_FACE);
     }
     glDisable(GL_POLYGON_OFFSET_FILL);
@@ -156,8 +157,8 @@ struct Renderer::Parts {
     send_frame();
     glViewport(0, 0, size.width, size.height);
     glClear(GL_DEPTH_BUFFER_BIT);
-    glEnable(GL_CULL_FACE);
-    int calls = cars.draw() + props.draw();
+    int calls = cars.draw(ground.images());
+    calls += props.draw();
     glDisable(GL_CULL_FACE);
     calls += ground.draw(view);
     return calls + finish.draw(view, list.overlay);
@@ -190,7 +191,7 @@ int Renderer::draw(const Scene& scene, const DrawList& list, PixelSize window, f
     parts.ground.load(level_model(*scene.level, *scene.ground), scene.level->textures,
                       parts.options.smooth_textures);
   }
-  parts.cars.upload(list.cars);
+  parts.cars.upload(list);
   parts.props.upload(list.shapes);
   const auto wrapped = [](double value) { return static_cast<float>(std::fmod(value, 1024.0)); };
   parts.frame.eye = {wrapped(list.view.eye.x), wrapped(list.view.eye.y), wrapped(list.view.eye.z)};

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "draw/pick.h"
+#include "ui/damage_display.h"
 #include "ui/mode_display.h"
 #include "ui/theme.h"
 #include "ui/words.h"
@@ -61,7 +62,7 @@ void draw_dial(float speed, float damage, bool miles) {
         {Typeface::kFigures, 58, kWhite, 0.5F});
   write(centre + ImVec2{0, 13}, miles ? "mph" : "km/h", {Typeface::kBold, 14, kDim, 0.5F});
   draw_bar(centre + ImVec2{-38, 46}, {76, 7}, damage, damage > 0.6F ? kBad : kAccent);
-  write(centre + ImVec2{0, 57}, fmt::format("{:.0f}% damage", damage * 100),
+  write(centre + ImVec2{0, 57}, fmt::format("{:.0f}% damage", std::floor(damage * 100 + 0.01F)),
         {Typeface::kText, 13, kDim, 0.5F});
 }
 
@@ -144,6 +145,7 @@ void draw_name_tags(const Scene& scene, const CameraView& view, CarId subject) {
   }
   std::sort(nearest.begin(), nearest.end());
   std::vector<std::pair<ImVec2, ImVec2>> taken;
+  const bool with_health = counts_wrecks(scene);
   for (std::size_t i = 0; i < std::min(nearest.size(), kMostTags); ++i) {
     const auto [range, car] = nearest[i];
     const PlayerInfo* driver = scene.player(car->owner);
@@ -155,7 +157,7 @@ void draw_name_tags(const Scene& scene, const CameraView& view, CarId subject) {
 
     const float opacity = (kTagRange - range) / 20;
     const Pen pen{Typeface::kBold, 14, faded(kWhite, opacity)};
-    const ImVec2 size = measure(driver->name, pen) + ImVec2{26, 6};
+    const ImVec2 size = measure(driver->name, pen) + ImVec2{26, with_health ? 13.0F : 6.0F};
     const ImVec2 at = on_screen(point->x, point->y) - ImVec2{size.x / 2, size.y};
     const auto overlaps = [&](const std::pair<ImVec2, ImVec2>& other) {
       return at.x < other.second.x && other.first.x < at.x + size.x && at.y < other.second.y &&
@@ -164,8 +166,10 @@ void draw_name_tags(const Scene& scene, const CameraView& view, CarId subject) {
     if (std::any_of(taken.begin(), taken.end(), overlaps)) continue;
     taken.emplace_back(at, at + size);
     draw_panel(at, size, faded(kPanel, std::min(opacity, 0.8F)));
-    canvas().AddCircleFilled(at + ImVec2{10, size.y / 2}, 4, to_imgui(driver->colour, opacity));
+    canvas().AddCircleFilled(at + ImVec2{10, 10}, 4, to_imgui(driver->colour, opacity));
     write(at + ImVec2{19, 3}, driver->name, pen);
+    if (with_health)
+      draw_health(at + ImVec2{6, size.y - 8}, {size.x - 12, 4}, car->damage, opacity);
   }
 }
 

@@ -54,14 +54,13 @@ void choose_colour(ViewerSettings& settings) {
 
 void choose_car(ViewerSettings& settings, const std::vector<CarSpec>& specs) {
   if (specs.empty()) return;
-  const auto found = std::find_if(specs.begin(), specs.end(),
-                                  [&](const CarSpec& spec) { return spec.name == settings.car; });
-  const std::size_t index = found == specs.end() ? 0 : found - specs.begin();
+  const std::size_t index = find_spec(specs, settings.car).value_or(0);
   const float right = ImGui::GetWindowContentRegionMax().x;
   if (ImGui::ArrowButton("previous car", ImGuiDir_Left)) {
     settings.car = specs[(index + specs.size() - 1) % specs.size()].name;
   }
-  const std::string name = plain_text(specs[index].name, 24);
+  const std::string name =
+      plain_text(specs[index].title.empty() ? specs[index].name : specs[index].title, 24);
   ImGui::SameLine((ImGui::GetWindowWidth() - measure(name, {Typeface::kBold}).x) / 2);
   label(name, kWhite, Typeface::kBold);
   ImGui::SameLine(right - ImGui::GetFrameHeight());

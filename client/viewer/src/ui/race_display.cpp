@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ui/damage_display.h"
 #include "ui/race_aids.h"
 #include "ui/theme.h"
 #include "ui/words.h"
@@ -26,6 +27,8 @@ void draw_order(const Scene& scene, PlayerId player) {
     canvas().PushClipRect(at, at + ImVec2{kWidth - 78, kRow}, true);
     write(at + ImVec2{56, 0}, driver_name(scene, *row), pen);
     canvas().PopClipRect();
+    if (const SceneCar* car = scene.car_of(row->player); car && !row->out && counts_wrecks(scene))
+      draw_health(at + ImVec2{56, 16}, {kWidth - 136, 3}, car->damage);
     const bool compares = own != nullptr && (scene.round.laps > 0 || own->best_lap_s > 0);
     const std::string figure = row->dnf                 ? "DNF"
                                : !counts_laps(scene)    ? std::to_string(row->score)

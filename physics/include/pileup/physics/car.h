@@ -4,6 +4,7 @@
 #include <string>
 
 #include "pileup/physics/car_spec.h"
+#include "pileup/physics/damage.h"
 #include "pileup/physics/handles.h"
 #include "pileup/physics/math.h"
 
@@ -46,6 +47,7 @@ struct CarState {
   CarPoints points{};      ///< From `position`, along the world's axes.
   CarPoints velocities{};  ///< Of each point.
   CarPoints dents{};       ///< How far each rest point has yielded, in the car's own frame.
+  Crush crush;             ///< If `dents` does not go with it, one is made up from them.
   bool operator==(const CarState&) const = default;
 };
 

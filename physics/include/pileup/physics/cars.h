@@ -60,13 +60,14 @@ class Cars {
   /// In N s, at the centre of mass.
   void apply_impulse(CarId car, Vec3 impulse);
 
-  /// 0 for no dents, to 1 for a wreck.
+  Crush crush(CarId car) const;
+  /// 0 for a sound car, to 1 for a wreck. It rises whether or not the spec dents.
   float damage(CarId car) const;
-  /// Replaces its dents with even ones. A car that does not dent stays at 0.
+  /// Replaces its crush with an even one.
   void set_damage(CarId car, float damage);
   void repair(CarId car);
 
-  /// Stands the car, at rest, at `spawn`. It keeps its dents.
+  /// Stands the car, at rest, at `spawn`. It keeps its damage.
   void reset(CarId car, const Spawn& spawn);
   /// Counts the car's resets, those after its state went bad included.
   std::uint32_t resets(CarId car) const;

@@ -9,6 +9,7 @@
 #include "pileup/physics/car.h"
 #include "pileup/physics/joint.h"
 #include "pileup/physics/mesh.h"
+#include "pileup/physics/model.h"
 #include "pileup/physics/prop.h"
 
 namespace pileup {
@@ -63,6 +64,7 @@ struct Checkpoint {
 struct LevelProp {
   PropDef def;
   Colour colour;
+  std::string model;  ///< The name of one of Level::models, drawn in place of its shapes.
   bool operator==(const LevelProp&) const = default;
 };
 
@@ -127,8 +129,12 @@ struct Level {
   std::vector<Trigger> triggers;
   std::vector<ScriptedCar> cars;
   float restore_after_s = 0;  ///< What was cut or broken returns after this long; 0 is never.
+  std::vector<Model> models;
   bool operator==(const Level&) const = default;
 };
+
+/// Null if there is none.
+const Model* find_model(const Level& level, std::string_view name);
 
 /// Checks every count, index, name and number, so that a level from a stranger is safe to build a
 /// World from and to draw. Throws InputError, whose message names the part, as "props[3]: mass: …".

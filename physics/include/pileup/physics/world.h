@@ -28,13 +28,15 @@ inline constexpr int kMaxTickRate = 240;
 /// The instruction sets that this machine can run, best first. The last is "scalar".
 std::vector<std::string> instruction_sets();
 
-/// Only `tick_rate` and `sleep` change results.
+/// `threads` and `simd` change no result.
 struct WorldOptions {
   int tick_rate = 60;
   int threads = 1;
   std::string simd = "best";  ///< Or one of instruction_sets().
   bool sleep = true;          ///< Whether props at rest stop being simulated.
-  float damage = 1;           ///< Multiplies the depth of dents; 0 to 10.
+  float damage = 1;           ///< Multiplies the harm that hits do; 0 to 10.
+  /// How many parts that have come off cars may be props at once, up to 1,024. With 0, none is.
+  int loose_parts = 0;
 };
 
 /// All that decides a world's later ticks, from World::save(). It lives in memory and never
@@ -85,6 +87,9 @@ class World {
   std::span<const JointBreak> joint_breaks() const;
   std::span<const TriggerEvent> trigger_events() const;
 
+  /// Oldest first. They come and go as a step begins.
+  std::span<const LoosePart> loose_parts() const;
+
   /// Returns its index. The world only reports a trigger; its actions are the game's to take.
   /// Throws InputError for a bad box or an unknown joint.
   std::uint32_t add_trigger(const Trigger& trigger);
@@ -102,7 +107,8 @@ class World {
 
   SavedWorld save() const;
   /// From then on, the same calls give the same bits as in the world that was saved, and its
-  /// handles are good here. Throws InputError if that had another Ground, `tick_rate` or `sleep`.
+  /// handles are good here. Throws InputError if that had another Ground, `tick_rate`, `sleep` or
+  /// `loose_parts`.
   void restore(const SavedWorld& saved);
   /// A new world, with these options and this ground, that is restored from this one.
   World copy() const;

@@ -1,4 +1,4 @@
-// The events of specs, props and joints.
+// The events of specs, props, joints and crush.
 #pragma once
 
 #include "messages/fields.h"
@@ -19,13 +19,44 @@ inline SpecChange read(OneofCase<PbEvent::kSpec>, const PbEvent& event) {
 inline void write(const PropAdded& added, PbEvent& event) {
   put_body(added.id, event.mutable_prop_added()->mutable_id());
   convert::put(added.prop, event.mutable_prop_added()->mutable_prop());
+  if (!added.origin) return;
+  pb::PartOrigin& to = *event.mutable_prop_added()->mutable_origin();
+  put_body(added.origin->car, to.mutable_car());
+  to.set_owner(added.origin->owner);
+  to.set_spec(added.origin->spec);
+  to.set_part(static_cast<std::uint32_t>(added.origin->part));
 }
 
 inline PropAdded read(OneofCase<PbEvent::kPropAdded>, const PbEvent& event) {
   const auto& from = event.prop_added();
   PropAdded added{get_prop_id(from.id()), convert::get(from.prop())};
   validate(added.prop.def);
+  if (const pb::PartOrigin& origin = from.origin(); from.has_origin()) {
+    added.origin = {get_body(origin.car()).car, origin.owner(),
+                    between(origin.spec(), 0, kMaxCarSpecs - 1.0, "a spec's index"),
+                    convert::car_part(origin.part())};
+  }
   return added;
+}
+
+inline void write(const CarCrush& car, PbEvent& event) {
+  pb::CarCrush& to = *event.mutable_crush();
+  put_body(car.car, to.mutable_car());
+  to.mutable_depths()->assign(car.crush.depths.begin(), car.crush.depths.end());
+  to.set_hanging(car.crush.hanging);
+  to.set_lost(car.crush.lost);
+}
+
+inline CarCrush read(OneofCase<PbEvent::kCrush>, const PbEvent& event) {
+  const auto& from = event.crush();
+  const auto parts = [](std::uint32_t bits) {
+    return static_cast<PartSet>(between(bits, 0, (1 << kCarParts) - 1, "a set of parts"));
+  };
+  CarCrush car{get_body(from.car()).car, {{}, parts(from.hanging()), parts(from.lost())}};
+  if (!car.car) convert::refuse("a car's id", "is missing");
+  if (from.depths().size() != kCrushPlaces) convert::refuse("a crush", "has the wrong length");
+  std::ranges::copy(from.depths(), car.crush.depths.begin());
+  return car;
 }
 
 inline void write(const PropRemoved& removed, PbEvent& event) {

@@ -27,15 +27,13 @@ constexpr std::array<Colour, 12> kPaints{{{220, 50, 47},
 }  // namespace
 
 std::uint32_t Lobby::spec_index(std::string_view name) const {
-  for (std::uint32_t i = 0; i < specs.size(); ++i) {
-    if (specs[i].name == name) return i;
-  }
-  return 0;
+  return find_spec(specs, name).value_or(0);
 }
 
 std::vector<std::string> Lobby::allowed_specs() const {
   std::vector<std::string> names = plan.cars;
   std::erase_if(names, [&](const std::string& name) { return !has_spec(name); });
+  for (std::string& name : names) name = specs[spec_index(name)].name;
   if (names.empty()) std::ranges::transform(specs, std::back_inserter(names), &CarSpec::name);
   return names;
 }

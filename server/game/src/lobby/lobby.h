@@ -59,7 +59,7 @@ struct Lobby {
   }
   /// The default spec's, if none has that name.
   std::uint32_t spec_index(std::string_view name) const;
-  bool has_spec(std::string_view name) const { return specs[spec_index(name)].name == name; }
+  bool has_spec(std::string_view name) const { return find_spec(specs, name).has_value(); }
 
   /// The names of those that players may drive in this round.
   std::vector<std::string> allowed_specs() const;

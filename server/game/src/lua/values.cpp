@@ -30,6 +30,8 @@ Id handle_at(lua_State* lua, int index, HandleTag tag) {
 
 void spec_keys(const auto& io, MaybeConst<CarSpec> auto& spec) {
   io("name", spec.name);
+  io("title", spec.title);
+  io("model", spec.model);
   io("size", spec.size);
   for (const CarSetting& setting : car_settings())
     std::visit([&](auto member) { io(setting.key.data(), spec.*member); }, setting.member);

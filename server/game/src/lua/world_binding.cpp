@@ -17,9 +17,7 @@ void require_room(std::size_t added, const char* what) {
 }
 
 std::uint32_t spec_named(const Match& match, std::string_view name) {
-  const std::span<const CarSpec> specs = match.world().cars().specs();
-  const auto found = std::ranges::find(specs, name, &CarSpec::name);
-  if (found != specs.end()) return static_cast<std::uint32_t>(found - specs.begin());
+  if (const auto found = find_spec(match.world().cars().specs(), name)) return *found;
   throw InputError(fmt::format("there is no spec \"{}\"", plain_text(name, kMaxLabelBytes)));
 }
 
@@ -126,7 +124,7 @@ void bind_cars(lua_State* lua) {
   add("set_spec", 5000, [](Match& m, std::string name, LuaArgument changes) {
     const std::uint32_t index = spec_named(m, name);
     CarSpec spec = changes.over(m.world().cars().specs()[index]);
-    spec.name = name;
+    spec.name = m.world().cars().specs()[index].name;
     m.world().cars().set_spec(index, spec);
   });
   add("add_spec", 5000, [](Match& m, LuaArgument spec) {

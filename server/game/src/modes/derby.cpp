@@ -10,12 +10,12 @@ namespace pileup::game {
 namespace {
 
 constexpr double kDerbyLimitS = 300;
-constexpr float kHarmlessJolt = 2;      ///< A change of speed, in m/s.
-constexpr float kWreckingJolt = 24;     ///< One of these wrecks a sound car.
-constexpr float kHittersShare = 0.35F;  ///< Of the harm, for the car that did the hitting.
 constexpr float kPointsPerWreck = 100;  ///< Paid as the harm is done.
 constexpr int kLastBlowPoints = 50;
-constexpr double kCreditS = 8;  ///< How long a hit counts as the cause of a wreck.
+/// A car that made more than this share of the closing speed has only itself to blame.
+constexpr float kMostOwnShare = 0.75F;
+constexpr double kBlowS = 0.25;  ///< How long a hit goes on doing harm.
+constexpr double kCreditS = 8;   ///< How long a hit counts as the cause of a wreck.
 constexpr double kStillLimitS = 15;
 constexpr double kStillWarningS = 5;  ///< Before the limit.
 constexpr double kStillRadius = 4;
@@ -24,15 +24,6 @@ constexpr double kStillRadius = 4;
 PlayerId contender(const Match& match, CarId car) {
   const PlayerId player = match.owner(car);
   return player != 0 && !match.standing(player).out ? player : 0;
-}
-
-/// 0 for what does not give way.
-float inverse_mass_of(const World& world, BodyId body) {
-  if (world.cars().contains(body.car))
-    return 1 / world.cars().specs()[world.cars().spec_index(body.car)].mass;
-  if (!world.props().contains(body.prop)) return 0;
-  const PropDef& def = world.props().def(body.prop);
-  return def.motion == Motion::kMoving ? 1 / def.mass : 0;
 }
 
 class Derby final : public Contest {
@@ -48,14 +39,14 @@ class Derby final : public Contest {
   void contact(Match& match, const Contact& contact) override {
     if (!running(match)) return;
     const float a_share = std::clamp(contact.speed_a / std::max(contact.speed, 0.1F), 0.0F, 1.0F);
-    jolt(match, contact.a.car, contact.b, contact.speed, a_share);
-    jolt(match, contact.b.car, contact.a, contact.speed, 1 - a_share);
+    if (a_share <= kMostOwnShare) note_hit(match, contact.a.car, contact.b.car);
+    if (1 - a_share <= kMostOwnShare) note_hit(match, contact.b.car, contact.a.car);
   }
 
  private:
   struct Fighter {
     CarId car;
-    float damage = 0;  ///< Out at 1. Specs that do not dent take it too.
+    float damage = 0;  ///< As last counted.
     PlayerId last_hitter = 0;
     double last_hit_s = 0;
     Position stood_at;
@@ -71,6 +62,7 @@ class Derby final : public Contest {
     policy.resets = ResetRule::kNone;
     for (const PlayerId id : match.players()) {
       if (match.car(id)) {
+        match.world().cars().repair(match.car(id));
         fighter_of(match, match.car(id));
       } else {
         match.withdraw(id);  // There was no room for this one.
@@ -89,45 +81,47 @@ class Derby final : public Contest {
                       .stood_since_s = match.seconds()};
   }
 
-  /// `own_share` is how much of the closing `speed` was the car's own doing.
-  void jolt(Match& match, CarId car, BodyId other, float speed, float own_share) {
-    if (!contender(match, car)) return;
-    const float inverse_mass = inverse_mass_of(match.world(), car);
-    const float change =
-        speed * inverse_mass / (inverse_mass + inverse_mass_of(match.world(), other));
-    if (change <= kHarmlessJolt) return;
+  void note_hit(const Match& match, CarId car, CarId by) {
+    const PlayerId hitter = contender(match, by);
+    if (!hitter || !contender(match, car)) return;
     Fighter& fighter = fighter_of(match, car);
-    const float before = std::min(fighter.damage, 1.0F);
-    fighter.damage += match.rules().damage * (change - kHarmlessJolt) /
-                      (kWreckingJolt - kHarmlessJolt) * (1 - (1 - kHittersShare) * own_share);
-    const float harm = std::min(fighter.damage, 1.0F) - before;
-    const auto percent = static_cast<int>(100 * std::min(fighter.damage, 1.0F));
-    match.set_field(car, {"damage", std::to_string(percent)});
-
-    const PlayerId hitter = contender(match, other.car);
-    if (!hitter || own_share > 0.75F) return;
     fighter.last_hitter = hitter;
     fighter.last_hit_s = match.seconds();
-    match.add_score(hitter, static_cast<int>(std::ceil(harm * kPointsPerWreck)));
+  }
+
+  /// Pays the hitter for what is new of the car's damage, and returns all of it.
+  static float count_harm(Match& match, Fighter& fighter) {
+    const float damage = match.world().cars().damage(fighter.car);
+    const float harm = damage - std::exchange(fighter.damage, damage);
+    if (harm == 0) return damage;
+    match.set_field(fighter.car, {"damage", std::to_string(static_cast<int>(100 * damage))});
+    if (harm > 0 && match.has_player(fighter.last_hitter) &&
+        match.seconds() - fighter.last_hit_s <= kBlowS)
+      match.add_score(fighter.last_hitter, static_cast<int>(std::ceil(harm * kPointsPerWreck)));
+    return damage;
   }
 
   void run(Match& match) override {
+    for (const PlayerId id : match.players()) {
+      if (const CarId car = match.car(id)) fighter_of(match, car);
+    }
     std::size_t left = 0;
     wrecks_.clear();
     const auto period = static_cast<std::uint64_t>(std::llround(match.world().tick_rate() / 4.0));
     for (Fighter& fighter : fighters_) {
       const PlayerId player = contender(match, fighter.car);
       if (!player) continue;
-      if (fighter.damage >= 1) {
-        wrecks_.push_back(&fighter);
+      if (const float before = fighter.damage; count_harm(match, fighter) >= 1) {
+        wrecks_.emplace_back(before, &fighter);
       } else if ((match.world().tick() + fighter.car.index) % period == 0) {
         check_on(match, player, fighter);
       }
       left += match.standing(player).out ? 0 : 1;
     }
-    // When the last cars wreck each other, the one that is least over the limit wins.
-    std::ranges::stable_sort(wrecks_, std::greater{}, &Fighter::damage);
-    for (const Fighter* wreck : wrecks_) {
+    // When the last cars wreck each other, the one that was the sounder wins.
+    std::ranges::stable_sort(wrecks_, std::greater{},
+                             [](const auto& wreck) { return wreck.first; });
+    for (const auto& [before, wreck] : wrecks_) {
       if (left == 1) break;
       knock_out(match, match.owner(wreck->car), *wreck, "is wrecked");
       --left;
@@ -209,8 +203,8 @@ class Derby final : public Contest {
     match.say(fmt::format("{} wins the derby.", winner));
   }
 
-  std::vector<Fighter> fighters_;  ///< By index of car.
-  std::vector<Fighter*> wrecks_;
+  std::vector<Fighter> fighters_;                   ///< By index of car.
+  std::vector<std::pair<float, Fighter*>> wrecks_;  ///< Each with its damage before the blow.
   std::vector<CarId> near_;
 };
 

@@ -14,6 +14,7 @@ World make_world(const Lobby& lobby, const Venue& venue, WorldOptions options) {
   options.tick_rate = lobby.tick_rate;
   options.sleep = lobby.sleep;
   options.damage = lobby.rules.damage;
+  options.loose_parts = kMaxLooseParts;
   World world(*venue.level, options, venue.ground);
   for (std::uint32_t i = 0; i < lobby.specs.size(); ++i) {
     if (lobby.specs[i] != venue.level->specs[i]) world.cars().set_spec(i, lobby.specs[i]);
@@ -260,6 +261,9 @@ void LiveMatch::raise_events() {
   joints_.clear();
   for (const JointBreak& broken : world_.joint_breaks()) joints_.push_back(broken.joint);
   shooting_.after_step(joints_);
+  std::erase_if(joints_, [&](JointId joint) {
+    return is_loose_part(world_.joints().ends(joint)[1].body.prop);
+  });
   for (const JointId joint : joints_) restorer_.note_broken(joint);
   const std::size_t broken = joints_.size();
   restorer_.after_step(shooting_, joints_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "round/drivers.h"
@@ -147,6 +148,9 @@ class LiveMatch final : public Match {
   /// Takes back all that the round gave the player, but for a row that is to be kept.
   void release(Player& player);
   void remove(Player& player);
+  bool is_loose_part(PropId prop) const {
+    return std::ranges::count(world_.loose_parts(), prop, &LoosePart::prop) != 0;
+  }
   void fill_seats();
   void time_laps(std::span<const Drivers::Crossing> crossings);
   void apply_effects();

@@ -184,6 +184,7 @@ PropId LiveMatch::add_prop(const PropDef& def, Colour colour) {
 void LiveMatch::remove_prop(PropId prop) {
   if (const AddedProp* added = replicated_.find_prop(prop); added && added->ball)
     throw InputError("a ball that was fired goes by itself");
+  if (is_loose_part(prop)) throw InputError("a part that came off a car goes by itself");
   replicated_.remove_prop(prop);
   shooting_.release(prop);
 }

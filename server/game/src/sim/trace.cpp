@@ -39,8 +39,10 @@ std::string name_or_number(std::string_view name, std::uint32_t index) {
   return name.empty() ? fmt::format("#{}", index) : std::string(name);
 }
 
-std::string prop_name(const World& world, PropId prop) {
-  return name_or_number(world.props().def(prop).name, prop.index);
+std::string prop_name(const Game& game, PropId prop) {
+  const LoosePart* loose = game.loose_part(prop);
+  return std::string(loose ? part_name(loose->part) : "") +
+         name_or_number(game.world().props().def(prop).name, prop.index);
 }
 
 void trace_car(TraceText& text, const Game& game, CarId car) {
@@ -56,11 +58,19 @@ void trace_car(TraceText& text, const Game& game, CarId car) {
            cars.damage(car));
   const PropId selected = game.selection(car).prop;
   if (game.world().props().contains(selected)) {
-    text.add_string(prop_name(game.world(), selected));
+    text.add_string(prop_name(game, selected));
   } else {
     text.add("null");
   }
-  text.add("}}");
+  const Crush crush = cars.crush(car);
+  text.add(",\"crush\":{:.4f},\"lost\":[",
+           deepest_crush(cars.specs()[cars.spec_index(car)], crush));
+  for (int index = 0; index < kCarParts; ++index) {
+    if ((crush.lost >> index & 1) == 0) continue;
+    text.next();
+    text.add_string(part_name(static_cast<CarPart>(index)));
+  }
+  text.add("]}}");
 }
 
 void trace_props(TraceText& text, const Game& game) {
@@ -77,7 +87,7 @@ void trace_props(TraceText& text, const Game& game) {
   for (const PropId prop : props.all()) {
     if (is_ball[prop.index]) continue;
     const auto [position, q] = props.pose(prop);
-    text.key(prop_name(game.world(), prop));
+    text.key(prop_name(game, prop));
     text.add("{{\"position\":");
     text.add(position);
     text.add(",\"rotation\":[{:.7f},{:.7f},{:.7f},{:.7f}]}}", q.x, q.y, q.z, q.w);

@@ -1,15 +1,50 @@
 #include "pileup/import/check.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "check/drive_check.h"
 #include "check/preview.h"
 #include "pileup/base/files.h"
+#include "pileup/physics/detail/car_parts.h"
 
 namespace pileup::import {
 namespace {
+
+std::vector<std::string_view> parts_in(const Model& model) {
+  std::vector<std::string_view> names;
+  for (int index = 0; index < kCarParts; ++index) {
+    const auto part = static_cast<CarPart>(index);
+    if (std::ranges::count(model.roles, part, &ModelRole::part) != 0)
+      names.push_back(part_name(part));
+  }
+  return names;
+}
+
+bool has_paint(const Model& model) {
+  return std::ranges::count(model.roles, Finish::kPaint, &ModelRole::finish) != 0;
+}
+
+/// What was found in a model, and what that makes of the specs that have it.
+std::vector<std::string> describe(const Model& model, const Level& level) {
+  std::vector<std::string> lines{fmt::format("{}: {} triangles, {} paint material", model.name,
+                                             model.mesh.triangles.size(),
+                                             has_paint(model) ? "a" : "no")};
+  for (const CarSpec& spec : level.specs) {
+    if (spec.model != model.name) continue;
+    const std::vector<std::string_view> parts = parts_in(model);
+    if (lines.size() == 1) {
+      lines.push_back(parts.empty() ? "no node is named as a wheel or a part"
+                                    : fmt::format("found {}", fmt::join(parts, ", ")));
+    }
+    const Vec3 size = cage_size(spec);
+    lines.push_back(fmt::format("spec {}: size [{:.2f}, {:.2f}, {:.2f}], wheel_radius {:.2f}",
+                                spec.name, size.x, size.y, size.z, spec.wheel_radius));
+  }
+  return lines;
+}
 
 std::string check_as_json(const Level& level, const LevelReport& report) {
   // Adding zero turns -0 into 0.
@@ -27,6 +62,13 @@ std::string check_as_json(const Level& level, const LevelReport& report) {
   result["cars"] = level.cars.size();
   result["spawns"] = level.spawns.size();
   result["checkpoints"] = level.checkpoints.size();
+  result["models"] = nlohmann::json::array();
+  for (const Model& model : level.models) {
+    result["models"].push_back({{"name", model.name},
+                                {"triangles", model.mesh.triangles.size()},
+                                {"paint", has_paint(model)},
+                                {"parts", parts_in(model)}});
+  }
   result["warnings"] = report.warnings;
   if (report.lap_length_m) {
     result["lap_length_m"] = *report.lap_length_m;
@@ -64,6 +106,10 @@ std::string check_as_text(const Level& level, const LevelReport& report) {
   row("joints", std::to_string(level.joints.size()));
   if (!level.triggers.empty()) row("triggers", std::to_string(level.triggers.size()));
   if (!level.cars.empty()) row("cars", std::to_string(level.cars.size()));
+  for (const Model& model : level.models) {
+    std::string_view label = "model";
+    for (const std::string& line : describe(model, level)) row(std::exchange(label, ""), line);
+  }
   for (const std::string& warning : report.warnings) text += "warning: " + warning + '\n';
   return report.warnings.empty() ? text + "Nothing looks wrong.\n" : text;
 }

@@ -27,8 +27,7 @@ Shape read_shape(const TomlField& field) {
   return shape;
 }
 
-std::vector<Shape> read_shapes(const TomlField& table) {
-  const TomlField field = table.one_of({"box", "sphere", "capsule", "hull", "shapes"});
+std::vector<Shape> read_shapes(const TomlField& field) {
   if (field.key() != "shapes") return {read_shape(field)};
   std::vector<Shape> shapes;
   field.for_each([&](const TomlField& part) {
@@ -40,6 +39,33 @@ std::vector<Shape> read_shapes(const TomlField& table) {
     shapes.back().rotation = pose.rotation;
   });
   return shapes;
+}
+
+/// Gives the prop the shapes and the look of its mesh file.
+void read_prop_mesh(const TomlField& table, LevelProp& prop, Draft& draft) {
+  const ModelSettings settings = read_model_settings(table, "mesh", draft);
+  table.need("mesh").blame([&] {
+    if (prop.def.motion == Motion::kFixed && prop.def.filter == Filter{}) {
+      // As ground it collides triangle by triangle. What is left is for joints and names.
+      Mesh mesh = read_model_file(settings, draft).mesh;
+      for (Material& material : mesh.materials)
+        material.grip =
+            std::min(material.grip * std::sqrt(prop.def.friction / PropDef{}.friction), 4.0F);
+      draft.add_ground(std::move(mesh), transform_of(prop.def.pose), settings.path.string());
+      prop.def.shapes = {{.type = ShapeType::kSphere, .radius = kMinShapeSize}};
+      prop.def.filter = {0, 0};
+      return;
+    }
+    LevelProp& known =
+        draft.prop_meshes[{settings.path, settings.scale.value_or(1), settings.z_up}];
+    if (known.model.empty()) {
+      const MeshFile file = read_model_file(settings, draft);
+      known.def.shapes = hulls_of(file);
+      known.model = add_model(file.mesh, {}, settings, draft);
+    }
+    prop.def.shapes = known.def.shapes;
+    prop.model = known.model;
+  });
 }
 
 Motion read_motion(const TomlField& table) {
@@ -95,14 +121,21 @@ void read_joint_forces(const TomlField& table, JointDef& def) {
 }  // namespace
 
 void BodyReader::read_prop(const TomlField& table, const Site& site) {
-  table.only({"name", "box", "sphere", "capsule", "hull", "shapes", "position", "rotation",
-              "heading", "fixed", "kinematic", "velocity", "spin", "mass", "friction",
-              "restitution", "damping", "filter", "colour"});
+  table.only({"name",     "box",      "sphere",   "capsule",     "hull",      "shapes",
+              "position", "rotation", "heading",  "fixed",       "kinematic", "velocity",
+              "spin",     "mass",     "friction", "restitution", "damping",   "filter",
+              "colour",   "mesh",     "scale",    "up"});
   check_room(table, draft_.level.props.size(), kMaxLevelProps);
-  PropDef def{.name = site.name(table),
-              .shapes = read_shapes(table),
-              .motion = read_motion(table),
-              .pose = site.place(table, table.pose())};
+  const TomlField shape = table.one_of({"box", "sphere", "capsule", "hull", "shapes", "mesh"});
+  const bool meshed = shape.key() == "mesh";
+  for (const std::string_view key : {"scale", "up"}) {
+    if (table.find(key) && !meshed) table.need(key).fail("applies only to a mesh");
+  }
+  LevelProp prop{{.name = site.name(table),
+                  .shapes = meshed ? std::vector{Shape{}} : read_shapes(shape),
+                  .motion = read_motion(table),
+                  .pose = site.place(table, table.pose())}};
+  PropDef& def = prop.def;
   table.read("velocity", def.velocity);
   table.read("spin", def.spin);
   def.velocity = rotate(site.pose.rotation, def.velocity);
@@ -113,11 +146,15 @@ void BodyReader::read_prop(const TomlField& table, const Site& site) {
   table.read("damping", def.damping);
   table.read("filter", def.filter);
   table.check([&] { validate(def); });
+  if (meshed) {
+    read_prop_mesh(table, prop, draft_);
+    shape.blame([&] { validate(def); });
+  }
 
-  Colour colour = def.motion == Motion::kFixed ? kFixedPropColour : kMovingPropColour;
-  if (const auto field = table.find("colour")) colour = field->colour();
+  prop.colour = def.motion == Motion::kFixed ? kFixedPropColour : kMovingPropColour;
+  if (const auto field = table.find("colour")) prop.colour = field->colour();
   declare(bodies_, table, def.name, {.position = def.pose.position});
-  draft_.level.props.push_back({std::move(def), colour});
+  draft_.level.props.push_back(std::move(prop));
   draft_.prop_lines.push_back(table.where());
 }
 
@@ -125,11 +162,7 @@ void BodyReader::read_car(const TomlField& table, const Site& site) {
   table.only({"name", "spec", "position", "heading", "velocity", "filter", "controls"});
   check_room(table, draft_.level.cars.size(), kMaxScriptedCars);
   ScriptedCar car{.name = site.name(table), .spawn = site.spawn(table)};
-  if (const auto field = table.find("spec")) {
-    Keys names;
-    for (const CarSpec& spec : draft_.level.specs) names.push_back(spec.name);
-    car.spec = static_cast<std::uint32_t>(field->choice(names));
-  }
+  if (const auto field = table.find("spec")) car.spec = choose_spec(*field, draft_.level);
   if (const auto field = table.find("velocity")) {
     car.velocity = rotate(site.pose.rotation, field->vec3());
     if (!(length(car.velocity) <= kMaxCarSpeed))

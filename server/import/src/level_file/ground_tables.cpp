@@ -178,6 +178,14 @@ void read_circuit_ground(const TomlField& table, const ImportSettings& settings,
 
 }  // namespace
 
+ModelSettings read_model_settings(const TomlField& table, std::string_view key, Draft& draft) {
+  ModelSettings settings{table.need(key).text(),
+                         ground_file(table.need(key), {".obj", ".gltf", ".glb"}, draft)};
+  if (const auto field = table.find("scale")) settings.scale = field->number(1e-6, 1e6);
+  if (const auto field = table.find("up")) settings.z_up = field->choice({"y", "z"}) == 1;
+  return settings;
+}
+
 void read_ground(const TomlField& table, const Site& site, Draft& draft) {
   const TomlField shape =
       table.only(ground_keys("")).one_of({"plane", "mesh", "circuit", "box", "vertices", "sheet"});

@@ -9,7 +9,8 @@ namespace pileup::import {
 namespace {
 
 Keys spec_keys() {
-  Keys keys{"base", "size", "points", "lines", "downforce"};
+  Keys keys{"base",  "size",  "points", "lines", "downforce",
+            "title", "model", "scale",  "up",    "heading"};
   for (const CarSetting& setting : car_settings()) keys.emplace_back(setting.key);
   return keys;
 }
@@ -34,6 +35,20 @@ void read_car_shape(const TomlField& table, CarSpec& spec) {
   spec.points = CarPoints{};
   std::transform(points.begin(), points.end(), spec.points->begin(),
                  [](const TomlField& point) { return point.vec3(); });
+}
+
+void read_body(const TomlField& table, CarSpec& spec, Draft& draft) {
+  const std::optional<TomlField> model = table.find("model");
+  if (!model) {
+    for (const std::string_view key : {"scale", "up", "heading"}) {
+      if (const auto field = table.find(key)) field->fail("applies only to a model");
+    }
+    return;
+  }
+  ModelSettings settings = read_model_settings(table, "model", draft);
+  if (const auto field = table.find("heading")) settings.heading = field->number(-1e4, 1e4);
+  model->blame(
+      [&] { give_car_model(settings, table.find("size") || table.find("points"), spec, draft); });
 }
 
 void read_downforce(const TomlField& field, CarSpec& spec) {
@@ -63,10 +78,19 @@ void read_spec(const TomlField& table, Draft& draft) {
   Keys names;
   for (const CarSpec& known : specs) names.push_back(known.name);
   const std::optional<TomlField> base = table.find("base");
-  CarSpec spec = specs[base ? base->choice(names) : 0];
+  CarSpec spec = specs[base ? choose_spec(*base, draft.level) : 0];
   spec.name = table.key();
   if (spec.name.empty() || !is_plain_text(spec.name)) table.fail("the name is not plain text");
 
+  const auto same = std::find(names.begin(), names.end(), spec.name);
+  spec.title =
+      same == names.end() ? "" : specs[static_cast<std::size_t>(same - names.begin())].title;
+  if (const auto field = table.find("title")) {
+    spec.title = field->text();
+    if (!is_plain_text(spec.title)) field->fail("it is not plain text");
+  }
+
+  read_body(table, spec, draft);
   read_car_shape(table, spec);
   if (const auto field = table.find("lines")) spec.lines = read_lines(*field);
   if (const auto field = table.find("downforce")) read_downforce(*field, spec);
@@ -79,7 +103,6 @@ void read_spec(const TomlField& table, Draft& draft) {
         "least 18, with a diagonal across each face",
         table.find("lines").value_or(table).where(), in_quotes(spec.name));
   }
-  const auto same = std::find(names.begin(), names.end(), spec.name);
   if (same == names.end()) {
     check_room(table, specs.size(), kMaxCarSpecs);
     specs.push_back(spec);
@@ -89,6 +112,13 @@ void read_spec(const TomlField& table, Draft& draft) {
 }
 
 }  // namespace
+
+std::uint32_t choose_spec(const TomlField& field, const Level& level) {
+  if (const auto found = find_spec(level.specs, field.text())) return *found;
+  Keys names;
+  for (const CarSpec& spec : level.specs) names.push_back(spec.name);
+  return static_cast<std::uint32_t>(field.choice(names));
+}
 
 void read_specs(const TomlField& specs, Draft& draft) {
   // The default car goes first, wherever it is written, because the others start from it.

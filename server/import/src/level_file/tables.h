@@ -7,6 +7,7 @@
 
 #include "draft.h"
 #include "level_file/field.h"
+#include "model/model_file.h"
 
 namespace pileup::import {
 
@@ -26,8 +27,13 @@ struct Site {
 /// Throws if `count` things are already the `most` allowed.
 void check_room(const TomlField& table, std::size_t count, std::size_t most);
 
+/// From the table's `key`, scale and up.
+ModelSettings read_model_settings(const TomlField& table, std::string_view key, Draft& draft);
+
 /// Reads [spec.NAME] tables into draft.level.specs.
 void read_specs(const TomlField& specs, Draft& draft);
+/// By its name or its title.
+std::uint32_t choose_spec(const TomlField& field, const Level& level);
 void read_ground(const TomlField& table, const Site& site, Draft& draft);
 void read_spawn(const TomlField& table, const Site& site, Draft& draft);
 void read_checkpoint(const TomlField& table, const Site& site, Draft& draft);

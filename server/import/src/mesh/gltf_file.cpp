@@ -18,6 +18,7 @@ enum PrimitiveMode : std::size_t { kTriangleList = 4, kTriangleStrip, kTriangleF
 struct MeshUse {
   Transform transform;
   NameHints hints;
+  std::optional<std::size_t> node;
 };
 
 void check_required_extensions(const GltfData& data) {
@@ -150,6 +151,7 @@ class GltfReader {
       for (const std::size_t root : roots) waiting.emplace_back(root, MeshUse{});
     }
     std::vector<std::pair<std::size_t, NameHints>> skinned;
+    file_.nodes.resize(nodes.size());
     placed_.resize(json_["skins"].size() > 0 ? nodes.size() : 0);
     while (!waiting.empty()) {
       const auto [index, parent] = waiting.back();
@@ -158,7 +160,8 @@ class GltfReader {
       const JsonView visible = node["extensions"]["KHR_node_visibility"]["visible"];
       if (visible && !visible.flag()) continue;
       const MeshUse use{parent.transform * node_transform(node),
-                        parent.hints.and_those_of(node["name"].text().substr(0, 256))};
+                        parent.hints.and_those_of(node["name"].text().substr(0, 256)), index};
+      file_.nodes[index] = {std::string(node["name"].text().substr(0, 256)), parent.node};
       if (!placed_.empty()) placed_[index] = use.transform;
       if (node["mesh"] && node["skin"] && !placed_.empty()) {
         skinned.emplace_back(index, use.hints);
@@ -170,7 +173,7 @@ class GltfReader {
       wait_for(node["children"], use);
     }
     for (const auto& [index, hints] : skinned)
-      use_mesh(nodes[index], {skin_transform(json_["skins"][nodes[index]["skin"]]), hints});
+      use_mesh(nodes[index], {skin_transform(json_["skins"][nodes[index]["skin"]]), hints, index});
   }
 
   /// A skinned mesh follows its joints and not its own node. In the pose that it was bound in, they
@@ -217,7 +220,7 @@ class GltfReader {
       };
       uses.push_back({use.transform * posed(item(places, {0, 0, 0}), item(turns, {0, 0, 0, 1}),
                                             item(sizes, {1, 1, 1})),
-                      use.hints});
+                      use.hints, use.node});
     }
   }
 
@@ -295,6 +298,8 @@ class GltfReader {
         for (std::size_t i = before; i < all.vertices.size(); ++i)
           all.vertices[i] = use.transform(all.vertices[i]);
       }
+      file_.objects.push_back({first, all.triangles.size(), use.node,
+                               dot(cross(use.transform.x, use.transform.y), use.transform.z) < 0});
       if (use.hints.spawn) file_.markers.push_back({first, all.triangles.size(), use.transform});
     }
   }

@@ -27,7 +27,21 @@ struct MeshFile {
     std::optional<Transform> node;    ///< Its place and facing, if the format has them.
   };
 
+  /// A node of a glTF file, or an object or group of an OBJ file.
+  struct NamedNode {
+    std::string name;
+    std::optional<std::size_t> parent;
+  };
+  /// The triangles that one use of a node added.
+  struct NodeFaces {
+    std::size_t first = 0, last = 0;
+    std::optional<std::size_t> node;
+    bool mirrored = false;  ///< Which has turned their winding round.
+  };
+
   Mesh mesh{.materials = {}};
+  std::vector<NamedNode> nodes;
+  std::vector<NodeFaces> objects;  ///< They cover all the triangles, in order.
   std::vector<NamedSpawn> markers;
   std::set<std::string> road_materials;  ///< As Draft has them.
 };

@@ -32,6 +32,7 @@ class ObjReader {
     draft_.expect_triangles(triangles_, name_);
     mesh().triangles.reserve(triangles_);
     for_each_statement(text, 1, [this](auto word, auto rest) { read_element(word, rest); });
+    end_node();
     end_object();
     return std::move(file_);
   }
@@ -165,11 +166,26 @@ class ObjReader {
       material_.reset();
     } else if (word == "o" || word == "g") {
       // A group belongs to the object before it.
+      if (word == "o") object_node_.reset();
+      end_node();
+      if (word == "o") object_node_ = file_.nodes.size();
+      file_.nodes.push_back(
+          {std::string(rest.substr(0, 256)), word == "o" ? std::nullopt : object_node_});
       if (word == "o" || !object_.spawn) end_object();
       if (word == "o") object_ = NameHints{}.and_those_of(rest);
       hints_ = word == "o" ? object_ : object_.and_those_of(rest);
       hints_.spawn |= object_.spawn;
       material_.reset();
+    }
+  }
+
+  void end_node() {
+    const std::size_t first = file_.objects.empty() ? 0 : file_.objects.back().last;
+    if (first < mesh().triangles.size()) {
+      file_.objects.push_back({first, mesh().triangles.size()});
+      if (!file_.nodes.empty()) file_.objects.back().node = file_.nodes.size() - 1;
+    } else if (!file_.nodes.empty() && object_node_ != file_.nodes.size() - 1) {
+      file_.nodes.pop_back();
     }
   }
 
@@ -287,6 +303,7 @@ class ObjReader {
   const tinyobj::texture_option_t* mapping_ = nullptr;  ///< Of its texture.
   NameHints object_, hints_;
   std::size_t object_start_ = 0;
+  std::optional<std::size_t> object_node_;
   std::vector<std::uint32_t> corners_;
   Triangulator triangulator_;
 };

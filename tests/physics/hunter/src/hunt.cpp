@@ -42,7 +42,7 @@ std::optional<Foul> play(const HuntScene& scene) {
   for (const GroundPiece& piece : scene.pieces) {
     if (piece.solid) confines.solids.push_back(*piece.solid);
   }
-  Referee referee(level, {.tick_rate = scene.tick_rate}, confines);
+  Referee referee(level, {.tick_rate = scene.tick_rate, .loose_parts = 32}, confines);
   const World& world = referee.world();
   const auto ticks = static_cast<int>(scene.seconds * static_cast<float>(scene.tick_rate));
   std::optional<World> copy;

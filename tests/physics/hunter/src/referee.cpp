@@ -38,7 +38,7 @@ Referee::Referee(const Level& level, const WorldOptions& options, const Confines
   }
   for (const ScriptedCar& car : level.cars)
     mass_ += level.specs[car.spec].mass, heaviest = std::max(heaviest, level.specs[car.spec].mass);
-  weigh_props();
+  for (const PropId prop : world_.props().all()) weigh(prop);
 
   for (const JointId joint : world_.joints().all()) {
     if (world_.joints().def(joint).spring) springs_.emplace_back(joint, spring_stiffness(joint));
@@ -54,27 +54,43 @@ Referee::Referee(const Level& level, const WorldOptions& options, const Confines
   allowed_ = start.kinetic * (1 + kKineticTolerance) + start.potential + suspension_energy();
 }
 
-/// Finds each prop's inertia from how it answers impulses.
-void Referee::weigh_props() {
-  World scales(nullptr);
-  for (const PropId id : world_.props().all()) {
-    PropDef def = world_.props().def(id);
-    if (def.motion != Motion::kMoving) continue;
-    def.name.clear(), def.pose = {};
-    const PropId twin = scales.props().add(def);
-    constexpr float kTap = 1e-6F;
-    std::array<Vec3, 3> spins;
-    for (std::size_t i = 0; i < 3; ++i) {
-      scales.props().set_state(twin, {});
-      scales.props().apply_angular_impulse(twin, kAxes[i] * (kTap * def.mass));
-      spins[i] = scales.props().state(twin).spin / kTap;
+/// Finds a prop's inertia from how it answers impulses.
+void Referee::weigh(PropId id) {
+  PropDef def = world_.props().def(id);
+  if (def.motion != Motion::kMoving) return;
+  def.name.clear(), def.pose = {};
+  const PropId twin = scales_.props().add(def);
+  constexpr float kTap = 1e-6F;
+  std::array<Vec3, 3> spins;
+  for (std::size_t i = 0; i < 3; ++i) {
+    scales_.props().set_state(twin, {});
+    scales_.props().apply_angular_impulse(twin, kAxes[i] * (kTap * def.mass));
+    spins[i] = scales_.props().state(twin).spin / kTap;
+  }
+  scales_.props().remove(twin);
+  const auto [x, y, z] = spins;
+  const float scale = def.mass / dot(x, cross(y, z));
+  PropMass& prop = props_.emplace_back(
+      PropMass{id, {cross(y, z) * scale, cross(z, x) * scale, cross(x, y) * scale}});
+  for (const Shape& shape : def.shapes) prop.middles.push_back(middle_of(shape));
+}
+
+/// A part that comes off brings the energy that it starts with, and takes away what it has left.
+void Referee::follow_loose_parts() {
+  std::erase_if(props_, [&](const PropMass& prop) {
+    if (world_.props().contains(prop.id)) return false;
+    work_ -= prop.last_energy;
+    return true;
+  });
+  for (const LoosePart& part : world_.loose_parts()) {
+    const PropDef& def = world_.props().def(part.prop);
+    if (std::ranges::count(props_, part.prop, &PropMass::id) == 0) {
+      weigh(part.prop);
+      const Energy start = energy_of(props_.back(), {def.pose, def.velocity, def.spin});
+      work_ += start.kinetic + start.potential;
     }
-    scales.props().remove(twin);
-    const auto [x, y, z] = spins;
-    const float scale = def.mass / dot(x, cross(y, z));
-    PropMass& prop = props_.emplace_back(
-        PropMass{id, {cross(y, z) * scale, cross(z, x) * scale, cross(x, y) * scale}});
-    for (const Shape& shape : def.shapes) prop.middles.push_back(middle_of(shape));
+    PropMass& prop = *std::ranges::find(props_, part.prop, &PropMass::id);
+    prop.last_energy = energy_of(prop, world_.props().state(part.prop)).potential;
   }
 }
 
@@ -98,15 +114,21 @@ float Referee::spring_stiffness(JointId joint) const {
   return rate * rate / inverse_mass;
 }
 
+Referee::Energy Referee::energy_of(const PropMass& prop, const PropState& state) const {
+  const double mass = world_.props().def(prop.id).mass;
+  const Vec3 spin = rotate(inverse(state.pose.rotation), state.spin);
+  const Pose now = world_.props().pose(prop.id);
+  const Vec3 centre = rotate(state.pose.rotation * inverse(now.rotation),
+                             world_.props().centre_of_mass(prop.id) - now.position);
+  return {(mass * length_squared(state.velocity) + dot(spin, times(prop.inertia, spin))) / 2,
+          mass * kGravity * (state.pose.position + centre).y};
+}
+
 Referee::Energy Referee::energy() const {
   Energy sum;
   for (const PropMass& prop : props_) {
-    const PropState state = world_.props().state(prop.id);
-    const double mass = world_.props().def(prop.id).mass;
-    const Vec3 spin = rotate(inverse(state.pose.rotation), state.spin);
-    sum.kinetic +=
-        (mass * length_squared(state.velocity) + dot(spin, times(prop.inertia, spin))) / 2;
-    sum.potential += mass * kGravity * world_.props().centre_of_mass(prop.id).y;
+    const Energy own = energy_of(prop, world_.props().state(prop.id));
+    sum.kinetic += own.kinetic, sum.potential += own.potential;
   }
   for (const CarId car : world_.cars().all()) {
     const CarSpec& spec = level_.specs[world_.cars().spec_index(car)];
@@ -274,6 +296,7 @@ void Referee::advance(World& world) const {
 std::optional<Foul> Referee::step() {
   const double power = most_work();
   advance(world_);
+  follow_loose_parts();
   work_ += std::max(power, most_work()) / world_.tick_rate();
   if (auto what = check_sides()) return Foul{Rule::kSide, world_.tick(), std::move(*what)};
   if (auto what = check_energy()) return Foul{Rule::kEnergy, world_.tick(), std::move(*what)};

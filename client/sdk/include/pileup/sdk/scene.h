@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct SceneCar {
   PropId selected;
   bool pulling = false;
   CarEffects effects;  ///< What the mode has put on it: cargo, boosts and overridden controls.
+  Crush crush;         ///< Empty from a server or replay of release 1.0, which has only dents.
 };
 
 struct SceneProp {
@@ -36,7 +38,8 @@ struct SceneProp {
   std::shared_ptr<const LevelProp> look;
   Pose pose;
   Vec3 velocity;
-  bool ball = false;  ///< Fired by a player.
+  bool ball = false;                 ///< Fired by a player.
+  std::optional<PartOrigin> origin;  ///< If it has come off a car.
 };
 
 struct SceneJoint {

@@ -202,6 +202,15 @@ struct Boost {
   bool operator==(const Boost&) const = default;
 };
 
+/// The car that a prop has come off.
+struct PartOrigin {
+  CarId car;  ///< It may have gone since, as may `owner`.
+  PlayerId owner = 0;
+  std::uint32_t spec = 0;
+  CarPart part = CarPart::kBonnet;
+  bool operator==(const PartOrigin&) const = default;
+};
+
 /// Something drawn on a car, such as a flag. It has no mass, and hits nothing.
 struct Cargo {
   std::string name;

@@ -42,7 +42,7 @@ struct Header {
   Journals prelude;              ///< Of the round's ticks before `first_tick`.
 };
 
-/// Its `filter` is not recorded.
+/// Its `filter` is not recorded, and its `crush` comes as an event.
 struct CarSample : wire::CarTraits {
   Controls controls;
   Pose pose;  ///< Of the centre of mass.

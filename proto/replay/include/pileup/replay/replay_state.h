@@ -13,6 +13,7 @@ struct ReplayState {
   struct RecordedProp {
     PropId id;
     std::shared_ptr<const LevelProp> look;
+    std::optional<PartOrigin> origin;
   };
   struct RecordedJoint {
     JointId id;
@@ -32,6 +33,7 @@ struct ReplayState {
   std::map<std::uint32_t, RecordedProp> added_props;
   std::map<std::uint32_t, PropSample> props;
   std::map<std::uint32_t, RecordedJoint> joints;
+  std::map<std::uint32_t, wire::CarCrush> crushes;
 };
 
 }  // namespace pileup::replay

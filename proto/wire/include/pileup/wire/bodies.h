@@ -80,6 +80,7 @@ struct CarTraits {
   bool pulling = false;
   float damage = 0;  ///< In steps of 1/255.
   CarPoints dents{};
+  Crush crush;  ///< Only with kCapabilityDamage.
   bool operator==(const CarTraits&) const = default;
 };
 

@@ -26,7 +26,9 @@ inline constexpr std::uint64_t kCapabilityPrediction = 1U << 0;
 inline constexpr std::uint64_t kCapabilityRoster = 1U << 1;
 /// Snapshots carry the hits of near cars.
 inline constexpr std::uint64_t kCapabilityImpacts = 1U << 2;
-inline constexpr std::uint64_t kAllCapabilities = (1U << 3) - 1;
+/// Snapshots carry each car's crush, and the parts that have come off.
+inline constexpr std::uint64_t kCapabilityDamage = 1U << 3;
+inline constexpr std::uint64_t kAllCapabilities = (1U << 4) - 1;
 
 inline constexpr std::size_t kMaxClientMessageBytes = 4096;
 inline constexpr std::size_t kMaxServerMessageBytes = 512 << 10;
@@ -166,10 +168,12 @@ struct FieldUpdate {
   bool operator==(const FieldUpdate&) const = default;
 };
 
-/// A prop of the mode's, in place of any with the same index. Balls come only in snapshots.
+/// A prop of the mode's, in place of any with the same index. Balls and cars' parts come
+/// only in snapshots.
 struct PropAdded {
   PropId id;
   LevelProp prop;
+  std::optional<PartOrigin> origin;  ///< Only in replays.
   bool operator==(const PropAdded&) const = default;
 };
 
@@ -221,13 +225,20 @@ struct MarkerRemoved {
   bool operator==(const MarkerRemoved&) const = default;
 };
 
+/// Only in replays: a client has it from snapshots.
+struct CarCrush {
+  CarId car;
+  Crush crush;
+  bool operator==(const CarCrush&) const = default;
+};
+
 /// PlayerInfo and Standing add or replace one player's row; a Standing with place 0 removes it.
 /// Rows arrive as bandwidth allows, so places may repeat for a while.
 using ServerEvent =
     std::variant<Welcome, WorldStart, LevelPiece, Joined, Round, PlayerInfo, PlayerLeft, Standing,
                  ResultsComplete, ChatLine, ScreenText, GameMessage, SpecChange, FieldUpdate,
                  PropAdded, PropRemoved, PropPose, JointUpdate, ServerLoad, Team, Marker,
-                 MarkerRemoved, CarEffects, Choice, ScoreTable, Pings>;
+                 MarkerRemoved, CarEffects, Choice, ScoreTable, Pings, CarCrush>;
 
 std::string encode(const ClientMessage& message);
 /// Appends to a message of the server's. Such messages joined end to end are one too.

@@ -66,8 +66,9 @@ inline CarPoints points_of(const CarUpdate& car, const CarSpec& spec) {
 
 struct PropUpdate {
   std::uint16_t slot = 0;
-  PropId id;  ///< Unless it is a ball: the level's prop of this index, or one from PropAdded.
+  PropId id;  ///< But for a ball or a part: the level's prop of this index, or one from PropAdded.
   bool ball = false;
+  std::optional<PartOrigin> origin;
   bool entered = false;
   bool asleep = false;
   PropState state;  ///< Only near props have their spin.
@@ -78,7 +79,8 @@ struct CarGone {
   CarId id;
 };
 
-/// A ball vanishes. Any other prop stays where it was last seen: it only gets no more updates.
+/// A ball or a part vanishes. Any other prop stays where it was last seen: it only gets no more
+/// updates.
 struct PropGone {
   std::uint16_t slot = 0;
   PropId id;
@@ -101,7 +103,8 @@ struct Snapshot {
 /// One for each connection. It allocates only when the view grows.
 class SnapshotDecoder {
  public:
-  explicit SnapshotDecoder(int tick_rate);
+  /// `damage` is whether kCapabilityDamage was granted.
+  explicit SnapshotDecoder(int tick_rate, bool damage = false);
   ~SnapshotDecoder();
   SnapshotDecoder(SnapshotDecoder&&) noexcept;
   SnapshotDecoder& operator=(SnapshotDecoder&&) noexcept;

@@ -30,6 +30,7 @@ struct PropEntry {
   bool sent = false;  ///< Set by the encoder.
   PackedMotion motion;
   Vec3 spin;
+  const PartOrigin* origin = nullptr;
 };
 
 /// What a snapshot should hold. Every list is by rising slot.
@@ -37,6 +38,7 @@ struct SnapshotPlan {
   SnapshotHeader header;
   const OwnCar* own = nullptr;  ///< Needs kOwnSlot in `near_cars`.
   bool spins = false;           ///< Whether near cars carry their spin.
+  bool damage = false;          ///< Whether the client has kCapabilityDamage.
   /// List a slot in every snapshot until one of them is acknowledged, and only then reuse it.
   std::span<const std::uint16_t> cars_gone;
   std::span<const std::uint16_t> props_gone;

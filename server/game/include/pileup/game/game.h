@@ -35,6 +35,8 @@ struct Venue {
 };
 
 inline constexpr std::size_t kMaxScriptsBeside = 16;
+/// WorldOptions::loose_parts, in every round.
+inline constexpr int kMaxLooseParts = 128;
 
 std::vector<std::string> built_in_mode_names();
 /// "modes/king.lua" gives "king", and anything else is a name already.
@@ -161,6 +163,11 @@ class Game {
   std::span<const AddedProp> added_props() const;
   /// Null for one of the level's.
   const AddedProp* added_prop(PropId id) const;
+  /// Null unless it has come off a car.
+  const LoosePart* loose_part(PropId id) const;
+  PartOrigin origin_of(const LoosePart& part) const {
+    return {part.car, owner(part.car), part.spec, part.part};
+  }
   /// Indices of the world's specs that are not as in the level.
   std::vector<std::uint32_t> changed_specs() const;
   std::span<const FieldChange> fields() const;

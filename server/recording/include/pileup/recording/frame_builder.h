@@ -26,10 +26,13 @@ class FrameBuilder {
   void note_player(const game::Game& game, PlayerId id);
   void note_joint(const game::Game& game, JointId id);
   void note_added_prop(const game::AddedProp& prop);
+  void note_loose_parts(const game::Game& game);
   void note_impacts(const game::Game& game);
 
   std::vector<PropId> moved_;
   std::vector<PropId> ball_at_index_;
+  std::vector<LoosePart> loose_parts_;   ///< As the recording has them, as are the crushes.
+  std::vector<wire::CarCrush> crushes_;  ///< By index of car.
 };
 
 }  // namespace pileup::recording

@@ -41,6 +41,7 @@ struct SnapshotRequest {
   Position place;
   bool predicts = false;
   bool impacts = false;
+  bool damage = false;
   std::size_t budget = wire::kMaxSnapshotBytes;
 };
 

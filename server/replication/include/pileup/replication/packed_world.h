@@ -19,7 +19,10 @@ class PackedWorld {
     bool asleep = false;
     wire::PackedMotion motion;
     Vec3 spin;
+    std::uint32_t part_generation = 0;
+    PartOrigin origin;
     bool ball() const { return ball_generation == generation; }
+    bool part() const { return part_generation == generation; }
   };
   /// A car's hardest recent hit.
   struct RecentImpact {
@@ -47,14 +50,16 @@ class PackedWorld {
   /// Its tick is 0 if there has been none.
   const RecentImpact& recent_impact(CarId id) const { return hits_[id.index]; }
 
-  /// Replaces `found` with the props that are awake within `radius`.
-  void awake_props(Position centre, float radius, std::vector<PropId>& found) const;
+  /// Replaces `found` with the props that are awake within `radius` and, with `parts`, those that
+  /// have come off cars, asleep or not.
+  void awake_props(Position centre, float radius, bool parts, std::vector<PropId>& found) const;
 
  private:
   struct AwakeProp {
     std::uint64_t cell;
     PropId id;
     Position position;
+    bool part;
   };
 
   struct CarSpin {

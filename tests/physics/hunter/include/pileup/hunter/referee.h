@@ -51,10 +51,13 @@ class Referee {
     PropId id;
     std::array<Vec3, 3> inertia;  ///< Columns, in its own frame.
     std::vector<Vec3> middles;    ///< Of its shapes.
+    double last_energy = 0;       ///< Potential, of a loose part.
   };
 
-  void weigh_props();
+  void weigh(PropId id);
+  void follow_loose_parts();
   float spring_stiffness(JointId joint) const;
+  Energy energy_of(const PropMass& prop, const PropState& state) const;
   Energy energy() const;
   double suspension_energy() const;
   double most_work() const;
@@ -63,7 +66,7 @@ class Referee {
   bool is_astray(Position place);
 
   const Level& level_;
-  World world_, solids_;
+  World world_, solids_, scales_{nullptr};
   std::optional<Bounds> arena_;
   std::vector<PropMass> props_;
   std::vector<std::pair<JointId, float>> springs_;

@@ -1,13 +1,13 @@
-#include "draw/effects.h"
+#include "draw/particles.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace pileup::viewer {
 
-void Effects::clear() { *this = {}; }
+void Particles::clear() { *this = {}; }
 
-void Effects::add_mark(Position from, Position to, Vec3 side, Ink ink) {
+void Particles::add_mark(Position from, Position to, Vec3 side, Ink ink) {
   const Mark mark{from, to - from, side, ink};
   if (marks_.size() < kMostMarks) {
     marks_.push_back(mark);
@@ -17,7 +17,7 @@ void Effects::add_mark(Position from, Position to, Vec3 side, Ink ink) {
   }
 }
 
-void Effects::add_sparks(const Contact& impact, Vec3 drift) {
+void Particles::add_sparks(const Contact& impact, Vec3 drift) {
   const float force = std::min(impact.speed, 20.0F);
   for (int i = 0; i < static_cast<int>(force * 4) && sparks_.size() < kMostSparks; ++i) {
     Vec3 spray = random_.in_cube(1);
@@ -32,14 +32,40 @@ void Effects::add_sparks(const Contact& impact, Vec3 drift) {
   add_smoke(impact.position, drift * 0.5F, {190, 180, 165}, force * 0.15F);
 }
 
-void Effects::add_smoke(Position at, Vec3 drift, Colour colour, float count) {
+void Particles::add_grinding(Position at, Vec3 velocity, float seconds) {
+  const float count = std::min(length(velocity) - 1, 15.0F) * 10 * seconds;
+  for (float i = random_.between(0, 1); i < count && sparks_.size() < kMostSparks; ++i) {
+    sparks_.push_back({at - velocity * random_.between(0, seconds) + Vec3{0, 0.03F, 0},
+                       velocity * 0.3F + random_.in_cube(1.6F) + Vec3{0, 1.8F, 0},
+                       {255, static_cast<std::uint8_t>(random_.between(130, 225)), 70},
+                       random_.between(0.15F, 0.5F)});
+  }
+}
+
+void Particles::add_debris(Position at, Vec3 drift, double floor, Colour paint, float force) {
+  constexpr float kGlassBreaks = 0.15F;
+  for (float i = random_.between(0, 1); i < force * 36 && chips_.size() < kMostChips; ++i) {
+    const float pick = random_.between(0, 1);
+    const bool glass = force > kGlassBreaks && pick < 0.5F;
+    const Colour colour = glass ? Colour{205, 232, 240} : pick < 0.8F ? paint : Colour{36, 36, 40};
+    const Vec3 spray = (random_.in_cube(1) + Vec3{0, 0.7F, 0}) * (2 + 5 * force);
+    chips_.push_back(
+        {{at + random_.in_cube(0.2F), drift + spray, colour, random_.between(4, 8)},
+         floor + 0.02,
+         normalised(random_.in_cube(1)) * random_.between(0.02F, glass ? 0.045F : 0.09F),
+         random_.in_cube(18),
+         glass});
+  }
+}
+
+void Particles::add_smoke(Position at, Vec3 drift, Colour colour, float count) {
   for (float i = random_.between(0, 1); i < count && puffs_.size() < kMostPuffs; ++i) {
     puffs_.push_back({at + random_.in_cube(0.15F), drift + random_.in_cube(0.6F), colour,
                       random_.between(0.7F, 1.5F)});
   }
 }
 
-void Effects::advance(float seconds) {
+void Particles::advance(float seconds) {
   const auto fly = [&](std::vector<Particle>& particles, float lift, float drag) {
     const float kept = std::exp(-drag * seconds);
     for (Particle& particle : particles) {
@@ -51,9 +77,21 @@ void Effects::advance(float seconds) {
   };
   fly(sparks_, -kGravity, 0.8F);
   fly(puffs_, 2.2F, 2);
+  for (auto& [flight, floor, edge, spin, glass] : chips_) {
+    flight.age += seconds;
+    if (spin == Vec3{}) continue;
+    flight.velocity = flight.velocity * std::exp(-0.7F * seconds) - Vec3{0, kGravity * seconds, 0};
+    flight.position += flight.velocity * seconds;
+    edge = rotate(rotation_about(normalised(spin), length(spin) * seconds), edge);
+    if (flight.position.y > floor) continue;
+    flight.position.y = floor;
+    flight.velocity = Vec3{flight.velocity.x, -0.6F * flight.velocity.y, flight.velocity.z} * 0.45F;
+    if (flight.velocity.y < 0.5F) spin = {}, edge.y = 0;
+  }
+  std::erase_if(chips_, [](const Chip& chip) { return chip.flight.age > chip.flight.life; });
 }
 
-void Effects::draw(const CameraView& view, Overlay& overlay) const {
+void Particles::draw(const CameraView& view, Overlay& overlay) const {
   constexpr float kMarkRange = 160;
   for (const Mark& mark : marks_) {
     const Vec3 from = mark.from - view.eye, to = from + mark.run;
@@ -62,6 +100,15 @@ void Effects::draw(const CameraView& view, Overlay& overlay) const {
                        {from + mark.side, {0.8F, 0}, mark.ink},
                        {to + mark.side, {0.8F, 0}, mark.ink},
                        {to - mark.side, {-0.8F, 0}, mark.ink}}});
+  }
+  for (const auto& [flight, floor, edge, spin, glass] : chips_) {
+    const Vec3 at = flight.position - view.eye, side = cross(edge, normalised(spin)) * 0.7F;
+    const Ink ink =
+        paint_ink(flight.colour, std::min(flight.life - flight.age, glass ? 0.8F : 1.0F));
+    overlay.add_quad({{{at - edge, {}, ink},
+                       {at + side, {}, ink},
+                       {at + edge, {}, ink},
+                       {at - side * 0.4F, {}, ink}}});
   }
   for (const Particle& puff : puffs_) {
     const Vec3 at = puff.position - view.eye;
