@@ -30,7 +30,7 @@
 ---@alias Rules { cars: integer, seats: integer, laps: integer, countdown_s: number, results_s: number, finish_s: number, round_s: number, grid: string, damage: number }
 ---@alias Plan { title: string?, level: string?, mode: string?, laps: integer?, seats: integer?, round_s: number?, damage: number?, idle_s: number?, grid: string?, contact: boolean?, cars: string[]? }
 ---@alias ScoreTable { name: string, title: string?, columns: string[]?, rows: (string|number)[][]?, own_row: integer?, seconds: number? }
----@alias Spec table<string, any> The keys of a level file's [spec.NAME], with `name` and `size`.
+---@alias Spec table<string, any> The keys of a level file's [spec.NAME], with `name`, `title` and `size`.
 ---@alias Shape { type: "box"|"sphere"|"capsule"|"hull"|nil, size: Vec?, radius: number?, length: number?, hull: Vec[]?, position: Vec?, rotation: Quat? }
 ---@alias PropState { position: Vec, rotation: Quat?, velocity: Vec?, spin: Vec? }
 ---@alias PropDef { shapes: Shape[], name: string?, motion: "moving"|"fixed"|"kinematic"|nil, position: Vec?, rotation: Quat?, velocity: Vec?, spin: Vec?, mass: number?, friction: number?, restitution: number?, damping: number?, filter: Filter? }

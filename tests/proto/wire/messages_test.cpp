@@ -62,6 +62,11 @@ Level sample_level() {
                  {1, 3},
                  {{0, 1, 0, 0.5F, false, true, Vec3{0, 1, 1}}, {2}}}};
   level.restore_after_s = 30;
+  level.models = {{"own.glb",
+                   level.mesh,
+                   {{Finish::kPaint}, {Finish::kGlass, CarPart::kFrontLeftWheel}},
+                   {{{2, 1, 0}, 0}}}};
+  level.specs[1].model = level.props[0].model = "own.glb";
   return level;
 }
 
@@ -161,7 +166,8 @@ TEST(Messages, EveryKindFromAServerComesBackTheSame) {
                  {{"flag", {1, 2, 3}, {0, 2, -1}, true, {4, 5, 6}}}},
       Choice{7, "Which side?", {"Red", "Blue"}},
       ScoreTable{"points", "Points", {"Driver", "Points"}, {{"Ann", "25"}, {"Bo"}}, 1, 5},
-      Pings{{{3, 40}, {9, 0}}}};
+      Pings{{{3, 40}, {9, 0}}},
+      CarCrush{{5, 2}, {{0, 1, 255}, 16, 33}}};
   ASSERT_EQ(events.size(), std::variant_size_v<ServerEvent>);
   std::string bytes;
   for (const ServerEvent& event : events) append(event, bytes);

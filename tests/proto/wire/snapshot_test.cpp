@@ -196,6 +196,30 @@ TEST_F(SnapshotPipe, FarCarsGiveWayToTheBudget) {
   expect_true_to_life();
 }
 
+TEST_F(SnapshotPipe, CarriesCrushAndPartsOnlyToThoseWhoKnowThem) {
+  for (FlyingCar& car : cars_) {
+    for (std::uint32_t hit = car.traits.id.index * 3; hit > 0; --hit)
+      car.traits.crush.depths[random_() % kCrushPlaces] = static_cast<std::uint8_t>(random_());
+    car.traits.crush.lost = static_cast<PartSet>(car.traits.id.index * 50);
+    car.traits.crush.hanging = ~car.traits.crush.lost & part_bit(CarPart::kBonnet);
+  }
+  SnapshotPlan plan;
+  ASSERT_TRUE(decoder_.decode(next(plan), snapshot_));
+  for (const CarUpdate& update : snapshot_.cars) EXPECT_EQ(update.traits->crush, Crush{});
+
+  const PartOrigin origin{{3, 1}, 4, 2, CarPart::kRightDoor};
+  PropEntry door{.id = {70, 3}, .motion = pack(cars_[0].pose, {}), .origin = &origin};
+  plan.props = {&door, 1};
+  plan.damage = true;
+  SnapshotDecoder knowing(60, true);
+  knowing.start_world(world_);
+  encoder_.restart();
+  ASSERT_TRUE(knowing.decode(next(plan), snapshot_));
+  EXPECT_GE(snapshot_.cars.size(), 10U);
+  expect_true_to_life();
+  EXPECT_EQ(snapshot_.props.at(0).origin, origin);
+}
+
 TEST_F(SnapshotPipe, CarriesTheOwnCarPropsAndImpacts) {
   const OwnCar own{rigid_car_state({}, cars_[0].pose, {41.3F, -2, 7}, {1, 2, 3}), {1, -1, 0, true}};
   const Pose pose{cars_[9].pose.position, rotation_about({1, 0, 0}, kPi / 2)};

@@ -311,5 +311,24 @@ TEST(Derby, AutopilotsFightItOut) {
   for (std::size_t i = 1; i < rows.size(); ++i) EXPECT_LE(rows[i].finish_s, rows[i - 1].finish_s);
 }
 
+TEST(Derby, NoBuiltInSpecWinsThemAll) {
+  constexpr int kDerbies = 8;
+  const std::vector<CarSpec> specs = built_in_specs();
+  std::map<std::string, int> wins;
+  for (int derby = 0; derby < kDerbies; ++derby) {
+    Table table(pen(80), kDuel);
+    for (std::size_t seat = 0; seat < specs.size(); ++seat) {
+      const std::string& name = specs[(3 * seat + derby) % specs.size()].name;
+      const PlayerId player = table.join(name);
+      ASSERT_EQ(table.say(player, "/car " + name), "");
+      table.hand_to_bot(player, DrivingStyle::kRam);
+    }
+    ASSERT_TRUE(table.run_until(Phase::kResults, 310));
+    ++wins[table.game.player(table.game.standings()[0].player)->name];
+  }
+  RecordProperty("wins", ::testing::PrintToString(wins));
+  EXPECT_GE(wins.size(), 3U) << ::testing::PrintToString(wins);
+}
+
 }  // namespace
 }  // namespace pileup::testing

@@ -61,8 +61,8 @@ std::string Table::say(PlayerId player, const std::string& text) {
   return game.apply(SayCommand{player, text}).refusal;
 }
 
-void Table::hand_to_bot(PlayerId player) {
-  bots_.emplace(player, Autopilot(*game.venue().map, CarSpec{}, player));
+void Table::hand_to_bot(PlayerId player, DrivingStyle style) {
+  bots_.emplace(player, Autopilot(*game.venue().map, CarSpec{}, player, style));
 }
 
 void Table::step() {

@@ -35,7 +35,7 @@ class Table {
   /// Gives the refusal, if there is one.
   std::string say(PlayerId player, const std::string& text);
   /// Has an autopilot work the player's inputs, as a bot would.
-  void hand_to_bot(PlayerId player);
+  void hand_to_bot(PlayerId player, DrivingStyle style = DrivingStyle::kRace);
   void take_from_bot(PlayerId player) { bots_.erase(player); }
 
   void step();
