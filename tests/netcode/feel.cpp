@@ -171,7 +171,10 @@ void FeelMeter::note_frame(const Scene& scene, const NetStats& stats) {
 Feel FeelMeter::finish() {
   for (const DrawnBody& body : drawn_) {
     const auto tick = static_cast<std::uint64_t>(body.tick);
-    if (!truth_.contains(tick + 1)) continue;
+    // A loose part is still drawn for a moment after the server has removed it.
+    if (!truth_.contains(tick + 1) || !truth_.at(tick + 1).contains(body.key) ||
+        !truth_.at(tick).contains(body.key))
+      continue;
     const Position real = lerp(truth_.at(tick).at(body.key), truth_.at(tick + 1).at(body.key),
                                body.tick - static_cast<double>(tick));
     body.group->errors.push_back(distance(real, body.position));

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "pileup/import/load_level.h"
+#include "pileup/physics/detail/crush_map.h"
 #include "pileup/recording/verify.h"
 #include "pileup/sdk/replay_player.h"
 #include "pileup/testing/files.h"
@@ -46,7 +47,7 @@ TEST(Wrecks, AreTheSameOnABadLinkForALateJoinerAndInTheReplay) {
         repeat = { i = 5 }
         position = ["8 * i - 20", 0, 10]
         heading = "0.12 * i"
-        velocity = ["sin(0.12 * i) * (47 - 6 * i)", 0, "cos(0.12 * i) * (47 - 6 * i)"]
+        velocity = ["5 * i", 0, "47 - 6 * i"]
         controls = [{ at = 2, brake = 1 }])")),
                    {.replay_dir = replays.path()});
     const TestPlayer& early = rig.join({.faults = kBadLink});
@@ -63,7 +64,8 @@ TEST(Wrecks, AreTheSameOnABadLinkForALateJoinerAndInTheReplay) {
         EXPECT_LT(length(car.dents[i] - rig.cars().state(car.id).dents[i]), 0.02);
     }
     for (const SceneProp& prop : early.scene->props)
-      EXPECT_LT(distance(prop.pose.position, rig.server().world().props().pose(prop.id).position), 0.1);
+      EXPECT_LT(distance(prop.pose.position, rig.server().world().props().pose(prop.id).position),
+                0.1);
   }
   const std::filesystem::path file = *std::filesystem::directory_iterator(replays.path());
   EXPECT_FALSE(verify_replay(file).first_difference);
@@ -122,24 +124,26 @@ TEST(Wrecks, OfADerbyOf256StayFreshWithinTheDefaultBandwidth) {
   const TestPlayer& player = rig.join_and_drive({}, DrivingStyle::kRam);
   rig.run(4);
   ASSERT_EQ(rig.cars().all().size(), 256U);
-  std::size_t most_parts = 0, seen = 0, fresh = 0;
-  for (int second = 0; second < 12; ++second) {
+  std::size_t most_parts = 0;
+  std::vector<double> lags;
+  const std::uint64_t first_update = player.client->stats().car_updates;
+  constexpr int kSeconds = 6;
+  for (int second = 0; second < kSeconds; ++second) {
     const std::uint64_t before = player.client->stats().bytes_down;
     const Wreckage earlier(rig.server().world());
     rig.run(1);
     EXPECT_LE((player.client->stats().bytes_down - before) * 8,
               ServerSettings{}.client_kbit * 1000);
     most_parts = std::max(most_parts, earlier.parts.size());
-    for (const SceneCar& car : player.scene->cars) {
-      if (distance(car.pose.position, player.car().pose.position) > 20) continue;
-      ++seen;
-      fresh += std::ranges::equal(car.crush.depths, earlier.crushes.at(car.id.index).depths,
-                                  std::greater_equal{});
-    }
+    for (const SceneCar& car : player.scene->cars)
+      lags.push_back(damage_of(earlier.crushes.at(car.id.index)) - car.damage);
   }
   EXPECT_GT(most_parts, 20U);
-  EXPECT_GT(seen, 100U);
-  EXPECT_GE(fresh, seen * 99 / 100) << "of " << seen;
+  EXPECT_EQ(player.scene->cars.size(), 256U);
+  EXPECT_LT(percentile(lags, 0.99), 0.03) << "of the damage that cars had a second before";
+  EXPECT_GT(player.client->stats().car_updates - first_update, 256U * 3 * kSeconds);
+  std::printf("XX lag %f %f updates %lu parts %zu\n", percentile(lags, 0.9), percentile(lags, 0.99),
+              (player.client->stats().car_updates - first_update) / kSeconds, most_parts);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ namespace pileup {
 
 const std::vector<CarSpec>& built_in_specs() {
   static const std::vector<CarSpec> kSpecs{
-      {.title = "Scamp"},
+      {},
       {.name = "racer",
        .size = {1.9F, 0.9F, 4.2F},
        .mass = 900,
@@ -20,8 +20,7 @@ const std::vector<CarSpec>& built_in_specs() {
        .spring_damping = 0.6F,
        .downforce_front = 1.4F,
        .downforce_rear = 1.6F,
-       .drag = 0.7F,
-       .title = "Vesper"},
+       .drag = 0.7F},
       {.name = "drifter",
        .size = {1.8F, 1.1F, 4.2F},
        .drive = Drive::kRear,
@@ -29,8 +28,7 @@ const std::vector<CarSpec>& built_in_specs() {
        .power = 220000,
        .drive_force = 6600,
        .steering = 0.24F,
-       .rear_grip = 1.1F,
-       .title = "Sidewinder"},
+       .rear_grip = 1.1F},
       {.name = "hatch",
        .size = {1.6F, 1.2F, 3.3F},
        .drive = Drive::kFront,
@@ -41,8 +39,7 @@ const std::vector<CarSpec>& built_in_specs() {
        .wheel_radius = 0.3F,
        .downforce_front = 0.2F,
        .downforce_rear = 0.3F,
-       .drag = 0.5F,
-       .title = "Pip"},
+       .drag = 0.5F},
       {.name = "wobbly",
        .size = {1.9F, 1.4F, 3.6F},
        .iterations = 2,
@@ -51,8 +48,7 @@ const std::vector<CarSpec>& built_in_specs() {
        .bottom_mass = 0.6F,
        .stiffness = 0.025F,
        .power = 110000,
-       .drive_force = 5000,
-       .title = "Jelly"},
+       .drive_force = 5000},
       {.name = "tall",
        .size = {1.6F, 2.3F, 4.2F},
        .mass = 1700,
@@ -64,8 +60,7 @@ const std::vector<CarSpec>& built_in_specs() {
        .spring_rate = 1.9F,
        .downforce_front = 0,
        .downforce_rear = 0,
-       .drag = 1.2F,
-       .title = "Parcel"},
+       .drag = 1.2F},
       {.name = "truck",
        .size = {2.4F, 1.8F, 5.4F},
        .mass = 4500,
@@ -78,8 +73,7 @@ const std::vector<CarSpec>& built_in_specs() {
        .wheel_radius = 0.55F,
        .suspension = 0.3F,
        .spring_rate = 1.4F,
-       .drag = 2.5F,
-       .title = "Bison"},
+       .drag = 2.5F},
       {.name = "classic",
        .dents = false,
        .bottom_mass = 0.5F,
@@ -90,10 +84,26 @@ const std::vector<CarSpec>& built_in_specs() {
        .downforce_rear = 0.5F,
        .drag = 0,
        .rolling_resistance = 0,
-       .breaks = false,
-       .title = "Duke"},
+       .breaks = false},
   };
   return kSpecs;
+}
+
+std::string_view title_of(const CarSpec& spec) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kTitles{
+      {{"default", "Scamp"},
+       {"racer", "Vesper"},
+       {"drifter", "Sidewinder"},
+       {"hatch", "Pip"},
+       {"wobbly", "Jelly"},
+       {"tall", "Parcel"},
+       {"truck", "Bison"},
+       {"classic", "Duke"}}};
+  if (!spec.title.empty()) return spec.title;
+  for (const auto& [name, title] : kTitles) {
+    if (name == spec.name && spec.model.empty()) return title;
+  }
+  return spec.name;
 }
 
 }  // namespace pileup

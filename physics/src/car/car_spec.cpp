@@ -158,7 +158,7 @@ std::optional<std::uint32_t> find_spec(std::span<const CarSpec> specs, std::stri
   auto found = std::ranges::find(specs, name, &CarSpec::name);
   if (found == specs.end() && !name.empty()) {
     found = std::ranges::find_if(specs, [&](const CarSpec& spec) {
-      return std::ranges::equal(spec.title, name, {}, lower, lower);
+      return std::ranges::equal(title_of(spec), name, {}, lower, lower);
     });
   }
   if (found == specs.end()) return std::nullopt;

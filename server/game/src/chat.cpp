@@ -227,8 +227,8 @@ void chat_role(ChatCall& call) {
 void chat_cars(ChatCall& call) {
   std::vector<std::string> names = call.lobby.allowed_specs();
   for (std::string& name : names) {
-    const std::string& title = call.lobby.specs[call.lobby.spec_index(name)].title;
-    if (!title.empty()) name = fmt::format("{} ({})", title, name);
+    const std::string_view title = title_of(call.lobby.specs[call.lobby.spec_index(name)]);
+    if (title != name) name = fmt::format("{} ({})", title, name);
   }
   call.list("Cars:", names);
 }

@@ -12,6 +12,18 @@ constexpr std::size_t kBlocksPerJob = 128;
 /// A car's traits change at most this often, but for a reset. Until a new dent is seen, the wobble
 /// carries it.
 constexpr int kTraitChangesPerSecond = 10;
+/// Less new damage than this, and a dent less deep in metres, wait until a second has passed. In a
+/// crowd they come all the time, and would take the room of other cars' motion.
+constexpr float kSlightDamage = 0.02F, kSlightDent = 0.03F;
+
+bool differ_slightly(const wire::CarTraits& sent, wire::CarTraits now) {
+  for (std::size_t i = 0; i < now.dents.size(); ++i) {
+    if (length(now.dents[i] - sent.dents[i]) > kSlightDent) return false;
+  }
+  if (now.damage < sent.damage || now.damage > sent.damage + kSlightDamage) return false;
+  now.damage = sent.damage, now.dents = sent.dents, now.crush.depths = sent.crush.depths;
+  return now == sent;
+}
 
 }  // namespace
 
@@ -30,7 +42,7 @@ void PackedCars::resize(std::size_t blocks) {
   generations_.resize(cars);
   cars_.resize(cars);
   traits_.resize(cars);
-  next_change_.resize(cars);
+  timings_.resize(cars);
   places_.resize(cars);
 }
 
@@ -65,12 +77,11 @@ void PackedCars::pack_block(std::size_t index) {
     const bool entered = std::exchange(generations_[id.index], id.generation) != id.generation;
     if (!id) continue;
     packed[lane] = &cars_[id.index].packed;
-    const bool revised =
-        rows.revisions[lane] != block.revisions[lane] &&
-        (game_.tick() >= next_change_[id.index] || cars.resets(id) != traits_[id.index].resets);
+    const bool revised = rows.revisions[lane] != block.revisions[lane] &&
+                         (game_.tick() >= timings_[id.index].next_look ||
+                          cars.resets(id) != traits_[id.index].resets);
     if (!entered && !stale && !revised) continue;
-    block.revisions[lane] = rows.revisions[lane];
-    read_traits(id);
+    if (read_traits(id)) block.revisions[lane] = rows.revisions[lane];
   }
   wire::pack_cars(rows, block.shapes, game_.world().tick_rate(), packed);
   for (unsigned lane = 0; lane < kBlockCars; ++lane) {
@@ -80,7 +91,7 @@ void PackedCars::pack_block(std::size_t index) {
   }
 }
 
-void PackedCars::read_traits(CarId id) {
+bool PackedCars::read_traits(CarId id) {
   const Cars& cars = game_.world().cars();
   const game::Selection selection = game_.selection(id);
   wire::CarTraits traits{id,
@@ -95,13 +106,19 @@ void PackedCars::read_traits(CarId id) {
                          cars.dents(id),
                          cars.crush(id)};
   wire::round_damage(traits);
-  if (traits == traits_[id.index] && !retuned_) return;
+  if (traits == traits_[id.index] && !retuned_) return true;
+  const auto second = static_cast<std::uint64_t>(game_.world().tick_rate());
+  TraitTiming& timing = timings_[id.index];
+  timing.next_look = game_.tick() + second / kTraitChangesPerSecond;
+  if (!retuned_ && game_.tick() < timing.changed + second &&
+      differ_slightly(traits_[id.index], traits))
+    return false;
   traits_[id.index] = traits;
-  next_change_[id.index] =
-      game_.tick() + static_cast<std::uint64_t>(game_.world().tick_rate() / kTraitChangesPerSecond);
+  timing.changed = game_.tick();
   blocks_[id.index / kBlockCars].shapes.set(
       id.index % kBlockCars, wire::dented_shape(cars.specs()[traits.spec], traits.dents));
   ++cars_[id.index].version;
+  return true;
 }
 
 }  // namespace pileup::replication

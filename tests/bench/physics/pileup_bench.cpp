@@ -42,7 +42,8 @@ class PileupWorld {
         world_(ground_, {.tick_rate = 60 * std::min(options.substeps, 1000),
                          .threads = options.threads,
                          .simd = options.simd,
-                         .sleep = false}),
+                         .sleep = false,
+                         .loose_parts = 128}),
         fleet_(world_.cars()) {
     for (int i = 0; scene.has_wheels() && i < scene.cars; ++i) {
       const Pose& pose = scene.bodies[i].pose;

@@ -104,7 +104,7 @@ TEST_F(Models, ComeOutTheSameHoweverTheyWereExported) {
 
 TEST_F(Models, OneWithNoNamesAndInCentimetresStillDrives) {
   const LoadedLevel loaded = car_from(blocks_as_obj({{"Cube", {}, {180, 140, 400}}}));
-  EXPECT_THAT(loaded.warnings, Contains(HasSubstr("400 m long, so it is made 4.2 m")));
+  EXPECT_THAT(loaded.report.warnings, Contains(HasSubstr("400 m long, so it is made 4.2 m")));
   EXPECT_THAT(parts_of(loaded.level.models.at(0)), IsEmpty());
   World world(loaded.ground);
   const CarId car = world.cars().add({.spec = world.cars().add_spec(loaded.level.specs.back())});
@@ -136,7 +136,7 @@ TEST_F(Models, AFineOneIsSimplifiedToTheLimit) {
   }
   const LoadedLevel loaded = car_from(obj);
   const Model& model = loaded.level.models.at(0);
-  EXPECT_THAT(loaded.warnings, Contains(HasSubstr("simplified")));
+  EXPECT_THAT(loaded.report.warnings, Contains(HasSubstr("simplified")));
   EXPECT_LE(model.mesh.triangles.size(), kMaxModelTriangles);
   EXPECT_GT(model.mesh.triangles.size(), kMaxModelTriangles / 2);
   EXPECT_LT(model.distant.size(), 2000U);

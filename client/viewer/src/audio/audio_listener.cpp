@@ -25,8 +25,9 @@ SoundEffect heard_from(const CameraView& view, Position place, float gain,
 float felt_speed(const Scene& scene, const Contact& impact) {
   const SceneCar* car = scene.find(impact.a.car ? impact.a.car : impact.b.car);
   const SceneProp* prop = scene.find(impact.a.prop ? impact.a.prop : impact.b.prop);
-  if (car == nullptr) return 0;
-  if (prop == nullptr || prop->look->def.motion != Motion::kMoving) return impact.speed;
+  if (!impact.a.car && !impact.b.car) return 0;
+  if (car == nullptr || prop == nullptr || prop->look->def.motion != Motion::kMoving)
+    return impact.speed;
   return impact.speed * std::min(prop->look->def.mass / scene.specs[car->spec].mass, 1.0F);
 }
 

@@ -77,10 +77,10 @@ void add_engine_smoke(const CarSpec& spec, const SceneCar& car, float seconds,
                                                                        : 2 * car.damage - 1;
   if (harm <= 0) return;
   const auto grey =
-      static_cast<std::uint8_t>(std::lerp(215.0F, 24.0F, std::min(harm * 1.4F, 1.0F)));
-  particles.add_smoke(car.pose.position + skinned(car.points, {0.5F, 0.6F, 0.87F}),
-                      car.velocity * 0.6F + Vec3{0, 0.8F, 0}, {grey, grey, grey},
-                      (4 + 18 * harm) * seconds);
+      static_cast<std::uint8_t>(std::lerp(215.0F, 40.0F, std::min(harm * 1.4F, 1.0F)));
+  particles.add_smoke(car.pose.position + skinned(car.points, {0.5F, 0.75F, 0.85F}),
+                      car.velocity * 0.6F + Vec3{0.4F, 2.4F, 0.2F}, {grey, grey, grey},
+                      (4 + 7 * harm) * seconds);
 }
 
 }  // namespace

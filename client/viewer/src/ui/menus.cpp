@@ -59,8 +59,7 @@ void choose_car(ViewerSettings& settings, const std::vector<CarSpec>& specs) {
   if (ImGui::ArrowButton("previous car", ImGuiDir_Left)) {
     settings.car = specs[(index + specs.size() - 1) % specs.size()].name;
   }
-  const std::string name =
-      plain_text(specs[index].title.empty() ? specs[index].name : specs[index].title, 24);
+  const std::string name = plain_text(title_of(specs[index]), 24);
   ImGui::SameLine((ImGui::GetWindowWidth() - measure(name, {Typeface::kBold}).x) / 2);
   label(name, kWhite, Typeface::kBold);
   ImGui::SameLine(right - ImGui::GetFrameHeight());

@@ -64,7 +64,7 @@ struct CarSpec {
   float dent_depth = 0.25F;
 
   bool breaks = true;  ///< Only if it dents, too.
-  std::string title;   ///< What menus call it; empty for its name.
+  std::string title;   ///< See title_of().
   std::string model;   ///< The name of one of Level::models; empty for a built-in body.
 
   bool operator==(const CarSpec&) const = default;
@@ -84,6 +84,9 @@ std::span<const CarNumber> car_numbers();
 
 /// Throws InputError, whose message starts with the key and a colon.
 void validate(const CarSpec& spec);
+
+/// What menus call it: its `title`, or else a built-in spec's own, or else its name.
+std::string_view title_of(const CarSpec& spec);
 
 /// The index of the spec that has this name or else, in any letter case, this title.
 std::optional<std::uint32_t> find_spec(std::span<const CarSpec> specs, std::string_view name);

@@ -82,9 +82,7 @@ void read_spec(const TomlField& table, Draft& draft) {
   spec.name = table.key();
   if (spec.name.empty() || !is_plain_text(spec.name)) table.fail("the name is not plain text");
 
-  const auto same = std::find(names.begin(), names.end(), spec.name);
-  spec.title =
-      same == names.end() ? "" : specs[static_cast<std::size_t>(same - names.begin())].title;
+  spec.title.clear();
   if (const auto field = table.find("title")) {
     spec.title = field->text();
     if (!is_plain_text(spec.title)) field->fail("it is not plain text");
@@ -103,6 +101,7 @@ void read_spec(const TomlField& table, Draft& draft) {
         "least 18, with a diagonal across each face",
         table.find("lines").value_or(table).where(), in_quotes(spec.name));
   }
+  const auto same = std::find(names.begin(), names.end(), spec.name);
   if (same == names.end()) {
     check_room(table, specs.size(), kMaxCarSpecs);
     specs.push_back(spec);

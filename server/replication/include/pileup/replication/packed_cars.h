@@ -47,7 +47,8 @@ class PackedCars {
   void resize(std::size_t blocks);
   void prefetch_block(std::size_t index) const;
   void pack_block(std::size_t index);
-  void read_traits(CarId id);
+  /// False if the change is left for later.
+  bool read_traits(CarId id);
 
   const game::Game& game_;
   std::vector<PackedBlock> blocks_;
@@ -55,8 +56,10 @@ class PackedCars {
   std::vector<std::uint32_t> generations_;
   std::vector<Car> cars_;
   std::vector<wire::CarTraits> traits_;
-  /// The tick from which a car's traits may change again.
-  std::vector<std::uint64_t> next_change_;
+  struct TraitTiming {
+    std::uint64_t changed = 0, next_look = 0;  ///< Ticks.
+  };
+  std::vector<TraitTiming> timings_;
   std::vector<CarMap::PlacedCar> places_;
   CarMap map_;
   bool retuned_ = false;
