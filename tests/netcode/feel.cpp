@@ -163,7 +163,7 @@ void FeelMeter::note_frame(const Scene& scene, const NetStats& stats) {
   }
   for (const SceneProp& prop : scene.props) {
     if (distance(prop.pose.position, own) < 10 && length(prop.velocity) > 0.1F)
-      note(feel_.rivals, prop);
+      note(prop.origin ? feel_.debris : feel_.rivals, prop);
   }
   for (DrawnAccuracy* group : jumped) ++group->jumps_per_minute;
 }
@@ -179,7 +179,7 @@ Feel FeelMeter::finish() {
                                body.tick - static_cast<double>(tick));
     body.group->errors.push_back(distance(real, body.position));
   }
-  for (DrawnAccuracy* group : {&feel_.own, &feel_.rivals, &feel_.far})
+  for (DrawnAccuracy* group : {&feel_.own, &feel_.rivals, &feel_.debris, &feel_.far})
     group->jumps_per_minute *= 3600.0 / frames_;
   return std::move(feel_);
 }

@@ -36,7 +36,8 @@ struct DrawnAccuracy {
 
 struct Feel {
   DrawnAccuracy own;
-  DrawnAccuracy rivals;             ///< Cars within 30 m, and moving props within 10 m.
+  DrawnAccuracy rivals;             ///< Cars within 30 m, and other moving props within 10 m.
+  DrawnAccuracy debris;             ///< Moving loose parts within 10 m.
   DrawnAccuracy far;                ///< Cars past 60 m.
   std::vector<double> lead_ticks;   ///< Scene::tick less the server's.
   std::vector<double> corrections;  ///< NetStats::correction_m, for each snapshot.

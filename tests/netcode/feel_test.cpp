@@ -18,6 +18,9 @@ TEST_P(Rivals, AreDrawnWhereTheServerHasThem) {
   if (!feel.far.errors.empty()) {
     EXPECT_LT(percentile(feel.far.errors, 0.99), 1.5);
   }
+  if (!feel.debris.errors.empty()) {
+    EXPECT_LT(percentile(feel.debris.errors, 0.9), 0.75);
+  }
   for (const DrawnAccuracy* group : {&feel.own, &feel.rivals, &feel.far})
     EXPECT_LE(group->jumps_per_minute, 10);
 }

@@ -21,6 +21,8 @@ constexpr std::size_t kFarSlots = wire::kSlots - 8 * kNearCars;
 
 /// Props within this many metres are looked for in every snapshot, and sent at full precision.
 constexpr float kNearPropRadius = 60;
+/// A loose part is sent as often and as finely as other props are, at this share of their distance.
+constexpr float kPartShare = 0.25F;
 
 /// A little over the two a second that are promised, so that a full snapshot can put one off.
 constexpr float kSlowestUpdateHz = 2.2F;
@@ -32,6 +34,10 @@ constexpr std::uint16_t kUrgent = 1;
 
 // Guesses, to share out a budget before anything is encoded.
 constexpr float kHeaderBytes = 16, kOwnCarBytes = 90, kNearCarBytes = 7, kSmallestEntryBytes = 4;
+
+/// A wreck's traits are as large as ten cars' motion. When not all that is due fits, only this many
+/// near cars, and this many far ones, bring their new damage.
+constexpr std::size_t kNearWrecks = 1, kFarWrecks = 2;
 
 /// Marks a prop's slot in a list that has cars' too.
 constexpr std::uint32_t kPropMark = 1 << 16;
@@ -266,7 +272,8 @@ class InterestSet::SnapshotBuilder {
                        (request_.predicts ? kOwnCarBytes : 0) -
                        kNearCarBytes * static_cast<float>(scratch_.near_cars.size());
     const auto fit = static_cast<std::size_t>(std::max(1.0F, room / view_.entry_bytes_));
-    if (due.size() > fit) {
+    const bool crowded = due.size() > fit;
+    if (crowded) {
       const auto rank = [&](auto timing) {
         return static_cast<float>(waited(timing)) / timing.wait;
       };
@@ -296,6 +303,31 @@ class InterestSet::SnapshotBuilder {
       } else {
         consider_far_car(slot);
       }
+    }
+    if (!crowded) return;
+    put_off_damage(scratch_.near_cars, kNearWrecks);
+    put_off_damage(scratch_.far_cars, kFarWrecks);
+  }
+
+  /// Of the cars that only have new damage, all but the closest and most changed go without it.
+  void put_off_damage(std::vector<wire::CarEntry>& entries, std::size_t most) {
+    std::vector<DueBody>& wrecks = scratch_.due;
+    std::size_t count = 0;
+    for (std::uint32_t i = 0; i < entries.size() && count < wrecks.size(); ++i) {
+      const wire::CarEntry& entry = entries[i];
+      const wire::Baseline* known = baselines_.find(BodyKind::kCar, entry.slot);
+      if (!known || known->version == entry.version || entry.slot == wire::kOwnSlot) continue;
+      const auto behind = static_cast<std::uint16_t>(entry.version - known->version);
+      if (behind > cars_.find(entry.traits->id)->blows) continue;
+      wrecks[count].index = i;
+      wrecks[count++].rank = behind / (10 + length(offset_to(entry.car->motion)));
+    }
+    if (count <= most) return;
+    const std::span<DueBody> all(wrecks.data(), count);
+    std::ranges::nth_element(all, all.subspan(most).begin(), std::greater{}, &DueBody::rank);
+    for (const DueBody& wreck : all.subspan(most)) {
+      wire::CarEntry& entry = entries[wreck.index];
+      entry.version = baselines_.find(BodyKind::kCar, entry.slot)->version;
     }
   }
 
@@ -347,9 +379,10 @@ class InterestSet::SnapshotBuilder {
       timing.sent = now_;
       return;
     }
-    timing.wait = wait_at(update_hz(prop->motion, offset, 400));
+    const float share = prop->part() ? kPartShare : 1;
+    timing.wait = wait_at(update_hz(prop->motion, offset, 400 * share));
     scratch_.props.push_back({index, id, prop->ball(), prop->asleep,
-                              prop->asleep || length(offset) <= kNearPropRadius, false,
+                              prop->asleep || length(offset) <= kNearPropRadius * share, false,
                               prop->motion, prop->spin, prop->part() ? &prop->origin : nullptr});
   }
 

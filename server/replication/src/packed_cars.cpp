@@ -16,13 +16,18 @@ constexpr int kTraitChangesPerSecond = 10;
 /// crowd they come all the time, and would take the room of other cars' motion.
 constexpr float kSlightDamage = 0.02F, kSlightDent = 0.03F;
 
-bool differ_slightly(const wire::CarTraits& sent, wire::CarTraits now) {
+bool only_adds_damage(const wire::CarTraits& sent, wire::CarTraits now) {
+  if (now.damage < sent.damage) return false;
+  now.damage = sent.damage, now.dents = sent.dents, now.crush = sent.crush;
+  return now == sent;
+}
+
+bool is_slight(const wire::CarTraits& sent, const wire::CarTraits& now) {
   for (std::size_t i = 0; i < now.dents.size(); ++i) {
     if (length(now.dents[i] - sent.dents[i]) > kSlightDent) return false;
   }
-  if (now.damage < sent.damage || now.damage > sent.damage + kSlightDamage) return false;
-  now.damage = sent.damage, now.dents = sent.dents, now.crush.depths = sent.crush.depths;
-  return now == sent;
+  return now.damage <= sent.damage + kSlightDamage && now.crush.lost == sent.crush.lost &&
+         now.crush.hanging == sent.crush.hanging;
 }
 
 }  // namespace
@@ -110,9 +115,11 @@ bool PackedCars::read_traits(CarId id) {
   const auto second = static_cast<std::uint64_t>(game_.world().tick_rate());
   TraitTiming& timing = timings_[id.index];
   timing.next_look = game_.tick() + second / kTraitChangesPerSecond;
-  if (!retuned_ && game_.tick() < timing.changed + second &&
-      differ_slightly(traits_[id.index], traits))
+  const bool blow = !retuned_ && only_adds_damage(traits_[id.index], traits);
+  if (blow && game_.tick() < timing.changed + second && is_slight(traits_[id.index], traits))
     return false;
+  std::uint16_t& blows = cars_[id.index].blows;
+  blows = blow ? std::min<std::uint16_t>(blows + 1, INT16_MAX) : 0;
   traits_[id.index] = traits;
   timing.changed = game_.tick();
   blocks_[id.index / kBlockCars].shapes.set(

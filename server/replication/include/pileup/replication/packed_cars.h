@@ -15,6 +15,7 @@ class PackedCars {
   /// All but a wobble is in its first cache line.
   struct alignas(64) Car {
     std::uint16_t version = 0;  ///< Of its traits.
+    std::uint16_t blows = 0;    ///< How many of the last versions only added damage.
     wire::PackedCar packed;
   };
 
