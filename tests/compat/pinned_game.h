@@ -9,7 +9,7 @@ namespace pileup::proving {
 using namespace game;
 
 /// Changes only together with kPhysicsVersion or kRulesVersion, or when autopilots drive otherwise.
-inline constexpr std::uint64_t kPinnedGameHash = 0xb4eca0def44068aa;
+inline constexpr std::uint64_t kPinnedGameHash = 0x74289f019aa31d56;
 
 /// What the game came to. The counts show that the hash covers what it is meant to.
 struct PinnedOutcome {

@@ -8,7 +8,7 @@
 namespace pileup::proving {
 
 /// Changes only together with kPhysicsVersion.
-inline constexpr std::uint64_t kPinnedHash = 0x9354ed9064b5cedf;
+inline constexpr std::uint64_t kPinnedHash = 0x963129dc6b7caf4f;
 
 /// Cars of every kind crash into each other and a fence, on rolling ground. There are enough of
 /// them for several threads to share.

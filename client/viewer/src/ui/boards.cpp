@@ -39,9 +39,9 @@ void draw_trace(ImVec2 at, ImVec2 size, const Trace& trace, std::span<const NetS
 }  // namespace
 
 bool replay_bar(ReplayPlayer& replay) {
-  ImGui::SetNextWindowPos({screen_size().x / 2, screen_size().y - kMargin}, ImGuiCond_Always,
-                          {0.5F, 1});
-  ImGui::SetNextWindowSize({screen_size().x - 440, 0});
+  // Between the map and the damage diagram.
+  ImGui::SetNextWindowPos({220, screen_size().y - kMargin}, ImGuiCond_Always, {0, 1});
+  ImGui::SetNextWindowSize({screen_size().x - 516, 0});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {10, 10});
   ImGui::Begin("replay", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav |
