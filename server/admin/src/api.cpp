@@ -17,6 +17,8 @@ namespace {
 constexpr std::array<std::string_view, 4> kPhaseNames{"waiting", "countdown", "running", "results"};
 constexpr std::array<std::string_view, 3> kRoleNames{"player", "moderator", "admin"};
 
+double to_hundredths(double share) { return std::round(100 * share) / 100; }
+
 Json position_json(Position at) { return {std::round(at.x), std::round(at.y), std::round(at.z)}; }
 
 Json physics_json(const ServerStats& stats) {
@@ -24,10 +26,10 @@ Json physics_json(const ServerStats& stats) {
   for (const IslandCost& island : stats.costliest_islands) {
     islands.push_back({{"centre", position_json(island.centre)},
                        {"bodies", island.bodies},
-                       {"load", island.load},
+                       {"load", to_hundredths(island.load)},
                        {"prop", island.prop}});
   }
-  return {{"load", stats.island_load},
+  return {{"load", to_hundredths(stats.island_load)},
           {"frozen_props", stats.frozen_props},
           {"frozen_at", stats.frozen_at ? position_json(*stats.frozen_at) : Json()},
           {"islands", std::move(islands)}};

@@ -134,6 +134,7 @@ class AdminPage(unittest.TestCase):
         page.has_drawn("#map", "f5a623")
         page.has_drawn("#map", "566173")
         wait_for("traffic", lambda: not page.text("#traffic-now").startswith("0 "))
+        page.shows("#physics", "of their budget")
         page.click(BAN)
         page.shows("#ask", HOSTILE_NAME)
         page.enter("#ask [name=reason]", "<b>ramming</b>\n")

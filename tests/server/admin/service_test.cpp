@@ -227,6 +227,7 @@ TEST_F(ServiceTest, MetricsAndTheMapShowTheWorld) {
   const std::string metrics = send("GET", "/metrics").body;
   for (const char* line :
        {"\npileup_cars 3\n", "\npileup_players 0\n", "\npileup_late_ticks_total ",
+        "\npileup_serial_seconds_total ", "\npileup_frozen_props 0\n",
         "\npileup_tick_seconds_bucket{le=\"+Inf\"} ",
         "\npileup_tick_stage_seconds_total{stage=\"game\"} ", "\npileup_snapshot_seconds_total ",
         "\npileup_network_bytes_total{direction=\"out\"} 0\n"}) {
