@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plays on a real server in headless Chromium, in a network namespace that has only loopback.
+"""Plays on a real server in headless Chromium, in a network namespace with no way out.
 
 usage: web_client_test.py BIN_FOLDER [TEST...]
 With SCREENSHOTS set to a folder, it saves pictures there. With FIREFOX=1 and a display, it runs the
@@ -77,10 +77,10 @@ class WebClient(unittest.TestCase):
         log = self.folder / f"{time.monotonic_ns()}.log"
         return Child(self.stack, log, list(map(str, command)))
 
-    def start(self, *arguments):
+    def start(self, *arguments, host="127.0.0.1"):
         (self.folder / "yard.toml").write_text(FACE_TO_FACE)
         self.server = self.run_program(
-            self.programs / "pileup-server", self.folder / "yard.toml", "--bind=127.0.0.1",
+            self.programs / "pileup-server", self.folder / "yard.toml", f"--bind={host}",
             "--port=0", "--web-port=0", "--admin-port=0", "--ghost-s=0", "--threads=1",
             f"--data={self.folder}", *arguments)
         self.web = self.server.says(r"web on (\S+)")
@@ -138,7 +138,7 @@ class WebClient(unittest.TestCase):
             self.page.save_screenshot(Path(folder) / f"{name}.png")
 
     def crash_and_come_back(self, transport):
-        self.start()
+        self.start(host=PLAYER_IP if IN_FIREFOX else "127.0.0.1")
         native = self.add_witness()
         self.open(f"?name=Ann&transport={transport}")
         ann = self.at_the_wheel()
@@ -272,8 +272,11 @@ def main():
     programs = Path(sys.argv[1]).resolve()
     os.environ["PATH"] += ":/usr/sbin"
     if "INSIDE_NAMESPACE" in os.environ:
-        subprocess.run(["ip", "-batch", "-"], text=True, check=True,
-                       input=f"link set lo up\naddress add {PLAYER_IP} dev lo")
+        steps = ["link set lo up", f"address add {PLAYER_IP} dev {'near' if IN_FIREFOX else 'lo'}"]
+        if IN_FIREFOX:  # Its WebRTC passes over the loopback device.
+            steps[:0] = ["link add name near type veth peer name far", "link set dev near up",
+                         "link set dev far up"]
+        subprocess.run(["ip", "-batch", "-"], text=True, check=True, input="\n".join(steps))
         WebClient.programs = programs
         unittest.main(argv=sys.argv[:1] + sys.argv[2:], verbosity=2)
     unshare = ["unshare", "--net"] + (["--map-root-user"] if os.geteuid() != 0 else [])
