@@ -8,6 +8,10 @@ pileup_library(wire
   PRIVATE hwy::hwy protobuf::libprotobuf-lite PkgConfig::zstd PkgConfig::sodium)
 # As with the physics' file of that name.
 set_source_files_properties(src/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(PILEUP_SANITIZE)
+  # It reads snapshots, so it stays instrumented. Optimising it then would take minutes.
+  set_source_files_properties(src/kernels.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set_property(SOURCE src/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -march=armv8-a+crypto)
 endif()
