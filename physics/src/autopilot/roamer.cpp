@@ -185,6 +185,7 @@ void Roamer::plan(const CarMotion& self, std::span<const CarMotion> others) {
 }
 
 void Roamer::plan_speeds() {
+  if (path_.count == 0) return;
   const float share = target_ ? 1 : kRoamingShare, top = square(target_ ? kChaseSpeed : cruise_);
   const int last = path_.count - 1;
   speeds_squared_[last] = path_.reaches ? top : 0;
