@@ -58,7 +58,7 @@ services:
       - --connect=127.0.0.1:7454
       - --count=${BOTS:-64}
       - --duration=${BOT_SECONDS:-600}
-      - --password=${PILEUP_PASSWORD:-}
+    environment: [PILEUP_PASSWORD]
 
   prometheus:
     profiles: [monitoring]
