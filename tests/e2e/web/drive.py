@@ -4,6 +4,7 @@
 usage: drive.py URL
 """
 
+import math
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -11,8 +12,13 @@ from pathlib import Path
 
 from browser import GAME_FLAGS, Browser, wait_for
 
-OWN_SPEED = """(game => game?.cars.find(car => car.player === game.player)?.speed)(
+OWN_CAR = """(game => game?.cars.find(car => car.player === game.player))(
     window.pileup?.describeGame())"""
+
+
+def place(page: Browser) -> tuple[float, float]:
+    car = wait_for("a car", lambda: page.evaluate(OWN_CAR))
+    return car["x"], car["z"]
 
 
 def press(page: Browser, kind: str) -> None:
@@ -27,10 +33,11 @@ def main() -> None:
             page = Browser(stack, Path(folder), GAME_FLAGS)
             page.set_size(480, 270)
             page.call("/url", {"url": f"{sys.argv[1]}?name=Ann&transport={transport}"})
-            wait_for(f"a car over {transport}", lambda: page.evaluate(OWN_SPEED) is not None)
+            start = place(page)
             page.await_frame()
             press(page, "keyDown")
-            wait_for(f"speed over {transport}", lambda: page.evaluate(OWN_SPEED) > 8)
+            # Not its speed, which a slow machine may first look at when it has hit something.
+            wait_for(f"a drive over {transport}", lambda: math.dist(start, place(page)) > 10)
             print(f"A browser drove over {transport}.")
 
 

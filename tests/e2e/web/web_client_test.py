@@ -3,7 +3,7 @@
 
 usage: web_client_test.py BIN_FOLDER [TEST...]
 With SCREENSHOTS set to a folder, it saves pictures there. With FIREFOX=1 and a display, it runs the
-tests that need no DevTools in firefox-esr.
+tests that need no DevTools in firefox-esr. With IMAGE set, podman runs the server from that image.
 """
 
 import base64
@@ -77,17 +77,25 @@ class WebClient(unittest.TestCase):
         log = self.folder / f"{time.monotonic_ns()}.log"
         return Child(self.stack, log, list(map(str, command)))
 
+    def server_command(self):
+        if not (image := os.environ.get("IMAGE")):
+            return [self.programs / "pileup-server"]
+        self.folder.chmod(0o777)  # The image has a user of its own.
+        return ["podman", "--runtime=runc", "run", "--rm", "--network=host", "--no-healthcheck",
+                "--ulimit=nofile=4096:4096", "--ulimit=nproc=1024:1024", "--read-only",
+                "--cap-drop=ALL", f"--volume={self.folder}:{self.folder}", image]
+
     def start(self, *arguments, host="127.0.0.1"):
         (self.folder / "yard.toml").write_text(FACE_TO_FACE)
         self.server = self.run_program(
-            self.programs / "pileup-server", self.folder / "yard.toml", f"--bind={host}",
+            *self.server_command(), self.folder / "yard.toml", f"--bind={host}",
             "--port=0", "--web-port=0", "--admin-port=0", "--ghost-s=0", "--threads=1",
             f"--data={self.folder}", *arguments)
         self.web = self.server.says(r"web on (\S+)")
         self.address = self.server.says(r"listening on (\S+)")
 
     def admin(self, *arguments):
-        command = [self.programs / "pileup-server", "admin", f"--data={self.folder}", "--json"]
+        command = [*self.server_command(), "admin", f"--data={self.folder}", "--json"]
         return json.loads(subprocess.check_output([*command, *arguments]))
 
     def player(self, name):
