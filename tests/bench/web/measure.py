@@ -68,12 +68,20 @@ def frames() -> None:
         server, page = Server(stack, cars=200), new_browser(stack)
         page.call("/url", {"url": f"{server.link}&frames=300"})
         page.evaluate(AT_THE_WHEEL)
+        # The page can only read the wall clock, which a busy machine stretches.
+        page.devtools("Performance.enable", timeDomain="threadTicks")
+        page.evaluate("""window.drawn = 0, (draw => pileup.drawFrame = () => (++drawn, draw()))(
+            pileup.drawFrame), null""")
         cars = 0
         while game := page.evaluate("pileup.describeGame()"):
             cars = max(cars, len(game["cars"]))
             time.sleep(2)
         found = wait_for("the report", lambda: re.findall(r'"\{.*\}"', "\n".join(page.console())))
         print(f"frames among {cars} cars: {json.loads(found[0])}")
+        metrics = page.devtools("Performance.getMetrics")["metrics"]
+        script_s = next(each["value"] for each in metrics if each["name"] == "ScriptDuration")
+        print(f"all scripts, with their calls to WebGL, take a mean of "
+              f"{1000 * script_s / page.evaluate('drawn'):.1f} ms of CPU time a frame")
 
 
 def join_natively(stack: ExitStack, server: Server) -> None:
