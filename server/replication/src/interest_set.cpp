@@ -304,7 +304,7 @@ class InterestSet::SnapshotBuilder {
         consider_far_car(slot);
       }
     }
-    if (!crowded) return;
+    if (!crowded || !request_.damage) return;
     put_off_damage(scratch_.near_cars, kNearWrecks);
     put_off_damage(scratch_.far_cars, kFarWrecks);
   }

@@ -52,6 +52,8 @@ void Guest::take(const wire::ServerEvent& event) {
     return;
   }
   events.push_back(event);
+  if (const auto* welcome = std::get_if<wire::Welcome>(&event))
+    decoder = wire::SnapshotDecoder(60, (welcome->capabilities & wire::kCapabilityDamage) != 0);
   if (const auto* start = std::get_if<wire::WorldStart>(&event)) {
     world = *start;
     decoder.start_world(world.world);

@@ -73,8 +73,8 @@ struct Watcher {
 
 class ViewTest : public ::testing::Test {
  protected:
-  void start(Venue venue) {
-    game_.emplace(std::move(venue), GameOptions{});
+  void start(Venue venue, const Rules& rules = {}) {
+    game_.emplace(std::move(venue), GameOptions{.rules = rules});
     packed_.emplace(*game_);
   }
 
@@ -221,7 +221,7 @@ TEST(PackedCars, FollowEveryChangeOfTraits) {
 
 #ifdef COUNT_ALLOCATIONS
 TEST_F(ViewTest, AWarmViewAllocatesNothing) {
-  start(field_of_cars(8, 15, true));
+  start(field_of_cars(8, 15, true), {.damage = 0});  // New loose parts would make its lists grow.
   for (int i = 0; i < 40; ++i) turn();
   std::size_t allocations = 0;
   for (int tick = 0; tick < 60; ++tick) {

@@ -128,7 +128,7 @@ void run_inputs(std::string_view input) {
 }
 
 void run_snapshots(std::string_view input) {
-  wire::SnapshotDecoder decoder(60);
+  wire::SnapshotDecoder decoder(60, true);
   decoder.start_world(1);
   wire::Snapshot snapshot;
   for (const Step& step : steps_of(input)) {
