@@ -74,12 +74,12 @@ void ContactSolver::load_patch(const RigidScene& scene, ContactConstraint& patch
   patch.fastest_rebound =
       a.id.car && b.id.car && (a.crumples || b.crumples) ? car::kFastestRebound : kMaxPropSpeed;
   patch.total_impulse = 0;
-  // A scrap that has been crushed into a far heavier body must not jack that up.
+  // A scrap that has been crushed into a far heavier body must not jack that up, and nor must an
+  // overhang lever up a car that is wedged under it.
   const auto [light, heavy] = std::minmax(a.mass, b.mass);
-  patch.push_share = a.is_dynamic() && b.is_dynamic() && heavy > kMaxJointMassRatio * light &&
-                             !bodies_[patch.b].has_energy_to_spare()
-                         ? 0
-                         : kPushShare;
+  const bool jacks = a.is_dynamic() ? b.is_dynamic() && heavy > kMaxJointMassRatio * light
+                                    : b.id.car && normal[1] < -0.1F;
+  patch.push_share = jacks && !bodies_[patch.b].has_energy_to_spare() ? 0 : kPushShare;
   manifold.hit = {.normal = narrow(normal)};
 
   const BodyPair pair = pair_of(patch);
