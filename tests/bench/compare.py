@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -89,7 +90,7 @@ def run(program: Path, *arguments: object) -> Result:
             "mean_speed": speed, "load_s": time.monotonic() - start - ticks * ms_mean / 1e3}
 
 
-def in_turns(rounds: int, commands: list[tuple[Any, ...]]) -> list[Result]:
+def in_turns(rounds: int, commands: Sequence[tuple[Any, ...]]) -> list[Result]:
     """The median run of each command. They take turns, so a slow spell falls on all alike."""
     runs = [[run(*command) for command in commands] for _ in range(rounds)]
     return [sorted(results, key=lambda result: float(result["ms_mean"]))[rounds // 2]
