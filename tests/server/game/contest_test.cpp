@@ -313,7 +313,7 @@ TEST(Derby, AutopilotsFightItOut) {
 
 TEST(Derby, NoBuiltInSpecWinsThemAll) {
   constexpr int kDerbies = 8;
-  const std::vector<CarSpec> specs = built_in_specs();
+  const std::vector<CarSpec>& specs = built_in_specs();
   std::map<std::string, int> wins;
   for (int derby = 0; derby < kDerbies; ++derby) {
     Table table(pen(80), kDuel);
