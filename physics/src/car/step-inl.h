@@ -144,7 +144,7 @@ HWY_INLINE LaneSet step_lanes(Lanes at, CarBlock& block, BlockContacts& contacts
   prepare_tyres(at, block, contacts, car, tyres);
   for (int i = 0; i < 4; ++i) points[i] = points[i] + tyres[i].normal * tyres[i].spring;
   const Mask pressed = press_down(at, block, car, tyres, points);
-  const Mask righted = stabilise(at, block, car, tyres, zero() > zero(), points);
+  const Mask righted = stabilise(at, block, car, tyres, hn::FirstN(Tag(), 0), points);
 
   Prefetcher ahead(block, at);
   const V iterations = at(block.settings[kIterations]);

@@ -227,8 +227,8 @@ class Packer {
   float coarse_error_[kLanes], fine_error_[kLanes];
 };
 
-void pack_block(const CarRows& rows, const ShapeRows& shapes, int tick_rate,
-                const std::array<PackedCar*, kBlockCars>& cars) {
+inline void pack_block(const CarRows& rows, const ShapeRows& shapes, int tick_rate,
+                       const std::array<PackedCar*, kBlockCars>& cars) {
   for (unsigned first = 0; first < kBlockCars; first += kLanes) {
     const Packer packer(rows, shapes, tick_rate, first);
     for (unsigned lane = 0; lane < kLanes; ++lane) {
@@ -237,7 +237,7 @@ void pack_block(const CarRows& rows, const ShapeRows& shapes, int tick_rate,
   }
 }
 
-void set_shape(ShapeRows& rows, unsigned lane, const CarPoints& shape) {
+inline void set_shape(ShapeRows& rows, unsigned lane, const CarPoints& shape) {
   PointLanes copies;
   for (std::size_t i = 0; i < 8; ++i) {
     rows.points[i].set(lane, shape[i]);
@@ -248,7 +248,7 @@ void set_shape(ShapeRows& rows, unsigned lane, const CarPoints& shape) {
     rows.axes[i].set(lane, {GetLane(fitted[i].x), GetLane(fitted[i].y), GetLane(fitted[i].z)});
 }
 
-PackedMotion pack_motion(const Pose& pose, Vec3 velocity) {
+inline PackedMotion pack_motion(const Pose& pose, Vec3 velocity) {
   const IntTriple angles =
       angles_of(all(rotate(pose.rotation, {1, 0, 0})), all(rotate(pose.rotation, {0, 0, 1})));
   const double metres[] = {pose.position.x, pose.position.y, pose.position.z};
