@@ -224,7 +224,9 @@ void IslandSolver::store(const SolverBody& copy, RigidBody& body, BodyPath& path
     // Contacts were found along the path, and hold unless they are overpowered.
     const float off_path = std::max(norm(path.drift) + norm(path.twist) * body.lever, copy.sunk);
     const Position solved = body.centre;
-    if (off_path > body.inner_radius / 2) keep_outside(body, before);
+    // Those of a plate that swings down about one edge are all on that edge.
+    if (off_path > body.inner_radius / 2 || norm(path.turned) * body.lever > body.inner_radius)
+      keep_outside(body, before);
     if (copy.sunk > body.inner_radius / 2) keep_clear(body);
     path.put_back = body.centre != solved;
     if (body.id.car) body.sunk = std::max(body.sunk, off_path - kLeastMargin);
