@@ -87,11 +87,9 @@ void CarCoupling::claim_cars() {
 
 void CarCoupling::admit(std::span<const std::uint32_t> cars) {
   // Any car may be next, and a warm step must not allocate.
-  if (const std::size_t room = std::min(fleet_.room(), kCarsExpected);
-      links_.all.capacity() < room) {
-    links_.all.reserve(room);
-    scene_.expect_cars(room);
-  }
+  const std::size_t room = std::min(fleet_.room(), kCarsExpected);
+  links_.all.reserve(room);
+  if (links_.expected < room) scene_.expect_cars(links_.expected = room);
   links_.slots.resize(fleet_.records.size(), kNone);
   for (const std::uint32_t car : cars) {
     CarLink& link = link_for(fleet_.roster.id(car));

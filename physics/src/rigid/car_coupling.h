@@ -31,6 +31,8 @@ class CarCoupling {
   struct CarLinks {
     std::vector<CarLink> all;
     std::vector<std::uint32_t> slots;  ///< In `all`, by the car's index.
+    /// Cars that the scene has spare bodies for. Making those decides which body each one gets.
+    std::size_t expected = 0;
   };
 
   CarCoupling(RigidScene& scene, car::Fleet& fleet, Workers& workers);

@@ -22,11 +22,13 @@ TEST(Hunter, FindsNothingInScenesThatTaughtARule) {
       {6134, "a spinning ball keeps its contacts"},
       {8232, "a tumbling car gains nothing"},
       {8818, "flex pays for strain"},
+      {21064, "a copy gives its bodies the same places"},
       {27432, "a cone's rim does not whirl a link"},
       {32873, "a bar rolls on a pole"},
       {37511, "jammed tyres do no work"},
       {60670, "a bar that rocks in place falls asleep"},
       {71888, "a crushed scrap jacks up nothing"},
+      {73681, "a plate that swings down stays above the ground"},
       {80531, "a link that is put back brings its neighbours"},
       {90006, "a bump stop jacks up nothing"}};
   for (const auto& [seed, rule] : scenes) EXPECT_FALSE(play(random_scene(seed))) << rule;
