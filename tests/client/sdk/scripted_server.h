@@ -83,6 +83,7 @@ class ScriptedServer : public ::testing::Test {
     std::array entries{wire::CarEntry{.version = version++, .car = &car, .traits = &traits}};
     wire::SnapshotPlan plan{
         .header = {.world = 1, .tick = tick}, .own = &own, .near_cars = entries};
+    plan.damage = true;
     wire::SnapshotBuffer buffer;
     listener.send(connection, encoder.encode(plan, buffer), transport::Delivery::kUnreliable);
     run(0.1);

@@ -25,6 +25,8 @@ void WireClient::read() {
 }
 
 void WireClient::answer(const wire::ServerEvent& event) {
+  if (const auto* welcome = std::get_if<wire::Welcome>(&event))
+    decoder_ = wire::SnapshotDecoder(60, (welcome->capabilities & wire::kCapabilityDamage) != 0);
   if (const auto* start = std::get_if<wire::WorldStart>(&event)) {
     world_ = *start;
     decoder_.start_world(world_.world);
