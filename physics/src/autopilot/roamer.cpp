@@ -195,8 +195,9 @@ void Roamer::plan_speeds() {
     const float grip = path_.grips[i + 1];
     // A crest lightens the car as a bend loads its tyres.
     const float curvature = (length(flat(out - in)) + std::max(in.y - out.y, 0.0F)) / path_.step;
+    const float slowest = out.y < -0.15F ? 12 : 38;  // (m/s)²
     const float bend =
-        std::max(share * grip * handling_.cornering / std::max(curvature, 1e-3F), 38 * grip);
+        std::max(share * grip * handling_.cornering / std::max(curvature, 1e-3F), slowest * grip);
     const float slowing = std::max(
         kRoamingShare * grip * handling_.braking + 0.7F * kGravity * std::min(out.y, 0.0F), 0.4F);
     speeds_squared_[i] = std::min({top, bend, speeds_squared_[i + 1] + 2 * slowing * path_.step});
@@ -253,6 +254,11 @@ Setpoint Roamer::drive(const CarMotion& self, float speed, float elapsed_s, floa
   const float done = static_cast<float>(passed_) * path_.step + past(passed_);
   // Knocked off the path, it no longer knows what is ahead.
   if (length_squared(at - flat(path_.points[passed_])) > square(path_.step + 2.5F)) planned_s_ = 3;
+  // Downhill it drifts to the outside of a bend, which may be an edge.
+  const Vec3 leg_way = flat(path_.points[passed_ + 1] - path_.points[passed_]);
+  const float wide = std::abs(dot(at - path_.points[passed_], right_of(leg_way))) / path_.step;
+  const bool runs_wide = !target_ && wide > 0.6F && self.forward.y < -0.1F;
+  if (runs_wide && planned_s_ > 0.3F) planned_s_ = 3;
 
   const auto leg_at = [&](float metres) {
     const float steps = std::max(metres, 0.0F) / path_.step;
@@ -270,7 +276,7 @@ Setpoint Roamer::drive(const CarMotion& self, float speed, float elapsed_s, floa
   const float nose = handling_.length / 2 + (target_ ? 0 : 0.5F);
   const float speed_squared = std::min(speed_squared_at(ahead), speed_squared_at(ahead + nose));
   return {.aim = lerp(path_.points[aim_leg], path_.points[aim_leg + 1], aim_share) - at,
-          .speed = std::sqrt(std::max(speed_squared, 0.0F))};
+          .speed = std::sqrt(std::max(speed_squared, 0.0F)) * (runs_wide ? 0.6F : 1)};
 }
 
 Reversal Roamer::way_out(const CarMotion& self, float steer) {
