@@ -1,8 +1,12 @@
 #pragma once
 
+// Not lua.hpp: it asks for C linkage, which Lua that is built as C++ need not have.
+#include <lauxlib.h>
+#include <lua.h>
+#include <lualib.h>
+
 #include <cstdint>
 #include <functional>
-#include <lua.hpp>
 #include <optional>
 #include <string>
 
