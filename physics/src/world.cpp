@@ -109,7 +109,9 @@ const IslandWork& World::step_within(std::uint32_t budget) {
   parts.loose_parts.update();
   parts.rigid_system.coupling().claim_cars();
   parts.car_system.step(parts.contacts);
+  parts.loose_parts.cut_bent_hinges();
   parts.rigid_system.step(parts.car_system.island_cars(), parts.contacts, budget);
+  parts.loose_parts.cut_bent_hinges();
   parts.triggers.update(parts.queries, parts.joints);
   return parts.rigid_system.budget().report();
 }

@@ -16,6 +16,10 @@ using LaneSet = std::uint32_t;
 
 constexpr LaneSet lane_bit(unsigned lane) { return LaneSet{1} << lane; }
 
+inline void set_membership(LaneSet& lanes, unsigned lane, bool member) {
+  lanes = member ? lanes | lane_bit(lane) : lanes & ~lane_bit(lane);
+}
+
 template <class Visit>
 void for_each_lane(LaneSet lanes, const Visit& visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
@@ -125,9 +129,10 @@ struct CarBlock : CarRows {
 
   LaneSet alive = 0;
   LaneSet clear = 0;      ///< No obstacle is near the swept bound.
+  LaneSet open = 0;       ///< Nor is any fixed prop.
   LaneSet strayed = 0;    ///< Needs a new swept bound.
   LaneSet tall = 0;       ///< Could reach an upper floor that is no obstacle.
-  LaneSet eased = 0;      ///< A wheel is still climbing a step.
+  LaneSet uneven = 0;     ///< A wheel is still climbing a step, or is over a loose part.
   LaneSet wary = 0;       ///< Has just met an obstacle, and so searches without asking.
   LaneSet in_island = 0;  ///< Was left to an island in the last tick.
   LaneSet sparse = 0;     ///< Lacks some lines.

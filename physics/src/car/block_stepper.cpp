@@ -27,11 +27,11 @@ BlockSummary BlockStepper::step(std::uint32_t index) {
   if (fleet_.paired.kicked[index] != 0) take_kicks(index);
 
   walk_floors(*fleet_.environment.index, block, kernels.find_crossings(block));
-  const LaneSet open = block.alive & ~selected;
+  const LaneSet stepped = block.alive & ~selected;
   if ((fleet_.tick + index) % kWaryTicks == 0) block.wary = 0;
-  LaneSet needs_search = open & (kernels.stand_on_floors(block, contacts_) | block.tall |
-                                 block.wary | std::exchange(block.eased, 0));
-  needs_search |= near_something(index, open & ~needs_search);
+  LaneSet needs_search = stepped & (kernels.stand_on_floors(block, contacts_) | block.tall |
+                                 block.wary | std::exchange(block.uneven, 0));
+  needs_search |= near_something(index, stepped & ~needs_search);
   block.in_island = selected;
   for_each_lane(needs_search, [&](unsigned lane) {
     if (!try_stand_on_wheels(first + lane)) block.in_island |= lane_bit(lane);
@@ -66,9 +66,13 @@ LaneSet BlockStepper::near_something(std::uint32_t index, LaneSet lanes) {
     if (surroundings_.meets_obstacle(CarSweep(fleet_, first + lane))) near |= lane_bit(lane);
   });
   block.wary |= near;
-  if (fleet_.environment.props->empty()) return near;
-  for_each_lane(lanes & ~near, [&](unsigned lane) {
-    if (fleet_.environment.props->any_near(fleet_.reach_box(first + lane))) near |= lane_bit(lane);
+  const PropView& props = *fleet_.environment.props;
+  if (props.empty()) return near;
+  for_each_lane(lanes & ~near & (block.strayed | ~block.open), [&](unsigned lane) {
+    if (props.any_fixed_near(fleet_.reach_box(first + lane))) near |= lane_bit(lane);
+  });
+  for_each_lane(props.any_moving() ? lanes & ~near : 0, [&](unsigned lane) {
+    if (props.any_moving_near(fleet_.reach_box(first + lane))) near |= lane_bit(lane);
   });
   return near;
 }
@@ -89,7 +93,7 @@ bool BlockStepper::try_stand_on_wheels(std::uint32_t car) {
             std::max(travel_left, kHardLandingSpeed * fleet_.environment.dt))
       return false;
     contacts_.wheels[i].set(lane, surface.normal, surface.offset, surface.grip);
-    if (surface.eased) block.eased |= lane_bit(lane);
+    if (surface.eased) block.uneven |= lane_bit(lane);
     if (surface.triangle != ground::kNoTriangle) {
       set_floor(*fleet_.environment.index, block, lane, i, surface.triangle);
     } else {

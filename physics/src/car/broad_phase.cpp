@@ -37,6 +37,10 @@ std::span<CarPair> BroadPhase::update() {
     merged_.reserve(room);
     for (FoundPairs& finds : finds_) finds.list.reserve(2 * room);
   }
+  if (const std::uint64_t changes = fleet_.environment.props->fixed_changes();
+      std::exchange(fixed_changes_, changes) != changes) {
+    for (CarBlock& block : fleet_.blocks) block.open = 0;
+  }
   workers_.for_each(renewing_.size(), kRenewalsPerRun,
                     [&](std::size_t begin, std::size_t end, int) {
                       for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) {
@@ -89,9 +93,12 @@ void BroadPhase::renew_bounds(std::uint32_t index) {
     block.bound_move.set(lane, move);
     bounds_[car] = {block.origin.get(lane) + centre, move, radius,
                     static_cast<std::uint32_t>(fleet_.tick)};
-    const bool clear =
-        is_clear_course(*fleet_.environment.index, fleet_.position(car), move * ticks, radius);
-    block.clear = clear ? block.clear | lane_bit(lane) : block.clear & ~lane_bit(lane);
+    const Position from = fleet_.position(car);
+    set_membership(block.clear, lane,
+                   is_clear_course(*fleet_.environment.index, from, move * ticks, radius));
+    set_membership(
+        block.open, lane,
+        !fleet_.environment.props->any_fixed_near(Aabb::around(from, radius).swept(move * ticks)));
   });
 }
 

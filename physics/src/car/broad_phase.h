@@ -40,6 +40,7 @@ class BroadPhase {
   struct Memory {
     std::vector<SweptBound> bounds;
     std::vector<CarPair> pairs;
+    std::uint64_t fixed_changes = 0;
   };
 
   BroadPhase(Fleet& fleet, Workers& workers);
@@ -48,8 +49,8 @@ class BroadPhase {
   /// their cars has its motion.
   std::span<CarPair> update();
 
-  Memory memory() const { return {bounds_, pairs_}; }
-  void restore(const Memory& memory) { bounds_ = memory.bounds, pairs_ = memory.pairs; }
+  Memory memory() const { return {bounds_, pairs_, fixed_changes_}; }
+  void restore(const Memory& memory) { bounds_ = memory.bounds, pairs_ = memory.pairs, fixed_changes_ = memory.fixed_changes; }
 
  private:
   struct FoundPair {
@@ -74,6 +75,7 @@ class BroadPhase {
   std::vector<LaneSet> renewing_, paired_;  ///< By block.
   std::vector<FoundPairs> finds_;           ///< By thread.
   std::vector<CarPair> pairs_, merged_;
+  std::uint64_t fixed_changes_ = 0;  ///< PropView's, that CarBlock::open holds for.
 };
 
 }  // namespace pileup::car

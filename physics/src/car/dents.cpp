@@ -61,8 +61,8 @@ void fold(Fleet& fleet, const Strike& strike, const CarFrame& axes) {
   fleet.tune(strike.car);
   if (after == before) return;
   record.out_of_shape = true;
-  // The centre and the axes of a jointed car must stay, so it is left to its island.
-  if (record.jointed) return;
+  // The centre and the axes of a tied car must stay, so it is left to its island.
+  if (record.tied) return;
 
   // The end that was hit stays at what it hit, and the rest of the car runs on into it.
   const auto nose = [&](const CarPoints& shape, float end) {

@@ -30,14 +30,10 @@ void empty_lane(CarBlock& block, unsigned lane) {
                           &block.grounded, &block.travel})
     (*row)[lane] = 0;
   for (int wheel = 0; wheel < 4; ++wheel) lose_floor(block, lane, wheel);
-  for (LaneSet* lanes : {&block.alive, &block.clear, &block.strayed, &block.tall, &block.eased,
+  for (LaneSet* lanes : {&block.alive, &block.clear, &block.open, &block.strayed, &block.tall, &block.uneven,
                          &block.in_island, &block.sparse}) {
     *lanes &= ~lane_bit(lane);
   }
-}
-
-void set_membership(LaneSet& lanes, unsigned lane, bool member) {
-  lanes = member ? lanes | lane_bit(lane) : lanes & ~lane_bit(lane);
 }
 
 CarPoints lane_values(const std::array<LaneVectors, 8>& rows, unsigned lane) {

@@ -60,6 +60,7 @@ struct CarRecord {
   /// that into speed.
   bool out_of_shape = false;
   bool jointed = false;
+  bool tied = false;  ///< It is jointed to more than loose parts, and so always in an island.
   bool asleep = false;  ///< In a sleeping island, and not changed since.
 };
 
@@ -67,6 +68,7 @@ struct CarRecord {
 struct Shedding {
   CarId car;
   PartSet parts = 0;
+  bool fresh = true;  ///< The blow may go on in the next tick.
 };
 
 /// The state of all cars. A car's index gives its block and lane.

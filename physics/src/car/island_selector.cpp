@@ -59,8 +59,10 @@ bool IslandSelector::needs_island(const PairBody& body, float closing,
   const CarBlock& block = fleet_.block_of(body.car);
   const PropView& props = *fleet_.environment.props;
   const float pushed = closing + kFastestParting * fleet_.environment.dt;
+  const auto reach = [&] { return fleet_.reach_box(body.car).grown(pushed); };
   if (((block.in_island | ~block.clear) & lane) == 0 &&
-      (props.empty() || !props.any_near(fleet_.reach_box(body.car).grown(pushed))))
+      ((block.open & lane) != 0 || !props.any_fixed_near(reach())) &&
+      !(props.any_moving() && props.any_moving_near(reach())))
     return false;
   CarSweep sweep(fleet_, body.car);
   // Other cars push it along the road, so the road itself comes no nearer.

@@ -28,6 +28,14 @@ struct alignas(64) MotionCache {
     other_diagonal = block.moves[1].get(lane) - block.moves[2].get(lane);
     grounded = block.grounded[lane] != 0;
   }
+  CarFrame axes() const { return {cross(up, forward), up, forward}; }
+  /// In a tick, from how the bottom points move: each axis of a turning frame moves by spin x axis.
+  Vec3 spin(float wheelbase, float half_track) const {
+    const CarFrame own = axes();
+    const Vec3 nose = (diagonal + other_diagonal) / (2 * wheelbase);
+    const Vec3 side = (diagonal - other_diagonal) / (4 * half_track);
+    return own.to_world({-dot(nose, up), dot(nose, own.left), dot(side, up)});
+  }
 };
 
 /// What the stages before the vector step tell each other about cars.

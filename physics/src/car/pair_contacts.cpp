@@ -24,13 +24,6 @@ constexpr float kBounceWithin = 0.3F;
 /// A car is on top of another when the normal is within this cosine of its up.
 constexpr float kOnTopCosine = kRollingCosine;
 
-/// From how the bottom points move: each axis of a turning frame moves by spin x axis.
-Vec3 spin_of(const MotionCache& motion, const CarCollider& car, const CarFrame& axes) {
-  const Vec3 nose = (motion.diagonal + motion.other_diagonal) / (2 * car.wheelbase);
-  const Vec3 side = (motion.diagonal - motion.other_diagonal) / (4 * car.half_track);
-  return axes.to_world({-dot(nose, axes.up), dot(nose, axes.left), dot(side, axes.up)});
-}
-
 /// One contact stands for a whole nose or tail, whose pressure shifts up or down until it pitches
 /// the car neither way.
 Vec3 level_if_end_on(Vec3 arm, const CarFrame& axes, Vec3 normal) {
@@ -95,8 +88,8 @@ PairBody PairContacts::body_of(std::uint32_t car) const {
   const MotionCache& motion = fleet_.paired.motions[car];
   const CarCollider& collider = fleet_.colliders[car];
   const CarParameters& params = fleet_.parameters_of(car);
-  const CarFrame axes{cross(motion.up, motion.forward), motion.up, motion.forward};
-  const Vec3 spin = spin_of(motion, collider, axes);
+  const CarFrame axes = motion.axes();
+  const Vec3 spin = motion.spin(collider.wheelbase, collider.half_track);
   return {car,
           motion.origin,
           motion.centre,

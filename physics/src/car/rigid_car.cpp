@@ -56,7 +56,7 @@ Vec3 on_own_side(const Fleet& fleet, std::uint32_t car, Position centre, Vec3 ar
 /// A bit for each arm that on_own_side() may move.
 unsigned doubtful_arms(const Fleet& fleet, Position centre, const CarPoints& arms) {
   const float reach = length(std::ranges::max(arms, {}, length_squared)) + 2 * kLastResort;
-  return fleet.environment.props->any_near(Aabb::around(centre, reach))
+  return fleet.environment.props->any_fixed_near(Aabb::around(centre, reach))
              ? 0xFF
              : arms_through_ground(*fleet.environment.index, centre, arms, kLastResort);
 }

@@ -10,8 +10,8 @@ namespace pileup::car {
 namespace {
 
 /// How far a wheel reaches beyond the edge of a piece, in metres: so that seams are no holes, and
-/// where it would otherwise drop, as a tyre rolls over the gap between planks.
-constexpr std::array kWheelSeams{0.005F, 0.06F};
+/// where it would otherwise drop.
+constexpr std::array kWheelSeams{0.005F, kWidestSeam};
 /// A drop of less than this, in metres, is a bump.
 constexpr float kEasedDrop = 0.03F;
 /// Ground is fine where a box round some of it is shorter than twice this, in metres.
@@ -187,7 +187,7 @@ void CarSurroundings::gather(const CarSweep& sweep, std::uint32_t body) {
   fastest([&] { gather_triangles(sweep); });
   shapes_.clear();
   if (body != 0 || !environment_.props->empty())
-    environment_.props->find(sweep.box(), sweep.filter, body, shapes_);
+    environment_.props->find(sweep.box(), sweep.index, sweep.filter, body, shapes_);
 }
 
 /// What is listed depends on the cache, so each use of the list makes an exact test of its own.
@@ -325,6 +325,7 @@ bool CarSurroundings::hull_meets_anything(const CarSweep& sweep) {
     if (meets_other()) return true;
   }
   for (const NearShape& shape : shapes_) {
+    if (shape.underfoot) continue;
     other_.place(*shape.convex, shape.pose.rotation, shape.pose.position - sweep.origin);
     const auto parts = [&](const collision::Plane& plane) {
       return plane.height_of(sweep.centre) > 0 &&

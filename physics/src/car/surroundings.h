@@ -9,6 +9,9 @@
 
 namespace pileup::car {
 
+/// A tyre rolls over a gap of twice this, in metres, as between planks.
+inline constexpr float kWidestSeam = 0.06F;
+
 /// One car's points over one tick, from its origin.
 struct CarSweep {
   CarSweep(const Fleet& fleet, std::uint32_t car);

@@ -12,10 +12,10 @@ constexpr int kMaxLean = 6;
 
 }  // namespace
 
-std::uint32_t AabbTree::add(const Aabb& box, std::uint32_t item) {
+std::uint32_t AabbTree::add(const Aabb& box, std::uint32_t item, Kinds kind) {
   const std::uint32_t leaf = take_node();
   // Leaves that move together take turns to find new places.
-  nodes_[leaf] = {.box = box, .children = {item}, .moves = static_cast<std::uint16_t>(item)};
+  nodes_[leaf] = {.box = box, .children = {item}, .moves = static_cast<std::uint8_t>(item), .kinds = kind};
   attach(leaf);
   return leaf;
 }
@@ -110,6 +110,7 @@ void AabbTree::fit(std::uint32_t node) {
   const TreeNode &left = nodes_[nodes_[node].children[0]],
                  &right = nodes_[nodes_[node].children[1]];
   nodes_[node].box = left.box.joined(right.box);
+  nodes_[node].kinds = left.kinds | right.kinds;
   nodes_[node].height = static_cast<std::uint16_t>(1 + std::max(left.height, right.height));
 }
 

@@ -1,5 +1,7 @@
 #include "damage/loose_parts.h"
 
+#include <utility>
+
 #include "car/rigid_car.h"
 #include "hasher.h"
 #include "pileup/physics/detail/car_parts.h"
@@ -30,10 +32,20 @@ Vec3 scatter(std::uint64_t tick, CarId car, CarPart part) {
 LooseParts::LooseParts(car::Fleet& fleet, rigid::RigidScene& scene, Joints& joints,
                        std::size_t most)
     : fleet_(fleet), scene_(scene), joints_(joints), most_(most) {
-  lists_.parts.reserve(most), lists_.tethers.reserve(most);
+  lists_.parts.reserve(most), lists_.tethers.reserve(most), scene.loose_parts.reserve(most);
+}
+
+void LooseParts::cut_bent_hinges() {
+  for (std::size_t slot = 0; slot < lists_.parts.size(); ++slot) {
+    const Tether& tether = lists_.tethers[slot];
+    if (tether.hinge && joints_.contains(tether.hinge) &&
+        fleet_.records[lists_.parts[slot].car.index].dents != tether.dents)
+      joints_.cut(tether.hinge);
+  }
 }
 
 void LooseParts::update() {
+  cut_bent_hinges();
   for (std::size_t slot = lists_.parts.size(); slot-- > 0;) {
     if (!keep(lists_.parts[slot], lists_.tethers[slot])) erase(slot);
   }
@@ -60,7 +72,7 @@ bool LooseParts::keep(const LoosePart& part, Tether& tether) {
   const car::CarRecord& record = fleet_.records[part.car.index];
   if (((record.crush.hanging | record.crush.lost) & part_bit(part.part)) == 0) return false;
   if (fleet_.colliders[part.car.index].ghost) return lose(part.car, part.part), false;
-  if ((record.crush.lost & part_bit(part.part)) != 0 || record.dents != tether.dents ||
+  if ((record.crush.lost & part_bit(part.part)) != 0 || 
       fleet_.tick >= tether.ends_at || !joints_.contains(tether.hinge) ||
       joints_.broken(tether.hinge)) {
     lose(part.car, part.part);
@@ -82,6 +94,7 @@ void LooseParts::erase(std::size_t slot) {
 }
 
 bool LooseParts::shed(car::Shedding& shedding) {
+  if (std::exchange(shedding.fresh, false)) return false;
   const CarId car = shedding.car;
   const car::CarRecord& record = fleet_.records[car.index];
   const bool ghost = fleet_.colliders[car.index].ghost;
@@ -163,6 +176,7 @@ void LooseParts::hang(CarId car, CarPart part) {
                                              .break_force = strength,
                                              .break_torque = strength * length(from_hinge)},
                                             {{{car, hinge.on_car}, {prop, hinge.on_part}}});
+  scene_.joints[lists_.tethers.back().hinge.index].parted = false;
 }
 
 PropId LooseParts::add(CarId car, CarPart part, const PropState& state, float seconds) {
@@ -180,7 +194,9 @@ PropId LooseParts::add(CarId car, CarPart part, const PropState& state, float se
   def.spin = state.spin * std::min(1.0F, kMaxPropSpin / 2 / length(state.spin));
   def.filter = collider.filter;
   const PropId prop = scene_.add_prop(def);
-  scene_.bodies[scene_.props[prop.index].body].passes = car;
+  const std::uint32_t body = scene_.props[prop.index].body;
+  scene_.bodies[body].passes = car;
+  scene_.make_loose_part(body);
   lists_.parts.push_back({prop, car, collider.spec, part});
   lists_.tethers.push_back({.ends_at = tick_after(seconds)});
   return prop;

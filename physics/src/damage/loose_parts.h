@@ -27,6 +27,8 @@ class LooseParts {
 
   /// Call it before a step, so that the last step's contacts name no prop that has gone.
   void update();
+  /// After anything that dents cars, since a hinge is tied to its car's shape.
+  void cut_bent_hinges();
   std::span<const LoosePart> all() const { return lists_.parts; }
 
   const PartLists& lists() const { return lists_; }

@@ -20,6 +20,10 @@ inline constexpr float kEnergyCredit = 0.02F;
 /// A car's bodywork: as a prop's friction, and on a road or wall.
 inline constexpr float kHullFriction = 0.15F, kScrapingFriction = 0.65F;
 
+/// The kinds of body, as AabbTree::Kinds. A guest is a car that has taken its step outside the
+/// islands, and is in one only for the loose parts that it meets; see guests.h.
+inline constexpr AabbTree::Kinds kPropKind = 1, kPartKind = 2, kCarKind = 4, kGuestKind = 8;
+
 /// A prop, a car in an island, or the world.
 struct RigidBody {
   Position centre;  ///< Of mass.
@@ -29,6 +33,8 @@ struct RigidBody {
   Filter filter;
   bool ghost = false;                ///< A car that passes through cars.
   bool crumples = false;             ///< A car that breaks.
+  bool loose_part = false;           ///< A prop that has come off a car.
+  bool guest = false;
   bool round = false;                ///< It has a sphere or a capsule.
   bool strayed = false;              ///< Its contacts are about to be found again.
   std::uint32_t index = kWorldBody;  ///< In RigidScene::bodies.
@@ -63,6 +69,16 @@ struct RigidBody {
   bool awake() const { return awake_slot != kNone; }
   /// False if its masks rule out even the ground, which a car's never do.
   bool tangible() const { return id.car || collides(filter, {}); }
+  bool meets_ground() const { return tangible() && !guest; }
+  AabbTree::Kinds kind() const {
+    if (id.car) return guest ? kGuestKind : kCarKind;
+    return loose_part && is_dynamic() ? kPartKind : kPropKind;
+  }
+  /// The kinds that it can collide with.
+  AabbTree::Kinds meets() const {
+    if (guest) return kPartKind;
+    return kind() == kPartKind ? AabbTree::kAnyKind : kPropKind | kPartKind | kCarKind;
+  }
   Pose pose() const { return {centre - rotate(rotation, distribution.centre), rotation}; }
   Vec3 velocity_at(Vec3 arm) const { return velocity + cross(spin, arm); }
   /// Of its centre, `elapsed` seconds into the tick. Only a kinematic body is not already there.

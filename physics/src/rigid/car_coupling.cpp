@@ -54,7 +54,8 @@ CarLink& CarCoupling::link_for(CarId car) {
 }
 
 void CarCoupling::drop(std::size_t slot) {
-  fleet_.records[links_.all[slot].car.index].jointed = false;
+  car::CarRecord& record = fleet_.records[links_.all[slot].car.index];
+  record.jointed = record.tied = false;
   scene_.remove_body(links_.all[slot].body);
   links_.slots[links_.all.back().car.index] = static_cast<std::uint32_t>(slot);
   links_.slots[links_.all[slot].car.index] = kNone;
@@ -66,20 +67,26 @@ void CarCoupling::claim_cars() {
   for (std::size_t slot = links_.all.size(); slot-- > 0;) {
     if (!fleet_.roster.contains(links_.all[slot].car)) drop(slot);
   }
+  make_room(guests_, 4 * scene_.loose_parts.capacity());
+  find_cars_near_parts(scene_, fleet_, guests_);
   for (CarLink& link : links_.all) {
     const std::uint32_t car = link.car.index;
-    bool jointed = false;
-    scene_.for_each_joint(link.body, [&](std::uint32_t, std::uint32_t) { jointed = true; });
+    bool jointed = false, tied = false;
+    scene_.for_each_joint(link.body, [&](std::uint32_t, std::uint32_t other) {
+      jointed = true, tied = tied || scene_.bodies[other].kind() != kPartKind;
+    });
     if (jointed && link.resets != fleet_.records[car].resets) {
       for (const CarId towed : bring_towed(scene_, fleet_, link.body))
         links_.all[links_.slots[towed.index]].resets = fleet_.records[towed.index].resets;
     }
     link.resets = fleet_.records[car].resets;
+    fleet_.records[car].jointed = jointed, fleet_.records[car].tied = tied;
+    if (jointed) guests_.push_back(car);
+    if (!tied && link.in_island_at != scene_.tick) continue;
     if (!fleet_.records[car].asleep || fleet_.controls(car) != link.controls) {
       if (!scene_.bodies[link.body].awake()) scene_.wake(link.body);
     }
-    fleet_.records[car].jointed = jointed;
-    if (std::exchange(fleet_.records[car].out_of_shape, false) || jointed ||
+    if (std::exchange(fleet_.records[car].out_of_shape, false) || tied ||
         !scene_.bodies[link.body].awake())
       fleet_.send_to_island(car);
   }
@@ -95,15 +102,24 @@ void CarCoupling::admit(std::span<const std::uint32_t> cars) {
     CarLink& link = link_for(fleet_.roster.id(car));
     if (std::exchange(link.in_island_at, scene_.tick) + 1 != scene_.tick) link.wheels = {};
     link.solved = false;
+    set_guest(link, false);
     // The cars' step may have reset or reshaped it.
     if (fleet_.records[car].asleep && !scene_.bodies[link.body].awake()) continue;
     if (!scene_.bodies[link.body].awake()) scene_.wake(link.body);
     read_car(link);
   }
+  for (const std::uint32_t car : guests_) {
+    CarLink& link = link_for(fleet_.roster.id(car));
+    if (link.in_island_at == scene_.tick || std::exchange(link.guest_at, scene_.tick) == scene_.tick)
+      continue;
+    set_guest(link, true);
+    read_guest(scene_, fleet_, scene_.bodies[link.body], link.step);
+  }
   for (std::size_t slot = links_.all.size(); slot-- > 0;) {
     CarLink& link = links_.all[slot];
     if (link.in_island_at == scene_.tick) continue;
     link.solved = false;
+    if (link.guest_at == scene_.tick) continue;
     if (scene_.bodies[link.body].first_joint) {
       scene_.withdraw(link.body);
     } else {
@@ -113,6 +129,12 @@ void CarCoupling::admit(std::span<const std::uint32_t> cars) {
   wheels_.clear();
   make_room(wheels_, 4 * links_.all.capacity());
   make_room(woken_, links_.all.capacity());
+}
+
+void CarCoupling::set_guest(const CarLink& link, bool guest) {
+  if (scene_.bodies[link.body].guest == guest) return;
+  scene_.withdraw(link.body);
+  scene_.bodies[link.body].guest = guest;
 }
 
 void CarCoupling::read_car(CarLink& link) {
@@ -242,8 +264,9 @@ void CarCoupling::report_landings(std::vector<BodyHit>& hits) const {
 
 void CarCoupling::write_back() {
   for (CarLink& link : links_.all) {
-    if (!link.solved) continue;
     const RigidBody& body = scene_.bodies[link.body];
+    if (link.guest_at == scene_.tick) hand_back(fleet_, body, link.step);
+    if (!link.solved) continue;
     link.rigid.pose = {body.centre, body.rotation};
     link.rigid.velocity = body.velocity;
     link.rigid.spin = body.spin;

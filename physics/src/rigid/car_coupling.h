@@ -4,22 +4,25 @@
 
 #include "car/hit_memory.h"
 #include "pileup/physics/workers.h"
-#include "rigid/scene.h"
+#include "rigid/guests.h"
 
 namespace pileup::rigid {
 
-/// A car that has a body among the props: while it is in an island, and while it has joints.
+/// A car that has a body among the props: while it is in an island or a guest, and while it has
+/// joints.
 struct CarLink {
   CarId car;
   std::uint32_t body = kNone;
   std::uint32_t resets = 0;
   std::uint64_t in_island_at = 0;  ///< The last tick that had it in one.
+  std::uint64_t guest_at = 0;      ///< Likewise as a guest.
   bool solved = false;             ///< Whether it is awake in this tick.
   bool reshaped = false;           ///< Whether its points have just moved within it.
   float pressed_for = 0;           ///< Seconds for which it still counts as pressed on a wall.
   float scraping = 0;  ///< The recent force of a wall that it slides along, in its own weights.
   Controls controls;   ///< When it was last solved.
   car::RigidCar rigid;
+  GuestStep step;
   std::array<CarWheel, 4> wheels;
   car::HitMemory hit;
   BodyId hit_by;
@@ -42,9 +45,9 @@ class CarCoupling {
   /// kNone if the car has none.
   std::uint32_t find_body(CarId car) const;
 
-  /// Before the cars' step: keeps those that are jointed or asleep for islands.
+  /// Before the cars' step: keeps those that are tied or asleep for islands.
   void claim_cars();
-  /// After it: gives the cars that it left their bodies.
+  /// After it: gives the cars that it left their bodies, and the guests theirs.
   void admit(std::span<const std::uint32_t> cars);
   /// Stands the wheels of cars that have woken, and wakes what they stand on, and what stands on
   /// anything that is awake. Call it until no more wake.
@@ -65,6 +68,7 @@ class CarCoupling {
  private:
   CarLink& link_for(CarId car);
   void drop(std::size_t slot);
+  void set_guest(const CarLink& link, bool guest);
   void read_car(CarLink& link);
   void stand(CarLink& link, car::ForceFinder& finder);
 
@@ -73,6 +77,7 @@ class CarCoupling {
   Workers& workers_;
   CarLinks links_;
   std::vector<car::ForceFinder> finders_;  ///< By thread.
+  std::vector<std::uint32_t> guests_;      ///< Unless they go to islands.
   std::vector<CarLink*> woken_;
   std::vector<CarWheel*> wheels_;
 };

@@ -74,7 +74,7 @@ void ContactFinder::find_pairs() {
       // A neighbour whose own turn is to come will find this one.
       if (marks_[other] != mark_ && !scene_.colliders[other].buffered)
         scene_.add_pair(index, other);
-    });
+    }, scene_.bodies[collider.body].meets());
   }
   scene_.move_buffer.clear();
 }
@@ -88,7 +88,7 @@ void ContactFinder::list_work(std::uint32_t index) {
   scene_.for_each_collider(index, [&](std::uint32_t at) {
     for_each_end(scene_.pairs, scene_.colliders[at].first_pair,
                  [&](std::uint32_t pair, std::uint32_t) { list_pair(pair); });
-    if (body.is_dynamic()) colliders_.push_back(at);
+    if (body.is_dynamic() && !body.guest) colliders_.push_back(at);
   });
 }
 

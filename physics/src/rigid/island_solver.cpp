@@ -10,6 +10,9 @@ namespace {
 
 /// A long body that spins fast gets up to this many times the sub-steps.
 constexpr int kMaxSubStepFactor = 4;
+/// Loose parts are all of like mass and make no tall piles, so among themselves they need sub-steps
+/// only this often, in Hz.
+constexpr float kPartStepRate = 60;
 /// An island sleeps when no point of it has moved faster than this, in m/s, for this many seconds.
 constexpr float kRestSpeed = 0.02F;
 constexpr float kRestTime = 0.5F;
@@ -32,14 +35,19 @@ void IslandSolver::reserve(const IslandSizes& sizes) {
 }
 
 int IslandSolver::sub_steps_for(const Island& island) const {
-  float refresh_rate = 0;
-  for (const std::uint32_t body : island.bodies)
-    refresh_rate = std::max(refresh_rate, scene_.bodies[body].refresh_rate);
-  return std::clamp(static_cast<int>(refresh_rate * scene_.dt + 0.999F), scene_.sub_steps,
+  float rate = kPartStepRate;
+  int least = 1;
+  for (const std::uint32_t index : island.bodies) {
+    const RigidBody& body = scene_.bodies[index];
+    rate = std::max(rate, body.refresh_rate);
+    if ((body.kind() & (kPartKind | kGuestKind)) == 0) least = scene_.sub_steps;
+  }
+  return std::clamp(static_cast<int>(rate * scene_.dt + 0.999F), least,
                     kMaxSubStepFactor * scene_.sub_steps);
 }
 
 void IslandSolver::solve(Island& island) {
+  if (island.bodies.size() == 1 && scene_.bodies[island.bodies[0]].guest) return;
   manifolds_.assign(island.manifolds.begin(), island.manifolds.end());
   paths_.clear();
   for (const std::uint32_t index : island.bodies) {
@@ -157,7 +165,7 @@ void IslandSolver::find_contacts_again(const Island& island, float elapsed) {
     if (!strayed(index)) continue;
     const std::uint32_t own_island = scene_.bodies[index].island;
     scene_.for_each_collider(index, [&](std::uint32_t at) {
-      narrow_phase_.update_static(at, elapsed);
+      if (!scene_.bodies[index].guest) narrow_phase_.update_static(at, elapsed);
       StaticContacts& contacts = scene_.static_contacts[at];
       for (std::uint32_t i = 0; i < contacts.count; ++i)
         manifolds_.push_back(&contacts.manifolds[i]);
@@ -220,7 +228,7 @@ void IslandSolver::store(const SolverBody& copy, RigidBody& body, BodyPath& path
     body.rotation = before.rotation;
     body.velocity = body.spin = body.geometric_stiffness = {};
     body.energy_credit = 0;
-  } else if (body.tangible()) {
+  } else if (body.meets_ground()) {
     // Contacts were found along the path, and hold unless they are overpowered.
     const float off_path = std::max(norm(path.drift) + norm(path.twist) * body.lever, copy.sunk);
     const Position solved = body.centre;
@@ -250,7 +258,7 @@ void IslandSolver::mend_joints(const Island& island, float elapsed) {
       const Position solved = body.centre += narrow(copy.moved);
       body.rotation = narrow(copy.rotation * reversed(wide(body.distribution.axes)));
       paths_[i].drift += copy.moved, paths_[i].twist += copy.turned;
-      if (body.tangible()) keep_outside(body, before);
+      if (body.meets_ground()) keep_outside(body, before);
       if (body.centre != solved) again = paths_[i].put_back = true;
     }
   }

@@ -121,12 +121,12 @@ void Props::near(Position centre, float radius, std::vector<PropId>& found) cons
   found.clear();
   scene.search(within, [&](const rigid::Collider& collider) {
     const rigid::RigidBody& body = scene.bodies[collider.body];
-    if (body.id.car || !within(collider.box)) return;
+    if (!within(collider.box)) return;
     // A compound is listed by the first of its shapes that is near.
     std::uint32_t first = body.first_collider;
     while (!within(scene.colliders[first].box)) first = scene.colliders[first].next;
     if (&scene.colliders[first] == &collider) found.push_back(body.id.prop);
-  });
+  }, rigid::kPropKind | rigid::kPartKind);
 }
 
 }  // namespace pileup

@@ -1,32 +1,30 @@
 #include "rigid/props_for_cars.h"
 
+#include "rigid/guests.h"
 #include "rigid/scene_queries.h"
 
 namespace pileup::rigid {
 
-bool PropsForCars::any_near(const Aabb& box) const {
-  bool near = false;
-  scene_.search(
-      [&](const Aabb& other) { return !near && box.touches(other); },
-      [&](const Collider& collider) { near = near || !scene_.bodies[collider.body].id.car; });
-  return near;
-}
-
-void PropsForCars::find(const Aabb& box, Filter filter, std::uint32_t body,
+void PropsForCars::find(const Aabb& box, std::uint32_t car, Filter filter, std::uint32_t body,
                         std::vector<car::NearShape>& found) const {
   constexpr float kRoofGrip = 0.7F;
-  scene_.overlap(box, [&](const Collider& collider) {
+  const bool in_island = body != kWorldBody;
+  const auto offer = [&](const Collider& collider) {
     const RigidBody& other = scene_.bodies[collider.body];
-    const bool meets = body != kWorldBody ? scene_.may_collide(body, other.index)
-                                          : !other.id.car && collides(filter, other.filter);
-    if (!meets || !box.touches(collider.box)) return;
-    found.push_back({&collider.solid,
-                     {other.centre, other.rotation},
-                     other.velocity,
-                     other.spin,
-                     other.motion == Motion::kFixed ? kWorldBody : other.index,
-                     other.id.car ? kRoofGrip : other.grip()});
-  });
+    if (!box.touches(collider.box) ||
+        !(in_island ? scene_.may_collide(body, other.index) : collides(filter, other.filter)))
+      return;
+    const Pose pose{other.centre, other.rotation};
+    if (in_island || other.kind() != kPartKind) {
+      found.push_back({&collider.solid, pose, other.velocity, other.spin,
+                       other.motion == Motion::kFixed ? kWorldBody : other.index,
+                       other.id.car ? kRoofGrip : other.grip()});
+    } else if (is_underfoot(scene_, other, car)) {
+      found.push_back(
+          {.convex = &collider.solid, .pose = pose, .grip = other.grip(), .underfoot = true});
+    }
+  };
+  scene_.overlap(box, offer, kPropKind | kPartKind | (in_island ? kCarKind : 0));
 }
 
 std::optional<ConvexHit> PropsForCars::cast_ray(Position from, Vec3 direction, float limit,

@@ -63,8 +63,18 @@ PropId RigidScene::add_prop(const PropDef& wanted) {
 }
 
 void RigidScene::remove_prop(std::uint32_t prop) {
+  if (bodies[props[prop].body].loose_part) std::erase(loose_parts, props[prop].body);
   remove_body(props[prop].body);
   props.remove(prop);
+}
+
+void RigidScene::make_loose_part(std::uint32_t index) {
+  RigidBody& body = bodies[index];
+  if (std::exchange(body.loose_part, true)) return;
+  loose_parts.push_back(index);
+  std::uint32_t& leaf = colliders[body.first_collider].leaf;
+  tree_of(body).remove(std::exchange(leaf, kNone));
+  update_boxes(index);
 }
 
 void RigidScene::set_state(std::uint32_t index, const PropState& state) {
@@ -136,7 +146,8 @@ void RigidScene::remove_body(std::uint32_t body) {
 
 void RigidScene::withdraw(std::uint32_t body) {
   if (colliders[bodies[body].first_collider].leaf != kNone) {
-    if (!bodies[body].id.car || !bodies[body].awake()) disturb_neighbours(body);
+    if (!bodies[body].id.car || (!bodies[body].awake() && !bodies[body].guest))
+      disturb_neighbours(body);
     forget_pairs(body);
     for_each_collider(body, [&](std::uint32_t at) {
       tree_of(bodies[body]).remove(std::exchange(colliders[at].leaf, kNone));
@@ -152,7 +163,7 @@ void RigidScene::expect_cars(std::size_t count) {
     spares.push_back(add_body());
     Collider& collider = colliders[add_collider(spares.back())];
     collider.solid.set_hexahedron({});
-    collider.leaf = moving_tree.add({}, 0);
+    collider.leaf = moving_tree.add({}, 0, kCarKind);
   }
   for (const std::uint32_t spare : spares) {
     const std::uint32_t at = bodies[spare].first_collider;
@@ -175,7 +186,7 @@ void RigidScene::disturb_neighbours(std::uint32_t index) {
       if (!bodies[neighbour].id.car && !(fixed && box.touches(colliders[other].box))) return;
       static_contacts[other].pose.valid = false;
       wake_moving(neighbour);
-    });
+    }, fixed ? kPropKind | kPartKind | kCarKind : kCarKind);
   });
 }
 
@@ -257,6 +268,7 @@ void RigidScene::fit_boxes(std::uint32_t index, float seconds) {
 void RigidScene::update_boxes(std::uint32_t index) {
   RigidBody& body = bodies[index];
   AabbTree& tree = tree_of(body);
+  if (body.motion == Motion::kFixed) ++fixed_changes;
   body.refresh_rate = refresh_rate_of(body);
   fit_boxes(index, dt);
   for_each_collider(index, [&](std::uint32_t at) {
@@ -264,7 +276,7 @@ void RigidScene::update_boxes(std::uint32_t index) {
     if (collider.leaf != kNone && tree.box(collider.leaf).holds(collider.box)) return;
     const Aabb loose = collider.box.grown(kLeafSlack).swept(body.velocity * (dt * kLeafTicks));
     if (collider.leaf == kNone) {
-      collider.leaf = tree.add(loose, at);
+      collider.leaf = tree.add(loose, at, body.kind());
     } else {
       tree.move(collider.leaf, loose);
     }
@@ -279,7 +291,7 @@ void RigidScene::buffer_move(std::uint32_t collider) {
 bool RigidScene::may_collide(std::uint32_t a, std::uint32_t b) const {
   const RigidBody &one = bodies[a], &other = bodies[b];
   if (a == b || !(one.is_dynamic() || other.is_dynamic()) || !collides(one.filter, other.filter) ||
-      (one.id.car && other.id.car && (one.ghost || other.ghost)) ||
+      (one.meets() & other.kind()) == 0 || (one.id.car && other.id.car && (one.ghost || other.ghost)) ||
       (one.passes && one.passes == other.id.car) || (other.passes && other.passes == one.id.car))
     return false;
   if (!one.first_joint || !other.first_joint) return true;

@@ -21,6 +21,8 @@ struct RigidScene {
 
   PropId add_prop(const PropDef& wanted);
   void remove_prop(std::uint32_t prop);
+  /// For a prop of one box or hull, far lighter than a car.
+  void make_loose_part(std::uint32_t body);
   void set_state(std::uint32_t body, const PropState& state);
   void set_motion(std::uint32_t body, Motion motion);
   void set_filter(std::uint32_t body, Filter filter, bool ghost = false);
@@ -82,13 +84,13 @@ struct RigidScene {
 
   /// Calls `visit(collider)` for each, fixed or not, whose leaf passes `test(box)`.
   template <class Test, class Visit>
-  void search(const Test& test, const Visit& visit) const {
+  void search(const Test& test, const Visit& visit, AabbTree::Kinds kinds) const {
     for (const AabbTree* tree : {&fixed_tree, &moving_tree})
-      tree->search(test, [&](std::uint32_t at) { visit(colliders[at]); });
+      tree->search(test, [&](std::uint32_t at) { visit(colliders[at]); }, kinds);
   }
   template <class Visit>
-  void overlap(const Aabb& box, const Visit& visit) const {
-    search([&](const Aabb& other) { return box.touches(other); }, visit);
+  void overlap(const Aabb& box, const Visit& visit, AabbTree::Kinds kinds) const {
+    search([&](const Aabb& other) { return box.touches(other); }, visit, kinds);
   }
   /// The first fixed prop along a short ray that passes `test(body)`. `direction` has unit length.
   template <class Test>
@@ -120,7 +122,8 @@ struct RigidScene {
   /// The joints that moving bodies link are either all in groups or all out of them.
   Pool<JointGroup> groups;
   AabbTree fixed_tree, moving_tree;  ///< Of colliders. The second has kinematic ones and cars too.
-  std::vector<std::uint32_t> awake;
+  std::uint64_t fixed_changes = 0;   ///< Rises when a fixed prop comes or moves.
+  std::vector<std::uint32_t> awake, loose_parts;
   std::vector<std::uint32_t> move_buffer;  ///< Colliders that may have new neighbours.
 
  private:

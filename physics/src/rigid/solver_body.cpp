@@ -72,7 +72,8 @@ void SolverBodies::load(const RigidBody& body, SolverBody& copy) const {
       body.tangible() ? std::clamp(body.inner_radius / 2, 0.025F, body.id.car ? 0.05F : 0.1F) : 0;
   const Vec3 inertia = body.distribution.inertia;
 
-  copy.uneven =
+  // A guest's points have already followed Euler's equations.
+  copy.uneven = !body.guest &&
       std::abs(inertia.x - inertia.y) + std::abs(inertia.x - inertia.z) > 1e-4F * inertia.x;
   copy.inertia = wide(inertia) * body.mass;
   copy.external_velocity = wide(body.acceleration) * step_;
