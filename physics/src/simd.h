@@ -15,6 +15,8 @@ using Float4 = float __attribute__((vector_size(16)));
 using Mask4 = std::int32_t __attribute__((vector_size(16)));
 
 inline Float4 all(float value) { return Float4{value, value, value, value}; }
+inline Float4 tagged(Vec3 v, float tag = 0) { return Float4{v.x, v.y, v.z, tag}; }
+inline Vec3 untagged(Float4 v) { return {v[0], v[1], v[2]}; }
 inline Float4 min(Float4 a, Float4 b) { return a < b ? a : b; }
 inline Float4 max(Float4 a, Float4 b) { return a > b ? a : b; }
 inline Float4 abs(Float4 v) {

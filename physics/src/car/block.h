@@ -37,8 +37,6 @@ inline constexpr float kHardLandingSpeed = 2;
 inline constexpr float kHop = 0.25F;
 /// How far a car may stray from its swept bound before it must look around again.
 inline constexpr float kSlack = 0.5F;
-/// A wheel has left its triangle when a corner's weight falls below minus this.
-inline constexpr float kEdgeTolerance = 2e-5F;
 /// A wheel rolls on a surface whose normal is within this cosine of the car's up.
 inline constexpr float kRollingCosine = 0.5F;
 /// Drive and brakes are served first from a tyre's grip, but only up to this share, as traction

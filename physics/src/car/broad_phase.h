@@ -25,6 +25,7 @@ struct CarPair {
   bool close = false;  ///< Enough to touch in this tick.
 
   std::uint64_t key() const { return std::uint64_t{a} << 32 | b; }
+  void forget_impulses() { impulse = shift_impulse = 0; }
 };
 
 struct SweptBound {
@@ -50,7 +51,9 @@ class BroadPhase {
   std::span<CarPair> update();
 
   Memory memory() const { return {bounds_, pairs_, fixed_changes_}; }
-  void restore(const Memory& memory) { bounds_ = memory.bounds, pairs_ = memory.pairs, fixed_changes_ = memory.fixed_changes; }
+  void restore(const Memory& memory) {
+    bounds_ = memory.bounds, pairs_ = memory.pairs, fixed_changes_ = memory.fixed_changes;
+  }
 
  private:
   struct FoundPair {

@@ -3,17 +3,9 @@
 namespace pileup::car {
 namespace {
 
-constexpr int kLongestWalk = 64;
 /// Inside every edge, so that a lost wheel does not walk, and far below, so that it is noticed.
 constexpr ground::Floor kNoFloor{
     .height = {0, 0, kNoSurface}, .u = {0, 0, 0.3F}, .v = {0, 0, 0.3F}, .grip = 0};
-
-/// The edge that a spot with these corner weights is farthest beyond.
-int edge_to_cross(float u, float v) {
-  const float w = 1 - u - v;
-  const int of_first_two = w < v ? 1 : 0;
-  return u < std::min(v, w) ? 2 : of_first_two;
-}
 
 /// `shift` is the car's origin from the floor's.
 void copy_floor(CarBlock& block, unsigned lane, int wheel, const ground::Floor& floor, Vec3 shift) {
@@ -39,17 +31,12 @@ struct Walk {
 
 void finish_walk(const GroundIndex& ground, CarBlock& block, Walk walk) {
   const Vec3 origin = block.origin.get(walk.lane);
-  for (int steps = 0; steps < kLongestWalk && walk.triangle != ground::kNoTriangle; ++steps) {
-    const ground::Floor& floor = ground.floors[walk.triangle];
-    if (floor.grip < 0) break;
-    const Vec3 shift = origin - floor.origin;
-    const float u = floor.u.at(walk.x + shift.x, walk.z + shift.z),
-                v = floor.v.at(walk.x + shift.x, walk.z + shift.z);
-    if (std::min(std::min(u, v), 1 - u - v) >= -kEdgeTolerance / 2)
-      return copy_floor(block, walk.lane, walk.wheel, floor, shift);
-    walk.triangle = floor.next[edge_to_cross(u, v)];
-  }
-  lose_floor(block, walk.lane, walk.wheel);
+  const auto found = ground.walk(walk.triangle, [&](const ground::Floor& floor) {
+    return Vec3{walk.x, 0, walk.z} + (origin - floor.origin);
+  });
+  if (!found) return lose_floor(block, walk.lane, walk.wheel);
+  const ground::Floor& floor = ground.floors[found->triangle];
+  copy_floor(block, walk.lane, walk.wheel, floor, origin - floor.origin);
 }
 
 }  // namespace
@@ -79,7 +66,7 @@ void walk_floors(const GroundIndex& ground, CarBlock& block,
         return rows.a[lane] * x + rows.b[lane] * z + rows.c[lane];
       };
       const std::uint32_t next =
-          block.next_floors[lane][wheel][edge_to_cross(at(floor.u), at(floor.v))];
+          block.next_floors[lane][wheel][ground::edge_to_cross(at(floor.u), at(floor.v))];
       if (next != ground::kNoTriangle) __builtin_prefetch(&ground.floors[next]);
       walks[count++] = {lane, wheel, x, z, next};
     });

@@ -5,7 +5,7 @@ namespace pileup::car::HWY_NAMESPACE {
 
 HWY_INLINE Mask is_off_floor(Lanes at, const FloorRows& floor, V3 point) {
   const V u = at(floor.u, point), v = at(floor.v, point);
-  return Min(Min(u, v), all(1) - u - v) < all(-kEdgeTolerance);
+  return Min(Min(u, v), all(1) - u - v) < all(-ground::kEdgeTolerance);
 }
 
 static std::array<LaneSet, 4> find_crossings(const CarBlock& block) {

@@ -14,11 +14,11 @@ IslandSelector::IslandSelector(Fleet& fleet, Workers& workers) : fleet_(fleet), 
 
 void IslandSelector::select(PairContacts& contacts) {
   constexpr std::size_t kBodiesPerSearch = 256;
-  const std::span<const PairBody> bodies = contacts.bodies();
+  const std::span<const std::uint32_t> cars = contacts.cars();
   closings_.reserve(fleet_.room()), selected_.reserve(fleet_.room()),
       parents_.reserve(fleet_.room());
-  closings_.assign(bodies.size(), -1);
-  selected_.assign(bodies.size(), 0);
+  closings_.assign(cars.size(), -1);
+  selected_.assign(cars.size(), 0);
   for (const PairCandidate& candidate : contacts.candidates()) {
     if (!candidate.touching) continue;
     for (const std::uint32_t body : {candidate.a, candidate.b}) {
@@ -27,44 +27,47 @@ void IslandSelector::select(PairContacts& contacts) {
     }
   }
   workers_.for_each(
-      bodies.size(), kBodiesPerSearch, [&](std::size_t begin, std::size_t end, int thread) {
+      cars.size(), kBodiesPerSearch, [&](std::size_t begin, std::size_t end, int thread) {
         for (std::size_t i = begin; i < end; ++i) {
-          if (closings_[i] >= 0 && needs_island(bodies[i], closings_[i], surroundings_[thread]))
+          if (closings_[i] >= 0 && needs_island(cars[i], closings_[i], surroundings_[thread]))
             selected_[i] = 1;
         }
       });
   if (std::ranges::count(selected_, 1) == 0) return;
 
-  parents_.resize(bodies.size());
+  parents_.resize(cars.size());
   std::iota(parents_.begin(), parents_.end(), 0);
   for (const PairCandidate& candidate : contacts.candidates()) {
     if (candidate.touching) disjoint_sets::unite(parents_, candidate.a, candidate.b);
   }
-  for (std::uint32_t i = 0; i < bodies.size(); ++i)
+  for (std::uint32_t i = 0; i < cars.size(); ++i)
     selected_[disjoint_sets::root_of(parents_, i)] |= selected_[i];
-  for (std::uint32_t i = 0; i < bodies.size(); ++i) {
+  for (std::uint32_t i = 0; i < cars.size(); ++i) {
     selected_[i] = selected_[disjoint_sets::root_of(parents_, i)];
-    if (selected_[i] != 0) fleet_.send_to_island(bodies[i].car);
+    if (selected_[i] != 0) fleet_.send_to_island(cars[i]);
   }
-  for (PairCandidate& candidate : contacts.candidates())
-    candidate.touching &= selected_[candidate.a] == 0;
+  for (PairCandidate& candidate : contacts.candidates()) {
+    if (!candidate.touching || selected_[candidate.a] == 0) continue;
+    candidate.touching = false;
+    candidate.pair->forget_impulses();
+  }
 }
 
-bool IslandSelector::needs_island(const PairBody& body, float closing,
+bool IslandSelector::needs_island(std::uint32_t car, float closing,
                                   CarSurroundings& surroundings) const {
-  const MotionCache& motion = fleet_.paired.motions[body.car];
-  const LaneSet lane = lane_bit(Fleet::lane_of(body.car));
-  if (!motion.grounded || (fleet_.paired.bound_for_islands[body.car / kBlockCars] & lane) != 0)
+  const MotionCache& motion = fleet_.paired.motions[car];
+  const LaneSet lane = lane_bit(Fleet::lane_of(car));
+  if (!motion.grounded || (fleet_.paired.bound_for_islands[car / kBlockCars] & lane) != 0)
     return true;
-  const CarBlock& block = fleet_.block_of(body.car);
+  const CarBlock& block = fleet_.block_of(car);
   const PropView& props = *fleet_.environment.props;
   const float pushed = closing + kFastestParting * fleet_.environment.dt;
-  const auto reach = [&] { return fleet_.reach_box(body.car).grown(pushed); };
+  const auto reach = [&] { return fleet_.reach_box(car).grown(pushed); };
   if (((block.in_island | ~block.clear) & lane) == 0 &&
       ((block.open & lane) != 0 || !props.any_fixed_near(reach())) &&
       !(props.any_moving() && props.any_moving_near(reach())))
     return false;
-  CarSweep sweep(fleet_, body.car);
+  CarSweep sweep(fleet_, car);
   // Other cars push it along the road, so the road itself comes no nearer.
   const Vec3 ahead = sweep.axes.forward * pushed, aside = sweep.axes.left * pushed;
   for (int i = 0; i < 8; ++i)

@@ -18,7 +18,7 @@ class IslandSelector {
   void select(PairContacts& contacts);
 
  private:
-  bool needs_island(const PairBody& body, float closing, CarSurroundings& surroundings) const;
+  bool needs_island(std::uint32_t car, float closing, CarSurroundings& surroundings) const;
 
   Fleet& fleet_;
   Workers& workers_;

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "ground/ground_index.h"
 #include "pileup/physics/error.h"
 #include "pileup/physics/world.h"
 

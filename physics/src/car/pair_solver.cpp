@@ -4,152 +4,113 @@
 #include <atomic>
 #include <utility>
 
+#include "pileup/physics/detail/counting_sort.h"
 #include "pileup/physics/detail/fastest.h"
-#include "pileup/physics/detail/prefetch.h"
 
 namespace pileup::car {
 namespace {
 
-constexpr int kPairIterations = 4;
-/// The share of a shift that the next tick starts from. It lets a crush of many cars open up.
-constexpr float kShiftKept = 0.9F;
+constexpr int kPairIterations = 4, kShiftIterations = 2;
+/// Room is made for this many PairConstraints on each thread, if there are the cars for them.
+constexpr std::size_t kConstraintsExpected = 2048;
 
 }  // namespace
 
 void PairSolver::make_room() {
   const std::size_t room = fleet_.room();
   if (velocities_.capacity() >= room) return;
-  velocities_.reserve(room);
+  velocities_.reserve(room), free_rounds_.reserve(room);
   batches_.reserve(room);
-  for (PairScratch& scratch : scratch_) scratch.hits.reserve(4 * room);
-}
-
-void PairSolver::start(Batch batch) {
-  // Other threads may have written them.
-  for (const std::uint32_t candidate : batch.candidates)
-    prefetch_whole(contacts_.constraint(candidate));
-
-  for (const std::uint32_t index : batch.bodies) {
-    const PairBody& body = contacts_.bodies()[index];
-    velocities_[index] = {body.move, body.spin};
-  }
-  for (const std::uint32_t candidate : batch.candidates) {
-    const PairConstraint& constraint = contacts_.constraint(candidate);
-    if (constraint.normal.impulse != 0)
-      apply(constraint, constraint.normal, constraint.normal.impulse);
-    if (constraint.shift_impulse != 0) shift(constraint, constraint.shift_impulse);
+  for (PairScratch& scratch : scratch_) {
+    scratch.constraints.reserve(std::min(4 * room, kConstraintsExpected));
+    scratch.rounds.reserve(kPairsPerCar * room), scratch.ordered.reserve(kPairsPerCar * room);
+    scratch.round_starts.reserve(4 * room);
+    scratch.hits.reserve(4 * room);
   }
 }
 
-inline void PairSolver::apply(const PairConstraint& constraint,
-                              const PairConstraint::ConstraintAxis& axis, float impulse) {
-  BodyVelocity &a = velocities_[constraint.a], &b = velocities_[constraint.b];
-  a.move += axis.direction * (impulse * constraint.inverse_mass_a);
-  a.spin += axis.spin_per_impulse_a * impulse;
-  b.move -= axis.direction * (impulse * constraint.inverse_mass_b);
-  b.spin -= axis.spin_per_impulse_b * impulse;
+/// Sorts the contacts into rounds, in each of which no car has two. Each car's stay in their order,
+/// so a round solved across lanes gives what one contact after another would.
+void PairSolver::order(Batch batch, PairScratch& scratch) {
+  const std::span<const PairCandidate> candidates = contacts_.candidates();
+  std::uint32_t rounds = 0;
+  scratch.rounds.clear();
+  for (const std::uint32_t index : batch.candidates) {
+    std::uint32_t &of_a = free_rounds_[candidates[index].a],
+                  &of_b = free_rounds_[candidates[index].b];
+    scratch.rounds.push_back(std::max(of_a, of_b));
+    of_a = of_b = scratch.rounds.back() + 1;
+    rounds = std::max(rounds, of_a);
+  }
+  scratch.ordered.resize(batch.candidates.size());
+  counting_sort(
+      batch.candidates.size(), rounds, scratch.round_starts,
+      [&](std::size_t i) { return scratch.rounds[i]; },
+      [&](std::uint32_t i, std::uint32_t at) {
+        scratch.ordered[at] = &candidates[batch.candidates[i]];
+      });
 }
 
-inline float PairSolver::separating_speed(const PairConstraint& constraint,
-                                          const PairConstraint::ConstraintAxis& axis) const {
-  const BodyVelocity &a = velocities_[constraint.a], &b = velocities_[constraint.b];
-  return dot(axis.direction, a.move - b.move) + dot(axis.jacobian_a, a.spin) -
-         dot(axis.jacobian_b, b.spin);
-}
+PILEUP_LANEWISE void PairSolver::solve(Batch batch, PairScratch& scratch) {
+  const PairBody* bodies = contacts_.bodies();
+  PairVelocity* velocities = velocities_.data();
+  for (const std::uint32_t body : batch.bodies) {
+    velocities[body] = {bodies[body].move, bodies[body].spin, simd::Float4{}};
+    free_rounds_[body] = 0;
+  }
+  order(batch, scratch);
+  std::size_t count = 0;
+  for (std::size_t round = 1; round < scratch.round_starts.size(); ++round) {
+    const std::size_t end = scratch.round_starts[round];
+    for (std::size_t first = scratch.round_starts[round - 1]; first < end; first += kBatchLanes) {
+      PairConstraints::Candidates some;
+      for (std::size_t lane = 0; lane < kBatchLanes; ++lane)
+        some[lane] = scratch.ordered[std::min(first + lane, end - 1)];
+      if (count == scratch.constraints.size()) scratch.constraints.emplace_back();
+      scratch.constraints[count++].set(fleet_, bodies, some, std::min(end - first, kBatchLanes));
+    }
+  }
 
-void PairSolver::iterate(Batch batch) {
-  for (const std::uint32_t candidate : batch.candidates) {
-    PairConstraint& constraint = contacts_.constraint(candidate);
-    PairConstraint::ConstraintAxis &normal = constraint.normal, &slide = constraint.slide;
-    const float impulse =
-        std::max(0.0F, normal.impulse + (constraint.least - separating_speed(constraint, normal)) *
-                                            normal.effective_mass);
-    if (impulse == 0 && normal.impulse == 0) continue;
-    apply(constraint, normal, impulse - normal.impulse);
-    normal.impulse = impulse;
-    const float friction =
-        std::clamp(slide.impulse - separating_speed(constraint, slide) * slide.effective_mass,
-                   -kPairFriction * impulse, kPairFriction * impulse);
-    apply(constraint, slide, friction - slide.impulse);
-    slide.impulse = friction;
+  const std::span constraints(scratch.constraints.data(), count);
+  for (const PairConstraints& some : constraints) some.warm_start(velocities);
+  for (int iteration = 0; iteration < kPairIterations; ++iteration) {
+    for (PairConstraints& some : constraints) some.iterate(velocities);
+  }
+  for (int iteration = 0; iteration < kShiftIterations; ++iteration) {
+    for (PairConstraints& some : constraints) some.shift_apart(velocities);
+  }
+  for (const PairConstraints& some : constraints)
+    scratch.touching += some.finish(fleet_, bodies, scratch.hits);
+  for (const std::uint32_t body : batch.bodies) {
+    if (free_rounds_[body] != 0) kick(body);
   }
 }
 
-inline void PairSolver::shift(const PairConstraint& constraint, float impulse) {
-  const Vec3 normal = constraint.normal.direction;
-  velocities_[constraint.a].shift += normal * (impulse * constraint.inverse_mass_a);
-  velocities_[constraint.b].shift -= normal * (impulse * constraint.inverse_mass_b);
-}
-
-/// Overlaps are undone by moving the cars, since speed given for it would stay.
-void PairSolver::shift_apart(Batch batch) {
-  for (const std::uint32_t candidate : batch.candidates) {
-    PairConstraint& constraint = contacts_.constraint(candidate);
-    if (constraint.parting <= 0 && constraint.shift_impulse == 0) continue;
-    const float parted = dot(constraint.normal.direction,
-                             velocities_[constraint.a].shift - velocities_[constraint.b].shift);
-    const float change = std::max(
-        -constraint.shift_impulse,
-        (constraint.parting - parted) / (constraint.inverse_mass_a + constraint.inverse_mass_b));
-    constraint.shift_impulse += change;
-    shift(constraint, change);
-  }
-}
-
-void PairSolver::report(const PairConstraint& constraint, std::vector<Contact>& hits) {
-  const PairBody &a = contacts_.bodies()[constraint.a], &b = contacts_.bodies()[constraint.b];
-  const PairConstraint::ConstraintAxis& normal = constraint.normal;
-  const auto rate = static_cast<float>(fleet_.environment.tick_rate);
-  const float speed_a = -(dot(normal.direction, a.move) + dot(normal.jacobian_a, a.spin)) * rate;
-  const float speed =
-      speed_a + (dot(normal.direction, b.move) + dot(normal.jacobian_b, b.spin)) * rate;
-  // Only a steady push is a good guess at the next one.
-  constraint.pair->impulse =
-      speed < 2 * kContactEventSpeed && constraint.least <= 0 ? normal.impulse : 0;
-  if (!constraint.pair->hit.is_new(speed, fleet_.tick, fleet_.environment.tick_rate)) return;
-  hits.push_back({fleet_.roster.id(a.car), fleet_.roster.id(b.car),
-                  Position{} + a.origin + (a.centre + constraint.arm_a), normal.direction, speed,
-                  std::clamp(speed_a, 0.0F, speed), speed * normal.effective_mass});
-}
-
-void PairSolver::kick(const PairBody& body, const BodyVelocity& velocity) {
-  if (velocity.move == body.move && velocity.spin == body.spin && velocity.shift == Vec3{}) return;
-  MotionCache& motion = fleet_.paired.motions[body.car];
-  motion.kick = velocity.move - body.move;
-  motion.kick_spin = velocity.spin - body.spin;
-  motion.shift = velocity.shift * std::min(1.0F, kFastestParting * fleet_.environment.dt /
-                                                     (length(velocity.shift) + 1e-9F));
-  std::atomic_ref(fleet_.paired.kicked[body.car / kBlockCars])
-      .fetch_or(lane_bit(Fleet::lane_of(body.car)), std::memory_order_relaxed);
-}
-
-void PairSolver::finish(Batch batch, PairScratch& scratch) {
-  const std::span<const PairBody> bodies = contacts_.bodies();
-  for (const std::uint32_t candidate : batch.candidates) {
-    const PairConstraint& constraint = contacts_.constraint(candidate);
-    constraint.pair->shift_impulse = constraint.shift_impulse * kShiftKept;
-    if (constraint.normal.impulse == 0) continue;
-    ++scratch.touching;
-    report(constraint, scratch.hits);
-  }
-  for (const std::uint32_t index : batch.bodies) kick(bodies[index], velocities_[index]);
+void PairSolver::kick(std::uint32_t body) {
+  const PairVelocity& velocity = velocities_[body];
+  const Vec3 move = simd::untagged(velocity.move - contacts_.bodies()[body].move),
+             spin = simd::untagged(velocity.spin - contacts_.bodies()[body].spin),
+             shift = simd::untagged(velocity.shift);
+  if (move == Vec3{} && spin == Vec3{} && shift == Vec3{}) return;
+  const std::uint32_t car = contacts_.cars()[body];
+  MotionCache& motion = fleet_.paired.motions[car];
+  motion.kick = move, motion.kick_spin = spin;
+  motion.shift =
+      shift * std::min(1.0F, kFastestParting * fleet_.environment.dt / (length(shift) + 1e-9F));
+  std::atomic_ref(fleet_.paired.kicked[car / kBlockCars])
+      .fetch_or(lane_bit(Fleet::lane_of(car)), std::memory_order_relaxed);
 }
 
 void PairSolver::solve(std::span<CarPair> pairs, std::vector<Contact>& hits) {
   make_room();
   contacts_.find(pairs);
   selector_.select(contacts_);
-  batches_.sort(contacts_.bodies().size(), contacts_.candidates());
-  velocities_.resize(std::max(velocities_.size(), contacts_.bodies().size()));
+  const std::size_t bodies = contacts_.cars().size();
+  batches_.sort(bodies, contacts_.candidates());
+  velocities_.resize(std::max(velocities_.size(), bodies));
+  free_rounds_.resize(velocities_.size());
   workers_.for_each(batches_.count(), 1, [&](std::size_t index, std::size_t, int thread) {
-    const Batch batch = batches_.batch(index);
-    PairScratch& scratch = scratch_[thread];
-    fastest([&] {
-      start(batch);
-      for (int iteration = 0; iteration < kPairIterations; ++iteration) iterate(batch);
-      shift_apart(batch), shift_apart(batch);
-      finish(batch, scratch);
-    });
+    fastest([&] { solve(batches_.batch(index), scratch_[thread]); });
   });
 
   const auto earlier = static_cast<std::ptrdiff_t>(hits.size());

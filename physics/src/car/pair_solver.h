@@ -4,7 +4,7 @@
 
 #include "car/island_selector.h"
 #include "car/pair_batches.h"
-#include "car/pair_contacts.h"
+#include "car/pair_constraints.h"
 
 namespace pileup::car {
 
@@ -24,12 +24,11 @@ class PairSolver {
   void solve(std::span<CarPair> pairs, std::vector<Contact>& hits);
 
  private:
-  struct BodyVelocity {
-    Vec3 move, spin, shift;
-  };
-
   /// What one thread works with.
   struct alignas(64) PairScratch {
+    LargeVector<PairConstraints> constraints;  ///< Never shrinks, since making one clears it.
+    std::vector<std::uint32_t> rounds, round_starts;
+    std::vector<const PairCandidate*> ordered;
     std::vector<Contact> hits;
     std::size_t touching = 0;
   };
@@ -37,25 +36,18 @@ class PairSolver {
   using Batch = PairBatches::Batch;
 
   void make_room();
-  void start(Batch batch);
-  void apply(const PairConstraint& constraint, const PairConstraint::ConstraintAxis& axis,
-             float impulse);
-  float separating_speed(const PairConstraint& constraint,
-                         const PairConstraint::ConstraintAxis& axis) const;
-  void iterate(Batch batch);
-  void shift(const PairConstraint& constraint, float impulse);
-  void shift_apart(Batch batch);
-  void finish(Batch batch, PairScratch& scratch);
-  void report(const PairConstraint& constraint, std::vector<Contact>& hits);
-  void kick(const PairBody& body, const BodyVelocity& velocity);
+  void order(Batch batch, PairScratch& scratch);
+  void solve(Batch batch, PairScratch& scratch);
+  void kick(std::uint32_t body);
 
   Fleet& fleet_;
   Workers& workers_;
   PairContacts contacts_;
   IslandSelector selector_;
   PairBatches batches_;
-  std::vector<BodyVelocity> velocities_;  ///< By body.
-  std::vector<PairScratch> scratch_;      ///< By thread.
+  std::vector<PairVelocity> velocities_;    ///< By body, as is the next.
+  std::vector<std::uint32_t> free_rounds_;  ///< The first in which it has no contact yet.
+  std::vector<PairScratch> scratch_;        ///< By thread.
 };
 
 }  // namespace pileup::car

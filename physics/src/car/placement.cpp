@@ -151,7 +151,9 @@ bool overlaps_a_car(const Fleet& fleet, Position centre, const OrientedBox& hull
         if (found || car == ignored ||
             distance(fleet.position(car), centre) > radius + fleet.colliders[car].radius)
           return;
-        found = swept_separation(hull, fleet.hull(car, centre), {}).gap < 0;
+        found =
+            swept_separation(BoxLanes::of(hull), BoxLanes::of(fleet.hull(car, centre)), Vec3x8{})
+                .gap[0] < 0;
       });
   return found;
 }

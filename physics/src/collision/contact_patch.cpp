@@ -160,15 +160,16 @@ ContactPatch SweptPair::at(const Separation& gap) {
     return contact;
   }
   const bool collides = gap.after(remaining()) < -kSlop;
-  if (!collides) return on_face(gap, std::numeric_limits<float>::lowest());
-  ContactPatch contact = clip_to_face(gap, std::numeric_limits<float>::lowest());
-  if (contact.count != 0) return contact;
+  constexpr float kAnyDepth = std::numeric_limits<float>::lowest();
+  const ContactPatch contact = collides ? clip_to_face(gap, kAnyDepth) : on_face(gap, kAnyDepth);
+  // A round shape offers the face only its tip, which may miss while a corner turns into its side.
+  if (contact.count != 0 || !(collides || a_.round() || b_.round())) return contact;
   // Corner meets corner, just off the face.
   const bool on_a = gap.feature == Separation::Feature::kFaceOfA;
   const Convex& other = on_a ? b_ : a_;
   const Vec3 up = on_a ? gap.normal : -gap.normal;
   const Vec3 tip = other.vertices[lowest_vertex(other, up)] - up * other.radius;
-  const Vec3 foot = tip - up * gap.distance;
+  const Vec3 foot = tip - up * (on_a ? a_ : b_).planes[gap.face].height_of(tip);
   return {gap.normal, 1, {on_a ? point(foot, tip) : point(tip, foot)}};
 }
 

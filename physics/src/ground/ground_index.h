@@ -2,8 +2,10 @@
 // wheel. The rest are obstacles, in a tree of their own, which a car searches only when near one.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "ground/triangle_tree.h"
@@ -33,6 +35,21 @@ struct alignas(64) Floor {
   std::array<std::uint32_t, 3> next{kNoTriangle, kNoTriangle, kNoTriangle};
 };
 
+/// A spot has left its triangle when a corner's weight falls below minus this.
+inline constexpr float kEdgeTolerance = 2e-5F;
+
+/// The edge that a spot with these corner weights is farthest beyond.
+inline int edge_to_cross(float u, float v) {
+  const float w = 1 - u - v;
+  const int of_first_two = w < v ? 1 : 0;
+  return u < std::min(v, w) ? 2 : of_first_two;
+}
+
+struct FloorSpot {
+  std::uint32_t triangle = kNoTriangle;
+  float height = 0;  ///< Above it.
+};
+
 struct GroundFace {
   std::array<std::uint32_t, 3> corners{};
   std::uint32_t material = 0;
@@ -52,6 +69,22 @@ class GroundIndex {
   std::array<Vec3, 3> corners(std::uint32_t id, Position origin) const {
     const auto& [a, b, c] = faces[id].corners;
     return {vertices[a] - origin, vertices[b] - origin, vertices[c] - origin};
+  }
+  /// Goes from a triangle to the one under a spot, unless the floor ends first. `spot_from(floor)`
+  /// gives the spot from that floor's origin.
+  template <class SpotFrom>
+  std::optional<ground::FloorSpot> walk(std::uint32_t triangle, const SpotFrom& spot_from) const {
+    constexpr int kLongestWalk = 64;
+    for (int steps = 0; steps < kLongestWalk && triangle != ground::kNoTriangle; ++steps) {
+      const ground::Floor& floor = floors[triangle];
+      if (floor.grip < 0) break;
+      const Vec3 spot = spot_from(floor);
+      const float u = floor.u.at(spot.x, spot.z), v = floor.v.at(spot.x, spot.z);
+      if (std::min(std::min(u, v), 1 - u - v) >= -ground::kEdgeTolerance / 2)
+        return ground::FloorSpot{triangle, spot.y - floor.height.at(spot.x, spot.z)};
+      triangle = floor.next[ground::edge_to_cross(u, v)];
+    }
+    return std::nullopt;
   }
   bool same_as(const GroundIndex& other) const {
     return vertices == other.vertices && faces == other.faces && grips == other.grips;

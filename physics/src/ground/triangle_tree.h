@@ -124,7 +124,7 @@ class TriangleTree {
     Pending at{branches_.data(), enter(branches_[0])};
     while (at.lanes != 0 || size > 0) {
       if (at.lanes == 0) at = stack[--size];
-      const auto lane = static_cast<std::size_t>(std::countr_zero(at.lanes));
+      const auto lane = static_cast<std::size_t>(std::countr_zero(at.lanes)) % 4;
       const std::uint32_t child = at.branch->children[lane];
       at.lanes &= at.lanes - 1;
       if (child >= kLeaf) {

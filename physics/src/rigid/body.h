@@ -4,6 +4,7 @@
 #include "car/rigid_car.h"
 #include "collision/static_collider.h"
 #include "rigid/mass.h"
+#include "rigid/plain_floor.h"
 #include "rigid/pools.h"
 
 namespace pileup::rigid {
@@ -31,9 +32,9 @@ struct RigidBody {
   Vec3 velocity, spin;
   Motion motion = Motion::kFixed;
   Filter filter;
-  bool ghost = false;                ///< A car that passes through cars.
-  bool crumples = false;             ///< A car that breaks.
-  bool loose_part = false;           ///< A prop that has come off a car.
+  bool ghost = false;       ///< A car that passes through cars.
+  bool crumples = false;    ///< A car that breaks.
+  bool loose_part = false;  ///< A prop that has come off a car.
   bool guest = false;
   bool round = false;                ///< It has a sphere or a capsule.
   bool strayed = false;              ///< Its contacts are about to be found again.
@@ -159,6 +160,7 @@ struct StaticContacts {
   std::uint32_t count = 0;
   Position centre;  ///< Of the body, when they were found.
   RelativePose pose;
+  PlainFloor floor;  ///< Of a loose part.
 };
 
 /// Two colliders, neither of them fixed, whose leaves touch.

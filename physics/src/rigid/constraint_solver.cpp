@@ -50,7 +50,8 @@ void ConstraintSolver::load(RigidScene& scene, const Island& island,
   if (hard && !exact_) {
     const auto affordable =
         static_cast<int>(kSweepBudget / (island.bodies.size() + manifolds.size()));
-    most_sweeps_ = std::clamp(affordable, kHardSweeps, kMostSweeps);
+    // A part that is squeezed between guests may yield: their own contact holds them apart.
+    most_sweeps_ = island.light ? kHardSweeps : std::clamp(affordable, kHardSweeps, kMostSweeps);
     float fastest = 0;
     for (const SolverBody& body : bodies_.moving())
       fastest = std::max(fastest, dot3(body.velocity, body.velocity));

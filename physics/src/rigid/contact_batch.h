@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "rigid/batch_math.h"
+#include "batch_math.h"
 #include "rigid/contact_constraint.h"
 
 namespace pileup::rigid {

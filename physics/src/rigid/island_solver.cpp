@@ -36,14 +36,10 @@ void IslandSolver::reserve(const IslandSizes& sizes) {
 
 int IslandSolver::sub_steps_for(const Island& island) const {
   float rate = kPartStepRate;
-  int least = 1;
-  for (const std::uint32_t index : island.bodies) {
-    const RigidBody& body = scene_.bodies[index];
-    rate = std::max(rate, body.refresh_rate);
-    if ((body.kind() & (kPartKind | kGuestKind)) == 0) least = scene_.sub_steps;
-  }
-  return std::clamp(static_cast<int>(rate * scene_.dt + 0.999F), least,
-                    kMaxSubStepFactor * scene_.sub_steps);
+  for (const std::uint32_t body : island.bodies)
+    rate = std::max(rate, scene_.bodies[body].refresh_rate);
+  return std::clamp(static_cast<int>(rate * scene_.dt + 0.999F),
+                    island.light ? 1 : scene_.sub_steps, kMaxSubStepFactor * scene_.sub_steps);
 }
 
 void IslandSolver::solve(Island& island) {

@@ -35,6 +35,8 @@ void Islands::build(RigidScene& scene, std::span<Manifold* const> manifolds,
     numbers_[slot] = root == slot ? static_cast<std::uint32_t>(islands_.size()) : numbers_[root];
     scene.bodies[scene.awake[slot]].island = numbers_[slot];
     if (root == slot) islands_.emplace_back();
+    if ((scene.bodies[scene.awake[slot]].kind() & (kPartKind | kGuestKind)) == 0)
+      islands_[numbers_[slot]].light = false;
   }
 
   const auto mover = [&](std::uint32_t a, std::uint32_t b) {

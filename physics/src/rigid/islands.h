@@ -10,6 +10,7 @@ struct Island {
   std::span<Manifold* const> manifolds;
   std::span<const std::uint32_t> groups;
   std::span<CarWheel* const> wheels;
+  bool light = true;    ///< It holds only loose parts and guests.
   bool rested = false;  ///< Set by the solver, as is `broke`.
   bool broke = false;
 };

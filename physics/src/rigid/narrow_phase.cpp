@@ -117,6 +117,25 @@ void NarrowPhase::gather_static(std::uint32_t index, const RigidBody& body) {
   });
 }
 
+std::span<const StaticPatch> NarrowPhase::find_static(std::uint32_t index, const Sweep& sweep) {
+  const Collider& collider = scene_.colliders[index];
+  const RigidBody& body = scene_.bodies[collider.body];
+  const GroundIndex& ground = GroundIndex::of(*scene_.ground);
+  PlainFloor& floor = scene_.static_contacts[index].floor;
+  if (body.loose_part && floor.surrounds(ground, collider.box, body.velocity) &&
+      !scene_.fixed_tree.touches(collider.box)) {
+    if (const auto patch = floor.collide(ground, collider.solid, collider.inner_radius,
+                                         {body.centre, body.rotation}, sweep)) {
+      floor_patch_ = {patch->contact, {patch->material.friction * body.friction}};
+      return {&floor_patch_, patch->contact.count != 0 ? 1U : 0U};
+    }
+  }
+  fastest([&] { gather_static(index, body); });
+  if (static_collider_.empty()) return {};
+  placed_.place(collider.solid, body.rotation, {});
+  return static_collider_.collide(placed_, sweep);
+}
+
 void NarrowPhase::prefetch_static(std::uint32_t next, std::uint32_t after_next) const {
   prefetch_whole(scene_.colliders[after_next]);
   const Collider& collider = scene_.colliders[next];
@@ -141,10 +160,7 @@ void NarrowPhase::update_static(std::uint32_t index, float elapsed) {
   cached.pose = {{}, body.rotation, slow};
 
   const std::uint32_t old_count = std::exchange(cached.count, 0);
-  fastest([&] { gather_static(index, body); });
-  if (static_collider_.empty()) return;
-  placed_.place(collider.solid, body.rotation, {});
-  const std::span<const StaticPatch> patches = static_collider_.collide(placed_, sweep);
+  const std::span<const StaticPatch> patches = find_static(index, sweep);
   if (patches.empty()) return;
   old_.assign(cached.manifolds.begin(), cached.manifolds.begin() + old_count);
   for (const auto& [contact, material] : patches) {

@@ -22,6 +22,7 @@ class alignas(64) NarrowPhase {
   void prefetch_static(std::uint32_t next, std::uint32_t after_next) const;
 
  private:
+  std::span<const StaticPatch> find_static(std::uint32_t index, const Sweep& sweep);
   void gather_static(std::uint32_t index, const RigidBody& body);
 
   RigidScene& scene_;
@@ -29,6 +30,7 @@ class alignas(64) NarrowPhase {
   Convex placed_;
   std::vector<Manifold> old_;
   StaticCollider static_collider_;
+  StaticPatch floor_patch_;
 };
 
 }  // namespace pileup::rigid

@@ -126,7 +126,8 @@ std::uint32_t RigidScene::add_body() {
 std::uint32_t RigidScene::add_collider(std::uint32_t body) {
   const std::uint32_t index = colliders.take();
   static_contacts.resize(colliders.size());
-  static_contacts[index].count = 0, static_contacts[index].pose = {};
+  static_contacts[index].count = 0, static_contacts[index].pose = {},
+  static_contacts[index].floor = {};
   pairs.expect(kPairsExpected * colliders.size());
   pair_contacts.reserve(pairs.capacity());
   make_room(move_buffer, colliders.size());
@@ -180,13 +181,16 @@ void RigidScene::disturb_neighbours(std::uint32_t index) {
   for_each_collider(index, [&](std::uint32_t at) {
     if (colliders[at].leaf == kNone) return;
     const Aabb& box = colliders[at].box;
-    moving_tree.overlap(box.grown(kWheelReach), [&](std::uint32_t other) {
-      const std::uint32_t neighbour = colliders[other].body;
-      // What touches a body that is not fixed is woken by its pairs.
-      if (!bodies[neighbour].id.car && !(fixed && box.touches(colliders[other].box))) return;
-      static_contacts[other].pose.valid = false;
-      wake_moving(neighbour);
-    }, fixed ? kPropKind | kPartKind | kCarKind : kCarKind);
+    moving_tree.overlap(
+        box.grown(kWheelReach),
+        [&](std::uint32_t other) {
+          const std::uint32_t neighbour = colliders[other].body;
+          // What touches a body that is not fixed is woken by its pairs.
+          if (!bodies[neighbour].id.car && !(fixed && box.touches(colliders[other].box))) return;
+          static_contacts[other].pose.valid = false;
+          wake_moving(neighbour);
+        },
+        fixed ? kPropKind | kPartKind | kCarKind : kCarKind);
   });
 }
 
@@ -291,7 +295,8 @@ void RigidScene::buffer_move(std::uint32_t collider) {
 bool RigidScene::may_collide(std::uint32_t a, std::uint32_t b) const {
   const RigidBody &one = bodies[a], &other = bodies[b];
   if (a == b || !(one.is_dynamic() || other.is_dynamic()) || !collides(one.filter, other.filter) ||
-      (one.meets() & other.kind()) == 0 || (one.id.car && other.id.car && (one.ghost || other.ghost)) ||
+      (one.meets() & other.kind()) == 0 ||
+      (one.id.car && other.id.car && (one.ghost || other.ghost)) ||
       (one.passes && one.passes == other.id.car) || (other.passes && other.passes == one.id.car))
     return false;
   if (!one.first_joint || !other.first_joint) return true;

@@ -18,6 +18,7 @@ TEST(Hunter, FindsNothingInScenesThatTaughtARule) {
       {668, "a soft car's axes stay where its joints have them"},
       {1739, "a bar tips on to the edge that it lies across"},
       {3339, "closing a gap never widens it"},
+      {5804, "a corner that turns into a ball meets it"},
       {5990, "a capsule stops rolling"},
       {6134, "a spinning ball keeps its contacts"},
       {8232, "a tumbling car gains nothing"},
