@@ -28,7 +28,7 @@ struct BotArguments {
   std::optional<double> ramp_s;
   std::vector<std::string> styles;
   std::string skill = "steady";
-  bool light = false;
+  bool light = false, decode_all = false;
   std::optional<std::uint32_t> threads;
   bool find_capacity = false;
   std::uint32_t max_count = 20000;
@@ -73,6 +73,8 @@ void describe_run(CLI::App& app, BotArguments& args) {
              "The most that --find-capacity tries (default: 20000)");
   app.add_flag("--light", args.light,
                "Ask only for what a bot needs, which is less than a player's client is sent");
+  app.add_flag("--decode-all", args.decode_all,
+               "Have every bot read every car that it is sent, and not only the first 128 bots");
   add_number(app, "--threads", "N", args.threads, between(1, kMaxThreads),
              "Threads (default: one for each 500 bots, up to the number of cores)");
   app.add_flag("--json", args.json, "Print the report as one JSON object");
@@ -133,6 +135,7 @@ void describe_access(CLI::App& app, BotArguments& args) {
 SwarmOptions swarm_options(const BotArguments& args) {
   SwarmOptions options = args.swarm;
   options.client.full_traffic = !args.light;
+  if (args.decode_all) options.most_decoding = UINT32_MAX;
   options.credentials = Credentials(args.key_dir, args.tickets);
   if (args.ramp_s) options.joins_per_s = args.count / std::max(*args.ramp_s, 0.001);
   if (!args.password_file.empty()) {

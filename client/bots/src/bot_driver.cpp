@@ -30,13 +30,14 @@ void BotDriver::start_autopilot(const Client& client, std::uint32_t spec) {
   round_ = client.round().number;
 }
 
-void BotDriver::drive(Client& client, double now) {
+void BotDriver::drive(Client& client, double now, const Crowd* crowd) {
   constexpr double kLongestStepS = 0.25;
   const auto elapsed = static_cast<float>(std::min(now - last_drive_, kLongestStepS));
   last_drive_ = now;
 
   const Surroundings* seen = client.surroundings(0);
-  speed_ = seen != nullptr ? std::optional(length(seen->own.velocity)) : std::nullopt;
+  own_.reset();
+  if (seen != nullptr) own_ = {seen->own, now - seen->delay_s, this};
   if (seen == nullptr || seen->held) {
     // An autopilot that is kept from moving would think itself stuck.
     autopilot_.reset();
@@ -48,8 +49,11 @@ void BotDriver::drive(Client& client, double now) {
   }
   if (autopilot_->wants_look()) {
     const Autopilot::View view = autopilot_->view(seen->own);
-    seen = client.surroundings(length(view.centre - seen->own.position) + view.radius);
-    autopilot_->look(seen->own, seen->others);
+    const float radius = length(view.centre - seen->own.position) + view.radius;
+    thread_local std::vector<CarMotion> in_crowd;
+    if (crowd != nullptr) crowd->near(*own_, radius, in_crowd);
+    autopilot_->look(own_->motion,
+                     crowd != nullptr ? in_crowd : client.surroundings(radius)->others);
   }
   Input input;
   input.controls = autopilot_->drive(seen->own, elapsed, seen->delay_s);

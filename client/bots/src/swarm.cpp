@@ -21,6 +21,8 @@ constexpr std::size_t kTurnsPerThread = 128;
 constexpr std::size_t kMaxReasons = 16;
 /// Well under the time between the server's reports, so that none is missed.
 constexpr double kServerStatsPeriodS = 0.1;
+/// In between, cars are taken to keep their velocities.
+constexpr double kCrowdPeriodS = 0.1;
 
 /// All bots hear the same of the server, but one's bad link must not pass for its silence.
 constexpr int kListeningBots = 16;
@@ -38,6 +40,7 @@ void note_reason(ConnectionCounts& connections, const std::string& reason) {
 struct Swarm::Bot {
   Client client;
   BotDriver driver;
+  bool skims = false;
   ClientState state = ClientState::kConnecting;
   ClientState new_state = state;  ///< Left by its turn, on any thread, as is the next.
   std::exception_ptr failure;
@@ -76,11 +79,13 @@ std::unique_ptr<Swarm::Bot> Swarm::make_bot(std::uint32_t number) {
   client.name = fmt::format("{}-{}", client.name, number);
   client.faults.seed = client.faults.seed * 1'000'003 + number;
   options_.credentials.equip(number, client);
+  client.skims = number > options_.most_decoding && client.full_traffic && !client.predict;
   const DrivingStyle style = options_.styles[(number - 1) % options_.styles.size()];
   const auto seed = static_cast<std::uint32_t>(client.faults.seed);
   const std::size_t hub = (number - 1) % hubs_.size();
-  return std::make_unique<Bot>(
-      Bot{Client(hubs_[hub], client), BotDriver(maps_[hub], style, seed, options_.skill)});
+  return std::make_unique<Bot>(Bot{Client(hubs_[hub], client),
+                                   BotDriver(maps_[hub], style, seed, options_.skill),
+                                   client.skims});
 }
 
 double Swarm::turns_per_s() const {
@@ -95,6 +100,10 @@ void Swarm::step() {
   const double elapsed = now - std::exchange(last_step_, now);
   launch(elapsed);
   churn(elapsed);
+  if (now >= next_crowd_ && !bots_.empty() && bots_.back()->skims) {
+    next_crowd_ = now + kCrowdPeriodS;
+    renew_crowd();
+  }
 
   const auto bots = static_cast<double>(bots_.size());
   turns_owed_ += elapsed * turns_per_s() * bots;
@@ -113,6 +122,15 @@ void Swarm::step() {
     next_server_stats_ = now + kServerStatsPeriodS;
     collect_server_stats();
   }
+}
+
+void Swarm::renew_crowd() {
+  members_.clear();
+  for (const std::unique_ptr<Bot>& bot : bots_) {
+    if (bot->state == ClientState::kPlaying && bot->driver.own())
+      members_.push_back(*bot->driver.own());
+  }
+  crowd_.replace(members_);
 }
 
 void Swarm::launch(double elapsed) {
@@ -159,11 +177,11 @@ void Swarm::take_turns(std::size_t count, double now) {
   next_turn_ = place_of(count);
 }
 
-void Swarm::take_turn(Bot& bot, double now) try {
+void Swarm::take_turn(Bot& bot, double now) const try {
   if (bot.state == ClientState::kDisconnected) return;
   if (now >= bot.next_drive) {
     bot.next_drive = now + 0.5 / kInputsPerS;
-    bot.driver.drive(bot.client, now);
+    bot.driver.drive(bot.client, now, bot.skims ? &crowd_ : nullptr);
     // Or an event would wait for every bot to be ready.
     if (bot.client.choice() != nullptr) bot.client.answer(0);
   }

@@ -146,7 +146,9 @@ void Client::Session::take(const wire::Welcome& welcome, double now) {
   constexpr double kLongestGuessS = 0.4;
   const double round_trip_s = std::min(now - std::exchange(progress_time_, now), kLongestGuessS);
   inputs_.emplace(info_.tick_rate, info_.snapshot_rate, round_trip_s);
-  snapshots_.emplace(info_.tick_rate, (welcome.capabilities & wire::kCapabilityDamage) != 0,
+  const bool skims = options_.skims && !options_.predict && !options_.draws &&
+                     (welcome.capabilities & wire::kCapabilityPrediction) != 0;
+  snapshots_.emplace(info_.tick_rate, (welcome.capabilities & wire::kCapabilityDamage) != 0, skims,
                      stats_);
 }
 

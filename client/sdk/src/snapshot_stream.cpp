@@ -20,8 +20,8 @@ CarMotion motion_of(const Pose& pose, Vec3 velocity, float ahead_s) {
 
 }  // namespace
 
-SnapshotStream::SnapshotStream(int tick_rate, bool damage, NetStats& stats)
-    : stats_(stats), tick_rate_(tick_rate), decoder_(tick_rate, damage) {}
+SnapshotStream::SnapshotStream(int tick_rate, bool damage, bool skims, NetStats& stats)
+    : stats_(stats), tick_rate_(tick_rate), skims_(skims), decoder_(tick_rate, damage) {}
 
 void SnapshotStream::start_world(std::uint32_t world) {
   decoder_.start_world(world);
@@ -30,7 +30,8 @@ void SnapshotStream::start_world(std::uint32_t world) {
 }
 
 bool SnapshotStream::decode(std::string_view message, wire::Snapshot& snapshot) {
-  if (!decoder_.decode(message, snapshot)) return false;
+  if (!(skims_ ? decoder_.skim(message, snapshot) : decoder_.decode(message, snapshot)))
+    return false;
   newest_ = snapshot.header;
   clocks_behind_ = true;
   note_sightings(snapshot);
@@ -53,7 +54,7 @@ void SnapshotStream::note_sightings(const wire::Snapshot& snapshot) {
 
 void SnapshotStream::count(const wire::Snapshot& snapshot, std::size_t bytes) {
   ++stats_.snapshots;
-  stats_.snapshot_bytes += bytes - std::min(bytes, snapshot.own_bits / 8);
+  if (!skims_) stats_.snapshot_bytes += bytes - std::min(bytes, snapshot.own_bits / 8);
   stats_.car_updates += snapshot.cars.size() - (own_ ? 1 : 0);
   const int lost = sequence_ ? static_cast<std::uint16_t>(snapshot.sequence - *sequence_ - 1) : 0;
   sequence_ = snapshot.sequence;

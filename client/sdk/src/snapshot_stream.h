@@ -15,7 +15,7 @@ namespace pileup::sdk {
 class SnapshotStream {
  public:
   /// `stats` must outlive it.
-  SnapshotStream(int tick_rate, bool damage, NetStats& stats);
+  SnapshotStream(int tick_rate, bool damage, bool skims, NetStats& stats);
 
   void start_world(std::uint32_t world);
   /// False for a message to skip. Throws InputError for a malformed one.
@@ -42,6 +42,7 @@ class SnapshotStream {
 
   NetStats& stats_;
   int tick_rate_;
+  bool skims_;
   wire::SnapshotDecoder decoder_;
   InterpolationClock clock_;
 

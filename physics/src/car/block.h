@@ -107,9 +107,6 @@ struct HarmRows {
 };
 
 struct CarBlock : CarRows {
-  /// Each point's displacement in the last tick: its Verlet velocity, in metres a tick.
-  std::array<LaneVectors, 8> moves;
-
   // Follow from the points and moves, as do `centre` and `move`; see Kernels::summarise.
   LaneVectors forward, up;
   LaneFloats travel;  ///< The longest of the moves.

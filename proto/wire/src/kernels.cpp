@@ -17,7 +17,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace pileup::wire::HWY_NAMESPACE {
 
-// These two use no vectors, but gain from the shifts and bit counts that come with AVX2.
+// These use no vectors, but gain from the shifts and bit counts that come with AVX2.
+
+[[gnu::flatten]] void write_own_car(ListWriter& lists, const OwnCar& own) {
+  lists.write_own_car(own);
+}
 
 [[gnu::flatten]] void write_bodies(ListWriter& lists, SnapshotPlan& plan, std::size_t budget) {
   lists.cars(plan.near_cars, true, plan.spins, kMaxSnapshotBytes);
@@ -40,6 +44,7 @@ namespace pileup::wire {
 HWY_EXPORT(pack_block);
 HWY_EXPORT(set_shape);
 HWY_EXPORT(pack_motion);
+HWY_EXPORT(write_own_car);
 HWY_EXPORT(write_bodies);
 HWY_EXPORT(read_cars);
 
@@ -55,6 +60,8 @@ void ShapeRows::set(unsigned lane, const CarPoints& shape) {
 PackedMotion pack(const Pose& pose, Vec3 velocity) {
   return HWY_DYNAMIC_DISPATCH(pack_motion)(pose, velocity);
 }
+
+void ListWriter::own_car(const OwnCar& own) { HWY_DYNAMIC_DISPATCH(write_own_car)(*this, own); }
 
 void ListWriter::bodies(SnapshotPlan& plan, std::size_t budget) {
   HWY_DYNAMIC_DISPATCH(write_bodies)(*this, plan, budget);

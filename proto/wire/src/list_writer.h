@@ -22,6 +22,14 @@ class ListWriter {
         sequence_(sequence),
         damage_(damage) {}
 
+  /// It is in kernels.cpp, as is bodies().
+  void own_car(const OwnCar& own);
+  void write_own_car(const OwnCar& own) {
+    BitWriter out = out_;
+    layout::code_own_car(out, own);
+    out_ = out;
+  }
+
   void gone(BodyKind kind, std::span<const std::uint16_t> slots) {
     int previous = -1;
     for (const std::uint16_t slot : slots) {
@@ -32,7 +40,7 @@ class ListWriter {
     out_.number(0, 0);
   }
 
-  /// All the lists that follow those of what has gone. It is in kernels.cpp.
+  /// All the lists that follow those of what has gone.
   void bodies(SnapshotPlan& plan, std::size_t budget);
 
   void cars(std::span<CarEntry> entries, bool near, bool spins, std::size_t budget) {
@@ -57,7 +65,7 @@ class ListWriter {
            if (entry.fine) {
              layout::code_controls(out, car.controls, base ? base->controls : PackedControls{});
            }
-           if (spins) aside(out, [&](BitWriter& to) { layout::code_spin(to, entry.spin); });
+           if (spins) layout::code_spin(out, car.spin);
          });
   }
 

@@ -58,6 +58,28 @@ constexpr auto kFarthestSteps = static_cast<std::int32_t>(kWorldLimit) * kPositi
 /// A rotation as the images of X, Y and Z: a car's left, up and forward.
 using Axes = std::array<Vec3Lanes, 3>;
 using PointLanes = std::array<Vec3Lanes, 8>;
+
+/// From the four corners that lack `bit` to the four that have it.
+HWY_INLINE Vec3Lanes span_across(const PointLanes& corners, unsigned bit) {
+  Vec3Lanes sum = all(Vec3{});
+#pragma GCC unroll 8
+  for (unsigned i = 0; i < 8; ++i) sum = (i & bit) != 0 ? sum + corners[i] : sum - corners[i];
+  return sum;
+}
+
+/// In a tick. Each of three square axes shows the spin about the other two.
+HWY_INLINE Vec3Lanes spin_of(const PointLanes& points, const CarRows& rows, unsigned first) {
+  PointLanes moves;
+  for (std::size_t i = 0; i < 8; ++i) moves[i] = load(rows.moves[i], first);
+  Vec3Lanes spin = all(Vec3{});
+#pragma GCC unroll 3
+  for (unsigned bit = 1; bit < 8; bit *= 2) {
+    const Vec3Lanes axis = span_across(points, bit);
+    spin = spin +
+           cross(axis, span_across(moves, bit)) * (all(0.5F) / Max(dot(axis, axis), all(1e-6F)));
+  }
+  return spin;
+}
 using IntTriple = std::array<IntLanes, 3>;
 
 HWY_INLINE Vec3Lanes turned(const Axes& axes, const Vec3Lanes& v) {
@@ -139,6 +161,10 @@ class Packer {
           nearest(move.z, kFastestSteps)},
          velocity_);
 
+    const Vec3Lanes spin = spin_of(points, rows, first) * all(static_cast<float>(tick_rate));
+    Store(spin.x, kFloatTag, spins_.x.data()), Store(spin.y, kFloatTag, spins_.y.data());
+    Store(spin.z, kFloatTag, spins_.z.data());
+
     // The rotation takes the frame that fits the shape to the one that fits the points.
     const Axes now = fitted_axes(points);
     const Axes rest{load(shapes.axes[0], first), load(shapes.axes[1], first),
@@ -165,6 +191,7 @@ class Packer {
         static_cast<std::int8_t>(controls_[0][lane]), static_cast<std::int8_t>(controls_[1][lane]),
         static_cast<std::int8_t>(controls_[2][lane]), rows_.handbrake[first_ + lane] != 0};
     car.coarse_will_do = coarse_error_[lane] <= kCoarseErrorMetres * kCoarseErrorMetres;
+    car.spin = spins_.get(lane);
     car.wobble.points = 0;
     if (!(fine_error_[lane] <= kFineErrorMetres * kFineErrorMetres)) store_wobble(lane, car.wobble);
   }
@@ -223,6 +250,7 @@ class Packer {
   unsigned first_;
   IntTriple origin_;
   std::array<LaneVectors, 8> misses_;
+  LaneVectors spins_;
   KeptTriple position_, velocity_, angles_, controls_;
   float coarse_error_[kLanes], fine_error_[kLanes];
 };

@@ -17,6 +17,11 @@ bool SnapshotDecoder::decode(std::string_view message, Snapshot& snapshot) {
   return body && reader_->decode(*body, snapshot);
 }
 
+bool SnapshotDecoder::skim(std::string_view message, Snapshot& snapshot) {
+  const std::optional<std::string_view> body = open_envelope(message);
+  return body && reader_->skim(*body, snapshot);
+}
+
 std::optional<SnapshotAck> SnapshotDecoder::ack() const { return reader_->ack(); }
 
 }  // namespace pileup::wire

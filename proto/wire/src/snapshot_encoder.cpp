@@ -29,10 +29,11 @@ std::string_view SnapshotEncoder::encode(SnapshotPlan& plan, SnapshotBuffer& buf
   }
   layout::code_header(out, header);
   out.flag(plan.spins);
-  if (layout::present(out, plan.own != nullptr)) layout::code_own_car(out, *plan.own);
+  out.flag(plan.own != nullptr);
 
   const std::size_t budget = std::min(plan.budget, kMaxSnapshotBytes);
   ListWriter lists(out, baselines_, tick_rate_, header.tick, sequence, plan.damage);
+  if (plan.own != nullptr) lists.own_car(*plan.own);
   lists.gone(BodyKind::kCar, plan.cars_gone);
   lists.gone(BodyKind::kProp, plan.props_gone);
   lists.bodies(plan, budget);

@@ -49,17 +49,7 @@ class SnapshotReader {
   bool decode(std::string_view body, Snapshot& snapshot) {
     BitReader in(body);
     if (!read_place_in_stream(in, snapshot)) return false;
-    layout::code_header(in, snapshot.header);
-    const bool spins = layout::present(in, false);
-    const bool own = layout::present(in, false);
-    const std::size_t own_start = in.position();
-    snapshot.own.reset();
-    if (own) {
-      layout::code_own_car(in, snapshot.own.emplace());
-      check_own_car(*snapshot.own);
-    }
-    snapshot.own_bits = in.position() - own_start;
-
+    const bool spins = read_header_and_own_car(in, snapshot);
     state_.tick = static_cast<std::uint32_t>(snapshot.header.tick);
     state_.sequence = snapshot.sequence;
     layout::MotionCoder motions(tick_rate_, snapshot.header.tick);
@@ -77,13 +67,35 @@ class SnapshotReader {
 
     // Only now does the table of cars hold still.
     for (CarUpdate& car : snapshot.cars) car.traits = &cars_[car.slot];
-    if (own) {
+    if (snapshot.own) {
       if (snapshot.cars.empty() || snapshot.cars[0].slot != kOwnSlot) {
-        bad_snapshot("has the state of an own car that it does not list");
+        bad_snapshot(kOwnCarUnlisted);
       }
       snapshot.own->state.dents = cars_[kOwnSlot].dents;
       snapshot.own->state.crush = cars_[kOwnSlot].crush;
     }
+    return true;
+  }
+
+  bool skim(std::string_view body, Snapshot& snapshot) {
+    BitReader in(body);
+    if (!read_place_in_stream(in, snapshot)) return false;
+    read_header_and_own_car(in, snapshot);
+    snapshot.cars.clear(), snapshot.cars_gone.clear(), snapshot.impacts.clear();
+    snapshot.props.clear(), snapshot.props_gone.clear();
+    if (!snapshot.own) return true;
+
+    for (int list = 0; list < 2; ++list) for_each_slot(in, 0, [](std::uint16_t) {});
+    std::uint32_t step = 0;
+    in.number(step, layout::kSlotOrder);
+    if (step != kOwnSlot + 1) bad_snapshot(kOwnCarUnlisted);
+    cars_.resize(kOwnSlot + 1);
+    CarUpdate& car = snapshot.cars.emplace_back();
+    read_preamble(in, kOwnSlot, true, car, snapshot);
+    const CarState& state = snapshot.own->state;
+    car.traits = &cars_[kOwnSlot];
+    car.pose = {state.position, car_rotation(state.points)};
+    for (const Vec3 velocity : state.velocities) car.velocity += velocity / 8;
     return true;
   }
 
@@ -101,17 +113,8 @@ class SnapshotReader {
       if (slot >= cars_.size()) cars_.resize(slot + std::size_t{1});
       if (listed_[slot]) bad_snapshot("lists a car twice");
       CarUpdate& car = snapshot.cars.emplace_back();
-      car.slot = slot;
-      car.near = car.fine = near;
-      if (layout::present(in, false)) {
-        in.flag(car.fine);
-        const bool wobble = layout::present(in, false);
-        in.flag(car.traits_sent);
-        if (car.traits_sent) read_traits(in, car, snapshot);
-        if (wobble) layout::code_wobble(in, car.wobble);
-      }
-      if (!car.traits_sent && !in_view_[slot]) bad_snapshot("moves a car that is not in view");
-      listed_[slot] = in_view_[slot] = true;
+      read_preamble(in, slot, near, car, snapshot);
+      listed_[slot] = true;
 
       const Baseline* base = baselines_.find(BodyKind::kCar, slot);
       read_motion(in, motions, car.fine, base, car.pose, car.velocity);
@@ -128,6 +131,9 @@ class SnapshotReader {
   }
 
  private:
+  static constexpr const char* kOwnCarUnlisted =
+      "has the state of an own car that it does not list";
+
   struct PropInView {
     PropId id;
     bool ball = false;
@@ -181,6 +187,37 @@ class SnapshotReader {
         advance > 32 ? 0 : (std::uint64_t{ack_->earlier} << 1 | 1) << (advance - 1);
     ack_ = {sequence, static_cast<std::uint32_t>(earlier)};
     return true;
+  }
+
+  /// Returns whether near cars carry their spin.
+  static bool read_header_and_own_car(BitReader& in, Snapshot& snapshot) {
+    layout::code_header(in, snapshot.header);
+    const bool spins = layout::present(in, false);
+    const bool own = layout::present(in, false);
+    const std::size_t own_start = in.position();
+    snapshot.own.reset();
+    if (own) {
+      layout::code_own_car(in, snapshot.own.emplace());
+      check_own_car(*snapshot.own);
+    }
+    snapshot.own_bits = in.position() - own_start;
+    return spins;
+  }
+
+  /// What a car's entry has before its motion.
+  void read_preamble(BitReader& in, std::uint16_t slot, bool near, CarUpdate& car,
+                     Snapshot& snapshot) {
+    car.slot = slot;
+    car.near = car.fine = near;
+    if (layout::present(in, false)) {
+      in.flag(car.fine);
+      const bool wobble = layout::present(in, false);
+      in.flag(car.traits_sent);
+      if (car.traits_sent) read_traits(in, car, snapshot);
+      if (wobble) layout::code_wobble(in, car.wobble);
+    }
+    if (!car.traits_sent && !in_view_[slot]) bad_snapshot("moves a car that is not in view");
+    in_view_[slot] = true;
   }
 
   void read_gone(BitReader& in, Snapshot& snapshot) {

@@ -211,10 +211,9 @@ class InterestSet::SnapshotBuilder {
   wire::CarEntry& add_near_car(std::uint16_t slot) {
     const CarId id = view_.cars_.id(slot);
     wire::CarEntry& entry = add_entry(scratch_.near_cars, slot, id, *cars_.find(id));
-    if (request_.predicts) entry.spin = packed_.spin(id);
     view_.cars_.timing(slot).wait =
         SlotTable<CarId>::Timing::kNever;  // Keeps it out of the far list.
-    if (request_.impacts) add_impact(packed_.recent_impact(id));
+    if (request_.impacts) add_impact(id);
     return entry;
   }
 
@@ -241,12 +240,11 @@ class InterestSet::SnapshotBuilder {
     }
   }
 
-  void add_impact(const PackedWorld::RecentImpact& hit) {
-    if (view_.last_tick_ == 0 || hit.tick <= view_.last_tick_) return;
-    const auto same = [&](const Contact& other) {
-      return other.a == hit.contact.a && other.b == hit.contact.b;
-    };
-    if (std::ranges::none_of(scratch_.impacts, same)) scratch_.impacts.push_back(hit.contact);
+  void add_impact(CarId id) {
+    const Contact* hit = packed_.impact_after(id, view_.last_tick_);
+    if (!hit || view_.last_tick_ == 0) return;
+    const auto same = [&](const Contact& other) { return other.a == hit->a && other.b == hit->b; };
+    if (std::ranges::none_of(scratch_.impacts, same)) scratch_.impacts.push_back(*hit);
   }
 
   /// Of the bodies that would be overdue by the next snapshot, takes as many of the most overdue as
@@ -258,14 +256,8 @@ class InterestSet::SnapshotBuilder {
     const auto next = static_cast<std::uint16_t>(now_ + request_.header.interval);
     const auto waited = [&](auto timing) { return static_cast<std::uint16_t>(next - timing.sent); };
     DueBody* end = room_for_all.data();
-    const auto collect = [&](auto& table, std::uint32_t mark) {
-      for (std::uint16_t slot = 0, size = table.size(); slot < size; ++slot) {
-        end->index = slot | mark;
-        end += waited(table.timing(slot)) > table.timing(slot).wait ? 1 : 0;
-      }
-    };
-    collect(view_.cars_, 0);
-    collect(view_.props_, kPropMark);
+    view_.cars_.for_each_due(next, [&](std::uint32_t slot) { end++->index = slot; });
+    view_.props_.for_each_due(next, [&](std::uint32_t slot) { end++->index = slot | kPropMark; });
     std::span<DueBody> due(room_for_all.data(), end);
 
     const float room = static_cast<float>(request_.budget) - kHeaderBytes -

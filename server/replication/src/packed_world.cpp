@@ -17,21 +17,6 @@ std::uint64_t prop_cell(double metres) {
                                     kPropCellMetres);
 }
 
-Vec3 spin_of(const CarState& state) {
-  const auto span = [](const CarPoints& of, unsigned bit) {
-    Vec3 sum;
-    for (unsigned i = 0; i < 8; ++i) sum += (i & bit) != 0 ? of[i] : -of[i];
-    return sum;
-  };
-  // Each of three square axes shows the spin about the other two.
-  Vec3 spin;
-  for (const unsigned bit : {1U, 2U, 4U}) {
-    const Vec3 axis = span(state.points, bit);
-    spin += cross(axis, span(state.velocities, bit)) / (2 * std::max(length_squared(axis), 1e-6F));
-  }
-  return spin;
-}
-
 /// Runs `pack` unless another thread has, and returns once it is done.
 template <class Pack>
 void pack_once(std::uint64_t& body_stamp, std::uint64_t now, const Pack& pack) {
@@ -51,7 +36,7 @@ void PackedWorld::begin() {
   const game::TickEvents& events = game_.events();
   if (events.new_world) {
     packed_props_.clear();
-    hits_.clear();
+    hits_.clear(), hit_ticks_.clear();
   }
   packed_cars_.note_events();
   tick_ = game_.tick();
@@ -61,7 +46,7 @@ void PackedWorld::begin() {
   const std::span<const CarId> all = cars().all();
   if (!all.empty() && all.back().index >= hits_.size())
     hits_.resize(all.back().index + std::size_t{1});
-  spins_.resize(hits_.size());
+  hit_ticks_.resize(hits_.size());
   note_hits();
   note_props();
 }
@@ -80,21 +65,13 @@ const PackedWorld::PackedProp* PackedWorld::prop(PropId id) {
   return &prop;
 }
 
-Vec3 PackedWorld::spin(CarId id) {
-  CarSpin& car = spins_[id.index];
-  pack_once(car.stamp, stamp_, [&] { car.spin = spin_of(cars().state(id)); });
-  return car.spin;
-}
-
 void PackedWorld::note_hits() {
   const auto remembered = static_cast<std::uint64_t>(tick_rate_ / 20);
   for (const Contact& contact : game_.world().contacts()) {
     for (const CarId id : {contact.a.car, contact.b.car}) {
       if (!id || id.index >= hits_.size()) continue;
-      RecentImpact& hit = hits_[id.index];
-      if (tick_ >= hit.tick + remembered || contact.speed > hit.contact.speed) {
-        hit = {tick_, contact};
-      }
+      if (tick_ >= hit_ticks_[id.index] + remembered || contact.speed > hits_[id.index].speed)
+        hits_[id.index] = contact, hit_ticks_[id.index] = tick_;
     }
   }
 }

@@ -100,7 +100,8 @@ class SnapshotPipe : public ::testing::Test {
       car.step();
       const auto slot = static_cast<std::uint16_t>(entries.size());
       const bool fine = slot < cars_.size() / 2 || !car.packed.coarse_will_do;
-      entries.push_back({slot, car.version, fine, false, {0, 1, 0}, &car.packed, &car.traits});
+      car.packed.spin = {0, 1, 0};
+      entries.push_back({slot, car.version, fine, false, &car.packed, &car.traits});
     }
     plan.header.world = world_;
     plan.header.tick = tick_ += 3;

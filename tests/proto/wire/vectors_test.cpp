@@ -41,7 +41,7 @@ TEST(Vectors, Snapshots) {
   SnapshotBuffer buffer;
   const CarTraits near_traits{{4, 1}, 7}, far_traits{{9, 2}};
   PackedCar near{{{2000, 100, -4000}, {0, 0, 640}, {512, 0, 0}}, {7}};
-  CarEntry near_entry{1, 0, true, false, {}, &near, &near_traits};
+  CarEntry near_entry{1, 0, true, false, &near, &near_traits};
   SnapshotPlan plan{{1, 600, 3}};
   plan.near_cars = {&near_entry, 1};
   expect_documented("fresh", encoder.encode(plan, buffer));
@@ -49,7 +49,7 @@ TEST(Vectors, Snapshots) {
   encoder.acknowledge({0, 0});
   near = {{{2002, 100, -3799}, {8, 0, 644}, {517, 0, 0}}, {7, -3}};
   const PackedCar far{{{16'000, 96, 8000}, {-320, 0, 0}, {}}};
-  CarEntry far_entry{2, 0, false, false, {}, &far, &far_traits};
+  CarEntry far_entry{2, 0, false, false, &far, &far_traits};
   plan.header = {1, 603, 3, InputAck{605, 20}};
   plan.far_cars = {&far_entry, 1};
   expect_documented("based", encoder.encode(plan, buffer));

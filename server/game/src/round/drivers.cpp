@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "pileup/physics/detail/prefetch.h"
+
 namespace pileup::game {
 namespace {
 
 /// About a twentieth of a millisecond of work.
 constexpr std::size_t kAutopilotsPerRun = 128;
-constexpr std::size_t kMostPropsSeen = 48;
+constexpr std::size_t kMostPropsSeen = 48, kFetchAhead = 4;
 constexpr Controls kHeld{.brake = 1};
 
 }  // namespace
@@ -89,7 +91,12 @@ Drivers::Sighting Drivers::drive_autopilot(Player& player, Traffic& traffic) con
 
 std::span<const Drivers::Crossing> Drivers::drive() {
   crossings_.clear();
-  for (Player* person : cars_.people()) drive_person(*person);
+  const std::span<Player* const> people = cars_.people();
+  for (std::size_t i = 0; i < people.size(); ++i) {
+    if (i + kFetchAhead < people.size())
+      prefetch_between(people[i + kFetchAhead], &people[i + kFetchAhead]->info.name);
+    drive_person(*people[i]);
+  }
 
   Workers& workers = state_.world.workers();
   const std::vector<Player*>& shift = cars_.shifts()[state_.world.tick() % cars_.shifts().size()];

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "pileup/bots/crowd.h"
 #include "pileup/physics/autopilot.h"
 #include "pileup/sdk/client.h"
 
@@ -25,10 +26,15 @@ class BotDriver {
   /// `maps` must outlive it.
   BotDriver(RoadMaps& maps, DrivingStyle style, std::uint32_t seed, Skill skill = Skill::kSteady);
 
-  /// Sets the client's input. `now` is its hub's time.
-  void drive(Client& client, double now);
+  /// Sets the client's input. `now` is its hub's time. With a crowd, it sees that in place of the
+  /// cars that the client is sent.
+  void drive(Client& client, double now, const Crowd* crowd = nullptr);
+  /// Its car as of the last drive(), if it had one.
+  const std::optional<Crowd::Member>& own() const { return own_; }
   /// In m/s, as of the last drive(); empty without a car.
-  std::optional<float> speed() const { return speed_; }
+  std::optional<float> speed() const {
+    return own_ ? std::optional(length(own_->motion.velocity)) : std::nullopt;
+  }
 
  private:
   void start_autopilot(const Client& client, std::uint32_t spec);
@@ -42,7 +48,7 @@ class BotDriver {
   std::uint32_t spec_ = 0;
   std::uint32_t round_ = 0;
   double last_drive_ = 0;
-  std::optional<float> speed_;
+  std::optional<Crowd::Member> own_;
 };
 
 }  // namespace pileup::bots

@@ -25,6 +25,8 @@ struct SwarmOptions {
   double joins_per_s = 200;
   double churn_per_s = 0;  ///< Bots that leave, each to be replaced at once.
   Skill skill = Skill::kSteady;
+  /// Bots past this many skim their snapshots, as in ClientOptions, and see only the other bots.
+  std::uint32_t most_decoding = 128;
 };
 
 /// Many bots. They take turns, spread evenly over time as real players are.
@@ -66,7 +68,8 @@ class Swarm {
   void launch(double elapsed);
   void churn(double elapsed);
   void take_turns(std::size_t count, double now);
-  static void take_turn(Bot& bot, double now);
+  void take_turn(Bot& bot, double now) const;
+  void renew_crowd();
   void note_change(Bot& bot, double now);
   void collect(Bot& bot, double now);
   void collect_server_stats();
@@ -78,6 +81,9 @@ class Swarm {
   std::vector<RoadMaps> maps_;  ///< By hub.
   Workers workers_;
   std::vector<std::unique_ptr<Bot>> bots_;
+  Crowd crowd_;
+  std::vector<Crowd::Member> members_;
+  double next_crowd_ = 0;
   std::uint32_t count_ = 0;
 
   double last_step_;

@@ -48,6 +48,9 @@ struct ClientOptions {
   /// True asks for all that a player's client is sent, and drops what `predict`, `draws` and
   /// `roster` have no use for. A load test then costs the server what players would.
   bool full_traffic = false;
+  /// With `full_traffic`, and neither `predict` nor `draws`, true reads only the own car from each
+  /// snapshot, for a quarter less work. Surroundings then have no other cars.
+  bool skims = false;
 };
 
 /// $XDG_DATA_HOME/pileup, or ~/.local/share/pileup. Empty if neither variable is set.

@@ -27,7 +27,9 @@ struct CarRows {
   static const CarRows& of(const Cars& cars, std::size_t block);
 
   LaneVectors origin;  ///< In the world. Whole metres, so that a float holds it exactly.
-  std::array<LaneVectors, 8> points;  ///< From `origin`, as is `centre`.
+  std::array<LaneVectors, 8> points;  ///< From `origin`, as is `centre` below.
+  /// Each point's displacement in the last tick: its Verlet velocity, in metres a tick.
+  std::array<LaneVectors, 8> moves;
   LaneVectors centre;
   LaneVectors move;  ///< Of the centre, in a tick.
   LaneFloats throttle, steer, brake, handbrake;

@@ -95,6 +95,7 @@ struct PackedCar {
   PackedMotion motion;  ///< With `wobble`, it gives every point within 1 cm.
   PackedControls controls;
   bool coarse_will_do = false;  ///< Whether coarsened(motion) gives every point within 10 cm.
+  Vec3 spin;
   Wobble wobble;
 };
 

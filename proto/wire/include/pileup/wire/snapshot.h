@@ -116,6 +116,9 @@ class SnapshotDecoder {
   /// that was overtaken, of another world or of a later version. Throws InputError for a malformed
   /// one, after which the decoder is of no more use.
   bool decode(std::string_view message, Snapshot& snapshot);
+  /// The same, but reads no further than the own car's exact state and traits, and lists only that
+  /// car. It keeps no baselines, so decode() cannot follow it in the same world.
+  bool skim(std::string_view message, Snapshot& snapshot);
 
   /// Send this with every encode_inputs(), also while watching.
   std::optional<SnapshotAck> ack() const;

@@ -16,7 +16,6 @@ struct CarEntry {
   std::uint16_t version = 0;  ///< Changes whenever `traits` does.
   bool fine = true;
   bool sent = false;  ///< Set by the encoder: whether it fitted.
-  Vec3 spin;
   const PackedCar* car = nullptr;
   const CarTraits* traits = nullptr;
 };

@@ -24,11 +24,6 @@ class PackedWorld {
     bool ball() const { return ball_generation == generation; }
     bool part() const { return part_generation == generation; }
   };
-  /// A car's hardest recent hit.
-  struct RecentImpact {
-    std::uint64_t tick = 0;
-    Contact contact;
-  };
 
   explicit PackedWorld(const game::Game& game) : game_(game), packed_cars_(game) {}
 
@@ -43,12 +38,12 @@ class PackedWorld {
   int tick_rate() const { return tick_rate_; }
   std::size_t prop_indices() const { return packed_props_.size(); }
 
-  /// Worked out once a tick, for all the views that have the car near.
-  Vec3 spin(CarId id);
   /// Null if the prop has gone.
   const PackedProp* prop(PropId id);
-  /// Its tick is 0 if there has been none.
-  const RecentImpact& recent_impact(CarId id) const { return hits_[id.index]; }
+  /// A car's hardest recent hit; null unless that came after the tick `since`.
+  const Contact* impact_after(CarId id, std::uint64_t since) const {
+    return hit_ticks_[id.index] > since ? &hits_[id.index] : nullptr;
+  }
 
   /// Replaces `found` with the props that are awake within `radius` and, with `parts`, those that
   /// have come off cars, asleep or not.
@@ -62,11 +57,6 @@ class PackedWorld {
     bool part;
   };
 
-  struct CarSpin {
-    std::uint64_t stamp = 0;
-    Vec3 spin;
-  };
-
   void note_props();
   void note_hits();
 
@@ -76,9 +66,9 @@ class PackedWorld {
   int tick_rate_ = 60;
   PackedCars packed_cars_;
   std::vector<PackedProp> packed_props_;
-  std::vector<RecentImpact> hits_;
-  std::vector<CarSpin> spins_;
-  std::vector<AwakeProp> awake_;  ///< By cell.
+  std::vector<Contact> hits_;
+  std::vector<std::uint64_t> hit_ticks_;  ///< Kept apart, since few of those read have a hit.
+  std::vector<AwakeProp> awake_;          ///< By cell.
 };
 
 }  // namespace pileup::replication

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <bitset>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <vector>
@@ -26,7 +28,7 @@ class SlotTable {
 
   /// Slots below `first` are only filled through put().
   explicit SlotTable(std::uint16_t first)
-      : ids_(first), timings_(first), first_(first), first_free_(first) {}
+      : ids_(first), timings_(kTimingsPerRun), first_(first), first_free_(first) {}
 
   std::uint16_t size() const { return static_cast<std::uint16_t>(ids_.size()); }
   /// Null if the slot is free or being emptied.
@@ -35,6 +37,24 @@ class SlotTable {
   void note_sent(std::uint16_t slot, std::uint16_t now) {
     timings_[slot].sent = now;
     announced_[slot] = true;
+  }
+  /// Visits, by rising slot, those that will have waited too long at the tick `when`.
+  template <class Visit>
+  void for_each_due(std::uint16_t when, const Visit& visit) const {
+    using Words = std::int32_t __attribute__((vector_size(16)));
+    for (std::uint32_t first = 0; first < timings_.size(); first += kTimingsPerRun) {
+      Words due{};
+#pragma GCC unroll 4
+      for (int i = 0; i < kTimingsPerRun; i += 4) {
+        Words four;
+        std::memcpy(&four, &timings_[first + i], sizeof four);
+        const Words sent = four & 0xFFFF, wait = four >> 16 & 0xFFFF;
+        due |= (((when - sent) & 0xFFFF) > wait) & Words{1, 2, 4, 8} << i;
+      }
+      for (auto bits = static_cast<unsigned>(due[0] | due[1] | due[2] | due[3]); bits != 0;
+           bits &= bits - 1)
+        visit(first + static_cast<std::uint32_t>(std::countr_zero(bits)));
+    }
   }
   void prefetch() const { prefetch_all(timings_), prefetch_all(ids_); }
 
@@ -61,7 +81,8 @@ class SlotTable {
   std::optional<std::uint16_t> add(Id id, std::size_t limit) {
     while (first_free_ < size() && (ids_[first_free_] || announced_[first_free_])) ++first_free_;
     if (first_free_ >= limit) return std::nullopt;
-    if (first_free_ == size()) ids_.emplace_back(), timings_.emplace_back();
+    if (first_free_ == size()) ids_.emplace_back();
+    if (first_free_ == timings_.size()) timings_.resize(timings_.size() + kTimingsPerRun);
     ids_[first_free_] = id;
     return first_free_;
   }
@@ -98,6 +119,8 @@ class SlotTable {
   }
 
  private:
+  /// Timings come in runs of this many, which is more than any `first`.
+  static constexpr int kTimingsPerRun = 16;
   /// Leaves room in a snapshot for the near cars, also when a whole view goes at once.
   static constexpr std::size_t kMostListed = 128;
 
