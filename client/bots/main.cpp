@@ -166,10 +166,13 @@ std::uint32_t raise_open_file_limit() {
 }
 
 /// Bots often share a machine with the server under test, and must not cut into its ticks.
-void yield_to_the_server() {
+void yield_to_the_server(const BotArguments& args) {
   constexpr int kNiceness = 10;
+  // So many fill the cores, and only an idle task gives one up the moment that it is wanted.
+  constexpr std::uint32_t kLargeSwarm = 500;
+  const bool large = args.count >= kLargeSwarm || args.find_capacity;
   const sched_param none{};
-  sched_setscheduler(0, SCHED_BATCH, &none);
+  sched_setscheduler(0, large ? SCHED_IDLE : SCHED_BATCH, &none);
   setpriority(PRIO_PROCESS, 0, std::max(kNiceness, getpriority(PRIO_PROCESS, 0)));
 }
 
@@ -183,7 +186,7 @@ std::uint32_t threads_for(const BotArguments& args) {
 }
 
 Report test_server(const BotArguments& args) {
-  yield_to_the_server();
+  yield_to_the_server(args);
   const std::uint32_t most = raise_open_file_limit();
   if (args.count > most) {
     throw std::runtime_error(

@@ -50,7 +50,10 @@ void append(const ServerEvent& event, std::string& message) {
 }
 
 std::vector<ServerEvent> decode_server_message(std::string_view bytes) {
-  pb::ServerMessage message;
+  // Most messages fit, and then parsing allocates nothing.
+  alignas(8) std::array<char, 16 << 10> room;
+  google::protobuf::Arena arena(room.data(), room.size());
+  auto& message = *google::protobuf::Arena::CreateMessage<pb::ServerMessage>(&arena);
   parse_message(bytes, kMaxServerMessageBytes, message);
   if (static_cast<std::size_t>(message.events_size()) > kMaxEventsPerMessage) {
     convert::refuse("a message", "has too many events");

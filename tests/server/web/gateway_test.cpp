@@ -162,7 +162,7 @@ TEST_F(GatewayTest, ServesThePageCompressedAndCached) {
   EXPECT_EQ(packed.body, "packed");
   EXPECT_EQ(packed.headers["content-type"], "application/wasm");
   EXPECT_EQ(get("/client.wasm", {{"If-None-Match", packed.headers["etag"]}}).status, 304);
-  EXPECT_EQ(get("/%2e%2e/index.html").status, 404);
+  EXPECT_EQ(get("/%2e%2e%2findex.html").status, 404);
   EXPECT_THAT(get("/webrtc.json").body, HasSubstr("fingerprint"));
 }
 
