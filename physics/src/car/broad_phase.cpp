@@ -112,13 +112,15 @@ void BroadPhase::find_pairs(std::uint32_t car, std::vector<FoundPair>& found) co
       (std::max(std::abs(own.move.x), std::abs(own.move.z)) / 2 + fleet_.longest_travel) * ticks;
   fleet_.grid.visit_near(midway.x, midway.z, reach, [&](std::uint32_t other) {
     const SweptBound& theirs = bounds_[other];
-    const std::uint32_t age = own.tick - theirs.tick,
-                        shared = std::min(own_ticks, ticks_left(other / kBlockCars));
-    const Vec3 apart = (theirs.start - own.start) + theirs.move * static_cast<float>(age),
-               drift = theirs.move - own.move;
+    const auto age = static_cast<float>(own.tick - theirs.tick);
+    const float range = own.radius + theirs.radius + kRounding;
+    const Vec3 apart = (theirs.start - own.start) + theirs.move * age, drift = theirs.move - own.move;
+    const float spare = std::max(std::abs(apart.x) - std::abs(drift.x) * ticks,
+                                 std::abs(apart.z) - std::abs(drift.z) * ticks);
+    if (spare > range) return;
+    const std::uint32_t shared = std::min(own_ticks, ticks_left(other / kBlockCars));
     const float when = std::clamp(-dot(apart, drift) / (length_squared(drift) + 1e-12F), 0.0F,
                                   static_cast<float>(shared));
-    const float range = own.radius + theirs.radius + kRounding;
     if (length_squared(apart + drift * when) > range * range || other == car) return;
     found.push_back(
         {CarPair{std::min(car, other), std::max(car, other)}.key(), fleet_.tick + shared});

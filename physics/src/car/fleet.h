@@ -127,6 +127,7 @@ struct Fleet {
     ++block_of(car).revisions[lane_of(car)];
     records[car].asleep = false;
   }
+  std::uint32_t revision(std::uint32_t car) const { return block_of(car).revisions[lane_of(car)]; }
   /// The coming step leaves the car to an island.
   void send_to_island(std::uint32_t car) {
     paired.bound_for_islands[car / kBlockCars] |= lane_bit(lane_of(car));

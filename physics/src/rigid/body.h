@@ -36,6 +36,7 @@ struct RigidBody {
   bool crumples = false;    ///< A car that breaks.
   bool loose_part = false;  ///< A prop that has come off a car.
   bool guest = false;
+  bool same_shape = true;  ///< As in the last tick, which a car's may not be.
   bool round = false;                ///< It has a sphere or a capsule.
   bool strayed = false;              ///< Its contacts are about to be found again.
   std::uint32_t index = kWorldBody;  ///< In RigidScene::bodies.
@@ -160,6 +161,7 @@ struct StaticContacts {
   std::uint32_t count = 0;
   Position centre;  ///< Of the body, when they were found.
   RelativePose pose;
+  std::uint64_t found_at = 0;  ///< The tick.
   PlainFloor floor;  ///< Of a loose part.
 };
 

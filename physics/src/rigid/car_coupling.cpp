@@ -86,7 +86,8 @@ void CarCoupling::claim_cars() {
     if (!fleet_.records[car].asleep || fleet_.controls(car) != link.controls) {
       if (!scene_.bodies[link.body].awake()) scene_.wake(link.body);
     }
-    if (std::exchange(fleet_.records[car].out_of_shape, false) || tied ||
+    // One that pressed on something would only search its surroundings to be sent back.
+    if (std::exchange(fleet_.records[car].out_of_shape, false) || tied || link.pressing ||
         !scene_.bodies[link.body].awake())
       fleet_.send_to_island(car);
   }
@@ -137,6 +138,28 @@ void CarCoupling::set_guest(const CarLink& link, bool guest) {
   scene_.bodies[link.body].guest = guest;
 }
 
+/// A shape that has hardly changed is kept, and with it the body's contacts.
+void CarCoupling::shape_car(CarLink& link) {
+  constexpr float kSameShape = 0.001F;  // m
+  const car::CarParameters& params = fleet_.parameters_of(link.car.index);
+  RigidBody& body = scene_.bodies[link.body];
+  Collider& collider = scene_.colliders[body.first_collider];
+  const auto is_same = [](Vec3 a, Vec3 b) { return length_squared(a - b) < kSameShape * kSameShape; };
+  const std::uint32_t revision = fleet_.revision(link.car.index);
+  body.same_shape = std::exchange(link.step.revision, revision) == revision && collider.leaf != kNone &&
+               std::ranges::equal(link.rigid.shape, link.shaped_as, is_same);
+  if (body.same_shape) return;
+  link.shaped_as = link.rigid.shape;
+  body.mass = params.mass;
+  MassSum mass;
+  for (int i = 0; i < 8; ++i)
+    mass.add_point(link.rigid.shape[i], car::mass_share(i, params.bottom_mass));
+  body.distribution = mass.distribution();
+  body.distribution.centre = {};
+  collider.solid.set_hexahedron(car::rigid_hull(params, link.rigid));
+  scene_.measure(link.body);
+}
+
 void CarCoupling::read_car(CarLink& link) {
   const std::uint32_t car = link.car.index;
   const car::CarParameters& params = fleet_.parameters_of(car);
@@ -149,16 +172,9 @@ void CarCoupling::read_car(CarLink& link) {
   body.rotation = link.rigid.pose.rotation;
   body.velocity = link.rigid.velocity;
   body.spin = link.rigid.spin;
-  body.mass = params.mass;
   body.crumples = params.limits.breaks;
-  MassSum mass;
-  for (int i = 0; i < 8; ++i)
-    mass.add_point(link.rigid.shape[i], car::mass_share(i, params.bottom_mass));
-  body.distribution = mass.distribution();
-  body.distribution.centre = {};
+  shape_car(link);
   scene_.set_filter(link.body, fleet_.colliders[car].filter, fleet_.colliders[car].ghost);
-  scene_.colliders[body.first_collider].solid.set_hexahedron(car::rigid_hull(params, link.rigid));
-  scene_.measure(link.body);
   scene_.update_boxes(link.body);
 
   const Controls controls = fleet_.controls(car);
@@ -271,9 +287,11 @@ void CarCoupling::write_back() {
     link.rigid.velocity = body.velocity;
     link.rigid.spin = body.spin;
     if (!body.awake()) link.rigid.flex = {};
+    const StaticContacts& contacts = scene_.static_contacts[body.first_collider];
+    link.pressing = std::ranges::any_of(std::span(contacts.manifolds).first(contacts.count),
+                                        [](const Manifold& m) { return m.hit.impulse > 0; });
     car::write_rigid(fleet_, link.car.index, link.rigid,
-                     link.reshaped || body.sunk > car::kLastResort ||
-                         scene_.static_contacts[body.first_collider].count != 0);
+                     link.reshaped || body.sunk > car::kLastResort || (contacts.count != 0 && contacts.found_at == scene_.tick));
 
     car::CarBlock& block = fleet_.block_of(link.car.index);
     const unsigned lane = car::Fleet::lane_of(link.car.index);

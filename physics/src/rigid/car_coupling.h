@@ -18,10 +18,12 @@ struct CarLink {
   std::uint64_t guest_at = 0;      ///< Likewise as a guest.
   bool solved = false;             ///< Whether it is awake in this tick.
   bool reshaped = false;           ///< Whether its points have just moved within it.
+  bool pressing = false;           ///< Whether its hull bore on something fixed when last solved.
   float pressed_for = 0;           ///< Seconds for which it still counts as pressed on a wall.
   float scraping = 0;  ///< The recent force of a wall that it slides along, in its own weights.
   Controls controls;   ///< When it was last solved.
   car::RigidCar rigid;
+  CarPoints shaped_as;  ///< The shape that its body was last given.
   GuestStep step;
   std::array<CarWheel, 4> wheels;
   car::HitMemory hit;
@@ -69,6 +71,7 @@ class CarCoupling {
   CarLink& link_for(CarId car);
   void drop(std::size_t slot);
   void set_guest(const CarLink& link, bool guest);
+  void shape_car(CarLink& link);
   void read_car(CarLink& link);
   void stand(CarLink& link, car::ForceFinder& finder);
 

@@ -13,6 +13,8 @@ constexpr float kUnforeseenMove = 0.02F;
 constexpr float kWakingMove = 0.002F;
 /// Being pushed less than this, in metres, is not handed back: each point that moves costs a ray.
 constexpr float kLeastPush = 0.0005F;
+/// Of a float at the world's edge, in metres.
+constexpr float kRounding = 0.1F;
 
 /// The box round a loose part's shape.
 struct PartBox {
@@ -91,9 +93,15 @@ void find_cars_near_parts(const RigidScene& scene, car::Fleet& fleet,
     if (!body.is_dynamic()) continue;
     const PartBox part(scene, body);
     const float reach = body.extent + length(part.move) + part.margin;
+    const float farthest = reach + fleet.specs.largest_radius + fleet.longest_travel;
+    const Vec3 rough = part.middle - Position{};
     const auto try_car = [&](std::uint32_t car) {
       car::CarBlock& block = fleet.block_of(car);
       const unsigned lane = car::Fleet::lane_of(car);
+      // Most of those in its cells are far, which their origins show.
+      if (std::max(std::abs(block.origin.x[lane] - rough.x), std::abs(block.origin.z[lane] - rough.z)) >
+          farthest + car::kOriginLag + kRounding)
+        return;
       const Vec3 offset = part.middle - fleet.origin(car);
       const float range = reach + block.settings[car::kRadius][lane] + block.travel[lane];
       if (length_squared(offset - block.centre.get(lane)) > range * range ||
@@ -104,8 +112,7 @@ void find_cars_near_parts(const RigidScene& scene, car::Fleet& fleet,
       if (is_underfoot(scene, body, car) && may_bear_wheel(block, lane, part, offset))
         block.uneven |= car::lane_bit(lane);
     };
-    fleet.grid.visit_near(part.middle.x, part.middle.z,
-                          reach + fleet.specs.largest_radius + fleet.longest_travel, try_car);
+    fleet.grid.visit_near(part.middle.x, part.middle.z, farthest, try_car);
   }
 }
 
@@ -116,8 +123,9 @@ void read_guest(RigidScene& scene, const car::Fleet& fleet, RigidBody& body, Gue
   car::MotionCache motion;
   motion.copy(block, lane);
   const Pose end{fleet.position(car), rotation_facing(motion.forward, motion.up)};
-  if (std::exchange(step.revision, block.revisions[lane]) != block.revisions[lane] ||
-      scene.colliders[body.first_collider].leaf == kNone) {
+  body.same_shape = std::exchange(step.revision, fleet.revision(car)) == fleet.revision(car) &&
+                    scene.colliders[body.first_collider].leaf != kNone;
+  if (!body.same_shape) {
     shape_guest(scene, fleet, body);
   } else if (!body.awake() && length(end.position - body.centre) +
                                       length(turn_between(body.rotation, end.rotation)) * body.extent <

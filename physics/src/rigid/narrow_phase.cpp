@@ -28,10 +28,9 @@ bool still_holds(const RelativePose& old, const RelativePose& now, const Collide
 bool is_slow(Vec3 motion) { return length_squared(motion) < 4 * kPoseDrift * kPoseDrift; }
 
 /// A round shape that rolled on over points that are kept would topple off them, and never stop.
-/// A car's shape changes from tick to tick.
 bool turns_slowly(const RigidBody& body, const Collider& collider, float dt) {
   constexpr float kRollingTime = 0.25F;  // s
-  return !body.id.car && is_slow(body.spin * (collider.solid.round() ? body.extent * kRollingTime
+  return body.same_shape && is_slow(body.spin * (collider.solid.round() ? body.extent * kRollingTime
                                                                      : collider.lever * dt));
 }
 
@@ -157,6 +156,7 @@ void NarrowPhase::update_static(std::uint32_t index, float elapsed) {
   if (still_holds(cached.pose, {body.centre - cached.centre, body.rotation, slow}, collider))
     return;
   cached.centre = body.centre;
+  cached.found_at = scene_.tick;
   cached.pose = {{}, body.rotation, slow};
 
   const std::uint32_t old_count = std::exchange(cached.count, 0);

@@ -5,8 +5,9 @@
 //   push(body, force)            for the coming tick
 //   step(substeps)               advances by kDt
 //   pose(body), velocity(body)
-// It may also take the Options, and offer more_fields() to add to the line and
-// share_cars(work) to call work(first, end) on its threads.
+// It may also take the Options, and offer more_fields() to add to the line,
+// share_cars(work) to call work(first, end) on its threads, and heading(car) if it
+// keeps a car's axes rather than a quaternion.
 #pragma once
 
 #include <sys/resource.h>
@@ -51,15 +52,24 @@ struct Series {
   double mean() const { return samples ? sum / samples : 0; }
 };
 
+struct Heading {
+  V3 position, x, z;  // and the car's own axes
+};
+
+template <class World>
+Heading heading_of(const World& world, int car) {
+  if constexpr (requires { world.heading(car); }) return world.heading(car);
+  const Pose p = world.pose(car);
+  return {p.position, rotate(p.rotation, {1, 0, 0}), rotate(p.rotation, {0, 0, 1})};
+}
+
 template <class World>
 void apply_inputs(World& world, const Scene& scene, float time, int first, int end) {
   for (int i = first; i < end; ++i) {
     float steer = 0.3f * std::sin(0.5f * time + i);
     if (scene.kind == Kind::Derby) {
-      const Pose p = world.pose(i);
-      const V3 to_centre = p.position * -1;
-      const float bearing = std::atan2(dot(to_centre, rotate(p.rotation, {1, 0, 0})),
-                                       dot(to_centre, rotate(p.rotation, {0, 0, 1})));
+      const auto [position, x, z] = heading_of(world, i);
+      const float bearing = std::atan2(-dot(position, x), -dot(position, z));
       steer = std::clamp(bearing / car::kFullLock, -1.0f, 1.0f);
     }
     if (scene.has_wheels()) {

@@ -42,7 +42,8 @@ class PileupWorld {
         world_(ground_, {.tick_rate = 60 * std::min(options.substeps, 1000),
                          .threads = options.threads,
                          .simd = options.simd,
-                         .sleep = false,
+                         // A driven car never sleeps, so only the parts that it sheds can.
+                         .sleep = scene.has_wheels(),
                          .loose_parts = 128}),
         fleet_(world_.cars()) {
     for (int i = 0; scene.has_wheels() && i < scene.cars; ++i) {
@@ -73,6 +74,11 @@ class PileupWorld {
     if (props_[i]) return from_pileup(world_.props().pose(props_[i]));
     const pileup::CarMotion car = fleet_.motion(cars_[i]);
     return from_pileup({car.position, pileup::rotation_facing(car.forward, car.up)});
+  }
+  Heading heading(int i) const {
+    const pileup::CarMotion car = fleet_.motion(cars_[i]);
+    return {from_pileup(car.position - pileup::Position{}),
+            from_pileup(cross(car.up, car.forward)), from_pileup(car.forward)};
   }
   V3 velocity(int i) const {
     return from_pileup(props_[i] ? world_.props().state(props_[i]).velocity
