@@ -3,13 +3,14 @@
 #include <utility>
 
 #include "car/floor_walk.h"
+#include "pileup/physics/detail/fastest.h"
 #include "pileup/physics/detail/prefetch.h"
 
 namespace pileup::car {
 namespace {
 
 /// A car that has met an obstacle asks again within this many ticks.
-constexpr std::uint32_t kWaryTicks = 8;
+constexpr std::uint32_t kWaryTicks = 4;
 
 }  // namespace
 
@@ -30,7 +31,7 @@ BlockSummary BlockStepper::step(std::uint32_t index) {
   const LaneSet stepped = block.alive & ~selected;
   if ((fleet_.tick + index) % kWaryTicks == 0) block.wary = 0;
   LaneSet needs_search = stepped & (kernels.stand_on_floors(block, contacts_) | block.tall |
-                                 block.wary | std::exchange(block.uneven, 0));
+                                    block.wary | std::exchange(block.uneven, 0));
   needs_search |= near_something(index, stepped & ~needs_search);
   block.in_island = selected;
   for_each_lane(needs_search, [&](unsigned lane) {
@@ -63,7 +64,10 @@ LaneSet BlockStepper::near_something(std::uint32_t index, LaneSet lanes) {
   const std::uint32_t first = index * kBlockCars;
   LaneSet near = 0;
   for_each_lane(lanes & (block.strayed | ~block.clear), [&](unsigned lane) {
-    if (surroundings_.meets_obstacle(CarSweep(fleet_, first + lane))) near |= lane_bit(lane);
+    const auto meets = [&] {
+      return surroundings_.meets_obstacle(CarSweep(fleet_, first + lane), contacts_.wheels);
+    };
+    if (fastest(meets)) near |= lane_bit(lane);
   });
   block.wary |= near;
   const PropView& props = *fleet_.environment.props;

@@ -167,20 +167,42 @@ CarSurroundings::CarSurroundings(const Environment& environment)
   hull_.reserve(), other_.reserve();
 }
 
-bool CarSurroundings::meets_obstacle(const CarSweep& sweep) {
+bool CarSurroundings::meets_obstacle(const CarSweep& sweep,
+                                     const std::array<WheelRows, 4>& floors) {
+  /// A floor that is less than this above another, in metres, is level with it.
+  constexpr float kLevel = 0.0002F;
   const GroundIndex& ground = *environment_.index;
+  const unsigned lane = Fleet::lane_of(sweep.index);
   bounds_.set(sweep);
+  simd::Float4 walked_drops{};
+  for (int i = 0; i < 4; ++i) {
+    const Vec3 normal = floors[i].normal.get(lane);
+    walked_drops[i] = (dot(normal, sweep.points[i] + sweep.moves[i]) - floors[i].offset[lane]) /
+                      dot(normal, sweep.axes.up);
+  }
   const auto is_met = [&](std::uint32_t id) {
+    const ground::Hazard hazard = ground.hazards[id];
+    if (hazard == ground::Hazard::kNone) return false;
     const collision::Triangle3 shape{ground.corners(id, sweep.origin), ground.faces[id].normal};
-    return !bounds_.stays_off(shape.normal, dot(shape.normal, shape.corners[0]), sweep.margin,
-                              sweep.params.wheel.reach + kHop) &&
-           bounds_.is_near(shape);
+    const float offset = dot(shape.normal, shape.corners[0]);
+    if (hazard == ground::Hazard::kRough) {
+      return !bounds_.stays_off(shape.normal, offset, sweep.margin,
+                                sweep.params.wheel.reach + kHop) &&
+             bounds_.is_near(shape);
+    }
+    if (bounds_.is_near_hull(shape) && !bounds_.stays_off(shape.normal, offset, sweep.margin, 0))
+      return true;
+    if (hazard == ground::Hazard::kCrest) return false;
+    const simd::Mask4 higher =
+        (bounds_.wheel_ends().along(shape.normal) - offset) / dot(shape.normal, sweep.axes.up) <
+        walked_drops - kLevel;
+    return simd::bits(higher) != 0 && bounds_.is_near(shape) &&
+           simd::bits(higher & (bounds_.wheels_beyond(shape) <= kWheelSeams[0])) != 0;
   };
   const ground::UprightBox box = bounds_.box();
   const auto leaves = cache_.leaves_near(sweep.index, box, bounds_.move());
   if (!leaves) return ground.obstacles.overlap(box, is_met);
-  return cache_.search(*leaves, ground::TriangleTree::BoxQuery(ground.all, box),
-                       [&](std::uint32_t id) { return ground.is_obstacle[id] && is_met(id); });
+  return cache_.search(*leaves, ground::TriangleTree::BoxQuery(ground.all, box), is_met);
 }
 
 void CarSurroundings::gather(const CarSweep& sweep, std::uint32_t body) {

@@ -56,8 +56,8 @@ class CarSurroundings {
  public:
   explicit CarSurroundings(const Environment& environment);
 
-  /// Whether any obstacle is near enough to matter in this tick.
-  bool meets_obstacle(const CarSweep& sweep);
+  /// Whether any obstacle matters in this tick to a car whose wheels have walked to these floors.
+  bool meets_obstacle(const CarSweep& sweep, const std::array<WheelRows, 4>& floors);
   /// Collects the triangles and props near the sweep, which the other calls then use. `body` is as
   /// for PropView::find().
   void gather(const CarSweep& sweep, std::uint32_t body = 0);

@@ -45,6 +45,14 @@ inline int edge_to_cross(float u, float v) {
   return u < std::min(v, w) ? 2 : of_first_two;
 }
 
+/// Why a car that only walks the floor could miss a triangle. Any but the first is an obstacle.
+enum class Hazard : std::uint8_t {
+  kNone,
+  kCrest,    ///< It may reach the hull between the wheels.
+  kOverlap,  ///< Or lie over the floor that a wheel walks.
+  kRough,    ///< It is too steep or too small to walk.
+};
+
 struct FloorSpot {
   std::uint32_t triangle = kNoTriangle;
   float height = 0;  ///< Above it.
@@ -86,6 +94,7 @@ class GroundIndex {
     }
     return std::nullopt;
   }
+  bool is_obstacle(std::uint32_t id) const { return hazards[id] != ground::Hazard::kNone; }
   bool same_as(const GroundIndex& other) const {
     return vertices == other.vertices && faces == other.faces && grips == other.grips;
   }
@@ -97,13 +106,13 @@ class GroundIndex {
   LargeVector<ground::Floor> floors;  ///< One for each face.
   std::vector<float> grips;           ///< By material.
   ground::TriangleTree all, obstacles;
-  std::vector<bool> is_obstacle;  ///< For each face.
+  std::vector<ground::Hazard> hazards;  ///< For each face.
   Bounds bounds;
 };
 
 namespace ground {
 
-/// Sets `obstacles` and `is_obstacle`. Needs the rest of `ground` complete.
+/// Sets `obstacles` and `hazards`. Needs the rest of `ground` complete.
 void find_obstacles(GroundIndex& ground);
 
 }  // namespace ground

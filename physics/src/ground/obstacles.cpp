@@ -15,6 +15,8 @@ constexpr float kGentleRadius = 12;
 constexpr float kNoticeableBend = 0.03F;
 /// Triangles that overlap by less than this, in metres, only touch.
 constexpr float kSeamWidth = 0.002F;
+/// A triangle with no edge as long as this, in metres, may be a bump that a tyre smooths over.
+constexpr float kFineEdge = 0.6F;
 /// Bounds the cost on crowded geometry: a triangle with more to check is taken for an obstacle.
 constexpr int kMostRivals = 200;
 
@@ -95,18 +97,26 @@ bool has_crest(const GroundIndex& ground, std::uint32_t id) {
   return crest;
 }
 
+Hazard hazard_of(const GroundIndex& ground, std::uint32_t id) {
+  if (!is_gentle(ground.faces[id])) return Hazard::kRough;
+  const auto [a, b, c] = own_corners(ground, id);
+  const bool fine = std::max({length(a - b), length(b - c), length(c - a)}) < kFineEdge;
+  if (fine)
+    return has_crest(ground, id) || shares_its_space(ground, id) ? Hazard::kRough : Hazard::kNone;
+  if (shares_its_space(ground, id)) return Hazard::kOverlap;
+  return has_crest(ground, id) ? Hazard::kCrest : Hazard::kNone;
+}
+
 }  // namespace
 
 void find_obstacles(GroundIndex& ground) {
-  for (std::uint32_t id = 0; id < ground.faces.size(); ++id) {
-    ground.is_obstacle.push_back(!is_gentle(ground.faces[id]) || has_crest(ground, id) ||
-                                 shares_its_space(ground, id));
-  }
+  for (std::uint32_t id = 0; id < ground.faces.size(); ++id)
+    ground.hazards.push_back(hazard_of(ground, id));
   LargeVector<TriangleTree::Item> found;
-  found.reserve(static_cast<std::size_t>(
-      std::count(ground.is_obstacle.begin(), ground.is_obstacle.end(), true)));
+  found.reserve(ground.faces.size() -
+                static_cast<std::size_t>(std::ranges::count(ground.hazards, Hazard::kNone)));
   for (std::uint32_t id = 0; id < ground.faces.size(); ++id) {
-    if (ground.is_obstacle[id]) found.push_back({ground.corners(id, ground.all.origin()), id});
+    if (ground.is_obstacle(id)) found.push_back({ground.corners(id, ground.all.origin()), id});
   }
   ground.obstacles = TriangleTree(ground.all.origin(), found);
   ground.obstacles.use_ids(found);

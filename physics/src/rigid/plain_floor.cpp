@@ -27,7 +27,7 @@ bool PlainFloor::surrounds(const GroundIndex& ground, const Aabb& box, Vec3 velo
   const bool low = region_.high.y - region_.low.y < ground::kHeadroom;
   const auto is_rough = [&](std::uint32_t id) {
     if (triangle_ == ground::kNoTriangle) triangle_ = id;
-    return !low || ground.is_obstacle[id] ||
+    return !low || ground.is_obstacle(id) ||
            length_squared(upward(ground, id) - upward(ground, triangle_)) >
                kSmoothLean * kSmoothLean;
   };
