@@ -283,8 +283,28 @@ std::optional<FloorPoint> FloorMap::floor_near(Position place, float reach) cons
                     plane->grip};
 }
 
+bool FloorMap::is_bare_between(Vec3 from, Vec3 to) const {
+  const Vec3 low = min(from, to) / kTileCells, high = max(from, to) / kTileCells;
+  const int left = static_cast<int>(low.x), right = static_cast<int>(high.x),
+            first = static_cast<int>(low.z), last = static_cast<int>(high.z);
+  if (low.x < 0 || low.z < 0 || right >= columns_ || last >= rows_ || right > left + 1 ||
+      last > first + 1)
+    return false;
+  const auto is_bare = [&](int column, int row) {
+    const Tile& tile = tiles_[row * columns_ + column];
+    const Layer layer = cells_[tile.first_cell];
+    const Plane& plane = planes_[layer.is_list ? 0 : layer.index];
+    return tile.uniform && !layer.is_list && !layer.walled && plane.rise_x == 0 &&
+           plane.rise_z == 0 &&
+           std::max(std::abs(plane.height - from.y), std::abs(plane.height - to.y)) < kKerbHeight;
+  };
+  return is_bare(left, first) && is_bare(right, last) && is_bare(left, last) &&
+         is_bare(right, first);
+}
+
 bool FloorMap::joins(Position from, Position to) const {
   const Vec3 start = on_grid(from), way = on_grid(to) - start;
+  if (is_bare_between(start, start + way)) return true;
   // No stride passes over a whole cell.
   const int strides = static_cast<int>(std::max(std::abs(way.x), std::abs(way.z))) + 1;
   const Vec3 stride = way / static_cast<float>(strides);

@@ -62,6 +62,8 @@ class FloorMap {
 
   /// `at` is in cells along x and z, and metres along y.
   const Plane* plane_near(Vec3 at, float reach, float& height) const;
+  /// Whether all the tiles round two such places are one level floor at their height.
+  bool is_bare_between(Vec3 from, Vec3 to) const;
   Vec3 on_grid(Position place) const;
   void mark_covered();
 

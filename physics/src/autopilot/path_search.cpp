@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simd.h"
+
 namespace pileup::autopilot {
 namespace {
 
@@ -28,8 +30,9 @@ class ArcSearch {
  private:
   static constexpr int kMostProbes = 160;
 
-  struct FailedArc {
-    Vec3 offset, direction;
+  /// The ends of four arcs that failed, seen from above.
+  struct FailedArcs {
+    simd::Float4 x, z, way_x, way_z;
   };
 
   /// The angle of the tightest arc at this depth, by when the car will have slowed.
@@ -44,10 +47,21 @@ class ArcSearch {
 
   /// Most arcs end where another has been, and would fail as it did.
   bool was_visited(Vec3 offset, Vec3 direction) const {
-    return std::any_of(visits_.begin(), visits_.begin() + visited_, [&](const FailedArc& visit) {
-      return length_squared(flat(visit.offset - offset)) < square(0.55F * path_.step) &&
-             dot(visit.direction, direction) > 0.97F;
-    });
+    simd::Mask4 same{};
+    for (const FailedArcs& arcs : std::span(visits_).first((visited_ + 3) / 4)) {
+      const simd::Float4 x = arcs.x - offset.x, z = arcs.z - offset.z;
+      same |= (x * x + z * z < square(0.55F * path_.step)) &
+              (arcs.way_x * direction.x + arcs.way_z * direction.z > 0.97F);
+    }
+    return simd::bits(same) != 0;
+  }
+
+  void note_visit(Vec3 offset, Vec3 direction) {
+    FailedArcs& arcs = visits_[visited_ / 4];
+    const std::size_t lane = visited_++ % 4;
+    if (lane == 0) arcs = FailedArcs{};
+    arcs.x[lane] = offset.x, arcs.z[lane] = offset.z;
+    arcs.way_x[lane] = direction.x, arcs.way_z[lane] = direction.z;
   }
 
   /// `bend` is the last step's share of full lock, which is tried again before a change of side.
@@ -78,7 +92,7 @@ class ArcSearch {
         --path_.count;
         path_.viable = viable;
       }
-      visits_[visited_++] = {offset, leaving};
+      note_visit(offset, leaving);
     }
     return false;
   }
@@ -88,8 +102,9 @@ class ArcSearch {
   const SearchStart& start_;
   const GroundLimits& limits_;
   const Hazards& hazards_;
-  int budget_, probes_ = 0, visited_ = 0;
-  std::array<FailedArc, kMostProbes> visits_;
+  int budget_, probes_ = 0;
+  std::size_t visited_ = 0;
+  std::array<FailedArcs, kMostProbes / 4> visits_;
   RoamingPath path_, best_;
 };
 

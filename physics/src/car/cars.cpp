@@ -308,8 +308,14 @@ void Cars::near(Position centre, float radius, std::vector<CarId>& found) const 
   found.clear();
   if (!is_finite(centre - Position{}) || std::isnan(radius))
     refuse_car_input("near: the centre and radius must be numbers");
+  // Whole metres, from which the cars' origins differ exactly.
+  const Position whole{std::floor(centre.x), std::floor(centre.y), std::floor(centre.z)};
+  const Vec3 origin = whole - Position{}, rest = centre - whole;
   fleet.grid.visit_near(centre.x, centre.z, std::max(radius, 0.0F), [&](std::uint32_t car) {
-    if (length_squared(fleet.position(car) - centre) <= radius * radius)
+    const car::CarBlock& block = fleet.block_of(car);
+    const unsigned lane = Fleet::lane_of(car);
+    if (length_squared((block.origin.get(lane) - origin) + (block.centre.get(lane) - rest)) <=
+        radius * radius)
       found.push_back(fleet.roster.id(car));
   });
 }

@@ -60,7 +60,7 @@ struct CarRecord {
   /// that into speed.
   bool out_of_shape = false;
   bool jointed = false;
-  bool tied = false;  ///< It is jointed to more than loose parts, and so always in an island.
+  bool tied = false;    ///< It is jointed to more than loose parts, and so always in an island.
   bool asleep = false;  ///< In a sleeping island, and not changed since.
 };
 
@@ -105,8 +105,12 @@ struct Fleet {
   }
   /// No point or wheel of the car leaves this in the next tick.
   Aabb reach_box(std::uint32_t car) const {
-    return Aabb::around(position(car), block_of(car).settings[kRadius][lane_of(car)] +
-                                           block_of(car).travel[lane_of(car)]);
+    const CarBlock& block = block_of(car);
+    const unsigned lane = lane_of(car);
+    const Vec3 middle = block.origin.get(lane) + block.centre.get(lane);
+    const float rounding = 2.4e-7F * (std::abs(middle.x) + std::abs(middle.y) + std::abs(middle.z));
+    return Aabb{middle, middle}.grown(block.settings[kRadius][lane] + block.travel[lane] +
+                                      rounding);
   }
   /// In its own frame.
   CarPoints dented_shape(std::uint32_t car) const;

@@ -55,7 +55,10 @@ void ConstraintSolver::load(RigidScene& scene, const Island& island,
     float fastest = 0;
     for (const SolverBody& body : bodies_.moving())
       fastest = std::max(fastest, dot3(body.velocity, body.velocity));
-    settled_ = std::clamp(kSettledShare * std::sqrt(fastest), kSettledSpeed / 10, kSettledSpeed);
+    // One with an engine pulling cannot fall asleep anyway.
+    const auto drives = [](const CarWheel* wheel) { return wheel->contact.drive != 0; };
+    if (std::ranges::none_of(island.wheels, drives))
+      settled_ = std::clamp(kSettledShare * std::sqrt(fastest), kSettledSpeed / 10, kSettledSpeed);
   }
 }
 

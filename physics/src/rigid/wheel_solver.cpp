@@ -38,6 +38,7 @@ void WheelSolver::load(const RigidScene& scene, std::span<CarWheel* const> wheel
       return WheelRow{direction,
                       {cross3(patch, direction), cross3(hub, direction)},
                       0,
+                      0,
                       dot3(carried, direction)};
     };
     constraint.normal = row_along(wheel->contact.normal);
@@ -58,14 +59,18 @@ void WheelSolver::weigh() {
   for (WheelConstraint& wheel : wheels_) {
     const BodyPair pair = pair_of(wheel);
     for (WheelRow* row : {&wheel.normal, &wheel.along, &wheel.across})
-      row->inverse_mass = pair.weigh(row->jacobian);
+      row->mass = 1 / (row->inverse_mass = pair.weigh(row->jacobian));
   }
 }
 
 void WheelSolver::warm_start() {
+  const float step = bodies_.step();
   for (WheelConstraint& wheel : wheels_) {
     const auto [spring, stop, along, across] = wheel.impulses;
-    wheel.squash = wheel.wheel->model.reach - std::max(wheel.height, wheel.wheel->model.stop);
+    const car::WheelModel& model = wheel.wheel->model;
+    wheel.squash = model.reach - std::max(wheel.height, model.stop);
+    wheel.slope = step * (step * model.stiffness + (wheel.squash > 0 ? model.damping : 0));
+    wheel.spring_share = 1 / (1 + wheel.slope * wheel.normal.inverse_mass);
     BodyPair pair = pair_of(wheel);
     pair.push(wheel.normal.direction, wheel.normal.jacobian, spring + stop);
     pair.push(wheel.along.direction, wheel.along.jacobian, along);
@@ -85,9 +90,8 @@ float WheelSolver::solve(Pass pass) {
     const float load = spring + stop, rising = pair.speed(row.direction, row.jacobian);
 
     // The spring and the stop share a row, and are solved as one.
-    const float slope = step * (step * model.stiffness + (wheel.squash > 0 ? model.damping : 0));
     const auto spring_at = [&](float speed) {
-      return step * model.stiffness * wheel.squash - slope * speed;
+      return step * model.stiffness * wheel.squash - wheel.slope * speed;
     };
     const float unloaded = rising - load * row.inverse_mass;
     const float gap = wheel.height - model.stop;
@@ -97,12 +101,13 @@ float WheelSolver::solve(Pass pass) {
     const float slowest = gap > 0  ? -gap / step
                           : pushes ? std::min(-gap / (4 * step), kStopPushSpeed)
                                    : 0;
-    spring = std::max(spring_at(unloaded) / (1 + slope * row.inverse_mass), 0.0F);
+    spring = std::max(spring_at(unloaded) * wheel.spring_share, 0.0F);
     stop = 0;
-    if (const float needed = (slowest - unloaded) / row.inverse_mass; needed > spring) {
+    if (const float needed = (slowest - unloaded) * row.mass; needed > spring) {
       spring = std::clamp(spring_at(slowest), 0.0F, needed);
       stop = needed - spring;
     }
+    if (load == 0 && spring + stop == 0 && along == 0 && across == 0) continue;  // In the air.
     pair.push(row.direction, row.jacobian, spring + stop - load);
     worst = std::max(
         {worst, std::abs(spring + stop - load) * row.inverse_mass, solve_tyre(wheel, pair)});
@@ -117,8 +122,8 @@ float WheelSolver::solve_tyre(WheelConstraint& wheel, BodyPair& pair) const {
   const float limit = contact.friction * (spring + stop), brake = contact.brake * (spring + stop);
   const auto impulse_for = [&](const WheelRow& row, float impulse, float speed) {
     return impulse + (speed + row.carried * bodies_.middle_of_step() -
-                      pair.speed(row.direction, row.jacobian)) /
-                         row.inverse_mass;
+                      pair.speed(row.direction, row.jacobian)) *
+                         row.mass;
   };
   const auto change_to = [&](const WheelRow& row, float& impulse, float wanted, float most) {
     const float change = std::clamp(wanted, -most, most) - impulse;
@@ -140,8 +145,8 @@ float WheelSolver::solve_tyre(WheelConstraint& wheel, BodyPair& pair) const {
                 limit * car::kLengthwiseGrip);
   const float compliance =
       wheel.wheel->yields ? kPeakSlip * std::abs(wheel.wheel->rolling_speed) / (limit + 1e-9F) : 0;
-  const float holding = impulse_for(wheel.across, across, contact.swing) /
-                        (1 + compliance / wheel.across.inverse_mass);
+  const float holding =
+      impulse_for(wheel.across, across, contact.swing) * (1 / (1 + compliance * wheel.across.mass));
   return std::max(
       lengthwise,
       change_to(wheel.across, across, holding,

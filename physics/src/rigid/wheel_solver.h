@@ -29,7 +29,7 @@ class WheelSolver {
   struct WheelRow {
     V3 direction;
     AngularJacobian jacobian;
-    float inverse_mass = 0;
+    float inverse_mass = 0, mass = 0;
     float carried = 0;  ///< See BodyPair::carried_acceleration().
   };
   struct WheelConstraint {
@@ -37,6 +37,9 @@ class WheelSolver {
     CarWheel::Impulses impulses;
     float squash = 0;  ///< Of the spring, when the sub-step began.
     float height = 0;
+    /// Of the spring in this sub-step: how its impulse falls with speed, and what being implicit
+    /// leaves of that impulse.
+    float slope = 0, spring_share = 0;
     std::uint32_t surface = 0, car = 0;  ///< Slots.
     CarWheel* wheel = nullptr;
   };
