@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pileup/physics/detail/car_parts.h"
+
 namespace pileup::sdk {
 
 PredictionWorld::PredictionWorld(std::shared_ptr<const Ground> ground, int tick_rate)
@@ -74,9 +76,12 @@ void PredictionWorld::copy_bodies(const Replica& replica, std::span<const BodyId
       const CarDef def{.spec = car->traits.spec, .spawn = {car->buffer.newest().pose.position}};
       copies_[key_of(body)] = {body, world_.cars().add(def), def.spec};
     } else {
-      PropDef def = replica.find(body.prop)->look->def;
+      const ReplicaProp& prop = *replica.find(body.prop);
+      PropDef def = prop.look->def;
       def.name.clear();
-      copies_[key_of(body)] = {body, world_.props().add(def)};
+      const PropId local = world_.props().add(def);
+      if (prop.origin) PartProps::mark(world_.props(), local);
+      copies_[key_of(body)] = {body, local};
     }
   }
 }

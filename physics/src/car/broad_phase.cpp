@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "car/surroundings.h"
+#include "pileup/physics/detail/counting_sort.h"
 #include "pileup/physics/detail/fastest.h"
 
 namespace pileup::car {
@@ -35,6 +36,7 @@ std::span<CarPair> BroadPhase::update() {
     const std::size_t room = fleet_.room() * kPairsPerCar;
     pairs_.reserve(room);
     merged_.reserve(room);
+    sorted_.reserve(2 * room), starts_.reserve(fleet_.room() + 1);
     for (FoundPairs& finds : finds_) finds.list.reserve(2 * room);
   }
   if (const std::uint64_t changes = fleet_.environment.props->fixed_changes();
@@ -114,7 +116,8 @@ void BroadPhase::find_pairs(std::uint32_t car, std::vector<FoundPair>& found) co
     const SweptBound& theirs = bounds_[other];
     const auto age = static_cast<float>(own.tick - theirs.tick);
     const float range = own.radius + theirs.radius + kRounding;
-    const Vec3 apart = (theirs.start - own.start) + theirs.move * age, drift = theirs.move - own.move;
+    const Vec3 apart = (theirs.start - own.start) + theirs.move * age,
+               drift = theirs.move - own.move;
     const float spare = std::max(std::abs(apart.x) - std::abs(drift.x) * ticks,
                                  std::abs(apart.z) - std::abs(drift.z) * ticks);
     if (spare > range) return;
@@ -127,13 +130,31 @@ void BroadPhase::find_pairs(std::uint32_t car, std::vector<FoundPair>& found) co
   });
 }
 
+/// Equal keys are equal entries. In a crowd, each car has many finds, and comparing them all is
+/// slow.
+void BroadPhase::sort_finds(std::vector<FoundPair>& found) {
+  const std::size_t cars = bounds_.size();
+  if (4 * found.size() < cars) {
+    std::ranges::sort(found, {}, &FoundPair::key);
+    return;
+  }
+  for (const int shift : {0, 32}) {
+    sorted_.resize(found.size());
+    counting_sort(
+        found.size(), cars, starts_,
+        [&](std::size_t i) { return static_cast<std::uint32_t>(found[i].key >> shift); },
+        [&](std::uint32_t i, std::uint32_t at) { sorted_[at] = found[i]; });
+    found.swap(sorted_);
+  }
+}
+
 void BroadPhase::merge_finds() {
   std::vector<FoundPair>& found = finds_[0].list;
   for (std::size_t thread = 1; thread < finds_.size(); ++thread) {
     found.insert(found.end(), finds_[thread].list.begin(), finds_[thread].list.end());
     finds_[thread].list.clear();
   }
-  std::ranges::sort(found, {}, &FoundPair::key);  // Equal keys are equal entries.
+  sort_finds(found);
 
   merged_.clear();
   auto old = pairs_.begin();

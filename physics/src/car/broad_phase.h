@@ -68,6 +68,7 @@ class BroadPhase {
   std::uint32_t ticks_left(std::uint32_t block) const;
   void renew_bounds(std::uint32_t block);
   void find_pairs(std::uint32_t car, std::vector<FoundPair>& found) const;
+  void sort_finds(std::vector<FoundPair>& found);
   void merge_finds();
   void keep_motions();
 
@@ -77,6 +78,8 @@ class BroadPhase {
   std::vector<SweptBound> bounds_;
   std::vector<LaneSet> renewing_, paired_;  ///< By block.
   std::vector<FoundPairs> finds_;           ///< By thread.
+  std::vector<FoundPair> sorted_;
+  std::vector<std::uint32_t> starts_;
   std::vector<CarPair> pairs_, merged_;
   std::uint64_t fixed_changes_ = 0;  ///< PropView's, that CarBlock::open holds for.
 };

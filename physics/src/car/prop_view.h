@@ -16,6 +16,7 @@ struct NearShape {
   Vec3 velocity, spin;
   std::uint32_t body = 0;  ///< The rigid body that it belongs to; 0 if it is fixed.
   float grip = 1;
+  float extent = 0;        ///< From the pose to its farthest point.
   bool underfoot = false;  ///< A loose part that wheels take for ground, and hulls ignore.
 };
 
@@ -31,8 +32,8 @@ class PropView {
   virtual bool any_moving_near(const collision::Aabb& box) const = 0;
   /// Adds the shapes that may enter `box` in the coming tick. A car in an island gives its `body`,
   /// and then sees the cars in islands too; any other gives 0.
-  virtual void find(const collision::Aabb& box, std::uint32_t car, Filter filter, std::uint32_t body,
-                    std::vector<NearShape>& found) const = 0;
+  virtual void find(const collision::Aabb& box, std::uint32_t car, Filter filter,
+                    std::uint32_t body, std::vector<NearShape>& found) const = 0;
   /// The first fixed prop along a ray, whose `direction` has unit length.
   virtual std::optional<collision::ConvexHit> cast_ray(Position from, Vec3 direction, float limit,
                                                        Filter filter) const = 0;

@@ -20,9 +20,12 @@ constexpr float kFineGround = 0.4F;
 /// Makes the shape's face under the wheel `best`, if it is less than `nearest` below it.
 void try_shape(const CarSweep& sweep, int wheel, const NearShape& shape, float dt, float seam,
                WheelSurface& best, float& nearest) {
-  const Quat to_own = inverse(shape.pose.rotation);
   const Vec3 middle = shape.pose.position - sweep.origin, arm = sweep.points[wheel] - middle;
   const Vec3 move = sweep.moves[wheel] - (shape.velocity + cross(shape.spin, arm)) * dt;
+  // Most shapes near a car are under none of its wheels, or only one.
+  const float reach = shape.extent + 2 * seam;
+  if (length_squared(cross(arm + move, sweep.axes.up)) > reach * reach) return;
+  const Quat to_own = inverse(shape.pose.rotation);
   const Vec3 start = rotate(to_own, arm), end = rotate(to_own, arm + move),
              up = rotate(to_own, sweep.axes.up);
   const auto offer = [&](Vec3 normal, float drop) {

@@ -31,7 +31,18 @@ bool is_slow(Vec3 motion) { return length_squared(motion) < 4 * kPoseDrift * kPo
 bool turns_slowly(const RigidBody& body, const Collider& collider, float dt) {
   constexpr float kRollingTime = 0.25F;  // s
   return body.same_shape && is_slow(body.spin * (collider.solid.round() ? body.extent * kRollingTime
-                                                                     : collider.lever * dt));
+                                                                        : collider.lever * dt));
+}
+
+/// Whether one of a's axes parts the boxes round two shapes, which is quicker than placing b.
+bool boxes_stay_apart(const Collider& a, const Collider& b, const RelativePose& pose,
+                      const Sweep& sweep) {
+  if (b.solid.round()) return false;
+  const Basis axes(pose.rotation);
+  const Vec3 room = car::absolute(pose.offset + axes * b.middle + sweep.motion / 2 - a.middle) -
+                    car::absolute(sweep.motion / 2) - a.half - car::absolute(axes.x) * b.half.x -
+                    car::absolute(axes.y) * b.half.y - car::absolute(axes.z) * b.half.z;
+  return std::max({room.x, room.y, room.z}) > a.solid.radius + sweep.margin + kSlop;
 }
 
 /// Gives `manifold` the points of `touch`, with what `old` knew of them. `b` stands in the touch's
@@ -79,8 +90,13 @@ void NarrowPhase::update_pair(std::uint32_t index, float elapsed) {
       is_slow(motion) && turns_slowly(a, one, scene_.dt) && turns_slowly(b, other, scene_.dt)};
   if (still_holds(cached.pose, pose, other)) return;
   cached.pose = pose;
+  const Sweep sweep{rotate(to_a, motion), margin};
+  if (boxes_stay_apart(one, other, pose, sweep)) {
+    cached.manifold.count = 0;
+    return;
+  }
   placed_.place(other.solid, pose.rotation, pose.offset);
-  const ContactPatch contact = find_patch(one.solid, placed_, {rotate(to_a, motion), margin});
+  const ContactPatch contact = find_patch(one.solid, placed_, sweep);
   if (contact.count == 0) {
     cached.manifold.count = 0;
   } else {
@@ -123,7 +139,7 @@ std::span<const StaticPatch> NarrowPhase::find_static(std::uint32_t index, const
   PlainFloor& floor = scene_.static_contacts[index].floor;
   if (body.loose_part && floor.surrounds(ground, collider.box, body.velocity) &&
       !scene_.fixed_tree.touches(collider.box)) {
-    if (const auto patch = floor.collide(ground, collider.solid, collider.inner_radius,
+    if (const auto patch = floor.collide(ground, collider.solid, collider.inner_radius, body.extent,
                                          {body.centre, body.rotation}, sweep)) {
       floor_patch_ = {patch->contact, {patch->material.friction * body.friction}};
       return {&floor_patch_, patch->contact.count != 0 ? 1U : 0U};

@@ -36,25 +36,30 @@ bool PlainFloor::surrounds(const GroundIndex& ground, const Aabb& box, Vec3 velo
 
 std::optional<collision::StaticPatch> PlainFloor::collide(const GroundIndex& ground,
                                                           const collision::Convex& shape,
-                                                          float inner_radius, const Pose& pose,
+                                                          float inner_radius, float outer_radius,
+                                                          const Pose& pose,
                                                           const collision::Sweep& sweep) {
   if (triangle_ == ground::kNoTriangle) return collision::StaticPatch{};
   const Position end = pose.position + sweep.motion;
+  // Whole metres, from which the floors' origins differ exactly.
+  const Vec3 origin = ground.floors[triangle_].origin, from_origin = end - (Position{} + origin);
   const auto floor_under = [&](Vec3 offset) {
     return ground.walk(triangle_, [&](const ground::Floor& floor) {
-      return (end - (Position{} + floor.origin)) + offset;
+      return (from_origin + offset) + (origin - floor.origin);
     });
   };
   const auto under_centre = floor_under({});
   if (!under_centre) return std::nullopt;
   triangle_ = under_centre->triangle;
   const Vec3 up = upward(ground, triangle_), own_up = rotate(inverse(pose.rotation), up);
+  const float parting = dot(up, sweep.motion), ceiling = sweep.margin - std::min(parting, 0.0F);
+  const float height = under_centre->height * up.y - parting;
+  if (height < 0) return std::nullopt;
+  if (height - outer_radius * (1 + 2 * kSmoothLean) > ceiling) return collision::StaticPatch{};
   const auto lowest = std::ranges::min_element(
       shape.planes, {}, [&](const collision::Plane& plane) { return dot(plane.normal, own_up); });
 
   const collision::Basis basis(pose.rotation);
-  const float parting = dot(up, sweep.motion), ceiling = sweep.margin - std::min(parting, 0.0F);
-  if (under_centre->height * up.y < parting) return std::nullopt;  // It starts under the floor.
   std::array<collision::PatchPoint, collision::kMaxPatchPoints * 4> points;
   std::size_t count = 0;
   for (const std::uint8_t corner :
@@ -63,8 +68,8 @@ std::optional<collision::StaticPatch> PlainFloor::collide(const GroundIndex& gro
     const auto under = floor_under(arm);
     if (!under || count == points.size()) return std::nullopt;
     // A crest between the corners must not reach the middle.
-    const float over_crest = under_centre->height * up.y + dot(up, arm) + inner_radius / 2;
-    const float gap = std::min(under->height * up.y, over_crest) - parting;
+    const float over_crest = height + dot(up, arm) + inner_radius / 2;
+    const float gap = std::min(under->height * up.y - parting, over_crest);
     if (gap <= ceiling) points[count++] = {arm - up * gap, arm};
   }
   collision::StaticPatch patch{{up}, {ground.floors[triangle_].grip}};

@@ -14,11 +14,13 @@ class PlainFloor {
  public:
   /// `box` holds the part through the tick. Returns whether nothing but smooth floor is near it.
   bool surrounds(const GroundIndex& ground, const Aabb& box, Vec3 velocity);
-  /// Only if it is. The patch is about the part's centre, along the world's axes, and its friction
-  /// is the floor's grip. Empty unless all of the part is over the floor.
+  /// Only if it is. The shape lies between the two radii. The patch is about the part's centre,
+  /// along the world's axes, and its friction is the floor's grip. Empty unless all of the part is
+  /// over the floor.
   std::optional<collision::StaticPatch> collide(const GroundIndex& ground,
                                                 const collision::Convex& shape, float inner_radius,
-                                                const Pose& pose, const collision::Sweep& sweep);
+                                                float outer_radius, const Pose& pose,
+                                                const collision::Sweep& sweep);
 
  private:
   Aabb region_{{1, 1, 1}, {}};

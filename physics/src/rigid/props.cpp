@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pileup/physics/detail/car_parts.h"
 #include "rigid/checks.h"
 #include "rigid/rigid_system.h"
 
@@ -35,6 +36,10 @@ void strike_prop(rigid::RigidScene& scene, rigid::RigidBody& body, Vec3 impulse,
 }
 
 }  // namespace
+
+void PartProps::mark(Props& props, PropId prop) {
+  props.system_->scene().make_loose_part(prop_at(props.system_, prop).body);
+}
 
 PropId Props::add(const PropDef& def) {
   validate(def);
@@ -119,14 +124,17 @@ void Props::near(Position centre, float radius, std::vector<PropId>& found) cons
            radius * radius;
   };
   found.clear();
-  scene.search(within, [&](const rigid::Collider& collider) {
-    const rigid::RigidBody& body = scene.bodies[collider.body];
-    if (!within(collider.box)) return;
-    // A compound is listed by the first of its shapes that is near.
-    std::uint32_t first = body.first_collider;
-    while (!within(scene.colliders[first].box)) first = scene.colliders[first].next;
-    if (&scene.colliders[first] == &collider) found.push_back(body.id.prop);
-  }, rigid::kPropKind | rigid::kPartKind);
+  scene.search(
+      within,
+      [&](const rigid::Collider& collider) {
+        const rigid::RigidBody& body = scene.bodies[collider.body];
+        if (!within(collider.box)) return;
+        // A compound is listed by the first of its shapes that is near.
+        std::uint32_t first = body.first_collider;
+        while (!within(scene.colliders[first].box)) first = scene.colliders[first].next;
+        if (&scene.colliders[first] == &collider) found.push_back(body.id.prop);
+      },
+      rigid::kPropKind | rigid::kPartKind);
 }
 
 }  // namespace pileup

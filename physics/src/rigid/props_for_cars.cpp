@@ -18,10 +18,13 @@ void PropsForCars::find(const Aabb& box, std::uint32_t car, Filter filter, std::
     if (in_island || other.kind() != kPartKind) {
       found.push_back({&collider.solid, pose, other.velocity, other.spin,
                        other.motion == Motion::kFixed ? kWorldBody : other.index,
-                       other.id.car ? kRoofGrip : other.grip()});
+                       other.id.car ? kRoofGrip : other.grip(), other.extent});
     } else if (is_underfoot(scene_, other, car)) {
-      found.push_back(
-          {.convex = &collider.solid, .pose = pose, .grip = other.grip(), .underfoot = true});
+      found.push_back({.convex = &collider.solid,
+                       .pose = pose,
+                       .grip = other.grip(),
+                       .extent = other.extent,
+                       .underfoot = true});
     }
   };
   scene_.overlap(box, offer, kPropKind | kPartKind | (in_island ? kCarKind : 0));

@@ -254,7 +254,7 @@ bool WorkBudget::gather_jointed(const RigidScene& scene, std::uint32_t index) {
 std::uint32_t WorkBudget::count_work(const RigidScene& scene, const RigidBody& body) {
   const Account& account = accounts_[body.index];
   const bool fresh = !account.solved_before(scene.tick) && !body.id.car;
-  std::uint32_t work = body.id.car ? kCarWork : kBodyWork, contact_work = 0;
+  std::uint32_t work = body.kind() == kCarKind ? kCarWork : kBodyWork, contact_work = 0;
   scene.for_each_collider(body.index, [&](std::uint32_t at) {
     const Collider& collider = scene.colliders[at];
     const StaticContacts& contacts = scene.static_contacts[at];

@@ -57,6 +57,7 @@ class Props {
 
  private:
   friend class World;
+  friend struct PartProps;
   explicit Props(RigidSystem& system) : system_(&system) {}
   RigidSystem* system_;
 };

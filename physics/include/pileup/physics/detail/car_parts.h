@@ -3,7 +3,7 @@
 
 #include "pileup/physics/damage.h"
 #include "pileup/physics/joint.h"
-#include "pileup/physics/prop.h"
+#include "pileup/physics/props.h"
 
 namespace pileup {
 
@@ -30,6 +30,11 @@ PartBox part_box(const CarSpec& spec, CarPart part);
 
 /// Its frame has the car's axes, and is at the middle of its box.
 PropDef part_def(const CarSpec& spec, CarPart part);
+
+struct PartProps {
+  /// Has a prop that was made from part_def() meet cars as a world's own loose parts do.
+  static void mark(Props& props, PropId prop);
+};
 
 /// The middle of a part that is still on, in the car's own frame about its centre of mass.
 Vec3 part_offset(const CarSpec& spec, const CarPoints& dents, CarPart part);
