@@ -77,6 +77,20 @@ void shape_guest(RigidScene& scene, const car::Fleet& fleet, RigidBody& body) {
   body.acceleration = body.angular_acceleration = {};
 }
 
+/// A guest has no wheels, so a wedged part could push it into the road. Gives the share of `pushes`
+/// that takes no wheel past its bump stop.
+float share_within_travel(const car::Fleet& fleet, std::uint32_t car, const CarPoints& pushes) {
+  const car::CarBlock& block = fleet.block_of(car);
+  const unsigned lane = car::Fleet::lane_of(car);
+  float share = 1;
+  for (int i = 0; i < 4; ++i) {
+    const float down = -dot(pushes[i], block.up.get(lane)),
+                travel = std::max(block.heights[i][lane] - block.settings[car::kStop][lane], 0.0F);
+    if (down * share > travel) share = travel / down;
+  }
+  return share;
+}
+
 /// The small turn from one rotation to another.
 Vec3 turn_between(Quat from, Quat to) {
   const Quat turn = to * inverse(from);
@@ -155,8 +169,9 @@ void hand_back(car::Fleet& fleet, const RigidBody& body, const GuestStep& step) 
   const float dt = fleet.environment.dt;
   fleet.add_to_moves(car, of_points((body.velocity - step.velocity) * dt, (body.spin - step.spin) * dt));
   const Vec3 push = body.centre - step.end.position, turn = turn_between(step.end.rotation, body.rotation);
-  if (length(push) + length(turn) * body.extent > kLeastPush)
-    fleet.add_to_points(car, of_points(push, turn));
+  if (length(push) + length(turn) * body.extent < kLeastPush) return;
+  const float share = share_within_travel(fleet, car, of_points(push, turn));
+  if (share > 0) fleet.add_to_points(car, of_points(push * share, turn * share));
 }
 
 }  // namespace pileup::rigid
