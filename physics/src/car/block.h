@@ -138,6 +138,11 @@ struct CarBlock : CarRows {
   std::array<std::array<std::array<std::uint32_t, 3>, 4>, kBlockCars> next_floors;
   std::array<LaneFloats, kLineCount> has_line;
   HarmRows harm;
+
+  /// For a wheel that is moved outside a step, lest it take that for a kerb, and sink.
+  void note_shift(unsigned lane, int wheel, Vec3 shift) {
+    if (heights[wheel][lane] != kUnknownHeight) heights[wheel][lane] += dot(shift, up.get(lane));
+  }
 };
 
 /// A block without `has_line` and `harm`: the part that is prefetched.

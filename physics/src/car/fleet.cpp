@@ -212,6 +212,7 @@ void Fleet::add_to_points(std::uint32_t car, const CarPoints& offsets) {
   CarPoints allowed = points(car);
   for (int i = 0; i < 8; ++i)
     allowed[i] = free_part(car, origin(car) + allowed[i], offsets[i], kSkin);
+  for (int wheel = 0; wheel < 4; ++wheel) block_of(car).note_shift(lane_of(car), wheel, allowed[wheel]);
   add_to_lane(*this, car, block_of(car).points, allowed);
 }
 
