@@ -70,6 +70,19 @@ TEST_F(LoadTesting, BotsAreSentWhatPlayersAre) {
   EXPECT_LT(kbit_down(bot), 0.7 * of_players);
 }
 
+TEST_F(LoadTesting, BotsThatSkimDriveAndLoadTheServerAsOthersDo) {
+  const auto run = [&](std::uint32_t most_decoding) {
+    test.reset();
+    swarm.most_decoding = most_decoding;
+    return start(short_circuit(), {}).run(12, 20).measured;
+  };
+  const bots::Measurements decoding = run(12), skimming = run(2);
+  EXPECT_NEAR(skimming.mean_speed(), decoding.mean_speed(), 0.1 * decoding.mean_speed());
+  EXPECT_NEAR(skimming.kbit_down(), decoding.kbit_down(), 0.05 * decoding.kbit_down());
+  EXPECT_NEAR(skimming.bits_per_car(), decoding.bits_per_car(), 0.1 * decoding.bits_per_car());
+  EXPECT_LT(skimming.car_updates, decoding.car_updates / 4);
+}
+
 TEST_F(LoadTesting, BotsRoamWithoutARouteAndChurn) {
   swarm.churn_per_s = 0.5;
   swarm.styles = {DrivingStyle::kRace, DrivingStyle::kRam};

@@ -88,6 +88,18 @@ TEST(Terrain, ClimbsAKerb) {
   }
 }
 
+TEST(Terrain, WheelsTakeTheHigherOfFloorsThatOverlap) {
+  // The second rises through the first, and ends 8 cm above it.
+  Mesh mesh = flat();
+  add_strip(mesh, 10, -0.08, 50, 0.08);
+  CarRig rig(mesh, {.speed = 8});
+  const double ride = rig.position().y;
+  for (const auto& [z, height] : {std::pair{20, 0.0}, {45, 0.06}, {65, 0.0}}) {
+    rig.run_until({.throttle = 0.05F}, 10, [&, z = z] { return rig.position().z > z; });
+    EXPECT_NEAR(rig.position().y - ride, height, 0.01) << z;
+  }
+}
+
 TEST(Terrain, ClearsTheCrestOfARamp) {
   const double top = 10 * std::tan(15 * kDegree);
   Mesh mesh;

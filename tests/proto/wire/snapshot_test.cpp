@@ -221,6 +221,27 @@ TEST_F(SnapshotPipe, CarriesCrushAndPartsOnlyToThoseWhoKnowThem) {
   EXPECT_EQ(snapshot_.props.at(0).origin, origin);
 }
 
+TEST_F(SnapshotPipe, SkimmingGivesTheOwnCarAndTheSameAcks) {
+  SnapshotDecoder skimmer(60);
+  skimmer.start_world(world_);
+  Snapshot skimmed;
+  for (std::uint32_t i = 0; i < 40; ++i) {
+    if (i == 20) cars_[0].traits.spec = 3, ++cars_[0].version;
+    const OwnCar own{rigid_car_state({}, cars_[0].pose, {41, -2, 7}, {1, 2, 3})};
+    const std::string message = next({.own = &own});
+    if (i % 7 == 3) continue;
+    ASSERT_TRUE(decoder_.decode(message, snapshot_) && skimmer.skim(message, skimmed));
+    ASSERT_EQ(skimmer.ack(), decoder_.ack());
+    encoder_.acknowledge(*skimmer.ack());
+    EXPECT_EQ(skimmed.header, snapshot_.header);
+    ASSERT_EQ(skimmed.cars.size(), 1U);
+    EXPECT_EQ(*skimmed.cars[0].traits, cars_[0].traits);
+    EXPECT_LT(distance(skimmed.cars[0].pose.position, own.state.position), 0.001);
+    EXPECT_GT(std::abs(dot(skimmed.cars[0].pose.rotation, car_rotation(own.state.points))),
+              0.9999F);
+  }
+}
+
 TEST_F(SnapshotPipe, CarriesTheOwnCarPropsAndImpacts) {
   const OwnCar own{rigid_car_state({}, cars_[0].pose, {41.3F, -2, 7}, {1, 2, 3}), {1, -1, 0, true}};
   const Pose pose{cars_[9].pose.position, rotation_about({1, 0, 0}, kPi / 2)};
