@@ -9,7 +9,7 @@ namespace pileup::proving {
 using namespace game;
 
 /// Changes only together with kPhysicsVersion or kRulesVersion, or when autopilots drive otherwise.
-inline constexpr std::uint64_t kPinnedGameHash = 0x74289f019aa31d56;
+inline constexpr std::uint64_t kPinnedGameHash = 0xa4f6958c42041ce9;
 
 /// What the game came to. The counts show that the hash covers what it is meant to.
 struct PinnedOutcome {

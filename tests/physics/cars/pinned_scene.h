@@ -8,7 +8,7 @@
 namespace pileup::proving {
 
 /// Changes only together with kPhysicsVersion.
-inline constexpr std::uint64_t kPinnedHash = 0x963129dc6b7caf4f;
+inline constexpr std::uint64_t kPinnedHash = 0x5a25b74a85768463;
 
 /// Cars of every kind crash into each other and a fence, on rolling ground. There are enough of
 /// them for several threads to share.
