@@ -86,6 +86,32 @@ TEST(Wrecks, LoseTheirPartsFromEveryScreenInTime) {
   EXPECT_EQ(Wreckage(*player.scene), Wreckage(rig.server().world()));
 }
 
+TEST(Wrecks, LeaveAPartLyingWhenTheMendedCarHangsItsLike) {
+  std::optional<double> launch_at;
+  NetcodeRig rig(open_ground(kWall), scripted_mode({{{0, 0, 20}}}, [&](Match& match) {
+                   if (!launch_at) return;
+                   Cars& cars = match.world().cars();
+                   const CarId car = cars.all()[0];
+                   cars.reset(car, {{*std::exchange(launch_at, {}), 0, 35}});
+                   cars.repair(car);
+                   CarState state = cars.state(car);
+                   state.velocities.fill({0, 0, 20});
+                   cars.set_state(car, state);
+                 }));
+  const TestPlayer& player = rig.join();
+  rig.run(2);
+  launch_at = 0;
+  rig.run(2);
+  const PartSet hanging = player.car().crush.hanging;
+  rig.run(12);
+  ASSERT_EQ(player.car().crush.hanging, 0);
+  launch_at = 10;
+  rig.run(4);
+  ASSERT_NE(player.car().crush.hanging & hanging, 0);
+  for (const SceneProp& prop : player.scene->props)
+    EXPECT_LT(distance(prop.pose.position, rig.server().world().props().pose(prop.id).position), 1);
+}
+
 TEST(Wrecks, ArePredictedAsWellAsSoundCars) {
   bool launch = false;
   NetcodeRig rig(open_ground(kWall), scripted_mode({{{0, 0, 20}, 0.5F}}, [&](Match& match) {

@@ -30,6 +30,13 @@ std::size_t bytes_of(const LevelProp& prop) {
   return bytes;
 }
 
+bool is_off(const ReplicaProp& part, const ReplicaCar& car) {
+  const Keyframe& now = part.buffer.newest();
+  return (car.traits.crush.lost & part_bit(part.origin->part)) != 0 ||
+         distance(now.pose.position, car.buffer.at(now.time).pose.position) >
+             2 * (length(car.dented_shape[4]) + part.radius);
+}
+
 void check_index(std::uint32_t index, std::size_t limit, std::string_view what) {
   if (index >= limit) throw InputError(std::string(what) + "'s index is out of range");
 }
@@ -143,6 +150,8 @@ void Replica::update_prop(const wire::PropUpdate& update, double time) {
   prop.asleep = update.asleep;
   prop.buffer.add({.time = time, .pose = update.state.pose, .velocity = update.state.velocity});
   prop.spin = update.state.spin;
+  if (const ReplicaCar* car = prop.origin ? find(prop.origin->car) : nullptr)
+    prop.fallen = prop.fallen || is_off(prop, *car);
 }
 
 ReplicaProp& Replica::put_prop(PropId id, std::shared_ptr<const LevelProp> look) {
@@ -241,7 +250,7 @@ const ReplicaProp* Replica::find(PropId prop) const {
 }
 
 const ReplicaCar* Replica::hung_from(const ReplicaProp& prop) const {
-  if (!prop.origin || is_wheel(prop.origin->part)) return nullptr;
+  if (!prop.origin || prop.fallen || is_wheel(prop.origin->part)) return nullptr;
   const ReplicaCar* car = find(prop.origin->car);
   return car != nullptr && (car->traits.crush.hanging & part_bit(prop.origin->part)) != 0 ? car
                                                                                           : nullptr;

@@ -41,6 +41,7 @@ struct ReplicaProp {
   std::size_t added_bytes = 0;
   bool ball = false;
   std::optional<PartOrigin> origin;
+  bool fallen = false;  ///< Off its car for good: a mended car can hang the same part again.
   bool in_view = false;
   bool asleep = true;
   double born = 0;  ///< The server time when it was first seen, if it is fleeting.
