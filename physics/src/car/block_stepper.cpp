@@ -56,7 +56,8 @@ void BlockStepper::take_kicks(std::uint32_t index) {
     kicks.spin.set(lane, motion.kick_spin);
     kicks.shift.set(lane, motion.shift);
     if (motion.shift == Vec3{}) return;
-    for (int wheel = 0; wheel < 4; ++wheel) fleet_.blocks[index].note_shift(lane, wheel, motion.shift);
+    for (int wheel = 0; wheel < 4; ++wheel)
+      fleet_.blocks[index].note_shift(lane, wheel, motion.shift);
   });
   fleet_.environment.kernels->apply_kicks(fleet_.blocks[index], kicks);
 }

@@ -30,8 +30,8 @@ void empty_lane(CarBlock& block, unsigned lane) {
                           &block.grounded, &block.travel})
     (*row)[lane] = 0;
   for (int wheel = 0; wheel < 4; ++wheel) lose_floor(block, lane, wheel);
-  for (LaneSet* lanes : {&block.alive, &block.clear, &block.open, &block.strayed, &block.tall, &block.uneven,
-                         &block.in_island, &block.sparse}) {
+  for (LaneSet* lanes : {&block.alive, &block.clear, &block.open, &block.strayed, &block.tall,
+                         &block.uneven, &block.in_island, &block.sparse}) {
     *lanes &= ~lane_bit(lane);
   }
 }
@@ -212,7 +212,8 @@ void Fleet::add_to_points(std::uint32_t car, const CarPoints& offsets) {
   CarPoints allowed = points(car);
   for (int i = 0; i < 8; ++i)
     allowed[i] = free_part(car, origin(car) + allowed[i], offsets[i], kSkin);
-  for (int wheel = 0; wheel < 4; ++wheel) block_of(car).note_shift(lane_of(car), wheel, allowed[wheel]);
+  for (int wheel = 0; wheel < 4; ++wheel)
+    block_of(car).note_shift(lane_of(car), wheel, allowed[wheel]);
   add_to_lane(*this, car, block_of(car).points, allowed);
 }
 

@@ -15,7 +15,8 @@ constexpr int kMaxLean = 6;
 std::uint32_t AabbTree::add(const Aabb& box, std::uint32_t item, Kinds kind) {
   const std::uint32_t leaf = take_node();
   // Leaves that move together take turns to find new places.
-  nodes_[leaf] = {.box = box, .children = {item}, .moves = static_cast<std::uint8_t>(item), .kinds = kind};
+  nodes_[leaf] = {
+      .box = box, .children = {item}, .moves = static_cast<std::uint8_t>(item), .kinds = kind};
   attach(leaf);
   return leaf;
 }

@@ -72,9 +72,8 @@ bool LooseParts::keep(const LoosePart& part, Tether& tether) {
   const car::CarRecord& record = fleet_.records[part.car.index];
   if (((record.crush.hanging | record.crush.lost) & part_bit(part.part)) == 0) return false;
   if (fleet_.colliders[part.car.index].ghost) return lose(part.car, part.part), false;
-  if ((record.crush.lost & part_bit(part.part)) != 0 || 
-      fleet_.tick >= tether.ends_at || !joints_.contains(tether.hinge) ||
-      joints_.broken(tether.hinge)) {
+  if ((record.crush.lost & part_bit(part.part)) != 0 || fleet_.tick >= tether.ends_at ||
+      !joints_.contains(tether.hinge) || joints_.broken(tether.hinge)) {
     lose(part.car, part.part);
     break_away(tether);
   }

@@ -36,7 +36,7 @@ struct RigidBody {
   bool crumples = false;    ///< A car that breaks.
   bool loose_part = false;  ///< A prop that has come off a car.
   bool guest = false;
-  bool same_shape = true;  ///< As in the last tick, which a car's may not be.
+  bool same_shape = true;            ///< As in the last tick, which a car's may not be.
   bool round = false;                ///< It has a sphere or a capsule.
   bool strayed = false;              ///< Its contacts are about to be found again.
   std::uint32_t index = kWorldBody;  ///< In RigidScene::bodies.
@@ -162,7 +162,7 @@ struct StaticContacts {
   Position centre;  ///< Of the body, when they were found.
   RelativePose pose;
   std::uint64_t found_at = 0;  ///< The tick.
-  PlainFloor floor;  ///< Of a loose part.
+  PlainFloor floor;            ///< Of a loose part.
 };
 
 /// Two colliders, neither of them fixed, whose leaves touch.

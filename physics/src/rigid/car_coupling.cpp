@@ -111,7 +111,8 @@ void CarCoupling::admit(std::span<const std::uint32_t> cars) {
   }
   for (const std::uint32_t car : guests_) {
     CarLink& link = link_for(fleet_.roster.id(car));
-    if (link.in_island_at == scene_.tick || std::exchange(link.guest_at, scene_.tick) == scene_.tick)
+    if (link.in_island_at == scene_.tick ||
+        std::exchange(link.guest_at, scene_.tick) == scene_.tick)
       continue;
     set_guest(link, true);
     read_guest(scene_, fleet_, scene_.bodies[link.body], link.step);
@@ -144,10 +145,13 @@ void CarCoupling::shape_car(CarLink& link) {
   const car::CarParameters& params = fleet_.parameters_of(link.car.index);
   RigidBody& body = scene_.bodies[link.body];
   Collider& collider = scene_.colliders[body.first_collider];
-  const auto is_same = [](Vec3 a, Vec3 b) { return length_squared(a - b) < kSameShape * kSameShape; };
+  const auto is_same = [](Vec3 a, Vec3 b) {
+    return length_squared(a - b) < kSameShape * kSameShape;
+  };
   const std::uint32_t revision = fleet_.revision(link.car.index);
-  body.same_shape = std::exchange(link.step.revision, revision) == revision && collider.leaf != kNone &&
-               std::ranges::equal(link.rigid.shape, link.shaped_as, is_same);
+  body.same_shape = std::exchange(link.step.revision, revision) == revision &&
+                    collider.leaf != kNone &&
+                    std::ranges::equal(link.rigid.shape, link.shaped_as, is_same);
   if (body.same_shape) return;
   link.shaped_as = link.rigid.shape;
   body.mass = params.mass;
@@ -291,7 +295,8 @@ void CarCoupling::write_back() {
     link.pressing = std::ranges::any_of(std::span(contacts.manifolds).first(contacts.count),
                                         [](const Manifold& m) { return m.hit.impulse > 0; });
     car::write_rigid(fleet_, link.car.index, link.rigid,
-                     link.reshaped || body.sunk > car::kLastResort || (contacts.count != 0 && contacts.found_at == scene_.tick));
+                     link.reshaped || body.sunk > car::kLastResort ||
+                         (contacts.count != 0 && contacts.found_at == scene_.tick));
 
     car::CarBlock& block = fleet_.block_of(link.car.index);
     const unsigned lane = car::Fleet::lane_of(link.car.index);

@@ -70,11 +70,14 @@ void ContactFinder::find_pairs() {
     for_each_end(scene_.pairs, collider.first_pair, [&](std::uint32_t pair, std::uint32_t side) {
       marks_[scene_.pairs[pair].colliders[1 - side]] = mark_;
     });
-    scene_.moving_tree.overlap(scene_.moving_tree.box(collider.leaf), [&](std::uint32_t other) {
-      // A neighbour whose own turn is to come will find this one.
-      if (marks_[other] != mark_ && !scene_.colliders[other].buffered)
-        scene_.add_pair(index, other);
-    }, scene_.bodies[collider.body].meets());
+    scene_.moving_tree.overlap(
+        scene_.moving_tree.box(collider.leaf),
+        [&](std::uint32_t other) {
+          // A neighbour whose own turn is to come will find this one.
+          if (marks_[other] != mark_ && !scene_.colliders[other].buffered)
+            scene_.add_pair(index, other);
+        },
+        scene_.bodies[collider.body].meets());
   }
   scene_.move_buffer.clear();
 }

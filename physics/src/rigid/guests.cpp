@@ -43,8 +43,7 @@ bool may_meet_hull(const car::Fleet& fleet, std::uint32_t car, const PartBox& pa
   const float margin = part.margin + kUnforeseenMove + (block.travel[lane] - length(move));
   const auto may_meet_along = [&](Vec3 axis, float middle, float half) {
     const float start = dot(from_centre, axis) - middle, run = dot(part.move - move, axis);
-    return std::abs(start + run / 2) <
-           half + part.extent_along(axis) + std::abs(run) / 2 + margin;
+    return std::abs(start + run / 2) < half + part.extent_along(axis) + std::abs(run) / 2 + margin;
   };
   const car::CarFrame axes = fleet.frame(car);
   return may_meet_along(axes.up, hull.middle.y, hull.half.y) &&
@@ -68,7 +67,8 @@ void shape_guest(RigidScene& scene, const car::Fleet& fleet, RigidBody& body) {
   const std::uint32_t car = body.id.car.index;
   const car::CarCollider& hull = fleet.colliders[car];
   CarPoints corners;
-  for (int i = 0; i < 8; ++i) corners[i] = hull.middle + car::scaled(car::corner_side(i), hull.half);
+  for (int i = 0; i < 8; ++i)
+    corners[i] = hull.middle + car::scaled(car::corner_side(i), hull.half);
   scene.colliders[body.first_collider].solid.set_hexahedron(corners);
   scene.measure(body.index);
   scene.set_filter(body.index, hull.filter, hull.ghost);
@@ -113,7 +113,8 @@ void find_cars_near_parts(const RigidScene& scene, car::Fleet& fleet,
       car::CarBlock& block = fleet.block_of(car);
       const unsigned lane = car::Fleet::lane_of(car);
       // Most of those in its cells are far, which their origins show.
-      if (std::max(std::abs(block.origin.x[lane] - rough.x), std::abs(block.origin.z[lane] - rough.z)) >
+      if (std::max(std::abs(block.origin.x[lane] - rough.x),
+                   std::abs(block.origin.z[lane] - rough.z)) >
           farthest + car::kOriginLag + kRounding)
         return;
       const Vec3 offset = part.middle - fleet.origin(car);
@@ -141,9 +142,10 @@ void read_guest(RigidScene& scene, const car::Fleet& fleet, RigidBody& body, Gue
                     scene.colliders[body.first_collider].leaf != kNone;
   if (!body.same_shape) {
     shape_guest(scene, fleet, body);
-  } else if (!body.awake() && length(end.position - body.centre) +
-                                      length(turn_between(body.rotation, end.rotation)) * body.extent <
-                                  kWakingMove) {
+  } else if (!body.awake() &&
+             length(end.position - body.centre) +
+                     length(turn_between(body.rotation, end.rotation)) * body.extent <
+                 kWakingMove) {
     step.end = {body.centre, body.rotation}, step.velocity = step.spin = {};
     return;
   }
@@ -167,8 +169,10 @@ void hand_back(car::Fleet& fleet, const RigidBody& body, const GuestStep& step) 
     return moves;
   };
   const float dt = fleet.environment.dt;
-  fleet.add_to_moves(car, of_points((body.velocity - step.velocity) * dt, (body.spin - step.spin) * dt));
-  const Vec3 push = body.centre - step.end.position, turn = turn_between(step.end.rotation, body.rotation);
+  fleet.add_to_moves(car,
+                     of_points((body.velocity - step.velocity) * dt, (body.spin - step.spin) * dt));
+  const Vec3 push = body.centre - step.end.position,
+             turn = turn_between(step.end.rotation, body.rotation);
   if (length(push) + length(turn) * body.extent < kLeastPush) return;
   const float share = share_within_travel(fleet, car, of_points(push, turn));
   if (share > 0) fleet.add_to_points(car, of_points(push * share, turn * share));

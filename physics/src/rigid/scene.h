@@ -86,7 +86,8 @@ struct RigidScene {
   template <class Test, class Visit>
   void search(const Test& test, const Visit& visit, AabbTree::Kinds kinds) const {
     for (const AabbTree* tree : {&fixed_tree, &moving_tree})
-      tree->search(test, [&](std::uint32_t at) { visit(colliders[at]); }, kinds);
+      tree->search(
+          test, [&](std::uint32_t at) { visit(colliders[at]); }, kinds);
   }
   template <class Visit>
   void overlap(const Aabb& box, const Visit& visit, AabbTree::Kinds kinds) const {

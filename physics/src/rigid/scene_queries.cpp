@@ -83,7 +83,8 @@ std::optional<RayHit> SceneQueries::cast_ray(Position from, Vec3 direction, floa
                   if (!passes(prop, filter)) return;
                   keep(prop.id, collision::cast_ray(collider.solid, {prop.centre, prop.rotation},
                                                     from, direction, limit));
-                }, kPropKind | kPartKind);
+                },
+                kPropKind | kPartKind);
   for_each_car(
       Aabb::around(from, 0).swept(direction * limit), filter, [&](CarId car, Position centre) {
         keep(car, collision::cast_ray(query_scratch.placed, from - centre, direction, limit));
@@ -98,14 +99,17 @@ void SceneQueries::overlap(const Shape& shape, const Pose& pose, const QueryFilt
   query_scratch.probe.place(query_scratch.probe, normalised(pose.rotation), {});
   const Aabb box = box_of(query_scratch.probe, pose.position);
   if (filter.ground && overlaps_ground(box, pose.position)) found.emplace_back();
-  scene_.overlap(box, [&](const Collider& collider) {
-    const RigidBody& prop = scene_.bodies[collider.body];
-    if (!passes(prop, filter) || !box.touches(collider.box)) return;
-    const bool compound = scene_.colliders[prop.first_collider].next != kNone;
-    if (compound && std::ranges::count(found, prop.id) != 0) return;
-    query_scratch.placed.place(collider.solid, prop.rotation, prop.centre - pose.position);
-    if (intersect(query_scratch.probe, query_scratch.placed)) found.push_back(prop.id);
-  }, kPropKind | kPartKind);
+  scene_.overlap(
+      box,
+      [&](const Collider& collider) {
+        const RigidBody& prop = scene_.bodies[collider.body];
+        if (!passes(prop, filter) || !box.touches(collider.box)) return;
+        const bool compound = scene_.colliders[prop.first_collider].next != kNone;
+        if (compound && std::ranges::count(found, prop.id) != 0) return;
+        query_scratch.placed.place(collider.solid, prop.rotation, prop.centre - pose.position);
+        if (intersect(query_scratch.probe, query_scratch.placed)) found.push_back(prop.id);
+      },
+      kPropKind | kPartKind);
   for_each_car(box, filter, [&](CarId car, Position centre) {
     query_scratch.placed.translate(centre - pose.position);
     if (intersect(query_scratch.probe, query_scratch.placed)) found.emplace_back(car);

@@ -73,8 +73,8 @@ void SolverBodies::load(const RigidBody& body, SolverBody& copy) const {
   const Vec3 inertia = body.distribution.inertia;
 
   // A guest's points have already followed Euler's equations.
-  copy.uneven = !body.guest &&
-      std::abs(inertia.x - inertia.y) + std::abs(inertia.x - inertia.z) > 1e-4F * inertia.x;
+  copy.uneven = !body.guest && std::abs(inertia.x - inertia.y) + std::abs(inertia.x - inertia.z) >
+                                   1e-4F * inertia.x;
   copy.inertia = wide(inertia) * body.mass;
   copy.external_velocity = wide(body.acceleration) * step_;
   copy.external_spin = wide(body.angular_acceleration) * step_;

@@ -77,8 +77,8 @@ class PileupWorld {
   }
   Heading heading(int i) const {
     const pileup::CarMotion car = fleet_.motion(cars_[i]);
-    return {from_pileup(car.position - pileup::Position{}),
-            from_pileup(cross(car.up, car.forward)), from_pileup(car.forward)};
+    return {from_pileup(car.position - pileup::Position{}), from_pileup(cross(car.up, car.forward)),
+            from_pileup(car.forward)};
   }
   V3 velocity(int i) const {
     return from_pileup(props_[i] ? world_.props().state(props_[i]).velocity
