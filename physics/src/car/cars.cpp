@@ -52,9 +52,9 @@ std::uint32_t index_or_none(const Fleet& fleet, CarId car) {
 }
 
 Crush with_known_parts(const CrushLimits& limits, Crush crush) {
-  const unsigned known = limits.breaks ? (1U << kCarParts) - 1 : 0, wheels = 15;
+  const unsigned known = limits.breaks ? (1U << kCarParts) - 1 : 0;
   crush.lost &= static_cast<PartSet>(known);
-  crush.hanging &= static_cast<PartSet>(known & ~wheels & ~unsigned{crush.lost});
+  crush.hanging &= static_cast<PartSet>(known & ~unsigned{kWheelParts} & ~unsigned{crush.lost});
   return crush;
 }
 

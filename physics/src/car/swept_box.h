@@ -106,9 +106,10 @@ PILEUP_LANEWISE SweptSeparation swept_separation(const BoxLanes& a, const BoxLan
   for (const Vec3x8* edge_a : {&a.left, &a.up, &a.forward}) {
     for (const Vec3x8* edge_b : {&b.left, &b.up, &b.forward}) {
       const Vec3x8 across = cross8(*edge_a, *edge_b), axis = normalised8(across);
-      choice.offer(
-          axis, dot8(axis, apart), dot8(axis, move), a.extent_along(axis) + b.extent_along(axis),
-          tilted & (dot8(across, across) >= 0.01F) ? every_lane(kEdgeHandicap) : every_lane(1e31F));
+      choice.offer(axis, dot8(axis, apart), dot8(axis, move),
+                   a.extent_along(axis) + b.extent_along(axis),
+                   (tilted & (dot8(across, across) >= 0.01F)) ? every_lane(kEdgeHandicap)
+                                                              : every_lane(1e31F));
     }
   }
   return choice.best;

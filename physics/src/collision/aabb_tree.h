@@ -43,7 +43,8 @@ class AabbTree {
       }
       for (const std::uint32_t child : node.children) {
         pending[count] = child;
-        count += test(nodes_[child].box) & ((nodes_[child].kinds & kinds) != 0);
+        const bool wanted = (nodes_[child].kinds & kinds) != 0, touched = test(nodes_[child].box);
+        count += wanted && touched ? 1 : 0;
       }
     }
   }

@@ -69,7 +69,7 @@ std::uint8_t depth_for(float share) {
 
 }  // namespace
 
-CrushLimits::CrushLimits(const CarSpec& spec) : breaks(spec.breaks && spec.dents) {
+CrushLimits::CrushLimits(const CarSpec& spec) : breaks(can_break(spec)) {
   const CarPoints rest = rest_points(spec);
   Vec3 narrowest{1e9F, 1e9F, 1e9F};
   for (int i = 0; i < 8; ++i) {

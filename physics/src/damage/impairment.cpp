@@ -24,7 +24,7 @@ void impair(const car::CarParameters& params, const Crush& crush, car::CarBlock&
   drive *= 1 - engine * (1 - kLeastDriveForce);
   block.settings[car::kPower][lane] *= 1 - engine * (1 - kLeastPower);
 
-  const unsigned lost = breaks ? crush.lost & 15U : 0;
+  const unsigned lost = breaks ? crush.lost & kWheelParts : 0;
   // As a share of the car's weight, less what rolling takes.
   const float spare =
       std::max(drive * params.settings[car::kBottomShare] / params.settings[car::kGravityMove] -

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "audio/engine_voice.h"
+#include "pileup/physics/detail/crush_map.h"
 
 namespace pileup::viewer {
 namespace {
@@ -61,7 +62,7 @@ Soundscape AudioListener::hear(const Scene& scene, const CameraView& view, CarId
     const float nearness = heard_from(view, car->pose.position, 1).gain;
     sounds.skid = skid * nearness;
     sounds.wind = std::min(length(car->velocity) / 60, 1.0F) * nearness;
-    if ((car->crush.lost & 15) != 0)
+    if ((car->crush.lost & kWheelParts) != 0)
       sounds.grinding = std::min(length(car->velocity) / 10, 1.0F) * nearness;
   }
   return sounds;

@@ -41,7 +41,7 @@ EngineSound engine_sound(const CarSpec& spec, const SceneCar& car) {
           .load = throttle,
           .cylinders = type.cylinders,
           .burble = type.burble,
-          .misfire = spec.breaks && spec.dents ? 0.3F * engine_harm(car.crush) : 0};
+          .misfire = can_break(spec) ? 0.3F * engine_harm(car.crush) : 0};
 }
 
 }  // namespace pileup::viewer

@@ -73,8 +73,8 @@ void shed_debris(const Scene& scene, const SceneCar& car, const Crush& before,
 
 void add_engine_smoke(const CarSpec& spec, const SceneCar& car, float seconds,
                       Particles& particles) {
-  const float harm = spec.breaks && spec.dents && car.crush != Crush{} ? engine_harm(car.crush)
-                                                                       : 2 * car.damage - 1;
+  const float harm =
+      can_break(spec) && car.crush != Crush{} ? engine_harm(car.crush) : 2 * car.damage - 1;
   if (harm <= 0) return;
   const auto grey =
       static_cast<std::uint8_t>(std::lerp(215.0F, 40.0F, std::min(harm * 1.4F, 1.0F)));

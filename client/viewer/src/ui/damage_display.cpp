@@ -9,7 +9,7 @@
 namespace pileup::viewer::ui {
 namespace {
 
-/// From `sound`, by way of amber, to red as `harm` goes from 0 to 1.
+/// `sound` for no harm; then yellow, amber and red, up to a `harm` of 1.
 ImU32 harm_colour(float harm, ImU32 sound = kDim) {
   return harm <= 0      ? sound
          : harm < 0.2F  ? IM_COL32(255, 214, 80, 255)
@@ -43,7 +43,7 @@ void draw_damage_diagram(const CarSpec& spec, const SceneCar& car) {
              is_off(static_cast<CarPart>(wheel)));
   }
   draw_box({0.5F, 0, 0.4F}, {9, 14}, 2 * face_harm(crush, Face::kRoof), false);
-  draw_box({0.5F, 0, 0.65F}, {7, 5}, spec.breaks && spec.dents ? engine_harm(crush) : 0, false);
+  draw_box({0.5F, 0, 0.65F}, {7, 5}, can_break(spec) ? engine_harm(crush) : 0, false);
 
   // Each end of an edge stops where the next face has got to.
   const auto outline = [&](const CrushFace& face, int index) {

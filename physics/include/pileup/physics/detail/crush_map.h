@@ -68,6 +68,10 @@ struct CrushLimits {
 float face_harm(const Crush& crush, Face face);
 /// From 0 to 1.
 float damage_of(const Crush& crush);
+/// The four wheels.
+inline constexpr PartSet kWheelParts = 15;
+/// Whether crashes take parts off such a car and change how it drives.
+inline bool can_break(const CarSpec& spec) { return spec.breaks && spec.dents; }
 /// From 0 for a sound engine to 1.
 float engine_harm(const Crush& crush);
 /// From 0 for a true wheel to 1, at which it comes off.
