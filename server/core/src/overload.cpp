@@ -12,8 +12,9 @@ namespace {
 constexpr double kFullestTick = 0.85, kLeastGameShare = 0.4;
 /// The budget stays within this factor of the usual one, and ignores changes under this share.
 constexpr double kBudgetRange = 8, kLeastBudgetChange = 0.15;
-/// How much of a new measurement is believed. A rise in cost must be met before a tick is late.
-constexpr double kRiseWeight = 0.5, kFallWeight = 0.2, kOtherStagesWeight = 0.05;
+/// How much of a new measurement is believed. A rise in cost must be met before a tick is late, and
+/// remembered until frozen props next take turns: those that thaw cost double for a tick.
+constexpr double kRiseWeight = 0.5, kFallWeight = 0.02, kOtherStagesWeight = 0.05;
 constexpr int kWarningIntervalS = 60, kCalmS = 5;
 
 IslandCost cost_of(const World& world, const CostlyIsland& island, std::uint32_t budget) {
