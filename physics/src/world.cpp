@@ -112,6 +112,7 @@ const IslandWork& World::step_within(std::uint32_t budget) {
   parts.loose_parts.cut_bent_hinges();
   parts.rigid_system.step(parts.car_system.island_cars(), parts.contacts, budget);
   parts.loose_parts.cut_bent_hinges();
+  parts.loose_parts.cut_forced_hinges();
   parts.triggers.update(parts.queries, parts.joints);
   return parts.rigid_system.budget().report();
 }

@@ -163,7 +163,9 @@ ContactPatch SweptPair::at(const Separation& gap) {
   constexpr float kAnyDepth = std::numeric_limits<float>::lowest();
   const ContactPatch contact = collides ? clip_to_face(gap, kAnyDepth) : on_face(gap, kAnyDepth);
   // A round shape offers the face only its tip, which may miss while a corner turns into its side.
-  if (contact.count != 0 || !(collides || a_.round() || b_.round())) return contact;
+  // But one that is level with the face must not be borne by it beyond its edge.
+  const bool may_be_hooked = (a_.round() || b_.round()) && gap.distance > 2 * kSlop;
+  if (contact.count != 0 || !(collides || may_be_hooked)) return contact;
   // Corner meets corner, just off the face.
   const bool on_a = gap.feature == Separation::Feature::kFaceOfA;
   const Convex& other = on_a ? b_ : a_;

@@ -14,6 +14,7 @@ constexpr float kHangingSeconds = 12, kLyingSeconds = 20;
 constexpr std::size_t kPartsPerHinge = 8;
 /// A hinge bears this many times its part's weight.
 constexpr float kHingeStrength = 150;
+constexpr float kWidestHinge = 0.015F;  // m
 /// A part flies off at this share of the blow's speed, within these bounds in m/s.
 constexpr float kTossShare = 0.2F, kLeastToss = 1.5F, kMostToss = 7;
 constexpr float kOpeningSpin = 3;  // rad/s
@@ -41,6 +42,14 @@ void LooseParts::cut_bent_hinges() {
     if (tether.hinge && joints_.contains(tether.hinge) &&
         fleet_.records[lists_.parts[slot].car.index].dents != tether.dents)
       joints_.cut(tether.hinge);
+  }
+}
+
+void LooseParts::cut_forced_hinges() {
+  for (const Tether& tether : lists_.tethers) {
+    if (!tether.hinge || !joints_.contains(tether.hinge)) continue;
+    const auto [on_car, on_part] = joints_.frames(tether.hinge);
+    if (distance(on_car.position, on_part.position) > kWidestHinge) joints_.cut(tether.hinge);
   }
 }
 

@@ -29,6 +29,8 @@ class LooseParts {
   void update();
   /// After anything that dents cars, since a hinge is tied to its car's shape.
   void cut_bent_hinges();
+  /// After the islands. A part that is wedged between cars yields, and so tears off.
+  void cut_forced_hinges();
   std::span<const LoosePart> all() const { return lists_.parts; }
 
   const PartLists& lists() const { return lists_; }

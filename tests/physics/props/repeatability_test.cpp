@@ -59,7 +59,7 @@ TEST(Repeatability, PropsAloneGiveThePinnedHash) {
   World world = busy_world({.threads = 2});
   while (!world.cars().all().empty()) world.cars().remove(world.cars().all().back());
   run(world, 3);
-  EXPECT_EQ(world.hash(), 0x4825f34104bfefd4U)
+  EXPECT_EQ(world.hash(), 0xb8ed18732229267fU)
       << "If the change is meant, raise kPhysicsVersion: " << std::hex << world.hash();
 }
 
