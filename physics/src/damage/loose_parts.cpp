@@ -10,7 +10,7 @@ namespace pileup::damage {
 namespace {
 
 constexpr float kHangingSeconds = 12, kLyingSeconds = 20;
-/// A car with a joint is dear to step, so only one part in this many may hang.
+/// A hanging part makes its car a guest in every tick, so only one part in this many may hang.
 constexpr std::size_t kPartsPerHinge = 8;
 /// A hinge bears this many times its part's weight.
 constexpr float kHingeStrength = 150;
